@@ -1,0 +1,1 @@
+"""One folder a channel: platform payloads in, `Incoming` out, and `Reply` the other way."""

@@ -1,0 +1,82 @@
+"""The whole boundary between a channel and the rest of Huoji."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any, Protocol
+
+from aiohttp import web
+
+from huoji.messages import Attachment, ConversationKey, Incoming, Outgoing, Packer, Receipt
+
+
+class Gateway(Protocol):
+    """Takes a channel's messages in, and hands replies to a channel that answers in its response."""
+
+    async def submit(self, message: Incoming) -> Receipt:
+        """Store the message. Only after this may the platform be told that it arrived."""
+
+    async def wait(self, receipt: Receipt, until: datetime) -> bool:
+        """Whether the message's turn ended in time, in this process or another."""
+
+    async def collect(self, receipt: Receipt, pack: Packer) -> str:
+        """Claim the conversation's unsent replies, oldest first, and return what `pack` makes of them.
+
+        `pack` runs once for a receipt, inside a transaction; every later call returns the same body.
+        What it leaves goes to `Channel.send`.
+        """
+
+
+class SharedState(Protocol):
+    """A channel's own notes (offset, token, allowance), the same in every process."""
+
+    async def get(self, name: str) -> Any:
+        """The JSON value, or None."""
+
+    async def update(self, name: str, change: Callable[[Any], Any]) -> Any:
+        """Atomically replace the value with `change(value)` and return the new one. None deletes."""
+
+    async def lease(self, name: str, seconds: float) -> bool:
+        """Take or renew a role that only one process may have. Zero seconds gives it up."""
+
+    async def pace(self, name: str, limit: int, seconds: int) -> float:
+        """Use one of `limit` slots per `seconds` and return 0, or return how long until one is free."""
+
+
+class Channel(ABC):
+    name: str
+
+    def routes(self) -> Sequence[web.RouteDef]:
+        return ()
+
+    async def receive(self) -> None:  # noqa: B027
+        """Register with the platform and poll it, until cancelled. Runs only where messages are taken in."""
+
+    @abstractmethod
+    async def send(self, outgoing: Outgoing) -> int | None:
+        """Send the next part. Return the new progress, or None when the reply is complete.
+
+        Raises `RetryLater`, `Hold` or `Undeliverable`. Anything else is retried with a growing pause.
+        """
+
+    async def show_typing(self, key: ConversationKey) -> None:  # noqa: B027
+        """Called every few seconds while a turn takes long. A failure is ignored."""
+
+    async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
+        """Raises `TooLarge` as soon as the size is known to pass `max_bytes`."""
+        raise NotImplementedError(f"{self.name} has no files to download")
+
+    async def check(self) -> str:
+        """Reach the platform and say as whom, or raise `Misconfigured` with what to change."""
+        return "ready"
+
+    async def close(self) -> None:  # noqa: B027
+        """Release connections."""
+
+
+class TooLarge(Exception):
+    pass
+
+
+class Misconfigured(Exception):
+    """The message names the setting to change."""

@@ -1,0 +1,1 @@
+"""The program: reads settings, builds the objects and runs them."""

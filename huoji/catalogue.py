@@ -1,0 +1,29 @@
+"""What people read, in Chinese and English."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from huoji.messages import LANGUAGES, Language
+
+
+class Catalogue:
+    """A folder's `zh.toml` and `en.toml`, looked up by dotted key: `text("zh", "refund.ask", order=...)`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.entries = {
+            language: dict(_flatten(tomllib.loads((folder / f"{language}.toml").read_text("utf-8"))))
+            for language in LANGUAGES
+        }
+
+    def text(self, language: Language, key: str, /, **values: object) -> str:
+        return self.entries[language][key].format(**values)
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value

@@ -1,0 +1,158 @@
+"""What every layer agrees on: who is talking, what they sent and what goes back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Self
+from urllib.parse import quote, unquote
+
+from pydantic import BaseModel
+
+Language = Literal["zh", "en"]
+LANGUAGES: tuple[Language, ...] = ("zh", "en")
+
+Command = Literal["start", "help", "orders", "human", "reset", "forget"]
+COMMANDS: tuple[Command, ...] = ("start", "help", "orders", "human", "reset", "forget")
+
+
+@dataclass(frozen=True)
+class ConversationKey:
+    """One thread with one memory. In a group, each member has their own in each topic."""
+
+    channel: str
+    chat: str
+    topic: str = ""
+    member: str = ""
+
+    @property
+    def is_group(self) -> bool:
+        return bool(self.member)
+
+    def __str__(self) -> str:
+        parts = (self.channel, self.chat, self.topic, self.member)
+        return ":".join(quote(part, safe="") for part in parts).rstrip(":")
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        return cls(*map(unquote, text.split(":")))
+
+
+class Attachment(BaseModel, frozen=True):
+    kind: Literal["photo", "file", "video", "voice", "location", "link", "sticker", "other"]
+    ref: str = ""
+    """What the channel needs to download it; empty when there is nothing to download."""
+    name: str = ""
+    """A file's name, or a description for staff: the address of a location, the URL of a link."""
+    mime: str = ""
+    size: int | None = None
+
+
+class Incoming(BaseModel, frozen=True):
+    """One thing that a customer did."""
+
+    key: ConversationKey
+    account: str
+    """The bot or Official Account that received it."""
+    delivery_key: str
+    """The same for every redelivery, and for nothing else on this account."""
+    sender: str | None
+    """The platform's id of the person; None for an anonymous sender."""
+    sender_name: str = ""
+    kind: Literal["message", "command", "button", "contact", "unfollow"] = "message"
+    text: str = ""
+    """The words or caption; a command's argument; a button's value; the sender's own phone number."""
+    command: Command | None = None
+    attachments: tuple[Attachment, ...] = ()
+    message_id: str = ""
+    """The platform's id of the message, which a reply in a group points to."""
+    quoted: str = ""
+    """The text of the bot's own message that this one replies to."""
+    album: str = ""
+    """Shared by items that were sent together and deserve one answer."""
+    edited: bool = False
+    language_hint: Language | None = None
+    customer_id: str | None = None
+    """Set only by a channel that has itself verified the customer."""
+    fixed_reply: str | None = None
+    """The owner's own words for this message (a welcome, a keyword reply), used instead of an answer."""
+    answer_by: datetime | None = None
+    """When the reply must be stored. A model that is slower loses to the direct answer."""
+    collect_until: datetime | None = None
+    """Until then the channel means to collect the reply itself, so the sender leaves it alone."""
+
+
+class Button(BaseModel, frozen=True):
+    label: str
+    value: str = ""
+    """At most 32 characters of `A-Za-z0-9_-`. It comes back as the text of a `button` message."""
+    kind: Literal["choice", "confirm", "feedback", "private", "contact"] = "choice"
+    """Without real buttons, only choices are shown, numbered from 1; the core understands the number.
+
+    `private` opens the private chat with `/start <value>`. `contact` asks for the sender's own number.
+    """
+
+
+class Reply(BaseModel, frozen=True):
+    text: str
+    language: Language = "zh"
+    markdown: bool = False
+    """True when the text is Markdown. Otherwise every character is meant as it stands."""
+    buttons: tuple[Button, ...] = ()
+    reply_to: str = ""
+    hands_over: bool = False
+    """The customer asked for a person: a channel with a service desk of its own may pass them on."""
+    intent: str | None = None
+    sources: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    model_calls: int = 0
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """Proof that a message is stored. A redelivery gets the first delivery's message and time."""
+
+    id: int
+    message: Incoming
+    received_at: datetime
+    deliveries: int
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """A stored reply that has not gone out in full."""
+
+    id: int
+    key: ConversationKey
+    reply: Reply
+    progress: int = 0
+    """How much has gone out, in the channel's own unit (parts, characters)."""
+    answers: int | None = None
+    """The id of the receipt that it answers; None for staff's words and notices."""
+
+
+@dataclass(frozen=True)
+class Packed:
+    """What a channel made of the waiting replies, to hand over in its response to a message."""
+
+    body: str
+    progress: Mapping[int, int | None]
+    """For each reply that the body draws on, by id: its new progress, or None when it is complete."""
+
+
+Packer = Callable[[Sequence[Outgoing]], Packed]
+
+
+class RetryLater(Exception):
+    """The receiver asked for a pause. It does not count as a failed attempt."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"retry in {seconds:g} s")
+        self.seconds = seconds
+
+
+class Hold(Exception):
+    """Nothing can be sent until the customer writes again. Staff see the reason."""
+
+
+class Undeliverable(Exception):
+    """Trying again cannot help. Staff see the reason."""

@@ -1,0 +1,1 @@
+"""Orders, identity, refunds and tickets: the decisions that are never left to a model."""

@@ -1,0 +1,1 @@
+"""The record: the SQL database that holds everything Huoji must not lose."""

@@ -1,0 +1,99 @@
+"""Connections and transactions, on SQLite or PostgreSQL."""
+
+import asyncio
+import json
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from sqlalchemy import URL, Table, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+
+TIMEOUT_SECONDS = 30
+_DRIVERS = {
+    "sqlite": "sqlite+aiosqlite",
+    "postgres": "postgresql+asyncpg",
+    "postgresql": "postgresql+asyncpg",
+}
+_engine = partial(create_async_engine, json_serializer=partial(json.dumps, ensure_ascii=False))
+
+
+class Database:
+    def __init__(self, url: str | URL) -> None:
+        url = make_url(url)
+        if url.get_backend_name() not in _DRIVERS:
+            raise ValueError(
+                f"DATABASE_URL must begin with postgresql:// or sqlite://, not {url.drivername}://"
+            )
+        self.url = url.set(drivername=_DRIVERS[url.get_backend_name()])
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._write_turn: AbstractAsyncContextManager[Any]
+        if self.is_sqlite:
+            self._reader, self._writer = _sqlite_engines(self.url)
+            # Queueing here is fair and free; SQLite's own wait is a sleep in a loop.
+            self._write_turn = asyncio.Lock()
+        else:
+            self._reader, self._writer = _postgresql_engines(self.url)
+            self._write_turn = nullcontext()
+
+    @classmethod
+    def in_file(cls, path: Path) -> Self:
+        return cls(URL.create("sqlite", database=str(path)))
+
+    def read(self) -> AsyncConnection:
+        """For `async with`. Each statement sees what was committed when it began."""
+        return self._reader.connect()
+
+    @asynccontextmanager
+    async def write(self) -> AsyncIterator[AsyncConnection]:
+        """One transaction. Keep it short, never nest it, and make no network call inside it."""
+        async with self._write_turn, self._writer.begin() as connection:
+            yield connection
+
+    async def close(self) -> None:
+        await self._reader.dispose()
+        await self._writer.dispose()
+
+
+def upsert(connection: AsyncConnection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _sqlite_engines(url: URL) -> tuple[AsyncEngine, AsyncEngine]:
+    options = {"connect_args": {"timeout": TIMEOUT_SECONDS}, "max_overflow": 0, "pool_reset_on_return": None}
+    reader = _engine(url, pool_size=4, isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True, **options)
+    writer = _engine(url, pool_size=1, **options)
+
+    @event.listens_for(writer.sync_engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None
+        cursor = connection.cursor()
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST"):
+            cursor.execute(f"PRAGMA {pragma}")
+        cursor.close()
+
+    # A deferred transaction that later writes fails at once if another process wrote meanwhile.
+    event.listen(
+        writer.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE")
+    )
+    return reader, writer
+
+
+def _postgresql_engines(url: URL) -> tuple[AsyncEngine, AsyncEngine]:
+    writer = _engine(
+        url,
+        pool_size=10,
+        max_overflow=0,
+        connect_args={
+            "timeout": 10,
+            "command_timeout": TIMEOUT_SECONDS,
+            # A frozen process must not keep its row locks.
+            "server_settings": {"idle_in_transaction_session_timeout": "15s"},
+        },
+    )
+    return writer.execution_options(isolation_level="AUTOCOMMIT"), writer

@@ -1,0 +1,33 @@
+"""Brings a record of any earlier version up to this one."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Connection, text
+
+from huoji.store.database import Database
+
+
+class NewerRecord(Exception):
+    pass
+
+
+async def migrate(database: Database) -> None:
+    """Safe when several processes start at once: one migrates, and the others wait for it."""
+    async with database.write() as connection:
+        if not database.is_sqlite:
+            await connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('huoji migrations'))"))
+        try:
+            await connection.run_sync(lambda sync: command.upgrade(alembic_config(sync), "head"))
+        except CommandError as error:
+            raise NewerRecord(
+                f"The database was written by a newer Huoji; upgrade this one. ({error})"
+            ) from error
+
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    return config

@@ -1,0 +1,8 @@
+"""Create the orders tables."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,68 @@
+import uuid
+from datetime import timedelta
+
+import pytest
+from hypothesis import settings
+
+from huoji import clock
+from huoji.store.database import Database
+from huoji.store.migrations import migrate
+from tests.servers import PostgresServer, RedisServer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis_server():
+    with RedisServer() as server:
+        yield server
+
+
+@pytest.fixture
+def redis_url(redis_server):
+    redis_server.flush()
+    return redis_server.url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    return postgres_server.create_database(f"test_{uuid.uuid4().hex}")
+
+
+@pytest.fixture
+async def database(tmp_path):
+    """An empty, migrated record on SQLite."""
+    database = Database.in_file(tmp_path / "huoji.db")
+    await migrate(database)
+    yield database
+    await database.close()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+async def any_database(request, tmp_path):
+    """An empty, migrated record, once on each kind of database."""
+    if request.param == "sqlite":
+        database = Database.in_file(tmp_path / "any.db")
+    else:
+        database = Database(request.getfixturevalue("postgres_url"))
+    await migrate(database)
+    yield database
+    await database.close()
+
+
+@pytest.fixture
+def skip_ahead(monkeypatch):
+    """`skip_ahead(minutes=5)` moves `clock.now()` forward; it keeps ticking."""
+
+    def skip(**span):
+        earlier = clock.now
+        monkeypatch.setattr(clock, "now", lambda: earlier() + timedelta(**span))
+
+    return skip

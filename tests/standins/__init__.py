@@ -1,0 +1,1 @@
+"""Servers on loopback that behave, and refuse, as the real platforms do."""

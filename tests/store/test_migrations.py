@@ -1,0 +1,21 @@
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+from huoji.store.migrations import NewerRecord, migrate
+from huoji.store.tables import metadata
+
+
+async def test_migrations_build_exactly_the_declared_tables(any_database):
+    await migrate(any_database)
+    async with any_database.read() as connection:
+        drift = await connection.run_sync(lambda c: compare_metadata(MigrationContext.configure(c), metadata))
+    assert drift == []
+
+
+async def test_a_record_from_a_newer_version_is_refused(database):
+    async with database.write() as connection:
+        await connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(NewerRecord, match="newer Huoji"):
+        await migrate(database)
