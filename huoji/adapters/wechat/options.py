@@ -1,0 +1,71 @@
+"""The `[wechat]` section of huoji.toml."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints, field_validator, model_validator
+
+from huoji.adapters.wechat.limits import TEXT_BYTES
+
+MENU_BUTTONS = 3
+SUBMENU_BUTTONS = 5
+MENU_NAME_BYTES = 16
+SUBMENU_NAME_BYTES = 60
+KEY_BYTES = 128
+URL_BYTES = 1024
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+def _at_most(limit: int) -> AfterValidator:
+    def check(text: str) -> str:
+        if (size := len(text.encode())) > limit:
+            raise ValueError(f"WeChat allows {limit} bytes here and this is {size}; a Chinese character is 3")
+        return text
+
+    return AfterValidator(check)
+
+
+class MenuButton(BaseModel, frozen=True, extra="forbid"):
+    """A tap acts as if the customer had typed `text` (by default the name), or opens `url`."""
+
+    name: Annotated[Text, _at_most(SUBMENU_NAME_BYTES)]
+    text: Annotated[Text, _at_most(KEY_BYTES)] | None = None
+    url: Annotated[Text, StringConstraints(pattern=r"^https?://"), _at_most(URL_BYTES)] | None = None
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        if self.text and self.url:
+            raise ValueError(f"give the button {self.name!r} a text or a url, not both")
+        return self
+
+
+class MenuEntry(MenuButton, frozen=True):
+    """A button of the bottom bar, which may open a list of `items` instead."""
+
+    name: Annotated[Text, _at_most(MENU_NAME_BYTES)]
+    items: tuple[MenuButton, ...] = Field(default=(), max_length=SUBMENU_BUTTONS)
+
+    @model_validator(mode="after")
+    def _only_opens_its_items(self) -> Self:
+        if self.items and (self.text or self.url):
+            raise ValueError(f"the button {self.name!r} opens its items, so it cannot have a text or a url")
+        return self
+
+
+class WeChatOptions(BaseModel, frozen=True, extra="forbid"):
+    welcome: Annotated[Text, _at_most(TEXT_BYTES)] | None = None
+    keywords: dict[Text, Annotated[Text, _at_most(TEXT_BYTES)]] = {}
+    menu: tuple[MenuEntry, ...] = Field(default=(), max_length=MENU_BUTTONS)
+    service_desk: bool = False
+
+    @field_validator("keywords")
+    @classmethod
+    def _ignore_letter_case(cls, keywords: dict[str, str]) -> dict[str, str]:
+        folded: dict[str, str] = {}
+        for keyword, reply in keywords.items():
+            if folded.setdefault(keyword.casefold(), reply) != reply:
+                raise ValueError(f"the keyword {keyword!r} has two replies; letter case is ignored")
+        return folded
+
+    def keyword_reply(self, text: str) -> str | None:
+        return self.keywords.get(text.casefold())
