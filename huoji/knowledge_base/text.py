@@ -1,0 +1,37 @@
+"""One spelling for a text, and the words in it."""
+
+import re
+import unicodedata
+
+import rjieba
+from opencc import OpenCC
+
+_to_simplified = OpenCC("t2s")
+_INVISIBLE = re.compile("[\0\u200b-\u200f\u2060\ufeff\ud800-\udfff]")
+_HAN = "\u3400-\u9fff"
+_RUN = re.compile(rf"[{_HAN}]+|[^\W_{_HAN}]+(?:'[a-z]+)?")
+
+
+def simplify(text: str) -> str:
+    """Full-width and Traditional characters in their plain forms."""
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).replace("’", "'")
+    return text if text.isascii() else str(_to_simplified.convert(text))
+
+
+def normalize(text: str) -> str:
+    """`simplify`, in lower case and with single spaces."""
+    return " ".join(simplify(text).lower().split())
+
+
+def is_chinese(word: str) -> bool:
+    return "\u3400" <= word[:1] <= "\u9fff"
+
+
+def runs(text: str) -> list[str]:
+    """The normalized text's unbroken stretches of Chinese, and its other words and numbers."""
+    return _RUN.findall(normalize(text))
+
+
+def words(text: str) -> list[str]:
+    """The normalized words in order, without punctuation."""
+    return [word for run in runs(text) for word in (rjieba.cut(run) if is_chinese(run) else [run])]
