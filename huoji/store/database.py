@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from sqlalchemy import URL, Table, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 TIMEOUT_SECONDS = 30
@@ -19,7 +20,10 @@ _DRIVERS = {
     "postgres": "postgresql+asyncpg",
     "postgresql": "postgresql+asyncpg",
 }
-_engine = partial(create_async_engine, json_serializer=partial(json.dumps, ensure_ascii=False))
+# Parameters are customers' words, and an error's text ends up in the log.
+_engine = partial(
+    create_async_engine, hide_parameters=True, json_serializer=partial(json.dumps, ensure_ascii=False)
+)
 
 
 class Database:
@@ -62,6 +66,14 @@ class Database:
 def upsert(connection: AsyncConnection, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether the database was out of reach, as opposed to refusing a statement."""
+    if isinstance(error, DBAPIError):
+        return error.connection_invalidated
+    # asyncpg's errors reach us unwrapped only while connecting.
+    return isinstance(error, OSError) or type(error).__module__.startswith("asyncpg")
 
 
 def _sqlite_engines(url: URL) -> tuple[AsyncEngine, AsyncEngine]:

@@ -1,14 +1,47 @@
 """Everything that must leave Huoji: replies, notices, webhooks and calls to the shop's system."""
 
-from collections.abc import Mapping
-from datetime import datetime
-from typing import Any
+import secrets
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Literal
 
+from sqlalchemy import bindparam, exists, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.store.database import upsert
 from huoji.store.tables.messaging import outbox
+
+Status = Literal["pending", "sending", "held", "sent", "failed"]
+UNSENT: tuple[Status, ...] = ("pending", "sending", "held")
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    """A row that this process has leased to send."""
+
+    id: int
+    destination: str
+    lane: str
+    payload: Mapping[str, Any]
+    answers: int | None
+    progress: int
+    attempts: int
+    lease: str
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class Settlement:
+    """How an attempt to send ended."""
+
+    dispatch: Dispatch
+    status: Status
+    progress: int
+    attempts: int
+    pause: float = 0
+    problem: str | None = None
 
 
 async def enqueue(
@@ -18,12 +51,95 @@ async def enqueue(
     payload: Mapping[str, Any],
     *,
     once_key: str | None = None,
-    answers: int | None = None,
     not_before: datetime | None = None,
 ) -> int | None:
     """Rows of one lane leave in order. Returns the row's id, or None if `once_key` was used before."""
     now = clock.now()
     statement = upsert(connection, outbox).on_conflict_do_nothing().returning(outbox.c.id)
     row = {"destination": destination, "lane": lane, "payload": payload, "once_key": once_key}
-    row |= {"answers": answers, "status": "pending", "not_before": not_before or now, "created_at": now}
+    row |= {"status": "pending", "not_before": not_before or now, "created_at": now}
     return (await connection.execute(statement, row)).scalar()
+
+
+_due, _earlier = outbox.alias("due"), outbox.alias("earlier")
+_LEASE = (
+    update(outbox)
+    .where(
+        outbox.c.id.in_(
+            select(_due.c.id)
+            .where(_due.c.status.in_(("pending", "sending")), _due.c.not_before <= bindparam("now"))
+            .where(_due.c.destination.in_(bindparam("destinations", expanding=True)))
+            .where(
+                ~exists().where(
+                    _earlier.c.lane == _due.c.lane, _earlier.c.status.in_(UNSENT), _earlier.c.id < _due.c.id
+                )
+            )
+            .order_by(_due.c.not_before)
+            .limit(bindparam("limit"))
+            .with_for_update(skip_locked=True, of=_due)
+        )
+    )
+    .returning(*(outbox.c[name] for name in Dispatch.__annotations__))
+)
+_SETTLE = update(outbox).where(outbox.c.id == bindparam("row"), outbox.c.lease == bindparam("held"))
+_RELEASE = update(outbox).where(outbox.c.lane == bindparam("thread"), outbox.c.status == "held")
+
+
+async def claim(
+    connection: AsyncConnection, destinations: Collection[str], limit: int, seconds: float
+) -> list[Dispatch]:
+    """Lease the first unsent row of each lane, if it is due."""
+    now = clock.now()
+    terms = {"destinations": list(destinations), "now": now, "limit": limit}
+    lease = {"lease": secrets.token_hex(8), "not_before": now + timedelta(seconds=seconds)}
+    rows = await connection.execute(_LEASE, terms | lease | {"status": "sending", "sent_at": now})
+    return [Dispatch(*row) for row in rows]
+
+
+async def renew(connection: AsyncConnection, dispatches: Collection[Dispatch], seconds: float) -> None:
+    held = (
+        select(_due.c.id)
+        .where(_due.c.id.in_([d.id for d in dispatches]), _due.c.lease.in_({d.lease for d in dispatches}))
+        .with_for_update(skip_locked=True)
+    )
+    await connection.execute(
+        update(outbox)
+        .where(outbox.c.id.in_(held))
+        .values(not_before=clock.now() + timedelta(seconds=seconds))
+    )
+
+
+async def settle(connection: AsyncConnection, settlements: Sequence[Settlement]) -> list[None]:
+    now = clock.now()
+    rows = [
+        {
+            "row": settlement.dispatch.id,
+            "held": settlement.dispatch.lease,
+            "status": settlement.status,
+            "progress": settlement.progress,
+            "attempts": settlement.attempts,
+            "not_before": now + timedelta(seconds=settlement.pause),
+            "problem": settlement.problem,
+            "lease": None,
+        }
+        for settlement in settlements
+    ]
+    await connection.execute(_SETTLE, rows)
+    return [None] * len(rows)
+
+
+async def release_held(connection: AsyncConnection, due_by_lane: Mapping[str, datetime]) -> None:
+    """The customer wrote again, so what was held for them may go."""
+    await connection.execute(
+        _RELEASE,
+        [{"thread": lane, "status": "pending", "not_before": due} for lane, due in due_by_lane.items()],
+    )
+
+
+async def was_delivered(connection: AsyncConnection, lane: str, answers: int, before: datetime) -> bool:
+    """Whether the whole reply to a message had gone out by then."""
+    statement = select(outbox.c.status, outbox.c.sent_at).where(
+        outbox.c.lane == lane, outbox.c.answers == answers
+    )
+    rows = (await connection.execute(statement)).all()
+    return bool(rows) and all(row.status in ("sending", "sent") and row.sent_at <= before for row in rows)

@@ -33,6 +33,8 @@ conversations = Table(
     Column("taken_by", Words),
     Column("lease", Text),
     Column("lease_until", Moment),
+    # Counted when a turn begins, so that a message that kills the process is set aside too.
+    Column("attempts", Integer, nullable=False, server_default="0"),
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False, index=True),
     Index(None, "channel", "sender"),
@@ -49,7 +51,6 @@ inbox = Table(
     # Null once erased: the row stays, so that a redelivery is still recognised.
     Column("message", JSON(none_as_null=True)),
     Column("status", Text, nullable=False, index=True),  # waiting, done, set_aside
-    Column("attempts", Integer, nullable=False, server_default="0"),
     Column("deliveries", Integer, nullable=False, server_default="1"),
     # The response that a collecting channel gave, kept for redeliveries.
     Column("collected", Words),
@@ -66,7 +67,7 @@ outbox = Table(
     # A channel's name, or that of another courier, such as a webhook.
     Column("destination", Text, nullable=False),
     # Rows of one lane leave in order. For a reply, it is the conversation key.
-    Column("lane", Text, nullable=False, index=True),
+    Column("lane", Text, nullable=False),
     Column("payload", JSON, nullable=False),
     Column("answers", BigInteger),
     Column("once_key", Text, unique=True),
@@ -80,6 +81,7 @@ outbox = Table(
     Column("created_at", Moment, nullable=False),
     # When the latest attempt began: a customer can answer before it is recorded as sent.
     Column("sent_at", Moment),
+    Index(None, "lane", "status"),
     sqlite_autoincrement=True,
 )
 

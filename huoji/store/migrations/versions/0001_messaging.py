@@ -9,6 +9,20 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "attachments",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("conversation", sa.Text(), nullable=False),
+        sa.Column("inbox_id", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("mime", sa.Text(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_attachments")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_attachments_conversation"), "attachments", ["conversation"], unique=False)
+    op.create_table(
         "conversations",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("channel", sa.Text(), nullable=False),
@@ -22,6 +36,7 @@ def upgrade() -> None:
         sa.Column("taken_by", sa.Text(), nullable=True),
         sa.Column("lease", sa.Text(), nullable=True),
         sa.Column("lease_until", sa.DateTime(), nullable=True),
+        sa.Column("attempts", sa.Integer(), server_default="0", nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_conversations")),
@@ -40,7 +55,6 @@ def upgrade() -> None:
         sa.Column("conversation", sa.Text(), nullable=False),
         sa.Column("message", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
-        sa.Column("attempts", sa.Integer(), server_default="0", nullable=False),
         sa.Column("deliveries", sa.Integer(), server_default="1", nullable=False),
         sa.Column("collected", sa.Text(), nullable=True),
         sa.Column("received_at", sa.DateTime(), nullable=False),
@@ -73,8 +87,15 @@ def upgrade() -> None:
         sa.UniqueConstraint("once_key", name=op.f("uq_outbox_once_key")),
         sqlite_autoincrement=True,
     )
-    op.create_index(op.f("ix_outbox_lane"), "outbox", ["lane"], unique=False)
+    op.create_index(op.f("ix_outbox_lane_status"), "outbox", ["lane", "status"], unique=False)
     op.create_index(op.f("ix_outbox_status"), "outbox", ["status"], unique=False)
+    op.create_table(
+        "shared_state",
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.JSON(none_as_null=True), nullable=True),
+        sa.PrimaryKeyConstraint("scope", "name", name=op.f("pk_shared_state")),
+    )
     op.create_table(
         "transcript",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -92,24 +113,3 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_transcript_conversation_id"), "transcript", ["conversation", "id"], unique=False)
     op.create_index(op.f("ix_transcript_created_at"), "transcript", ["created_at"], unique=False)
-    op.create_table(
-        "attachments",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("conversation", sa.Text(), nullable=False),
-        sa.Column("inbox_id", sa.BigInteger(), nullable=False),
-        sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("mime", sa.Text(), nullable=False),
-        sa.Column("content", sa.LargeBinary(), nullable=True),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_attachments")),
-        sqlite_autoincrement=True,
-    )
-    op.create_index(op.f("ix_attachments_conversation"), "attachments", ["conversation"], unique=False)
-    op.create_table(
-        "shared_state",
-        sa.Column("scope", sa.Text(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("value", sa.JSON(none_as_null=True), nullable=True),
-        sa.PrimaryKeyConstraint("scope", "name", name=op.f("pk_shared_state")),
-    )

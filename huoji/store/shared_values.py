@@ -1,0 +1,65 @@
+"""Small JSON values that every process agrees on, such as an offset or who holds a role."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from huoji import clock
+from huoji.store.batching import Batched
+from huoji.store.database import Database, upsert
+from huoji.store.tables.messaging import shared_state
+
+Change = Callable[[Any], Any]
+
+_ONE = (shared_state.c.scope == bindparam("in_scope")) & (shared_state.c.name == bindparam("named"))
+_GET = select(shared_state.c.value).where(_ONE)
+
+
+class SharedValues:
+    def __init__(self, database: Database, scope: str) -> None:
+        self._database = database
+        self._scope = scope
+        self._holder = secrets.token_hex(8)
+        self._change = Batched(database, self._change_all)
+
+    async def get(self, name: str) -> Any:
+        async with self._database.read() as connection:
+            return await connection.scalar(_GET, {"in_scope": self._scope, "named": name})
+
+    async def update(self, name: str, change: Change) -> Any:
+        return await self._change((name, change))
+
+    async def lease(self, name: str, seconds: float) -> bool:
+        def take(held: dict[str, Any] | None) -> dict[str, Any] | None:
+            now = clock.now().timestamp()
+            if held and held["holder"] != self._holder and held["until"] > now:
+                return held
+            return {"holder": self._holder, "until": now + seconds} if seconds else None
+
+        held = await self.update(f"lease:{name}", take)
+        return bool(held and held["holder"] == self._holder)
+
+    async def _change_all(
+        self, connection: AsyncConnection, changes: Sequence[tuple[str, Change]]
+    ) -> list[Any]:
+        # An upsert that changes nothing both creates the row and locks it.
+        lock = (
+            upsert(connection, shared_state)
+            .on_conflict_do_update(index_elements=["scope", "name"], set_={"value": shared_state.c.value})
+            .returning(shared_state.c.name, shared_state.c.value)
+        )
+        rows = [{"scope": self._scope, "name": name} for name in sorted({name for name, _ in changes})]
+        values = {row.name: row.value for row in await connection.execute(lock, rows)}
+        results = []
+        for name, change in changes:
+            values[name] = change(values[name])
+            results.append(values[name])
+        keys = {name: {"in_scope": self._scope, "named": name} for name in values}
+        if kept := [keys[name] | {"value": value} for name, value in values.items() if value is not None]:
+            await connection.execute(update(shared_state).where(_ONE), kept)
+        if gone := [keys[name] for name, value in values.items() if value is None]:
+            await connection.execute(delete(shared_state).where(_ONE), gone)
+        return results
