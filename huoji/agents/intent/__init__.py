@@ -1,0 +1,1 @@
+"""What a message asks for, decided locally and learned from examples."""
