@@ -1,0 +1,47 @@
+"""Structure in text that has no markup for it: typed headings, and lines broken by the margin."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from huoji.knowledge_base.readers.splitting import Block, size
+
+TYPED_HEADING = 7
+"""The first level below the six that markup has."""
+_NUMERAL = "[一二三四五六七八九十百]+"
+_TITLE = r"[^。，；：,;:]{1,20}"
+_HEADINGS = (
+    re.compile(rf"第{_NUMERAL}[章编] *{_TITLE}"),
+    re.compile(rf"第{_NUMERAL}节 *{_TITLE}|{_NUMERAL}、{_TITLE}|【{_TITLE}】"),
+    re.compile(rf"[（(]{_NUMERAL}[）)]{_TITLE}"),
+    re.compile(r"(?:Q\d*|问|問) *[:：].{1,80}"),
+)
+_ITEM = re.compile(rf"[-•·●▪*] |\d+[.)] |\d+、|[（(](\d+|{_NUMERAL})[）)]|第{_NUMERAL}条|.{{1,12}}[:：]")
+_FULL_LINE = 60
+
+
+def blocks_of(lines: Iterable[str], page: int | None = None) -> Iterator[Block]:
+    paragraph: list[str] = []
+    for line in filter(None, map(str.strip, lines)):
+        levels = (level for level, form in enumerate(_HEADINGS, TYPED_HEADING) if form.fullmatch(line))
+        if level := next(levels, 0):
+            if paragraph:
+                yield Block(unwrap(paragraph), page=page)
+            paragraph = []
+            yield Block(line, level, page)
+        else:
+            paragraph.append(line)
+    if paragraph:
+        yield Block(unwrap(paragraph), page=page)
+
+
+def unwrap(lines: list[str]) -> str:
+    """Joins the lines that break in mid-sentence, and keeps the other breaks."""
+    parts = lines[:1]
+    for before, line in zip(lines, lines[1:], strict=False):
+        runs_on = size(before) >= _FULL_LINE or line[0].islower() or before[-1] in ",，、"
+        if not runs_on or before[-1] in ".!?:。！？：；" or _ITEM.match(line):
+            parts.append("\n")
+        elif size(before[-1] + line[0]) == 2:
+            parts.append(" ")
+        parts.append(line)
+    return "".join(parts)

@@ -1,0 +1,110 @@
+"""Headings and paragraphs into passages that the encoder can take in whole."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from huoji.knowledge_base.passages import Passage
+
+MAX_SIZE = 1_100
+"""In Latin characters. A Chinese character says about as much as two and a half."""
+MAX_HEADING_SIZE = 200
+_CHINESE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
+_SENTENCE_END = re.compile(
+    r"""
+      \n\s*
+    | [。！？]+ [”’」』）》"')]* \s*
+    | (?<=[\u4e00-\u9fff]) [.!?]+ (?=[\u4e00-\u9fff])
+    | (?<![.!?]) [.!?]+ [”’"')\]]* \s+ (?![\sa-z])
+    """,
+    re.VERBOSE,
+)
+_NOT_AN_END = re.compile(
+    r"(?:\b(?:Mr|Mrs|Ms|Dr|St|No|Inc|Ltd|Co|vs|approx|e\.g|i\.e|[A-Z])|^\s*\d{1,3})\. +\Z"
+)
+_CLAUSE_END = re.compile(r"(?<=[；，、])|(?<=[;,] )")
+_WORD_END = re.compile(r"(?<=\s)")
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph, list or table; or, with a level from 1 up, a heading."""
+
+    text: str
+    level: int = 0
+    page: int | None = None
+
+
+def size(text: str) -> float:
+    return len(text) + 1.5 * len(_CHINESE.findall(text))
+
+
+def sentences(text: str) -> list[str]:
+    """Chinese and English sentences. A line break ends one too."""
+    return [stripped for sentence in _spaced_sentences(text) if (stripped := sentence.strip())]
+
+
+def into_passages(blocks: Sequence[Block]) -> list[Passage]:
+    passages = []
+    for (_, headings, page), section in groupby(_placed(blocks), key=lambda placed: placed[0]):
+        pieces = [piece for _, text in section for piece in _fitting(text + "\n\n")]
+        passages += [Passage(text, headings, page) for text in _pack(pieces) if text]
+    return passages
+
+
+def _placed(blocks: Sequence[Block]) -> Iterator[tuple[tuple[int, tuple[str, ...], int | None], str]]:
+    """Each text with its section's number, heading path and page."""
+    path: list[Block] = []
+    section = 0
+    for index, block in enumerate(blocks):
+        is_heading = block.level and size(block.text) <= MAX_HEADING_SIZE
+        if is_heading:
+            path = [heading for heading in path if heading.level < block.level]
+            is_last = index + 1 == len(blocks)
+            # A heading with nothing under it is a statement of its own: "No deliveries this week".
+            if not is_last and not 0 < blocks[index + 1].level <= block.level:
+                path.append(block)
+                section += 1
+                continue
+        yield (section, tuple(heading.text for heading in path), block.page), block.text
+
+
+def _spaced_sentences(text: str) -> Iterator[str]:
+    start = 0
+    for end in _SENTENCE_END.finditer(text):
+        if not _NOT_AN_END.search(text[max(start, end.start() - 10) : end.end()]):
+            yield text[start : end.end()]
+            start = end.end()
+    yield text[start:]
+
+
+def _slices(text: str) -> Iterator[str]:
+    step = MAX_SIZE // 3
+    return (text[start : start + step] for start in range(0, len(text), step))
+
+
+def _fitting(text: str, depth: int = 0) -> Iterable[str]:
+    """Pieces that fit a passage and join up to the text, cut at the largest boundary that will do."""
+    if size(text) <= MAX_SIZE:
+        return [text]
+    cut = (re.compile(r"(?<=\n)").split, _spaced_sentences, _CLAUSE_END.split, _WORD_END.split, _slices)[
+        depth
+    ]
+    return (piece for part in cut(text) for piece in _fitting(part, depth + 1))
+
+
+def _pack(pieces: Sequence[str]) -> Iterator[str]:
+    """Passages of about equal size, so that no last sentence is left by itself."""
+    sizes = [size(piece) for piece in pieces]
+    left = sum(sizes)
+    text, filled = "", 0.0
+    for piece, piece_size in zip(pieces, sizes, strict=True):
+        share = left / max(1, math.ceil(left / MAX_SIZE))
+        if text and (filled >= share or filled + piece_size > MAX_SIZE):
+            yield text.strip()
+            text, filled, left = "", 0.0, left - filled
+        text += piece
+        filled += piece_size
+    yield text.strip()
