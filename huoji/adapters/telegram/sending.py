@@ -1,0 +1,104 @@
+"""Sends replies within Telegram's rates, and turns its refusals into what the sender should do."""
+
+from dataclasses import replace
+
+import structlog
+from telegram import LinkPreviewOptions, ReplyParameters
+from telegram.constants import ChatAction, FloodLimit
+from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, RetryAfter
+
+from huoji.adapters.ports import Misconfigured, SharedState
+from huoji.adapters.telegram.api import ShopBot, advice, requested_pause
+from huoji.adapters.telegram.keyboards import Keyboard, can_press, keyboard_for
+from huoji.adapters.telegram.parts import Part, parts_of
+from huoji.messages import ConversationKey, Outgoing, RetryLater, Undeliverable
+
+log = structlog.get_logger()
+
+_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+
+
+class Sender:
+    def __init__(self, bot: ShopBot, state: SharedState, *, paced: bool) -> None:
+        self._bot = bot
+        self._state = state
+        self._paced = paced
+        self._supergroups: dict[str, str] = {}
+
+    async def send(self, outgoing: Outgoing) -> int | None:
+        """The first part is the reply to the question, and the last one has the buttons."""
+        key, reply, index = outgoing.key, outgoing.reply, outgoing.progress
+        parts = parts_of(_text_of(outgoing), is_markdown=reply.markdown)
+        is_last = index + 1 >= len(parts)
+        reply_to = reply.reply_to if key.is_group and index == 0 else ""
+        try:
+            keyboard = await keyboard_for(reply.buttons, key, self._bot) if is_last else None
+            await self._pace(self._current(key))
+            await self._send_part(key, parts[index], keyboard, reply_to)
+        except RetryAfter as error:
+            raise RetryLater(requested_pause(error)) from None
+        except (Forbidden, BadRequest) as error:
+            raise Undeliverable(f"Telegram: {error}") from None
+        except InvalidToken as error:
+            raise Misconfigured(advice(error)) from None
+        return None if is_last else index + 1
+
+    async def show_typing(self, key: ConversationKey) -> None:
+        await self._bot.send_chat_action(self._current(key).chat, ChatAction.TYPING, _topic(key))
+
+    async def _pace(self, key: ConversationKey) -> None:
+        if not self._paced:
+            return
+        # A slot is spent even when a later one is refused, so the scarcest comes last.
+        rates = [
+            (f"chat:{key.chat}", FloodLimit.MESSAGES_PER_SECOND_PER_CHAT, 1),
+            ("overall", FloodLimit.MESSAGES_PER_SECOND, 1),
+        ]
+        if key.chat.startswith("-"):
+            rates.append((f"group:{key.chat}", FloodLimit.MESSAGES_PER_MINUTE_PER_GROUP, 60))
+        for name, limit, seconds in rates:
+            if wait := await self._state.pace(name, int(limit), seconds):
+                raise RetryLater(wait)
+
+    async def _send_part(
+        self, key: ConversationKey, part: Part, keyboard: Keyboard | None, reply_to: str
+    ) -> None:
+        chat = self._current(key).chat
+        # A supergroup numbers its messages afresh: the old id would point to somebody else's.
+        points_back = reply_to and chat == key.chat
+        target = ReplyParameters(int(reply_to), allow_sending_without_reply=True) if points_back else None
+        try:
+            await self._bot.send_message(
+                chat,
+                part.text,
+                entities=part.entities or None,
+                reply_markup=keyboard,
+                message_thread_id=_topic(key),
+                reply_parameters=target,
+                link_preview_options=_NO_PREVIEW,
+            )
+        except ChatMigrated as moved:
+            self._supergroups[key.chat] = str(moved.new_chat_id)
+            raise RetryLater(0) from None
+        except BadRequest as error:
+            if not part.entities:
+                raise
+            log.info("telegram refused formatted text; sending it plain", error=type(error).__name__)
+            await self._send_part(key, part.plain(), keyboard, reply_to)
+
+    def _current(self, key: ConversationKey) -> ConversationKey:
+        return replace(key, chat=self._supergroups[key.chat]) if key.chat in self._supergroups else key
+
+
+def _text_of(outgoing: Outgoing) -> str:
+    """With the choices as a numbered list for those who cannot press them."""
+    reply = outgoing.reply
+    if can_press(outgoing.key):
+        return reply.text
+    choices = (button.label for button in reply.buttons if button.kind == "choice")
+    listed = "\n".join(f"{number}. {label}" for number, label in enumerate(choices, 1))
+    return f"{reply.text}\n\n{listed}".rstrip()
+
+
+def _topic(key: ConversationKey) -> int | None:
+    return int(key.topic) if key.topic else None

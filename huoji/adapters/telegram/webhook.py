@@ -1,0 +1,46 @@
+"""Updates that Telegram posts to us."""
+
+import hmac
+
+import structlog
+from aiohttp import web
+from telegram.error import TelegramError
+from yarl import URL
+
+from huoji.adapters.telegram.api import UPDATE_KINDS, ShopBot, advice
+from huoji.adapters.telegram.intake import Intake
+
+log = structlog.get_logger()
+
+PATH = "/telegram"
+SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
+
+
+class Webhook:
+    def __init__(self, url: str, bot: ShopBot, intake: Intake) -> None:
+        self.url = url.rstrip("/") + PATH if URL(url).path == "/" else url
+        self._bot = bot
+        self._intake = intake
+        # Derived from the token, so that every process agrees on it without storing it.
+        self._secret = hmac.new(bot.token.encode(), b"huoji webhook", "sha256").hexdigest()
+
+    async def register(self) -> None:
+        await self._bot.set_webhook(self.url, allowed_updates=UPDATE_KINDS, secret_token=self._secret)
+
+    async def handle(self, request: web.Request) -> web.Response:
+        given = request.headers.get(SECRET_HEADER, "")
+        if not (given.isascii() and hmac.compare_digest(given, self._secret)):
+            log.warning("telegram webhook refused", advice=f"A reverse proxy must pass {SECRET_HEADER} on.")
+            raise web.HTTPForbidden(text="Wrong secret token.")
+        try:
+            payload = await request.json()
+        except (ValueError, RecursionError):
+            payload = None
+        if not isinstance(payload, dict) or "update_id" not in payload:
+            raise web.HTTPBadRequest(text="The body is not a Telegram update.")
+        try:
+            if await self._intake.take([payload]):
+                return web.Response()
+        except TelegramError as error:
+            log.warning("telegram call failed", advice=advice(error))
+        raise web.HTTPServiceUnavailable(text="Not stored; deliver it again.")
