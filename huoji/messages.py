@@ -6,13 +6,22 @@ from datetime import datetime
 from typing import Literal, Self
 from urllib.parse import quote, unquote
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 Language = Literal["zh", "en"]
 LANGUAGES: tuple[Language, ...] = ("zh", "en")
 
 Command = Literal["start", "help", "orders", "human", "reset", "forget"]
 COMMANDS: tuple[Command, ...] = ("start", "help", "orders", "human", "reset", "forget")
+
+
+def typed_command(line: str) -> tuple[Command | None, str]:
+    """A line such as `/start CODE` as its command and argument; any other line as None and itself."""
+    word, _, argument = line.strip().partition(" ")
+    for command in COMMANDS:
+        if word.lower() == f"/{command}":
+            return command, argument.strip()
+    return None, line
 
 
 @dataclass(frozen=True)
@@ -79,6 +88,12 @@ class Incoming(BaseModel, frozen=True):
     """When the reply must be stored. A model that is slower loses to the direct answer."""
     collect_until: datetime | None = None
     """Until then the channel means to collect the reply itself, so the sender leaves it alone."""
+
+    @field_validator("text", "sender_name", "quoted")
+    @classmethod
+    def _storable(cls, text: str) -> str:
+        # JSON can carry half of a surrogate pair, which no database takes.
+        return text.encode(errors="replace").decode()
 
 
 class Button(BaseModel, frozen=True):

@@ -1,0 +1,1 @@
+"""The machinery that moves messages: intake, workers and senders."""
