@@ -54,7 +54,7 @@ def _check_extent(archive: zipfile.ZipFile) -> None:
                 tail = chunk[-200:]
         if max(map(_column_number, columns), default=0) * last_row > MAX_CELLS:
             raise UnreadableFile(
-                f"a sheet spans more than {MAX_CELLS:,} cells: split it, or delete stray cells far from the table"
+                f"a sheet spans over {MAX_CELLS:,} cells: split it, or delete stray cells far from the table"
             )
 
 

@@ -1,5 +1,6 @@
 """Structure in text that has no markup for it: typed headings, and lines broken by the margin."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 
@@ -37,7 +38,7 @@ def blocks_of(lines: Iterable[str], page: int | None = None) -> Iterator[Block]:
 def unwrap(lines: list[str]) -> str:
     """Joins the lines that break in mid-sentence, and keeps the other breaks."""
     parts = lines[:1]
-    for before, line in zip(lines, lines[1:], strict=False):
+    for before, line in itertools.pairwise(lines):
         runs_on = size(before) >= _FULL_LINE or line[0].islower() or before[-1] in ",，、"
         if not runs_on or before[-1] in ".!?:。！？：；" or _ITEM.match(line):
             parts.append("\n")

@@ -91,7 +91,7 @@ def _height(text_page: pypdfium2.PdfTextPage, text_index: int) -> int:
     index = pdfium.FPDFText_GetCharIndexFromTextIndex(text_page, text_index)
     matrix = pdfium.FS_MATRIX()
     pdfium.FPDFText_GetMatrix(text_page, index, ctypes.byref(matrix))
-    return int(round(pdfium.FPDFText_GetFontSize(text_page, index) * abs(complex(matrix.c, matrix.d))))
+    return round(pdfium.FPDFText_GetFontSize(text_page, index) * abs(complex(matrix.c, matrix.d)))
 
 
 def _without_margins(pages: list[list[_Line]]) -> list[_Line]:

@@ -1,0 +1,1 @@
+"""Order files: reading them, and bringing them into the record."""
