@@ -1,0 +1,119 @@
+"""Answers in the callback's own response, using redeliveries as extra time when a push is not certain."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from wechatpy.replies import TextReply, TransferCustomerServiceReply
+
+from huoji import clock
+from huoji.adapters.ports import Gateway
+from huoji.adapters.wechat.inbound import Callback, asks_for_more
+from huoji.adapters.wechat.limits import DELIVERIES, EVENT_GRANT, Timing
+from huoji.adapters.wechat.packing import pack
+from huoji.adapters.wechat.wording import WORDING
+from huoji.messages import Incoming, Language, Outgoing, Packed, Receipt
+
+# Moments in one delivery, as parts of WeChat's limit. What follows the last is for the network.
+_MODEL_LOSES = 0.4
+_STOP_WAITING = 0.7
+_STOP_CLAIMING = 0.85
+_RESPOND = 0.92
+
+
+@dataclass(frozen=True)
+class Delivery:
+    callback: Callback
+    arrived: datetime
+    can_push: bool
+
+
+class Responder:
+    def __init__(self, gateway: Gateway, timing: Timing, language: Language, *, service_desk: bool) -> None:
+        self._gateway = gateway
+        self._timing = timing
+        self._language = language
+        self._service_desk = service_desk
+        self._collecting: set[asyncio.Task[str]] = set()
+
+    async def respond(self, delivery: Delivery, messages: Sequence[Incoming]) -> str | None:
+        """The reply's XML, "" to only acknowledge, or None to leave it to the next delivery."""
+        deadlines = self._deadlines(delivery)
+        receipts = [await self._gateway.submit(message.model_copy(update=deadlines)) for message in messages]
+        receipt = receipts[-1]
+        ended = await self._gateway.wait(receipt, self._timing.after(delivery.arrived, _STOP_WAITING))
+        if self._can_wait_for_next(delivery, receipt):
+            return (
+                await self._collect(delivery, receipt, ended, receipt.message.collect_until)
+                if ended
+                else None
+            )
+        return await self._respond_last(delivery, receipt, ended)
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._collecting, return_exceptions=True)
+
+    def _deadlines(self, delivery: Delivery) -> dict[str, datetime | None]:
+        after, arrived = self._timing.after, delivery.arrived
+        if not delivery.can_push:
+            answer_by = after(arrived, DELIVERIES - 1 + _MODEL_LOSES)
+            return {"answer_by": answer_by, "collect_until": after(arrived, DELIVERIES)}
+        short_window = delivery.callback.grant is EVENT_GRANT
+        return {
+            "answer_by": arrived + EVENT_GRANT.lasts * 0.75 if short_window else None,
+            "collect_until": after(arrived, 1),
+        }
+
+    def _can_wait_for_next(self, delivery: Delivery, receipt: Receipt) -> bool:
+        """Goes by the stored deadline, so that every process keeps to the first delivery's plan."""
+        until = receipt.message.collect_until or receipt.received_at
+        return receipt.deliveries < DELIVERIES and self._timing.after(delivery.arrived, 1.5) < until
+
+    async def _respond_last(self, delivery: Delivery, receipt: Receipt, ended: bool) -> str:
+        """Respond in time even when the database is slow; replies that miss this response stay unclaimed."""
+        claim_by = self._timing.after(delivery.arrived, _STOP_CLAIMING)
+        collecting = asyncio.create_task(self._collect(delivery, receipt, ended, claim_by))
+        self._collecting.add(collecting)
+        collecting.add_done_callback(self._collecting.discard)
+        patience = clock.seconds_until(self._timing.after(delivery.arrived, _RESPOND))
+        await asyncio.wait([collecting], timeout=patience)
+        if collecting.done():
+            return collecting.result()
+        return _text_xml(delivery.callback, self._still_working(delivery))
+
+    async def _collect(self, delivery: Delivery, receipt: Receipt, ended: bool, by: datetime | None) -> str:
+        def packer(replies: Sequence[Outgoing]) -> Packed:
+            if by and clock.now() > by:
+                return Packed(_text_xml(delivery.callback, self._still_working(delivery)), {})
+            return self._pack(delivery, receipt, ended, replies)
+
+        return await self._gateway.collect(receipt, packer)
+
+    def _pack(self, delivery: Delivery, receipt: Receipt, ended: bool, replies: Sequence[Outgoing]) -> Packed:
+        callback = delivery.callback
+        own = [outgoing.reply for outgoing in replies if outgoing.answers == receipt.id]
+        if self._service_desk and not callback.is_event and any(reply.hands_over for reply in own):
+            # A response holds one message, so the words follow as a push.
+            transfer = TransferCustomerServiceReply(
+                source=callback.to_user_name, target=callback.from_user_name
+            )
+            return Packed(transfer.render(), {})
+        notice = "" if ended or own else self._still_working(delivery)
+        packed = pack(replies, answering=receipt.id, hint=not delivery.can_push, notice=notice)
+        text = packed.body
+        if not text and ended and asks_for_more(receipt.message):
+            text = WORDING.text("en" if receipt.message.text.isascii() else "zh", "customer.nothing_more")
+        return Packed(_text_xml(callback, text), packed.progress)
+
+    def _still_working(self, delivery: Delivery) -> str:
+        return "" if delivery.can_push else WORDING.text(self._language, "customer.still_working")
+
+
+def _text_xml(callback: Callback, text: str) -> str:
+    if not text:
+        return ""
+    content = text.replace("]]>", "]]]]><![CDATA[>")
+    return str(
+        TextReply(source=callback.to_user_name, target=callback.from_user_name, content=content).render()
+    )

@@ -1,0 +1,83 @@
+"""The HTTP end of WeChat's callbacks."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import datetime
+
+import structlog
+from aiohttp import web
+
+from huoji import clock
+from huoji.adapters.ports import Gateway
+from huoji.adapters.wechat.envelope import Envelope, Malformed, Refused
+from huoji.adapters.wechat.inbound import Callback, interpret
+from huoji.adapters.wechat.limits import CALLBACK_BYTES, Timing
+from huoji.adapters.wechat.options import WeChatOptions
+from huoji.adapters.wechat.passive import Delivery, Responder
+from huoji.adapters.wechat.push import Pusher
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Webhook:
+    gateway: Gateway
+    envelope: Envelope
+    responder: Responder
+    pusher: Pusher | None
+    options: WeChatOptions
+    timing: Timing
+
+    async def check_url(self, request: web.Request) -> web.Response:
+        try:
+            self.envelope.verify(request.query)
+        except Refused as refusal:
+            return _refuse(refusal)
+        return web.Response(text=request.query.get("echostr", ""))
+
+    async def take(self, request: web.Request) -> web.Response:
+        arrived = clock.now()
+        try:
+            self.envelope.verify(request.query)
+            callback = Callback.read(self.envelope.open(request.query, await self._read(request)))
+        except Refused as refusal:
+            return _refuse(refusal)
+        try:
+            xml = await self._answer(callback, arrived)
+        except Exception as error:
+            # Only the type: a database error quotes its parameters, which hold the customer's text.
+            log.error("WeChat message left for redelivery", error=type(error).__name__)
+            xml = None
+        if xml is None:
+            # Any response, even an error, may end the redeliveries. Only running out the limit brings one.
+            await asyncio.sleep(clock.seconds_until(self.timing.after(arrived, 1.2)))
+            return web.Response(status=503)
+        if not xml:
+            return web.Response(text="success")
+        return web.Response(text=self.envelope.seal(xml), content_type="application/xml")
+
+    async def _read(self, request: web.Request) -> bytes:
+        if (request.content_length or 0) > CALLBACK_BYTES:
+            raise web.HTTPRequestEntityTooLarge(CALLBACK_BYTES, request.content_length or 0)
+        try:
+            async with asyncio.timeout(self.timing.limit):
+                return await request.clone(client_max_size=CALLBACK_BYTES).read()
+        except TimeoutError:
+            raise web.HTTPRequestTimeout from None
+
+    async def _answer(self, callback: Callback, arrived: datetime) -> str | None:
+        messages = interpret(callback, self.options, has_api=self.pusher is not None)
+        if not messages:
+            return ""
+        if messages[0].kind == "unfollow":
+            receipt = await self.gateway.submit(messages[0])
+            if self.pusher and receipt.deliveries == 1:
+                await self.pusher.note_unfollow(callback.from_user_name)
+            return ""
+        can_push = self.pusher is not None and await self.pusher.note_action(callback)
+        return await self.responder.respond(Delivery(callback, arrived, can_push), messages)
+
+
+def _refuse(refusal: Refused) -> web.Response:
+    log.warning("WeChat callback refused", reason=str(refusal))
+    return web.Response(status=400 if isinstance(refusal, Malformed) else 403)
