@@ -1,0 +1,1 @@
+"""Checks a model's prose against what this turn really found and did."""
