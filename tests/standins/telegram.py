@@ -169,6 +169,7 @@ class TelegramStandIn:
             "url": self.updates.webhook_url,
             "has_custom_certificate": False,
             "pending_update_count": pending,
+            "last_error_message": self.updates.last_error,
         }
 
     async def _api_setMyCommands(self, commands, scope=None, language_code=""):

@@ -96,7 +96,7 @@ class Group(Chat):
 
 
 class Person:
-    """One user in one chat. Each action returns the message that it made, with its update in `last_update`."""
+    """One user in one chat. An action returns the message it made; its update is `last_update`."""
 
     def __init__(self, chat, user, topic=None):
         self.tg, self.chat, self.user, self.topic = chat.tg, chat, user, topic
@@ -160,7 +160,7 @@ class Person:
         return message
 
     def press(self, label, message=None):
-        """Press a button on `message`, or on the latest one that has it. Returns a future of the toast's text."""
+        """Press a button on `message`, or the latest that has it. Returns a future of the toast's text."""
         message = message or next(sent for sent in reversed(self.chat.sent) if label in sent.buttons)
         return self.press_data(message.buttons[label]["callback_data"], message)
 

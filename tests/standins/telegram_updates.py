@@ -36,6 +36,7 @@ class Updates:
         self.allowed = []
         self.webhook_url = ""
         self.webhook_secret = ""
+        self.last_error = None
         self.conflicts = 0
         self._poll = None
         self._queues = {}
@@ -112,9 +113,12 @@ class Updates:
         headers = {SECRET_HEADER: self.webhook_secret} if self.webhook_secret else {}
         try:
             async with self._session.post(self.webhook_url, json=update, headers=headers) as response:
-                return 200 <= response.status < 300
+                if 200 <= response.status < 300:
+                    return True
+                self.last_error = f"Wrong response from the webhook: {response.status} {response.reason}"
         except (aiohttp.ClientError, TimeoutError):
-            return False
+            self.last_error = "Connection refused"
+        return False
 
 
 def _chat_of(update):

@@ -48,8 +48,8 @@ class ShopBot(Bot):
 
 
 def requested_pause(error: RetryAfter) -> float:
-    # The public attribute warns that its type is about to change.
-    return error._retry_after / timedelta(seconds=1)
+    pause = error.retry_after
+    return pause.total_seconds() if isinstance(pause, timedelta) else pause
 
 
 def advice(error: TelegramError) -> str:

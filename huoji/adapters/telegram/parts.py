@@ -9,19 +9,14 @@ from telegram import MessageEntity
 from telegram.constants import MessageLimit
 from telegramify_markdown import utf16_len
 
+from huoji.adapters.telegram.formatting import render
+
 MAX_LENGTH = int(MessageLimit.MAX_TEXT_LENGTH)
 PLACEHOLDER = "…"
 
 _UNSENDABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 _VISIBLE = re.compile(r"[^\s\u200b-\u200f\u202a-\u202e\u2060\u2800\ufeff]")
-_WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
 _BREAKS = tuple(map(re.compile, (r"\n\n", r"\n", r"[。！？；][”’」）]*|[.!?;] ", r"[，、 ]")))
-
-_STYLE = markdown.RenderConfig.isolated()
-_STYLE.cite_expandable = False
-_STYLE.markdown_symbol.unordered_list_item = "•"
-for _level in range(1, 5):
-    setattr(_STYLE.markdown_symbol, f"heading_level_{_level}", "")
 
 
 @dataclass(frozen=True)
@@ -40,9 +35,9 @@ def parts_of(text: str, *, is_markdown: bool) -> list[Part]:
     text = _UNSENDABLE.sub("", text)
     entities: list[markdown.MessageEntity] = []
     if is_markdown:
-        rendered, marked = markdown.convert(text, latex_escape=False, config=_STYLE)
+        rendered, marked = render(text)
         if _VISIBLE.search(rendered):
-            text, entities = rendered, [entity for entity in marked if _is_safe(entity)]
+            text, entities = rendered, marked
     parts, offset = [], 0
     for piece in _pieces(text):
         end = offset + utf16_len(piece)
@@ -50,13 +45,6 @@ def parts_of(text: str, *, is_markdown: bool) -> list[Part]:
             parts.append(Part(piece, tuple(_clipped(entities, offset, end))))
         offset = end
     return parts or [Part(PLACEHOLDER)]
-
-
-def _is_safe(entity: markdown.MessageEntity) -> bool:
-    """Telegram refuses a whole message over a relative link or an emoji that the bot does not own."""
-    if entity.type == MessageEntity.TEXT_LINK:
-        return bool(_WEB_ADDRESS.fullmatch(entity.url or ""))
-    return entity.type not in (MessageEntity.CUSTOM_EMOJI, MessageEntity.DATE_TIME)
 
 
 def _pieces(text: str) -> Iterator[str]:

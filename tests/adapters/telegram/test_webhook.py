@@ -1,0 +1,71 @@
+from types import SimpleNamespace
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestClient, TestServer
+
+from huoji.adapters.ports import Misconfigured
+from tests.standins.telegram_updates import SECRET_HEADER
+
+
+@pytest.fixture
+async def hook(tg, connect, run):
+    """One process serves the route, and another has registered it."""
+    app = web.Application()
+    app.add_routes(connect(webhook_url=tg.url).routes())
+    async with TestClient(TestServer(app)) as client:
+        channel = connect(webhook_url=str(client.make_url("")))
+        run(channel)
+        await tg.until(lambda: tg.updates.webhook_url)
+        yield SimpleNamespace(client=client, channel=channel)
+
+
+async def test_updates_arrive_without_polling(tg, hook, gateway):
+    tg.customer().say("hello")
+    await tg.settled()
+    assert [message.text for message in gateway.messages] == ["hello"]
+    assert tg.updates.webhook_url.endswith("/telegram")
+    assert tg.calls["getUpdates"] == 0
+
+
+@pytest.mark.parametrize("headers", [{}, {SECRET_HEADER: "wrong"}, {SECRET_HEADER: "密钥"}])
+async def test_a_wrong_secret_is_refused(hook, gateway, payload, headers):
+    response = await hook.client.post("/telegram", json=payload("private__text"), headers=headers)
+    assert response.status == 403
+    assert gateway.messages == []
+
+
+@pytest.mark.parametrize("body", [b"", b"{", b"[]", b"{}", b"\xff", b"[" * 5000], ids=range(6))
+async def test_what_is_no_update_is_refused(tg, hook, body):
+    response = await hook.client.post(
+        "/telegram", data=body, headers={SECRET_HEADER: tg.updates.webhook_secret}
+    )
+    assert response.status == 400
+
+
+async def test_an_update_is_refused_until_it_is_stored(tg, hook, gateway, payload):
+    async def deliver(name):
+        headers = {SECRET_HEADER: tg.updates.webhook_secret}
+        return (await hook.client.post("/telegram", json=payload(name), headers=headers)).status
+
+    tg.fail("getMe")
+    assert await deliver("private__text") == 503
+    gateway.failure = OSError("disk full")
+    assert await deliver("private__text") == 503
+    assert await deliver("malformed__no_message_id") == 200
+    gateway.failure = None
+    assert await deliver("private__text") == await deliver("private__text") == 200
+    assert [receipt.deliveries for receipt in gateway.receipts.values()] == [2]
+
+
+async def test_check_reports_why_telegram_cannot_deliver(tg, hook, gateway):
+    assert await hook.channel.check() == "@shop_bot, by webhook."
+    gateway.failure = OSError("disk full")
+    tg.customer().say("hello")
+    await tg.until(lambda: tg.updates.last_error)
+    with pytest.raises(Misconfigured, match=r"TELEGRAM_WEBHOOK_URL.*503"):
+        await hook.channel.check()
+
+
+async def test_a_polling_channel_has_no_route(connect):
+    assert connect().routes() == []
