@@ -31,7 +31,7 @@ class Models:
     """The hooks must neither block nor raise.
 
     `on_usage(model, usage)` follows each answer, and `on_failure(model, reason)` each failed call.
-    `on_outage(reason)` is called once when a provider goes down or this process spends the last of the budget.
+    `on_outage(reason)` is called once when a provider goes down, or this process uses up the budget.
     """
 
     def __init__(

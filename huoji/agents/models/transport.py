@@ -22,7 +22,7 @@ def http_client() -> httpx2.AsyncClient:
 
 def explain(error: Exception) -> str:
     """The provider's own message is left out: it may quote the key or the customer."""
-    if isinstance(error, TimeoutError | openai.APITimeoutError):
+    if isinstance(error, TimeoutError):
         return "no answer in time"
     if isinstance(error, openai.APIStatusError):
         return f"HTTP {error.status_code}: {_ADVICE.get(error.status_code, 'the provider failed')}"

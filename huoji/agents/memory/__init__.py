@@ -1,0 +1,18 @@
+"""What the bot remembers: recent lines, a rolling summary, a profile, and older exchanges found by search."""
+
+from huoji.agents.memory.erasing import HISTORY, Eraser, Forget, Reset, purge
+from huoji.agents.memory.facade import Memory, Recollection
+from huoji.agents.memory.profile import Note, Remember, read_profile
+
+__all__ = [
+    "HISTORY",
+    "Eraser",
+    "Forget",
+    "Memory",
+    "Note",
+    "Recollection",
+    "Remember",
+    "Reset",
+    "purge",
+    "read_profile",
+]

@@ -1,0 +1,12 @@
+"""LangSmith is sent a turn's whole state, the customer's words as typed included, so it is masked there."""
+
+import langsmith
+from langsmith.utils import tracing_is_enabled
+
+from huoji.agents.masking import mask_all
+
+
+def mask_traces() -> None:
+    """Call it once before the first turn, with or without a model. It does nothing while tracing is off."""
+    if tracing_is_enabled():
+        langsmith.configure(client=langsmith.Client(anonymizer=mask_all))
