@@ -1,0 +1,143 @@
+"""This process's copy of the published passages, and the index over them."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+import structlog
+
+from huoji import clock
+from huoji.knowledge_base.documents import Documents
+from huoji.knowledge_base.entries import Entry, digest
+from huoji.knowledge_base.features import Features
+from huoji.knowledge_base.index import Index, IndexUnavailable, Probe
+from huoji.knowledge_base.scoring import Statistics, probe_of
+
+CANDIDATES = 20
+BATCH = 50
+RETRY_AFTER = timedelta(seconds=30)
+
+log = structlog.get_logger()
+
+
+class Corpus:
+    def __init__(self, documents: Documents, features: Features, index: Index, *, encoded: bool) -> None:
+        self._documents = documents
+        self._features = features
+        self._index = index
+        self._encoded = encoded
+        self._turn = asyncio.Lock()
+        self._revision = ""
+        self._retry_at = clock.now()
+        self._editions: dict[str, list[Entry]] = {}
+        self._dated: list[Entry] = []
+        # Internal passages have a collection of their own. None while the index cannot be trusted.
+        self._collections: dict[bool, str] | None = None
+        self._indexed: dict[int, Entry] = {}
+        self.entries: dict[int, Entry] = {}
+        self.statistics = Statistics(())
+        self.unembedded = 0
+
+    @property
+    def is_indexed(self) -> bool:
+        return self._collections is not None or not self.entries
+
+    async def refresh(self) -> bool:
+        async with self._turn:
+            identity, revision = await self._documents.state()
+            lacking = self.unembedded or not self.is_indexed
+            if revision == self._revision and not (lacking and clock.now() >= self._retry_at):
+                return False
+            editions = await self._load()
+            entries, statistics = await asyncio.to_thread(_survey, editions.values())
+            try:
+                await self._update_index(identity, entries)
+            except IndexUnavailable as failure:
+                self._lose_index(failure)
+            self._editions, self.entries, self.statistics = editions, entries, statistics
+            self._dated = [entry for entry in entries.values() if _is_dated(entry)]
+            self.unembedded = sum(entry.vectors is None for entry in entries.values()) if self._encoded else 0
+            self._revision, self._retry_at = revision, clock.now() + RETRY_AFTER
+            return True
+
+    async def candidates(self, probes: Sequence[Probe], shelves: Sequence[bool]) -> list[Entry]:
+        """The entries worth scoring, from the public shelf (False), the internal one (True) or both."""
+        found = [*self._dated, *await self._nearest(probes, shelves)]
+        return [entry for entry in found if entry.source.internal in shelves]
+
+    async def _nearest(self, probes: Sequence[Probe], shelves: Sequence[bool]) -> list[Entry]:
+        if collections := self._collections:
+            ids: set[int] = set()
+            try:
+                for probe in probes:
+                    for shelf in shelves:
+                        ids |= await self._index.nearest(collections[shelf], probe, CANDIDATES)
+            except IndexUnavailable as failure:
+                self._lose_index(failure)
+            else:
+                found = filter(None, map(self.entries.get, sorted(ids)))
+                return [entry for entry in found if not _is_dated(entry)]
+        return [entry for entry in self.entries.values() if not _is_dated(entry)]
+
+    def _lose_index(self, failure: IndexUnavailable) -> None:
+        log.warning("Qdrant is not answering; every passage is scored until it does.", reason=str(failure))
+        self._collections, self._retry_at = None, clock.now() + RETRY_AFTER
+
+    async def _load(self) -> dict[str, list[Entry]]:
+        while True:
+            stored = {each.edition: each for each in (await self._documents.by_name()).values()}
+            editions = {
+                edition: entries
+                for edition, entries in self._editions.items()
+                if edition in stored and not (self._encoded and any(e.vectors is None for e in entries))
+            }
+            fresh = await self._documents.contents([each for each in stored if each not in editions])
+            # A document that was replaced between the two reads has lost its passages.
+            if all(len(fresh[each]) == stored[each].passage_count for each in fresh):
+                break
+            if stored == {each.edition: each for each in (await self._documents.by_name()).values()}:
+                break
+        passages = [(stored[edition].source, content) for edition in fresh for content in fresh[edition]]
+        made = iter(await self._features.entries(passages))
+        return editions | {edition: [next(made) for _ in contents] for edition, contents in fresh.items()}
+
+    async def _update_index(self, identity: str, entries: dict[int, Entry]) -> None:
+        # Dated passages are few, and always scored: expired ones must not crowd out the rest.
+        wanted = {number: entry for number, entry in entries.items() if not _is_dated(entry)}
+        dimensions = next((e.vectors.shape[1] for e in entries.values() if e.vectors is not None), 1)
+        stem = f"huoji-{identity[:12]}-{digest(self._features.name, dimensions)[:8]}"
+        collections = {False: stem, True: f"{stem}-internal"}
+        reopen = collections != self._collections
+        if reopen:
+            self._collections = None
+        for shelf, name in collections.items():
+            mine = {number for number, entry in wanted.items() if entry.source.internal == shelf}
+            if reopen:
+                held = await self._index.open(name, dimensions)
+                # A point that was stored while the encoder was failing has no dense vector.
+                good = set() if self.unembedded else held
+            else:
+                held = {number for number, entry in self._indexed.items() if entry.source.internal == shelf}
+                good = {
+                    n
+                    for n in held & mine
+                    if (self._indexed[n].vectors is None) == (wanted[n].vectors is None)
+                }
+            missing = sorted(mine - good)
+            for start in range(0, len(missing), BATCH):
+                await self._index.add(
+                    name, [(n, probe_of(wanted[n])) for n in missing[start : start + BATCH]]
+                )
+                await asyncio.sleep(0)
+            if held - mine:
+                await self._index.remove(name, held - mine)
+        self._collections, self._indexed = collections, wanted
+
+
+def _is_dated(entry: Entry) -> bool:
+    return bool(entry.source.starts or entry.source.expires)
+
+
+def _survey(editions: Iterable[list[Entry]]) -> tuple[dict[int, Entry], Statistics]:
+    entries = {entry.id: entry for edition in editions for entry in edition}
+    return entries, Statistics(list(entries.values()))

@@ -1,0 +1,113 @@
+"""Every change to a document, whether it comes from the folder or the console."""
+
+import asyncio
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import PurePosixPath
+from typing import Any
+
+from huoji.files import UnreadableFile
+from huoji.knowledge_base.documents import Documents, StoredDocument, contents_of, digest_of
+from huoji.knowledge_base.entries import Content, Source
+from huoji.knowledge_base.features import Features
+from huoji.knowledge_base.passages import Document
+from huoji.knowledge_base.phrasings import wants_phrasings
+
+MAX_NAME = 240
+_NOTHING = Document("", ())
+
+
+def _read(name: str, data: bytes) -> Document:
+    from huoji.knowledge_base.readers import read_document  # A warm start reads nothing.
+
+    return read_document(name, data)
+
+
+class Editor:
+    def __init__(self, documents: Documents, features: Features) -> None:
+        self._documents = documents
+        self._features = features
+
+    async def take_file(self, name: str, data: bytes, known: StoredDocument | None) -> str | None:
+        """Store a file from the folder. Returns the reason if it cannot be read."""
+        try:
+            document, problem = await asyncio.to_thread(_read, name, data), None
+        except UnreadableFile as failure:
+            document, problem = _NOTHING, str(failure)
+        await self._publish(name, data, document, known, problem=problem, folder_digest=digest_of(data))
+        return problem
+
+    async def save(self, name: str, data: bytes) -> None:
+        _check_name(name)
+        document = await asyncio.to_thread(_read, name, data)
+        while not await self._publish(name, data, document, await self._known(name), problem=None):
+            pass  # Someone else saved it meanwhile; the later save stands.
+
+    async def delete(self, name: str) -> bool:
+        while (known := await self._known(name)) and known.digest:
+            if known.folder_digest:
+                done = await self._publish(name, b"", _NOTHING, known, problem=None, digest=None)
+            else:
+                done = await self._documents.remove(known)
+            if done:
+                return True
+        return False
+
+    async def add_faq(self, question: str, answer: str, phrasings: Sequence[str]) -> str:
+        question = " ".join(question.split())
+        if not question or not answer.strip():
+            raise ValueError("An FAQ entry needs both a question and an answer.")
+        table = io.StringIO()
+        rows = [(each.strip(), answer.strip()) for each in (question, *phrasings) if each.strip()]
+        csv.writer(table, quoting=csv.QUOTE_ALL).writerows([("question", "answer"), *rows])
+        stem = "-".join(re.findall(r"\w+", question))[:40]
+        name = f"faq/{stem}-{digest_of(question.encode())[:6]}.csv"
+        await self.save(name, table.getvalue().encode("utf-8-sig"))
+        return name
+
+    async def restate(self, known: StoredDocument, contents: Sequence[Content]) -> None:
+        """Replace the passages of a document whose file is unchanged."""
+        await self._features.entries([(known.source, content) for content in contents])
+        wanted = any(map(wants_phrasings, contents))
+        await self._documents.publish(known.name, contents, replacing=known, wants_phrasings=wanted)
+
+    async def _known(self, name: str) -> StoredDocument | None:
+        return (await self._documents.by_name(name)).get(name)
+
+    async def _publish(
+        self, name: str, data: bytes, document: Document, known: StoredDocument | None, **columns: Any
+    ) -> bool:
+        contents = contents_of(document)
+        if known:  # What a model wrote for an unchanged entry is not paid for again.
+            earlier = (await self._documents.contents([known.edition]))[known.edition]
+            written = {(each.phrasings, each.text): each.suggested for each in earlier}
+            contents = [
+                replace(new, suggested=written.get((new.phrasings, new.text), ())) for new in contents
+            ]
+        source = Source(name, document.internal, document.starts, document.expires)
+        # Made before publishing, or every running process would make them for itself.
+        await self._features.entries([(source, content) for content in contents])
+        wanted = any(map(wants_phrasings, contents))
+        columns = {
+            "digest": digest_of(data),
+            "data": data,
+            "title": document.title,
+            **asdict(source),
+            **columns,
+        }
+        return await self._documents.publish(
+            contents=contents, replacing=known, wants_phrasings=wanted, **columns
+        )
+
+
+def _check_name(name: str) -> None:
+    path = PurePosixPath(name)
+    plain = str(path) == name and name.isprintable() and "\\" not in name and not path.is_absolute()
+    if not plain or len(name) > MAX_NAME or any(part.startswith(".") for part in path.parts):
+        raise ValueError(
+            f"A document's name is a path such as policies/returns.md, of at most {MAX_NAME} characters, "
+            "in which no part begins with a dot."
+        )

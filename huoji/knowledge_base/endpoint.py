@@ -1,0 +1,53 @@
+"""A JSON endpoint that search can do without: after a failure it is left alone for a while."""
+
+from datetime import timedelta
+from typing import TypeVar
+
+import aiohttp
+import structlog
+from pydantic import BaseModel, ValidationError
+
+from huoji import clock
+
+REST = timedelta(seconds=30)
+Answer = TypeVar("Answer", bound=BaseModel)
+
+log = structlog.get_logger()
+
+
+class EndpointFailed(Exception):
+    pass
+
+
+class Endpoint:
+    def __init__(self, base_url: str, path: str, api_key: str | None, timeout: float) -> None:
+        self._url = f"{base_url.rstrip('/').removesuffix(path)}{path}"
+        self._path = path
+        self._headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+        self._timeout = aiohttp.ClientTimeout(total=timeout)
+        self._session: aiohttp.ClientSession | None = None
+        self._resting_until = clock.now()
+        self._reason = ""
+
+    async def post(self, body: dict[str, object], shape: type[Answer]) -> Answer:
+        if self._reason and clock.now() < self._resting_until:
+            raise EndpointFailed(self._reason)
+        self._session = self._session or aiohttp.ClientSession(timeout=self._timeout, trust_env=True)
+        try:
+            async with self._session.post(self._url, json=body, headers=self._headers) as response:
+                if response.ok:
+                    return shape.model_validate_json(await response.read())
+                reason = f"answered with HTTP {response.status}"
+        except ValidationError:
+            reason = "answered in an unknown shape"
+        except TimeoutError:
+            reason = "did not answer in time"
+        except (aiohttp.ClientError, ValueError) as failure:
+            reason = f"could not be reached ({type(failure).__name__})"
+        self._reason, self._resting_until = f"The {self._path} endpoint {reason}.", clock.now() + REST
+        log.warning("Search goes on without an endpoint.", reason=self._reason)
+        raise EndpointFailed(self._reason)
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()

@@ -1,0 +1,103 @@
+"""A passage as search holds it."""
+
+import hashlib
+import json
+import zlib
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from huoji.knowledge_base.lexicon import Lexicon
+from huoji.knowledge_base.sentences import split_sentences
+
+TERM_SPACE = 2**22
+TERM = np.dtype([("id", "<u4"), ("part", "<u2"), ("weight", "<f2")])
+"""Part 0 is the whole passage, and part n its n-th label."""
+Terms = NDArray[np.void]
+MAX_LABELS = 500
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def term_id(term: str) -> int:
+    return zlib.crc32(term.encode()) % TERM_SPACE
+
+
+@dataclass(frozen=True)
+class Content:
+    """All that a passage's terms and vectors depend on, and its page."""
+
+    title: str
+    text: str
+    headings: tuple[str, ...] = ()
+    page: int | None = None
+    phrasings: tuple[str, ...] = ()
+    suggested: tuple[str, ...] = ()
+    """Phrasings that a model wrote. They help to find the entry, and are never shown."""
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.text, self.labels)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """What the passage says that it is about: an FAQ entry's questions, or else its headings."""
+        if self.phrasings:
+            return (*self.phrasings, *self.suggested)[:MAX_LABELS]
+        path = list(dict.fromkeys((self.title, *self.headings)))
+        return tuple(dict.fromkeys((" ".join(path), path[-1])))
+
+    def texts_to_embed(self) -> list[str]:
+        """The labels, the whole, and then each sentence of prose that has several."""
+        sentences = [] if self.phrasings else [each.text for each in split_sentences(self.text)]
+        return [*self.labels, f"{self.labels[0]}\n{self.text}", *(sentences if len(sentences) > 1 else ())]
+
+    def terms(self, lexicon: Lexicon) -> Terms:
+        parts = ("\n".join((*self.labels, self.text)), *self.labels)
+        rows = [
+            (term_id(term), part, min(weight, 1000))
+            for part, text in enumerate(parts)
+            for term, weight in lexicon.terms(text).items()
+        ]
+        return np.array(rows, TERM)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    internal: bool = False
+    starts: date | None = None
+    expires: date | None = None
+
+    @property
+    def is_notice(self) -> bool:
+        return self.expires is not None
+
+    def applies_on(self, day: date) -> bool:
+        return (self.starts or day) <= day <= (self.expires or day)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    source: Source
+    content: Content
+    terms: Terms
+    vectors: NDArray[np.float16] | None
+    """A row for each of `content.texts_to_embed()`; None while there is no encoder."""
+
+    @cached_property
+    def id(self) -> int:
+        return int(digest(self.source.name, self.source.internal, self.content.key)[:15], 16)
+
+    @cached_property
+    def whole(self) -> Terms:
+        return self.terms[: np.count_nonzero(self.terms["part"] == 0)]
+
+    @cached_property
+    def length(self) -> float:
+        return float(self.whole["weight"].sum(dtype=np.float32))

@@ -1,0 +1,104 @@
+"""The few sentences of a passage that answer a question, for replying without a model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from huoji.knowledge_base.findings import Hit
+from huoji.knowledge_base.lexicon import Lexicon
+from huoji.knowledge_base.sentences import Sentence, split_sentences
+
+# Lengths are UTF-8 bytes, which count a Chinese and an English sentence about alike.
+SHORT_ENOUGH, BUDGET, LONGEST_LIST = 300, 480, 900
+MAX_SENTENCES = 3
+RUNNER_UP_SHARE = 0.6
+
+
+def extract(lexicon: Lexicon, question: str, hit: Hit) -> str:
+    if hit.answer is not None:
+        return hit.answer
+    sentences = split_sentences(hit.text)
+    if len(sentences) < 2 or len(hit.text.encode()) <= SHORT_ENOUGH:
+        return _join(sentences, set(range(len(sentences)))) or hit.text
+    fits = _fits(lexicon, question, hit, sentences)
+    ranked = sorted(range(len(sentences)), key=lambda n: -fits[n])
+    chosen = _with_its_setting(sentences, ranked[0], fits)
+    for n in ranked[1:MAX_SENTENCES]:
+        wider = chosen | _with_its_setting(sentences, n, fits)
+        if fits[n] >= RUNNER_UP_SHARE * fits[ranked[0]] and _size(sentences, wider) <= BUDGET:
+            chosen = wider
+    # A rule's exception tends to be the next sentence.
+    after = max(chosen) + 1
+    goes_on = after < len(sentences) and sentences[after].line == sentences[after - 1].line
+    if goes_on and _size(sentences, wider := chosen | _with_its_setting(sentences, after, fits)) <= BUDGET:
+        chosen = wider
+    return _join(sentences, chosen)
+
+
+def _fits(lexicon: Lexicon, question: str, hit: Hit, sentences: Sequence[Sentence]) -> list[float]:
+    bags = [lexicon.terms(sentence.text) for sentence in sentences]
+    spread = Counter(term for bag in bags for term in bag)
+    # What the headings say led to this passage; the rest of the question chooses within it.
+    subject = lexicon.terms(" ".join((hit.title, *hit.headings)))
+    asked = {
+        term: min(weight, 1) * (0.3 if term in subject else 1)
+        for term, weight in lexicon.terms(question).items()
+    }
+    total = max(1.0, sum(asked.values()))
+    closeness = hit.closeness or [0.0] * len(sentences)
+    return [
+        near + sum(weight / spread[term] ** 0.5 for term, weight in asked.items() if term in bag) / total
+        for bag, near in zip(bags, closeness, strict=True)
+    ]
+
+
+def _with_its_setting(sentences: Sequence[Sentence], n: int, fits: Sequence[float]) -> set[int]:
+    """A sentence with what it makes no sense without: its list and that list's lead-in, or its table's header."""
+    if _leads_in(sentences, n):
+        n += 1
+    kind = sentences[n].kind
+    if kind == "prose":
+        return {n}
+    first = last = n
+    while first and sentences[first - 1].kind == kind:
+        first -= 1
+    while last + 1 < len(sentences) and sentences[last + 1].kind == kind:
+        last += 1
+    setting = {first - 1} if first and _leads_in(sentences, first - 1) else set()
+    block = set(range(first, last + 1))
+    if _size(sentences, block) <= (LONGEST_LIST if kind == "item" else BUDGET):
+        return setting | block
+    best = sorted(block, key=lambda each: -fits[each])[:MAX_SENTENCES]
+    return setting | set(best) | ({first} if kind == "row" else set())
+
+
+def _leads_in(sentences: Sequence[Sentence], n: int) -> bool:
+    before_block = n + 1 < len(sentences) and sentences[n].kind == "prose" != sentences[n + 1].kind
+    return before_block and sentences[n].text.rstrip("* ").endswith((":", "："))
+
+
+def _size(sentences: Sequence[Sentence], chosen: set[int]) -> int:
+    return sum(len(sentences[n].text.encode()) for n in chosen)
+
+
+def _join(sentences: Sequence[Sentence], chosen: set[int]) -> str:
+    """A chat cannot show a table, so each row becomes a line that names its columns."""
+    lines: dict[int, str] = {}
+    header: list[str] = []
+    for n, sentence in enumerate(sentences):
+        text = sentence.text
+        if sentence.kind == "row":
+            cells = [cell.strip() for cell in text.strip().strip("|").split("|")]
+            opens = n == 0 or sentences[n - 1].kind != "row"
+            if opens and n + 1 < len(sentences) and sentences[n + 1].kind == "row":
+                header = cells
+                continue
+            colon, comma = (": ", ", ") if text.isascii() else ("：", "，")
+            names = [] if opens else header
+            named = (
+                f"{name}{colon}{cell}" if name else cell for name, cell in zip_longest(names, cells) if cell
+            )
+            text = f"- {comma.join(named)}"
+        if n in chosen:
+            lines[sentence.line] = lines.get(sentence.line, "") + text
+    return "\n".join(line.rstrip() for line in lines.values())

@@ -1,0 +1,83 @@
+"""Passages' terms and vectors: made once, and kept in the record for every process."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from itertools import accumulate
+
+import numpy as np
+import structlog
+from numpy.typing import NDArray
+from sqlalchemy import select
+
+from huoji import clock
+from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable
+from huoji.knowledge_base.entries import TERM, Content, Entry, Source
+from huoji.knowledge_base.lexicon import Lexicon
+from huoji.store.database import Database, upsert
+from huoji.store.tables.knowledge import passage_features
+
+READ_BATCH, MAKE_BATCH = 500, 16
+_Make = Callable[[Sequence[Content]], Awaitable[list[bytes]]]
+
+log = structlog.get_logger()
+
+
+class Features:
+    def __init__(self, database: Database, lexicon: Lexicon, encoder: Encoder | None) -> None:
+        self._database = database
+        self._lexicon = lexicon
+        self._encoder = encoder
+        self.name = f"{lexicon.name} {encoder and encoder.name}"
+
+    async def entries(self, passages: Sequence[tuple[Source, Content]]) -> list[Entry]:
+        """Makes what is missing. If the encoder fails, some entries have no vectors."""
+        contents = {content.key: content for _, content in passages}
+        terms = await self._cached(f"terms {self._lexicon.name}", contents, self._make_terms)
+        vectors = {}
+        if self._encoder:
+            vectors = await self._cached(f"vectors {self._encoder.name}", contents, self._make_vectors)
+        return [
+            Entry(source, content, np.frombuffer(terms[content.key], TERM), _unpack(vectors.get(content.key)))
+            for source, content in passages
+        ]
+
+    async def _cached(self, maker: str, contents: dict[str, Content], make: _Make) -> dict[str, bytes]:
+        table, keys = passage_features, list(contents)
+        found: dict[str, bytes] = {}
+        for start in range(0, len(keys), READ_BATCH):
+            query = select(table.c.key, table.c.value).where(
+                table.c.maker == maker, table.c.key.in_(keys[start : start + READ_BATCH])
+            )
+            async with self._database.read() as connection:
+                found.update((key, value) for key, value in await connection.execute(query))
+        missing = [key for key in keys if key not in found]
+        for start in range(0, len(missing), MAKE_BATCH):
+            batch = missing[start : start + MAKE_BATCH]
+            try:
+                made = dict(zip(batch, await make([contents[key] for key in batch]), strict=True))
+            except EncoderUnavailable as failure:
+                log.warning("Some passages are found by keywords alone for now.", reason=str(failure))
+                break
+            rows = [{"key": key, "maker": maker, "made_at": clock.now(), "value": made[key]} for key in made]
+            async with self._database.write() as connection:
+                # In key order, so that two processes writing the same rows cannot deadlock.
+                rows.sort(key=lambda row: str(row["key"]))
+                await connection.execute(upsert(connection, table).on_conflict_do_nothing(), rows)
+            found |= made
+        return found
+
+    async def _make_terms(self, contents: Sequence[Content]) -> list[bytes]:
+        return await asyncio.to_thread(lambda: [each.terms(self._lexicon).tobytes() for each in contents])
+
+    async def _make_vectors(self, contents: Sequence[Content]) -> list[bytes]:
+        assert self._encoder
+        texts = [content.texts_to_embed() for content in contents]
+        vectors = await self._encoder.embed([text for group in texts for text in group])
+        groups = np.split(vectors.astype("<f2"), list(accumulate(map(len, texts)))[:-1])
+        return [len(group).to_bytes(4) + group.tobytes() for group in groups]
+
+
+def _unpack(value: bytes | None) -> NDArray[np.float16] | None:
+    if value is None:
+        return None
+    return np.frombuffer(value, "<f2", offset=4).reshape(int.from_bytes(value[:4]), -1)

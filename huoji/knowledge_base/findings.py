@@ -1,0 +1,34 @@
+"""What a search returns."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    """Sixteen characters; the same in every process for as long as the passage is unchanged."""
+    text: str
+    """The passage; for an FAQ entry, its question and then its answer."""
+    source: str
+    """The document's file name, with its folders below `knowledge/`."""
+    title: str
+    headings: tuple[str, ...] = ()
+    page: int | None = None
+    score: float = 0
+    label: str = ""
+    """A few words for a button: an FAQ entry's question, or the nearest heading."""
+    answer: str | None = None
+    """Set for an FAQ entry."""
+    internal: bool = False
+    notice: bool = False
+    closeness: tuple[float, ...] = field(default=(), repr=False)
+    """How near in meaning each sentence is to the question that found it."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    answerable: bool
+    hits: tuple[Hit, ...] = ()
+    """Best first, whether answerable or not."""
+    near: tuple[Hit, ...] = ()
+    """When not answerable, up to three hits worth offering as "did you mean", with distinct labels."""

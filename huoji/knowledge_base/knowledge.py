@@ -1,0 +1,129 @@
+"""The knowledge base as the rest of the program uses it."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from pathlib import Path
+from typing import Literal
+
+from huoji.knowledge_base.corpus import Corpus
+from huoji.knowledge_base.documents import Documents, StoredDocument
+from huoji.knowledge_base.editor import Editor
+from huoji.knowledge_base.encoders import Encoder
+from huoji.knowledge_base.extract import extract
+from huoji.knowledge_base.features import Features
+from huoji.knowledge_base.findings import Findings, Hit
+from huoji.knowledge_base.folder import Folder, Progress, SyncReport
+from huoji.knowledge_base.index import Index
+from huoji.knowledge_base.lexicon import Lexicon
+from huoji.knowledge_base.options import KnowledgeOptions
+from huoji.knowledge_base.phrasings import Ask, with_phrasings
+from huoji.knowledge_base.questions import Questions
+from huoji.knowledge_base.reranker import Reranker
+from huoji.knowledge_base.search import Search, hit_of
+from huoji.store.database import Database
+
+
+@dataclass(frozen=True)
+class Health:
+    passages: int
+    unembedded: int
+    """Passages that wait for a failing encoder."""
+    indexed: bool
+    """False while the Qdrant server is not answering."""
+
+
+class KnowledgeBase:
+    def __init__(
+        self,
+        database: Database,
+        folder: Path,
+        index: Index,
+        encoder: Encoder | None = None,
+        *,
+        options: KnowledgeOptions | None = None,
+        zone: tzinfo = UTC,
+        reranker: Reranker | None = None,
+    ) -> None:
+        """Whoever made the index, the encoder and the reranker closes them."""
+        self._options = options or KnowledgeOptions()
+        self._lexicon = Lexicon(self._options.synonyms)
+        self._documents = Documents(database)
+        features = Features(database, self._lexicon, encoder)
+        self._editor = Editor(self._documents, features)
+        self._folder = Folder(folder, self._documents, self._editor, only_copy=database.is_sqlite)
+        self._corpus = Corpus(self._documents, features, index, encoded=encoder is not None)
+        self._search = Search(self._corpus, self._lexicon, encoder, reranker, zone, self._options.caution)
+        self._syncing = asyncio.Lock()
+        self.questions = Questions(database, self._lexicon, encoder)
+
+    async def sync(self, progress: Progress | None = None, *, ask: Ask | None = None) -> SyncReport:
+        """Folder to record to index. With `ask`, a model then writes phrasings, which may take minutes."""
+        async with self._syncing:
+            report = await self._folder.sync(progress)
+        await self.refresh()
+        if ask and self._options.write_phrasings:
+            await self._write_phrasings(ask)
+        return report
+
+    async def refresh(self) -> bool:
+        """Take up what any process changed in the record. One small query when nothing did."""
+        return await self._corpus.refresh()
+
+    async def search(
+        self, query: str, *, context: str = "", internal: bool | Literal["only"] = False, limit: int = 5
+    ) -> Findings:
+        """`context` is the previous question. Pass `internal` for staff alone."""
+        shelves = {False: [False], True: [False, True], "only": [True]}[internal]
+        return await self._search.find(query, context, shelves, limit)
+
+    def hit(self, hit_id: str) -> Hit | None:
+        """A passage offered to a customer earlier, unless it has since changed, expired or become internal."""
+        try:
+            entry = self._corpus.entries[int(hit_id, 16)]
+        except (KeyError, ValueError):
+            return None
+        offered = not entry.source.internal and entry.source.applies_on(self._search.today())
+        return hit_of(entry) if offered else None
+
+    def extract(self, query: str, hit: Hit) -> str:
+        """The few sentences of a hit that answer; an FAQ entry's whole answer."""
+        return extract(self._lexicon, query, hit)
+
+    @property
+    def health(self) -> Health:
+        return Health(len(self._corpus.entries), self._corpus.unembedded, self._corpus.is_indexed)
+
+    async def documents(self) -> list[StoredDocument]:
+        stored = await self._documents.by_name()
+        return [stored[name] for name in sorted(stored) if stored[name].digest]
+
+    async def document_bytes(self, name: str) -> bytes | None:
+        return await self._documents.data(name)
+
+    async def save_document(self, name: str, data: bytes) -> None:
+        """Raises `UnreadableFile`, or `ValueError` for a bad name, and then changes nothing."""
+        await self._editor.save(name, data)
+        await self.refresh()
+
+    async def delete_document(self, name: str) -> bool:
+        deleted = await self._editor.delete(name)
+        await self.refresh()
+        return deleted
+
+    async def add_faq(self, question: str, answer: str, phrasings: Sequence[str] = ()) -> str:
+        """Returns the name of the entry's own document. The same question again replaces the entry."""
+        name = await self._editor.add_faq(question, answer, phrasings)
+        await self.refresh()
+        return name
+
+    async def _write_phrasings(self, ask: Ask) -> None:
+        for known in (await self._documents.by_name()).values():
+            if known.wants_phrasings and not known.internal:
+                contents = (await self._documents.contents([known.edition]))[known.edition]
+                completed = await with_phrasings(contents, ask)
+                if completed == contents:
+                    return  # The model is failing.
+                await self._editor.restate(known, completed)
+                await self.refresh()

@@ -1,0 +1,55 @@
+"""A model writes other ways of asking an FAQ entry, so that a terse title can be found."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+
+import structlog
+
+from huoji.knowledge_base.entries import Content
+
+Ask = Callable[[str], Awaitable[str]]
+
+ENOUGH, WANTED, LONGEST = 5, 8, 120
+AT_ONCE, TIMEOUT_SECONDS = 4, 60
+PROMPT = """Below is an entry from an online shop's FAQ. Write {count} different short messages that a customer \
+might type in a chat to ask exactly this: casual, in everyday words, in the language of the entry. \
+One message a line, and nothing else.
+
+Question: {question}
+Answer: {answer}"""
+_NUMBERING = re.compile(r"^\s*(?:[-*•]|\d+[.)、])\s*")
+
+log = structlog.get_logger()
+
+
+def wants_phrasings(content: Content) -> bool:
+    return 0 < len(content.phrasings) < ENOUGH and not content.suggested
+
+
+async def with_phrasings(contents: Sequence[Content], ask: Ask) -> list[Content]:
+    """Stops asking at the first failure; the next sync goes on from there."""
+    turns, failed = asyncio.Semaphore(AT_ONCE), asyncio.Event()
+
+    async def complete(content: Content) -> Content:
+        async with turns:
+            if failed.is_set() or not wants_phrasings(content):
+                return content
+            prompt = PROMPT.format(count=WANTED, question=content.phrasings[0], answer=content.text[:600])
+            try:
+                reply = await asyncio.wait_for(ask(prompt), TIMEOUT_SECONDS)
+            except Exception as failure:
+                log.warning("The model wrote no phrasings.", error=type(failure).__name__)
+                failed.set()
+                return content
+        # After a useless reply the question stands in, so that the entry is not asked about for ever.
+        return replace(content, suggested=_lines(reply) or content.phrasings[:1])
+
+    return await asyncio.gather(*map(complete, contents))
+
+
+def _lines(reply: str) -> tuple[str, ...]:
+    lines = (_NUMBERING.sub("", line).strip(' "“”') for line in reply.splitlines())
+    usable = (line for line in lines if 1 < len(line) <= LONGEST and not line.endswith((":", "：")))
+    return tuple(dict.fromkeys(usable))[:WANTED]

@@ -1,0 +1,35 @@
+"""A second opinion on the order of the hits, from a /rerank endpoint in the shape of Jina's and SiliconFlow's."""
+
+from pydantic import BaseModel
+
+from huoji.knowledge_base.endpoint import Endpoint, EndpointFailed
+from huoji.knowledge_base.findings import Hit
+
+
+class _Result(BaseModel):
+    index: int
+    relevance_score: float
+
+
+class _Results(BaseModel):
+    results: list[_Result]
+
+
+class Reranker:
+    def __init__(self, base_url: str, model: str, api_key: str | None = None, timeout: float = 3) -> None:
+        self._model = model
+        self._endpoint = Endpoint(base_url, "/rerank", api_key, timeout)
+
+    async def reorder(self, question: str, hits: list[Hit]) -> list[Hit]:
+        """The order stays as it is if the endpoint fails."""
+        texts = ["\n".join((*hit.headings, hit.text)) for hit in hits]
+        body = {"model": self._model, "query": question, "documents": texts, "top_n": len(texts)}
+        try:
+            answer = await self._endpoint.post(body, _Results)
+        except EndpointFailed:
+            return hits
+        relevance = {result.index: result.relevance_score for result in answer.results}
+        return [hits[n] for n in sorted(range(len(hits)), key=lambda n: -relevance.get(n, float("-inf")))]
+
+    async def close(self) -> None:
+        await self._endpoint.close()
