@@ -15,6 +15,7 @@ _REMEMBER = timedelta(seconds=5)
 
 class Window(BaseModel):
     opened_by: str
+    created: int
     until: datetime
     left: int
 
@@ -35,10 +36,12 @@ class Allowance(BaseModel):
 
     def renew(self, callback: Callback) -> None:
         grant, key = callback.grant, callback.delivery_key
-        fresh = Window(opened_by=key, until=callback.created_at + grant.lasts, left=grant.pushes)
         known = self.windows.get(grant.name)
-        if known is None or (known.opened_by != key and known.until <= fresh.until):
-            self.windows[grant.name] = fresh
+        if known and (known.opened_by == key or known.created > callback.create_time):
+            return  # A redelivery grants nothing.
+        self.windows[grant.name] = Window(
+            opened_by=key, created=callback.create_time, until=clock.now() + grant.lasts, left=grant.pushes
+        )
 
     def spend(self) -> None:
         self.disputed = False

@@ -69,12 +69,12 @@ class WeChatChannel(Channel):
     async def receive(self) -> None:
         if not (self._options.welcome or self._options.keywords or self._options.menu):
             log.warning(
-                "Connecting a server switches off the WeChat account's own menu, welcome and keyword replies. "
+                "Connecting a server switches off the WeChat account's own menu and automatic replies. "
                 "Keep them under [wechat] in huoji.toml, and publish the menu with `huoji wechat menu`."
             )
         if not self._encrypted:
             log.warning(
-                "In plain mode, whoever sees a WeChat callback's URL can pose as any customer for five minutes. "
+                "In plain mode, whoever sees a WeChat callback's URL can briefly pose as any customer. "
                 "Put the account in safe mode and set WECHAT_AES_KEY."
             )
 

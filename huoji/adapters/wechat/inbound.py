@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError
@@ -19,14 +18,14 @@ CHANNEL = "wechat"
 _STICKER = re.compile(
     r"[【\[](收到不支持的消息类型，暂无法显示|收到不支援的訊息類型，無法顯示|unsupported message)[】\]]", re.I
 )
-_COMMAND = re.compile(rf"[/／]({'|'.join(COMMANDS)})(?:\s+((?s:.*)))?", re.I | re.A)
+_COMMAND = re.compile(rf"[/／]({'|'.join(COMMANDS)})(?:(?u:\s)+((?s:.*)))?", re.I | re.A)
 _MORE_WORDS = {"繼續", *(WORDING.text(language, "customer.more_word") for language in LANGUAGES)}
 
 
 class Callback(BaseModel, frozen=True, alias_generator=to_pascal):
     to_user_name: str = Field(pattern=r"^[\w-]{1,128}$")
     from_user_name: str = Field(pattern=r"^[\w-]{1,128}$")
-    create_time: int = Field(ge=0, lt=2**33)
+    create_time: int = Field(ge=0, lt=2**63)
     msg_type: str
     msg_id: str = Field("", max_length=64)
     content: str = ""
@@ -53,10 +52,6 @@ class Callback(BaseModel, frozen=True, alias_generator=to_pascal):
     @property
     def is_event(self) -> bool:
         return self.msg_type == "event"
-
-    @property
-    def created_at(self) -> datetime:
-        return datetime.fromtimestamp(self.create_time, UTC)
 
     @property
     def grant(self) -> Grant:

@@ -43,13 +43,14 @@ class Responder:
         receipts = [await self._gateway.submit(message.model_copy(update=deadlines)) for message in messages]
         receipt = receipts[-1]
         ended = await self._gateway.wait(receipt, self._timing.after(delivery.arrived, _STOP_WAITING))
-        if self._can_wait_for_next(delivery, receipt):
-            return (
-                await self._collect(delivery, receipt, ended, receipt.message.collect_until)
-                if ended
-                else None
-            )
-        return await self._respond_last(delivery, receipt, ended)
+        # The stored deadline keeps every process to the plan that was made at the first delivery.
+        until = receipt.message.collect_until or receipt.received_at
+        if receipt.deliveries >= DELIVERIES or until < self._timing.after(delivery.arrived, 1.5):
+            return await self._respond_last(delivery, receipt, ended)
+        if not ended:
+            return None
+        # Should this response come too late, the next delivery gets the same one.
+        return await self._collect(delivery, receipt, ended, self._timing.after(until, _STOP_CLAIMING - 1))
 
     async def close(self) -> None:
         await asyncio.gather(*self._collecting, return_exceptions=True)
@@ -65,11 +66,6 @@ class Responder:
             "collect_until": after(arrived, 1),
         }
 
-    def _can_wait_for_next(self, delivery: Delivery, receipt: Receipt) -> bool:
-        """Goes by the stored deadline, so that every process keeps to the first delivery's plan."""
-        until = receipt.message.collect_until or receipt.received_at
-        return receipt.deliveries < DELIVERIES and self._timing.after(delivery.arrived, 1.5) < until
-
     async def _respond_last(self, delivery: Delivery, receipt: Receipt, ended: bool) -> str:
         """Respond in time even when the database is slow; replies that miss this response stay unclaimed."""
         claim_by = self._timing.after(delivery.arrived, _STOP_CLAIMING)
@@ -82,9 +78,9 @@ class Responder:
             return collecting.result()
         return _text_xml(delivery.callback, self._still_working(delivery))
 
-    async def _collect(self, delivery: Delivery, receipt: Receipt, ended: bool, by: datetime | None) -> str:
+    async def _collect(self, delivery: Delivery, receipt: Receipt, ended: bool, by: datetime) -> str:
         def packer(replies: Sequence[Outgoing]) -> Packed:
-            if by and clock.now() > by:
+            if clock.now() > by:
                 return Packed(_text_xml(delivery.callback, self._still_working(delivery)), {})
             return self._pack(delivery, receipt, ended, replies)
 

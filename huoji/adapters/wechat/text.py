@@ -12,6 +12,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _ANCHOR = re.compile(r"<(?=a\s)", re.I)
 # CommonMark leaves `**注意：**请` alone, as it expects a space after the punctuation.
 _UNPARSED_BOLD = re.compile(r"\*\*([^*\s](?:[^*]*[^*\s])?)\*\*(?![0-9*])")
+# Between digits an asterisk is a size (30*40*50) or a mask (138****0001), not emphasis.
+_STARS_IN_NUMBER = re.compile(r"(?<=\d)\*+(?=\d)")
 _SENTENCE_END = re.compile(r"[。！？；…]+[”’」』）]*|(?<!\d)[.!?;]+[\"')]*(?=\s)|\n")
 _PAUSE = re.compile(r"[，、：]|\s")
 
@@ -26,7 +28,7 @@ def size(text: str) -> int:
 
 def render(reply: Reply) -> str:
     """Always the same for a reply, because progress is counted in its characters."""
-    text = _flatten(SyntaxTreeNode(_MARKDOWN.parse(reply.text))) if reply.markdown else reply.text
+    text = _plain(reply.text) if reply.markdown else reply.text
     labels = [button.label for button in reply.buttons if button.kind == "choice"]
     choices = "\n".join(f"{number}. {label}" for number, label in enumerate(labels, 1))
     # WeChat turns `<a href>` into a link that hides its address, and has no way to escape it.
@@ -43,6 +45,14 @@ def head(text: str, max_bytes: int) -> str:
         if ends and ends[-1] > len(fitting) // 2:
             return fitting[: ends[-1]]
     return fitting
+
+
+def _plain(markdown: str) -> str:
+    tokens = _MARKDOWN.parse(_STARS_IN_NUMBER.sub(lambda stars: r"\*" * len(stars[0]), markdown))
+    for token in tokens:
+        # Emphasis leaves no trace in plain text, and is the one thing that can nest without limit.
+        token.children = [child for child in token.children or () if child.tag not in ("em", "strong", "s")]
+    return _flatten(SyntaxTreeNode(tokens))
 
 
 def _flatten(node: SyntaxTreeNode) -> str:
@@ -68,5 +78,5 @@ def _flatten(node: SyntaxTreeNode) -> str:
         case "text":
             return _UNPARSED_BOLD.sub(r"\1", node.content)
         case "code_inline" | "code_block" | "fence":
-            return node.content.rstrip("\n")
+            return node.content.rstrip("\n").replace(r"\*", "*")
     return "".join(parts)

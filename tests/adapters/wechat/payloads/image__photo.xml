@@ -1,0 +1,9 @@
+<xml>
+  <ToUserName><![CDATA[gh_0123456789ab]]></ToUserName>
+  <FromUserName><![CDATA[oZhang_3-abcdefghijklmnopqrs]]></FromUserName>
+  <CreateTime>1798200000</CreateTime>
+  <MsgType><![CDATA[image]]></MsgType>
+  <PicUrl><![CDATA[http://127.0.0.1/photo]]></PicUrl>
+  <MediaId><![CDATA[media-1]]></MediaId>
+  <MsgId>24681357902468135</MsgId>
+</xml>

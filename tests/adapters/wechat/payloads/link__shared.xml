@@ -1,0 +1,10 @@
+<xml>
+  <ToUserName><![CDATA[gh_0123456789ab]]></ToUserName>
+  <FromUserName><![CDATA[oZhang_3-abcdefghijklmnopqrs]]></FromUserName>
+  <CreateTime>1798200000</CreateTime>
+  <MsgType><![CDATA[link]]></MsgType>
+  <Title><![CDATA[机械键盘]]></Title>
+  <Description><![CDATA[青轴]]></Description>
+  <Url><![CDATA[https://shop.example/1?a=1&b=2]]></Url>
+  <MsgId>24681357902468135</MsgId>
+</xml>

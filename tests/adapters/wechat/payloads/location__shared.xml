@@ -1,0 +1,11 @@
+<xml>
+  <ToUserName><![CDATA[gh_0123456789ab]]></ToUserName>
+  <FromUserName><![CDATA[oZhang_3-abcdefghijklmnopqrs]]></FromUserName>
+  <CreateTime>1798200000</CreateTime>
+  <MsgType><![CDATA[location]]></MsgType>
+  <Location_X>31.23</Location_X>
+  <Location_Y>121.47</Location_Y>
+  <Scale>15</Scale>
+  <Label><![CDATA[人民广场]]></Label>
+  <MsgId>24681357902468135</MsgId>
+</xml>

@@ -1,0 +1,10 @@
+<xml>
+  <ToUserName><![CDATA[gh_0123456789ab]]></ToUserName>
+  <FromUserName><![CDATA[oZhang_3-abcdefghijklmnopqrs]]></FromUserName>
+  <CreateTime>1798200000</CreateTime>
+  <MsgType><![CDATA[event]]></MsgType>
+  <Event><![CDATA[LOCATION]]></Event>
+  <Latitude>31.23</Latitude>
+  <Longitude>121.47</Longitude>
+  <Precision>30</Precision>
+</xml>

@@ -1,0 +1,9 @@
+<xml>
+  <ToUserName><![CDATA[gh_0123456789ab]]></ToUserName>
+  <FromUserName><![CDATA[oZhang_3-abcdefghijklmnopqrs]]></FromUserName>
+  <CreateTime>1798200000</CreateTime>
+  <MsgType><![CDATA[event]]></MsgType>
+  <Event><![CDATA[VIEW]]></Event>
+  <EventKey><![CDATA[https://shop.example]]></EventKey>
+  <MenuId>1</MenuId>
+</xml>

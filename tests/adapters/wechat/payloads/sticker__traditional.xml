@@ -1,0 +1,8 @@
+<xml>
+  <ToUserName><![CDATA[gh_0123456789ab]]></ToUserName>
+  <FromUserName><![CDATA[oZhang_3-abcdefghijklmnopqrs]]></FromUserName>
+  <CreateTime>1798200000</CreateTime>
+  <MsgType><![CDATA[text]]></MsgType>
+  <Content><![CDATA[【收到不支援的訊息類型，無法顯示】]]></Content>
+  <MsgId>24681357902468135</MsgId>
+</xml>

@@ -1,0 +1,9 @@
+<xml>
+  <ToUserName><![CDATA[gh_0123456789ab]]></ToUserName>
+  <FromUserName><![CDATA[oZhang_3-abcdefghijklmnopqrs]]></FromUserName>
+  <CreateTime>1798200000</CreateTime>
+  <MsgType><![CDATA[event]]></MsgType>
+  <Event><![CDATA[subscribe]]></Event>
+  <EventKey><![CDATA[qrscene_code42]]></EventKey>
+  <Ticket><![CDATA[ticket]]></Ticket>
+</xml>

@@ -1,0 +1,9 @@
+<xml>
+  <ToUserName><![CDATA[gh_0123456789ab]]></ToUserName>
+  <FromUserName><![CDATA[oZhang_3-abcdefghijklmnopqrs]]></FromUserName>
+  <CreateTime>1798200000</CreateTime>
+  <MsgType><![CDATA[text]]></MsgType>
+  <Content><![CDATA[满意]]></Content>
+  <bizmsgmenuid>101</bizmsgmenuid>
+  <MsgId>24681357902468135</MsgId>
+</xml>

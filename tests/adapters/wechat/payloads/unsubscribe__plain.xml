@@ -1,0 +1,8 @@
+<xml>
+  <ToUserName><![CDATA[gh_0123456789ab]]></ToUserName>
+  <FromUserName><![CDATA[oZhang_3-abcdefghijklmnopqrs]]></FromUserName>
+  <CreateTime>1798200000</CreateTime>
+  <MsgType><![CDATA[event]]></MsgType>
+  <Event><![CDATA[unsubscribe]]></Event>
+  <EventKey><![CDATA[]]></EventKey>
+</xml>

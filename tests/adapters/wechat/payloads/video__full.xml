@@ -1,0 +1,9 @@
+<xml>
+  <ToUserName><![CDATA[gh_0123456789ab]]></ToUserName>
+  <FromUserName><![CDATA[oZhang_3-abcdefghijklmnopqrs]]></FromUserName>
+  <CreateTime>1798200000</CreateTime>
+  <MsgType><![CDATA[video]]></MsgType>
+  <MediaId><![CDATA[media-4]]></MediaId>
+  <ThumbMediaId><![CDATA[media-5]]></ThumbMediaId>
+  <MsgId>24681357902468135</MsgId>
+</xml>

@@ -1,0 +1,11 @@
+<xml>
+  <ToUserName><![CDATA[gh_0123456789ab]]></ToUserName>
+  <FromUserName><![CDATA[oZhang_3-abcdefghijklmnopqrs]]></FromUserName>
+  <CreateTime>1798200000</CreateTime>
+  <MsgType><![CDATA[voice]]></MsgType>
+  <MediaId><![CDATA[media-2]]></MediaId>
+  <Format><![CDATA[amr]]></Format>
+  <Recognition><![CDATA[]]></Recognition>
+  <MediaId16K><![CDATA[media-3]]></MediaId16K>
+  <MsgId>24681357902468135</MsgId>
+</xml>

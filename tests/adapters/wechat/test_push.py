@@ -1,0 +1,188 @@
+import asyncio
+import traceback
+from datetime import timedelta
+
+import pytest
+from structlog.testing import capture_logs
+
+from huoji import clock
+from huoji.adapters.wechat.errors import WeChatError
+from huoji.adapters.wechat.limits import Timing, reply_window_ends
+from huoji.messages import ConversationKey, Hold, Outgoing, Reply, RetryLater, Undeliverable
+
+SEND = "message/custom/send"
+
+
+@pytest.fixture
+def push(key):
+    async def send(channel, text="客服：您好", to=key):
+        return await channel.send(Outgoing(1, to, Reply(text=text)))
+
+    return send
+
+
+async def test_five_pushes_a_message_and_the_last_says_how_to_go_on(wx, channel, gateway, customer, key):
+    await customer.say("你好")
+    gateway.enqueue(key, "这是一句话。" * 700)
+    with pytest.raises(Hold, match="用完"):
+        await gateway.drain(channel)
+    assert wx.api.calls.count(SEND) == 5
+    assert ["继续" in text for text in customer.texts[1:]] == [False] * 4 + [True]
+    await customer.say("继续")
+    await gateway.drain(channel)
+    assert "".join(customer.texts).count("这是一句话。") == 700
+
+
+async def test_a_redelivery_renews_nothing(wx, channel, customer, push):
+    exchange = await customer.say("你好")
+    for _ in range(5):
+        await push(channel)
+    await wx.deliver(exchange.xml)
+    with pytest.raises(Hold):
+        await push(channel)
+    assert wx.api.calls.count(SEND) == 5
+
+
+async def test_a_message_opens_48_hours_that_a_click_does_not_shorten(
+    wx, channel, customer, push, skip_ahead
+):
+    await customer.say("你好")
+    await customer.click("运费")
+    skip_ahead(hours=47)
+    await push(channel)
+    skip_ahead(hours=1)
+    with pytest.raises(Hold, match="时限"):
+        await push(channel)
+    assert wx.api.calls.count(SEND) == 1
+
+
+@pytest.mark.parametrize(
+    "act", [lambda c: c.follow(), lambda c: c.send("text", Content="好", bizmsgmenuid=1)]
+)
+async def test_an_event_opens_one_minute(wx, channel, customer, push, skip_ahead, act):
+    await act(customer)
+    await push(channel)
+    skip_ahead(seconds=61)
+    with pytest.raises(Hold):
+        await push(channel)
+    assert wx.api.calls.count(SEND) == 1
+
+
+def test_the_reply_window():
+    now = clock.now()
+    assert reply_window_ends(now) == now + timedelta(hours=48)
+
+
+async def test_without_a_secret_nothing_is_called_or_noted(wx, serve, state, customer, key, push):
+    channel = await serve(app_secret=None, language="en")
+    await customer.say("hello")
+    await channel.show_typing(key)
+    with pytest.raises(Hold, match="WECHAT_APP_SECRET"):
+        await push(channel)
+    assert (wx.api.calls, state.values) == ([], {})
+
+
+async def test_an_empty_reply_is_complete_without_a_call(wx, channel, push):
+    assert await push(channel, " \x00") is None
+    assert wx.api.calls == []
+
+
+@pytest.mark.parametrize(
+    ("fault", "verdict"),
+    [
+        (45015, Hold),
+        (45047, Hold),
+        (48001, Hold),
+        (45009, Hold),
+        (40164, Hold),
+        (45011, RetryLater),
+        (40003, Undeliverable),
+        (-1, WeChatError),
+        ("hang", WeChatError),
+        ("disconnect", WeChatError),
+        ("bad gateway", WeChatError),
+    ],
+)
+async def test_each_failure_has_its_verdict_and_shows_no_secret(wx, serve, customer, push, fault, verdict):
+    channel = await serve(timing=Timing(api_timeout=0.5))
+    await customer.say("你好")
+    wx.fail(SEND, fault)
+    with capture_logs() as logs, pytest.raises(verdict) as raised:
+        await push(channel)
+    shown = "".join(traceback.format_exception(raised.value)) + str(logs)
+    assert not any(secret in shown for secret in (wx.app_secret, *wx.api.tokens))
+    await push(channel)
+    assert customer.texts[1:] == ["客服：您好"]
+
+
+async def test_processes_share_one_token_and_its_renewal(wx, serve, customer, push):
+    first, second = await serve(), await serve()
+    await customer.say("你好")
+    await push(first)
+    await push(second)
+    assert wx.api.calls.count("stable_token") == 1
+    wx.revoke_tokens()
+    await push(first)
+    await push(second)
+    assert wx.api.calls.count("stable_token") == 2
+
+
+async def test_many_pushes_renew_a_revoked_token_once(wx, channel, push):
+    keys = [ConversationKey("wechat", f"c{number}") for number in range(20)]
+    await asyncio.gather(*(wx.customer(key.chat).say("你好") for key in keys))
+    await channel.check()
+    wx.revoke_tokens()
+    await asyncio.gather(*(push(channel, to=key) for key in keys))
+    assert wx.api.calls.count("stable_token") == 2
+
+
+async def test_a_token_is_renewed_before_it_expires(wx, channel, customer, push, skip_ahead):
+    await customer.say("你好")
+    await push(channel)
+    skip_ahead(minutes=117)
+    await push(channel)
+    assert wx.api.calls == ["stable_token", SEND] * 2
+
+
+async def test_a_rejected_token_is_not_renewed_in_a_loop(wx, channel, customer, push):
+    await customer.say("你好")
+    wx.fail(SEND, 42001, times=50)
+    with pytest.raises(WeChatError):
+        await push(channel)
+    assert wx.api.calls == ["stable_token", SEND] * 2
+
+
+@pytest.mark.parametrize("verified", [True, False])
+async def test_typing_finds_out_for_every_process_whether_pushing_works(
+    wx, serve, gateway, customer, key, verified
+):
+    wx.verified = verified
+    channel = await serve()
+    await customer.say("一")
+    for _ in range(3):
+        await channel.show_typing(key)
+    assert wx.api.calls.count("message/custom/typing") == 1
+    await serve()
+    await customer.say("二")
+    assert [message.answer_by is None for message in gateway.messages] == [False, verified]
+
+
+async def test_typing_does_not_overrule_a_refused_push(wx, channel, customer, key, push):
+    await customer.say("你好")
+    wx.fail(SEND, 48001)
+    with pytest.raises(Hold):
+        await push(channel)
+    await channel.show_typing(key)
+    assert "passive replies only" in await channel.check()
+
+
+async def test_a_wrong_count_loses_nothing(wx, channel, gateway, customer, key):
+    wx.typing_spends_allowance, wx.resets_allowance = True, False
+    await customer.say("你好")
+    await channel.show_typing(key)
+    for number in range(5):
+        gateway.enqueue(key, str(number))
+    with pytest.raises(Hold):
+        await gateway.drain(channel)
+    await customer.say("在吗")
+    assert customer.texts[1:] == ["0", "1", "2", "3", "4\n\n答：在吗"]
