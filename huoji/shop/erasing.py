@@ -1,0 +1,28 @@
+"""Erasing what a customer said from tickets and refunds. What was done, and what is owed, stays."""
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from huoji.shop import events
+from huoji.shop.tickets import register
+from huoji.store.tables.messaging import outbox
+from huoji.store.tables.shop import refunds, ticket_notes, tickets
+
+_WORDS = {"ticket": {"details": "", "summary": ""}, "refund": {"customer_reason": ""}}
+
+
+async def erase_words(connection: AsyncConnection, conversation: str) -> None:
+    await register.lock(connection, conversation)
+    for subject, table in (("ticket", tickets), ("refund", refunds)):
+        erased = update(table).where(table.c.conversation == conversation).values(_WORDS[subject])
+        references = (await connection.scalars(erased.returning(table.c.reference))).all()
+        await connection.execute(delete(ticket_notes).where(ticket_notes.c.reference.in_(references)))
+        # Each event holds a copy.
+        queued = select(outbox.c.id, outbox.c.payload).where(
+            outbox.c.lane.in_([events.lane_of(r) for r in references])
+        )
+        for row in (await connection.execute(queued)).all():
+            if subject in row.payload:
+                payload = row.payload | {subject: row.payload[subject] | _WORDS[subject]}
+                payload.pop("added", None)
+                await connection.execute(update(outbox).where(outbox.c.id == row.id).values(payload=payload))

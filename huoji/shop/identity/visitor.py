@@ -1,0 +1,77 @@
+"""The person behind a message, and the one rule for which orders are theirs to see."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import bindparam, null, select, union_all
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from huoji import clock
+from huoji.shop.orders.model import Order
+from huoji.shop.orders.numbers import order_key
+from huoji.shop.phones import same_phone
+from huoji.shop.references import digest
+from huoji.store.tables.shop import customer_links, proven_orders
+
+Access = Literal["owner", "proof"]
+
+_WHAT_IS_KNOWN = union_all(
+    select(customer_links.c.customer_id, customer_links.c.phone, null().label("order_key")).where(
+        customer_links.c.channel == bindparam("channel"), customer_links.c.sender == bindparam("sender")
+    ),
+    select(null(), null(), proven_orders.c.order_key).where(
+        proven_orders.c.channel == bindparam("channel"),
+        proven_orders.c.sender == bindparam("sender"),
+        proven_orders.c.expires_at > bindparam("now"),
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Visitor:
+    channel: str
+    sender: str | None
+    customer_id: str | None = None
+    """Verified by a link or by the channel. A proof never sets it."""
+    phone: str = ""
+    """Their own number, verified by the platform."""
+    proven: frozenset[str] = frozenset()
+    """The keys of the orders that they opened with a proof."""
+    vouched_for: bool = False
+    """The channel itself named the customer."""
+
+    @property
+    def is_linked(self) -> bool:
+        return bool(self.customer_id or self.phone)
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(f"{self.channel}:{self.sender}")
+
+    def access_to(self, order: Order) -> Access | None:
+        if (self.customer_id and self.customer_id == order.customer_id) or same_phone(
+            self.phone, order.phone
+        ):
+            return "owner"
+        return "proof" if order_key(order.order_id) in self.proven else None
+
+
+async def visitor_in(
+    connection: AsyncConnection, channel: str, sender: str | None, customer_id: str | None = None
+) -> Visitor:
+    asked = {"channel": channel, "sender": sender, "now": clock.now()}
+    rows = (await connection.execute(_WHAT_IS_KNOWN, asked)).all()
+    link = next((row for row in rows if row.order_key is None), None)
+    return Visitor(
+        channel,
+        sender,
+        customer_id=customer_id or (link.customer_id if link else None),
+        phone=(link.phone if link else None) or "",
+        proven=frozenset(row.order_key for row in rows if row.order_key is not None),
+        vouched_for=bool(customer_id),
+    )
+
+
+async def reread_visitor(connection: AsyncConnection, visitor: Visitor) -> Visitor:
+    vouched = visitor.customer_id if visitor.vouched_for else None
+    return await visitor_in(connection, visitor.channel, visitor.sender, vouched)

@@ -1,0 +1,119 @@
+"""A shop's own order system, behind the contract in docs/order-api.md."""
+
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+from typing import Annotated, Any, Literal, TypeVar
+from urllib.parse import quote
+
+import aiohttp
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError
+
+from huoji.shop.money import MAX_MINOR_UNITS
+from huoji.shop.orders.model import Item, Order, OrderStatus, Parcel, SourceUnavailable
+from huoji.shop.orders.numbers import MAX_LENGTH, order_key
+from huoji.shop.phones import real_phone
+
+MAX_RESPONSE_BYTES = 1_000_000
+
+# Strict, so that 399.0 yuan is refused and not read as 399 fen.
+MinorUnits = Annotated[int, Field(strict=True, ge=0, le=MAX_MINOR_UNITS)]
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class WireOrder(BaseModel, coerce_numbers_to_str=True):
+    order_id: str = Field(min_length=1, max_length=MAX_LENGTH)
+    customer_id: str | None = None
+    customer_name: str | None = None
+    phone: str | None = None
+    email: str | None = None
+    items: tuple[Item, ...] = ()
+    paid: MinorUnits
+    already_refunded: MinorUnits = 0
+    currency: str = Field(pattern="^[A-Z]{3}$")
+    status: OrderStatus
+    ordered_at: AwareDatetime | None = None
+    delivered_at: AwareDatetime | None = None
+    parcels: tuple[Parcel, ...] = ()
+
+    def to_order(self) -> Order:
+        given = {name: value for name, value in self if value not in (None, "")}
+        return Order(**given | {"phone": real_phone(self.phone or "")})
+
+
+class _OrderList(BaseModel):
+    orders: list[WireOrder]
+
+
+class RefundAnswer(BaseModel):
+    status: Literal["processing", "paid", "rejected"]
+    reason: str | None = None
+
+
+class HttpOrders:
+    def __init__(self, url: str, token: str = "", *, timeout_seconds: float = 3) -> None:
+        self._url = url.rstrip("/")
+        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self._timeout = aiohttp.ClientTimeout(total=timeout_seconds)
+        self._session: aiohttp.ClientSession | None = None
+
+    async def get(self, order_id: str) -> Order | None:
+        key = order_key(order_id)
+        if len(key) > MAX_LENGTH or not key.strip("."):
+            return None
+        status, body = await self._call("GET", f"/orders/{quote(key, safe='')}")
+        if status == HTTPStatus.NOT_FOUND:
+            return None
+        order = _parse(WireOrder, status, body).to_order()
+        # A system that matches loosely must not open one order under the number of another.
+        return order if order_key(order.order_id) == key else None
+
+    async def find(
+        self, *, customer_id: str | None = None, phone: str | None = None, limit: int = 10
+    ) -> Sequence[Order]:
+        asked = {"customer_id": customer_id, "phone": real_phone(phone or "")}
+        found: dict[str, Order] = {}
+        for name, value in asked.items():
+            if value:
+                answer = await self._call("GET", "/orders", params={name: value, "limit": limit})
+                orders = (each.to_order() for each in _parse(_OrderList, *answer).orders)
+                found |= {order.order_id: order for order in orders if getattr(order, name) == value}
+        return sorted(found.values(), key=_age)[:limit]
+
+    async def refund(self, key: str, request: Mapping[str, Any]) -> RefundAnswer:
+        """`SourceUnavailable` here means that the refund may or may not have been made."""
+        answer = await self._call("POST", "/refunds", json=dict(request), headers={"Idempotency-Key": key})
+        return _parse(RefundAnswer, *answer)
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
+
+    async def _call(self, method: str, path: str, **request: Any) -> tuple[int, bytes]:
+        self._session = self._session or aiohttp.ClientSession(headers=self._headers, timeout=self._timeout)
+        try:
+            async with self._session.request(
+                method, self._url + path, allow_redirects=False, **request
+            ) as response:
+                body = b""
+                async for chunk in response.content.iter_any():
+                    body += chunk
+                    if len(body) > MAX_RESPONSE_BYTES:
+                        raise SourceUnavailable("The order system's answer is larger than 1 MB")
+                return response.status, body
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise SourceUnavailable(f"The order system did not answer ({type(error).__name__})") from None
+
+
+def _age(order: Order) -> float:
+    return -order.ordered_at.timestamp() if order.ordered_at else float("inf")
+
+
+def _parse(model: type[Model], status: int, body: bytes) -> Model:
+    if not 200 <= status < 300:
+        raise SourceUnavailable(f"The order system answered {status}")
+    try:
+        return model.model_validate_json(body)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "the body"
+        raise SourceUnavailable(f"The order system's answer is wrong in {place}: {first['msg']}") from None

@@ -1,0 +1,28 @@
+"""Why staff cannot do what they asked."""
+
+from typing import Literal
+
+RefusalCode = Literal[
+    "no_such_order",
+    "no_such_refund",
+    "no_such_ticket",
+    "no_such_conversation",
+    "wrong_status",
+    "bad_amount",
+    "more_than_paid",
+    "goods_not_back",
+    "no_return_address",
+    "already_claimed",
+    "not_yours",
+    "ticket_closed",
+    "cannot_link",
+    "empty",
+]
+
+
+class Refusal(Exception):
+    """Nothing was changed. `code` is stable, for translation; the message is English."""
+
+    def __init__(self, code: RefusalCode, message: str) -> None:
+        super().__init__(message)
+        self.code = code

@@ -1,0 +1,60 @@
+"""The shop's rules, gathered in one object."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import tzinfo
+from typing import Any
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from huoji.shop.brakes import Brakes
+from huoji.shop.erasing import erase_words
+from huoji.shop.identity.service import Identity
+from huoji.shop.options import IdentityOptions, OrderOptions, RefundOptions, StaffOptions
+from huoji.shop.orders.book import Orders
+from huoji.shop.orders.http import HttpOrders
+from huoji.shop.orders.imported import ImportedOrders
+from huoji.shop.refunds import ledger
+from huoji.shop.refunds.courier import RefundCourier
+from huoji.shop.refunds.rules import Rules
+from huoji.shop.refunds.service import Refunds
+from huoji.shop.tickets.service import Tickets
+from huoji.store.database import Database
+
+
+class Shop:
+    def __init__(
+        self,
+        database: Database,
+        *,
+        currency: str,
+        timezone: tzinfo,
+        orders: OrderOptions | None = None,
+        refunds: RefundOptions | None = None,
+        identity: IdentityOptions | None = None,
+        staff: StaffOptions | None = None,
+        api_token: str = "",
+    ) -> None:
+        orders = orders or OrderOptions()
+        self.couriers: dict[str, Callable[[Mapping[str, Any]], Awaitable[None]]] = {}
+        """For the outbox, by destination."""
+        source: HttpOrders | ImportedOrders
+        if orders.api_url:
+            source = HttpOrders(orders.api_url, api_token, timeout_seconds=orders.api_timeout_seconds)
+            self.couriers[ledger.DESTINATION] = RefundCourier(database, source)
+        else:
+            source = ImportedOrders(database)
+        self.currency = currency
+        self.timezone = timezone
+        self.orders = Orders(database, source, orders)
+        self.identity = Identity(database, self.orders, identity or IdentityOptions())
+        self.refunds = Refunds(database, self.orders, Rules(refunds or RefundOptions(), currency, timezone))
+        self.tickets = Tickets(database, staff or StaffOptions(), timezone)
+        self.brakes = Brakes(database)
+
+    async def erase_words(self, connection: AsyncConnection, conversation: str) -> None:
+        """For /forget, beside `identity.forget_visitor`."""
+        await erase_words(connection, conversation)
+
+    async def close(self) -> None:
+        if isinstance(self.orders.source, HttpOrders):
+            await self.orders.source.close()

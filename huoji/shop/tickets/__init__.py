@@ -1,0 +1,1 @@
+"""Tickets: everything that waits for a person."""
