@@ -31,15 +31,19 @@ _LABELLED = {"phone": (PHONE, 7, 15), "id": (ID_CARD, 9, 18), "card": (BANK_CARD
 _CODE_PREFIX = re.compile(r"(?<![A-Za-z])(?!(?:VX|WX|TEL|ID|V)[-_]?$)[A-Z]{1,6}[-_]?$")
 
 _MOBILE = re.compile(r"(?:(?:00)?86)?1[3-9][0-9]{9}")
+_SIZES_OR_PRICES = re.compile(r"^(?:[0-9]{2} ){3}|\.[0-9]{2}(?: |$)")
+_SHOP_HOTLINE = re.compile(r"[48]00[0-9]{7}")
 _WRITTEN_PHONE = re.compile(
     r"\(?0[1-9][0-9]{1,3}[) -]{1,2}[0-9]{3,4}[ -]?[0-9]{3,4}"  # 010-12345678, 020 7946 0958
     r"|(?:1[ .-])?(?:\([2-9][0-9]{2}\) ?|[2-9][0-9]{2}[ .-])[0-9]{3}[ .-][0-9]{4}"  # (415) 555-0132
     r"|0(?:10|2[0-9]|[3-9][0-9]{2})[2-8][0-9]{7}"  # 01062345678
     r"|0[1-9](?:[ .][0-9]{2}){4}"  # 06 12 34 56 78
 )
+_DIALLED_ABROAD = re.compile(r"00[1-9][0-9]{0,2}[ -](?!1[3-9][0-9]{9})")
 _ID = re.compile(r"[1-8][0-9]{5}(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])[0-9]{3}[0-9X]")
 _CARD = re.compile(r"(?:62|60|9[05])[0-9]{14,17}|(?:4[0-9]|5[1-5]|2[2-7]|35|65)[0-9]{14}|3[47][0-9]{13}")
-_WRITTEN_CARD = re.compile(r"[3-6][0-9]{3}(?:[ -][0-9]{4}){3}(?:[ -]?[0-9]{3})?")
+# In fours, or UnionPay's: a card even with a digit mistyped.
+_WRITTEN_CARD = re.compile(r"[3-6][0-9]{3}(?:[ -][0-9]{4}){3}(?:[ -]?[0-9]{3})?|62[0-9]{14}(?:[0-9]{3})?")
 
 
 def mask(text: str, keep: Collection[str] = ()) -> str:
@@ -96,14 +100,14 @@ def _next_number(plain: str, groups: list[tuple[int, int]], keep: Collection[str
         if len(digits) > _MOST_DIGITS:
             break
         if len(digits) >= _FEWEST_DIGITS:
-            if any(known.endswith((written, digits)) for known in keep):
+            if _SHOP_HOTLINE.fullmatch(digits) or any(known.endswith((written, digits)) for known in keep):
                 return used, ""
             readings.insert(0, (used, written, digits))
     if prefix:  # SF1234567890, ORD-2024-001
         return 1, ""
     for used, written, digits in readings:
         # "订单 13800138000" is far more often a customer's phone, given to find the order, than an order.
-        if _MOBILE.fullmatch(digits) and not re.search(r"^[0-9]{1,2}[ .-][0-9][ .-]|\.[0-9]{2}$", written):
+        if _MOBILE.fullmatch(digits) and not _SIZES_OR_PRICES.search(written):
             return used, PHONE
         if label != "kept" and (placeholder := _by_shape(written, digits)):
             return used, placeholder
@@ -120,7 +124,7 @@ def _by_shape(written: str, digits: str) -> str:
         return ID_CARD
     if (_CARD.fullmatch(digits) and _passes_luhn(digits)) or _WRITTEN_CARD.fullmatch(written):
         return BANK_CARD
-    international = "+" in written[:2] or (written.startswith("00") and not written.isdigit())
+    international = "+" in written[:2] or _DIALLED_ABROAD.match(written)
     if (international and 8 <= len(digits) <= 15) or _WRITTEN_PHONE.fullmatch(written):
         return PHONE
     return ""

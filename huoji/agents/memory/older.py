@@ -20,11 +20,11 @@ MOST_EXCHANGES = 3
 LINE_TOKENS = 100
 
 _EMPTY_WORDS = """
-什么 怎么 怎么样 可以 你们 我们 这个 那个 一下 一个 请问 你好 您好 谢谢 没有 还是 就是 现在 之前 以前 上次 刚才
-记得 说过 知道 是不是 多少 时候 已经 需要 帮我 的话 还有 告诉
-the and for you your are was were what which when where who how why that this with have has had can could would
-will did does not about there from any please thanks thank hello tell told said say remember earlier before last
-time want need know mention mentioned again get
+什么 怎么 怎么样 可以 你们 我们 这个 那个 一下 一个 请问 你好 您好 谢谢 没有 还是 就是 现在 之前 以前
+上次 刚才 记得 说过 知道 是不是 多少 时候 已经 需要 帮我 的话 还有 告诉
+the and for you your are was were what which when where who how why that this with have has had can could
+would will did does not about there from any please thanks thank hello tell told said say remember earlier
+before last time want need know mention mentioned again get
 """
 _IGNORED = frozenset(_EMPTY_WORDS.split())
 

@@ -15,13 +15,13 @@ _PATTERNS: tuple[tuple[Kind, str], ...] = (
     # 我叫你退款 and 叫我等三天 are not names.
     (
         "name",
-        r"(?:我叫|我的名字[是叫]|你?(?:可以|就)?(?:叫|称呼)我)(?![你您他她了的不过去来等把给先再]|快递|客服|外卖)"
+        r"(?:我叫|我的名字[是叫]|你?(?:可以|就)?(?:叫|称呼)我)(?![你您他她了的不过去来等把给先再很太好真挺怎如]|快递|客服|外卖)"
         r"(?P<it>[\u4e00-\u9fff]{2,4}?|[a-z]{2,20})(?:就好|就行|好了|吧|哦|呀)?$",
     ),
     (
         "name",
         r"(?:my name is|my name's|call me) "
-        r"(?!(?:back|at|on|in|when|if|now|later|to\w*|asap|please|not|wrong|missing|mis\w+ed|right|as|an?"
+        r"(?!(?:back|at|on|in|when|if|now|later|to|today|tonight|tomorrow|asap|please|not|wrong|missing|mis\w+ed|right|as|an?"
         r"|after|before|about|again|soon|any\w*|this|next|\w+day|\w+ly|spel\w+|incorrect)\b)"
         r"(?P<it>[a-z'-]{2,20}(?: (?!and\b|please\b)[a-z'-]{2,20})?)(?: and .*| please)?$",
     ),

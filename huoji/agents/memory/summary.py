@@ -65,7 +65,13 @@ class Summariser:
         if not Size.of(waiting).is_due or not folded:
             return Size.of(waiting)
 
-        answer = await self._summarise(conversation.summary, folded, facts)
+        try:
+            answer = await self._summarise(conversation.summary, folded, facts)
+        except ModelUnavailable:
+            if len(folded) == len(older) and len(folded) < ONE_CALL.lines:
+                raise
+            # Perhaps a content filter refuses these lines for good. They can still be found by search.
+            answer = _Answer(summary=conversation.summary or facts)
         async with self.database.write() as connection:
             # Another roll, a reset or an erasure has moved `summary_through`, and then this one is void.
             moved = await connection.execute(

@@ -36,9 +36,9 @@ class Size:
 
 
 # A summary is due well before the prompt is full, so that no line drops out while it is being written.
-RECENT = Size(lines=36, tokens=2600)
-DUE = Size(lines=24, tokens=1600)
-KEPT = Size(lines=8, tokens=700)
+RECENT = Size(lines=36, tokens=2850)
+DUE = Size(lines=24, tokens=1800)
+KEPT = Size(lines=8, tokens=1010)  # Room for the last exchange, however long.
 
 
 def fitting(messages: Sequence[BaseMessage], limit: Size) -> int:

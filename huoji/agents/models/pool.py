@@ -31,7 +31,7 @@ class Models:
     """The hooks must neither block nor raise.
 
     `on_usage(model, usage)` follows each answer, and `on_failure(model, reason)` each failed call.
-    `on_outage(reason)` is called once when a provider goes down, or this process uses up the budget.
+    `on_outage(reason)` is called once in each process when a provider goes down or the budget is spent.
     """
 
     def __init__(
@@ -55,6 +55,7 @@ class Models:
 
         self.on_usage, self.on_failure, self.on_outage = on_usage, on_failure, on_outage
         self._budget = Budget(daily_tokens, database, time_zone)
+        self._was_spent = False
         listener = Listener(self._used, self._failed, self._went_down)
         self._providers = {
             each: Provider(each, timeout, listener) for each in (main, fallback, small) if each
@@ -85,6 +86,7 @@ class Models:
     async def flush(self) -> None:
         """Share today's usage with other processes. Call it at the start, and then every few seconds."""
         await self._budget.flush()
+        self._watch_the_budget()
 
     async def check(self) -> list[tuple[str, str | None]]:
         """Makes one small call to each model. Gives its name, and what is wrong with it or None."""
@@ -126,10 +128,13 @@ class Models:
         raise ModelUnavailable("; ".join(problems))
 
     def _used(self, model: str, usage: Usage) -> None:
-        was_spent = self._budget.spent
         self._budget.add(usage)
         self.on_usage(model, usage)
-        if self._budget.spent and not was_spent:
+        self._watch_the_budget()
+
+    def _watch_the_budget(self) -> None:
+        was_spent, self._was_spent = self._was_spent, self._budget.spent
+        if self._was_spent and not was_spent:
             self._went_down(BUDGET_SPENT)
 
     def _failed(self, model: str, reason: str) -> None:
