@@ -60,7 +60,7 @@ def _parse(text: str, day_first: bool | None) -> datetime | None:
     text = _NAMED_OFFSET.sub(" ", text)  # dateutil reads GMT+8 as POSIX does: eight hours behind
     year_last = _YEAR_LAST.match(text)
     one, other = (
-        parser.parse(text, default, dayfirst=bool(year_last and day_first)) for default in _DEFAULTS
+        parser.parse(text, default=default, dayfirst=bool(year_last and day_first)) for default in _DEFAULTS
     )
     if year_last and day_first is None and one.day <= 12 and one.day != one.month:
         raise AmbiguousDate(f"{text!r} could be day or month first: write it like 2026-12-31")

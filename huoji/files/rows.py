@@ -16,7 +16,7 @@ class Row(NamedTuple):
 
 def clean_cell(text: str) -> str:
     """Without padding, and without the `="…"` or apostrophe that keeps a long number as text."""
-    text = text.strip().strip("\ufeff\u200b")
+    text = text.replace("\xa0", " ").strip().strip("\ufeff\u200b")
     if text.startswith('="') and text.endswith('"'):
         return text[2:-1].strip()
     if text.startswith(("'", "`")) and text[0] not in text[1:]:

@@ -60,23 +60,14 @@ def _find_table(rows: Iterator[Row], is_header: HeaderTest, sheet: str = "") -> 
 
 
 def _csv_rows(text: str, separator: str) -> Iterator[Row]:
-    ended = False
-
-    def lines() -> Iterator[str]:
-        nonlocal ended
-        yield from io.StringIO(text)
-        ended = True
-
-    # Not `strict`, which also refuses a harmless space after a closing quote.
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
+    # Being strict keeps a stray quotation mark from swallowing rows, but it would refuse padding too.
+    padding = " " if separator == "\t" else " \t"
+    text = re.sub(f'"[{padding}]+(?=[{separator}\n]|$)', '"', text)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
-            if ended:
-                raise csv.Error
             yield Row(line, [clean_cell(cell) if cell else "" for cell in cells])
             line = reader.line_num + 1
     except csv.Error as error:
-        raise UnreadableFile(
-            f"line {line}: a quotation mark is never closed, or a cell is too long"
-        ) from error
+        raise UnreadableFile(f"line {line}: a quotation mark is not closed, or a cell is too long") from error

@@ -43,6 +43,7 @@ def _check_extent(archive: zipfile.ZipFile) -> None:
     """Calamine allocates the whole rectangle, so one stray cell far out would end the process."""
     if "xl/workbook.xml" not in archive.namelist():
         raise UnreadableFile("it is not an Excel workbook: save it as XLSX or CSV")
+    cells = 0
     for name in archive.namelist():
         columns, last_row = set(), 0
         with archive.open(name) as part:
@@ -52,9 +53,10 @@ def _check_extent(archive: zipfile.ZipFile) -> None:
                     columns.add(column)
                     last_row = max(last_row, int(row))
                 tail = chunk[-200:]
-        if max(map(_column_number, columns), default=0) * last_row > MAX_CELLS:
+        cells += max(map(_column_number, columns), default=0) * last_row
+        if cells > MAX_CELLS:
             raise UnreadableFile(
-                f"a sheet spans over {MAX_CELLS:,} cells: split it, or delete stray cells far from the table"
+                f"it spans over {MAX_CELLS:,} cells: split it, or delete stray cells far from the table"
             )
 
 

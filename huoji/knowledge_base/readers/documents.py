@@ -20,13 +20,12 @@ from huoji.knowledge_base.readers.splitting import Block, into_passages
 
 MAX_BYTES = 50 * MEGABYTE
 _TEXT_SUFFIXES = {".md", ".markdown", ".txt"}
+_PAGE_SUFFIXES = {".html", ".htm"}
 _READERS: dict[str, Callable[[bytes], Iterable[Block]]] = {
-    ".html": read_html,
-    ".htm": read_html,
     ".docx": read_word,
     ".pdf": read_pdf,
 }
-SUFFIXES = frozenset({*_TEXT_SUFFIXES, *_READERS, *TABLE_SUFFIXES})
+SUFFIXES = frozenset({*_TEXT_SUFFIXES, *_PAGE_SUFFIXES, *_READERS, *TABLE_SUFFIXES})
 """In lower case."""
 
 
@@ -40,11 +39,13 @@ def read_document(name: str, data: bytes) -> Document:
         )
     check_size(len(data), MAX_BYTES)
 
-    markers = Markers()
+    markers, source = Markers(), ""
     blocks: list[Block] = []
     if suffix in _TEXT_SUFFIXES:
-        markers, body = split_front_matter(decode_text(data))
-        blocks = list(read_markdown(body))
+        markers, source = split_front_matter(decode_text(data))
+        blocks = list(read_markdown(source))
+    elif suffix in _PAGE_SUFFIXES:
+        blocks = list(read_html(source := decode_text(data)))
     elif suffix in _READERS:
         blocks = list(_READERS[suffix](data))
     passages = read_faq(data) if suffix in TABLE_SUFFIXES else into_passages(blocks)
@@ -53,7 +54,7 @@ def read_document(name: str, data: bytes) -> Document:
 
     internal = markers.internal or in_internal_folder(path)
     if not internal:
-        refuse_stray_marker(block.text for block in blocks)
+        refuse_stray_marker([source, *(block.text for block in blocks)])
     opening_heading = blocks[0].text if blocks and blocks[0].level == 1 else ""
     title = markers.title or opening_heading or path.stem
     return Document(title, tuple(passages), internal, markers.starts, markers.expires)

@@ -17,29 +17,30 @@ _HEADINGS = (
     re.compile(r"(?:Q\d*|问|問) *[:：].{1,80}"),
 )
 _ITEM = re.compile(rf"[-•·●▪*] |\d+[.)] |\d+、|[（(](\d+|{_NUMERAL})[）)]|第{_NUMERAL}条|.{{1,12}}[:：]")
-_FULL_LINE = 60
+FULL_LINE = 60
+"""The size from which a line may have been broken by the margin."""
 
 
-def blocks_of(lines: Iterable[str], page: int | None = None) -> Iterator[Block]:
+def blocks_of(lines: Iterable[str], page: int | None = None, full_line: float = FULL_LINE) -> Iterator[Block]:
     paragraph: list[str] = []
     for line in filter(None, map(str.strip, lines)):
         levels = (level for level, form in enumerate(_HEADINGS, TYPED_HEADING) if form.fullmatch(line))
         if level := next(levels, 0):
             if paragraph:
-                yield Block(unwrap(paragraph), page=page)
+                yield Block(unwrap(paragraph, full_line), page=page)
             paragraph = []
             yield Block(line, level, page)
         else:
             paragraph.append(line)
     if paragraph:
-        yield Block(unwrap(paragraph), page=page)
+        yield Block(unwrap(paragraph, full_line), page=page)
 
 
-def unwrap(lines: list[str]) -> str:
+def unwrap(lines: list[str], full_line: float = FULL_LINE) -> str:
     """Joins the lines that break in mid-sentence, and keeps the other breaks."""
     parts = lines[:1]
     for before, line in itertools.pairwise(lines):
-        runs_on = size(before) >= _FULL_LINE or line[0].islower() or before[-1] in ",，、"
+        runs_on = size(before) >= full_line or line[0].islower() or before[-1] in ",，、"
         if not runs_on or before[-1] in ".!?:。！？：；" or _ITEM.match(line):
             parts.append("\n")
         elif size(before[-1] + line[0]) == 2:

@@ -17,13 +17,19 @@ from huoji.files.tables import label
 MAX_FRONT_MATTER = 5_000
 _FRONT_MATTER = re.compile(r"\s*---+[ \t]*\n(?P<yaml>.*?)^(?:---+|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _UNCLOSED = re.compile(r"\s*(?:(?:[-+—–]{2,}\s*)(?:\w+ *[:：=])|(?:expires|starts) *[:：])")
-_SETTING_LINE = re.compile(r"^[-—– ]*(\w{2,12}) *[:=] *[\"']?(?:true|yes|是)\b", re.IGNORECASE | re.MULTILINE)
+_SETTING_LINE = re.compile(
+    r"(?:^[-—– ]*|<!-- *)(\w{2,12}) *[:=] *[\"']?(?:true|yes|是)\b", re.IGNORECASE | re.MULTILINE
+)
 _INTERNAL = ("internal", "内部", "內部")
 _MEANT_AS = {
     "internal": (*_INTERNAL, "private", "confidential", "secret", "staff", "staffonly", "public", "保密"),
     "starts": ("starts", "startdate", "validfrom", "开始", "生效"),
     "expires": ("expires", "expiry", "expiration", "until", "ends", "enddate", "过期", "截止", "有效期"),
 }
+_NOT_SETTINGS = (
+    "its front matter must be lines like `internal: true`, with a space after the colon "
+    "and quotes around a value that holds one"
+)
 _TRUTH = {"true": True, "yes": True, "是": True, "false": False, "no": False, "否": False}
 
 
@@ -79,14 +85,12 @@ def _fields(source: str) -> dict[str, str]:
         raise UnreadableFile(f"its front matter is longer than {MAX_FRONT_MATTER:,} characters")
     try:
         root = yaml.compose(source, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        root = source
+    except (yaml.YAMLError, RecursionError) as error:
+        raise UnreadableFile(_NOT_SETTINGS) from error
     if root is None:
         return {}
     if not isinstance(root, yaml.MappingNode):
-        raise UnreadableFile(
-            "its front matter must be lines like `internal: true`, with a space after the colon"
-        )
+        raise UnreadableFile(_NOT_SETTINGS)
     fields: dict[str, str] = {}
     for key_node, node in root.value:
         key = label(source[key_node.start_mark.index : key_node.end_mark.index])
@@ -105,10 +109,14 @@ def _fields(source: str) -> dict[str, str]:
 
 def _marker_meant(key: str, value: str) -> str | None:
     words = re.findall(r"\w+", value.casefold())
-    if key not in ("title", "description") and not {*_INTERNAL, "private", "staff"}.isdisjoint(words):
+    if key not in ("title", "description", "author") and not {*_INTERNAL, "private", "staff"}.isdisjoint(
+        words
+    ):
         return "internal"
     if any(word in key for word in _INTERNAL):
         return "internal"
+    if key == "status":  # common in front matter, and one letter from `starts`
+        return None
     return next((name for name, near in _MEANT_AS.items() if get_close_matches(key, near, cutoff=0.75)), None)
 
 

@@ -8,7 +8,7 @@ from html import escape
 import mammoth
 from markdown_it import MarkdownIt
 
-from huoji.files import UnreadableFile, decode_text
+from huoji.files import UnreadableFile
 from huoji.files.content import MEGABYTE, ZIP_SIGNATURE, check_size, open_archive
 from huoji.knowledge_base.readers.html import blocks_in
 from huoji.knowledge_base.readers.splitting import Block
@@ -35,12 +35,15 @@ def read_markdown(text: str) -> Iterable[Block]:
     check_size(len(text), MAX_TEXT)
     # Chinese is often typed with no space after the hashes, which Markdown asks for.
     text = re.sub(r"(?m)^(#{1,6})(?=[\u4e00-\u9fff][^#\n]*$)", r"\1 ", text)
+    # Markdown would eat the stars of 35*45mm and 25*35mm, and leave those of **注意：**请 in.
+    text = re.sub(r"(?<=[0-9m])\*(?=[0-9])", r"\\*", text)
+    text = re.sub(r"\*\*(?=\S)([^*\n]*[\u3000-\u9fff\uff00-\uffef])\*\*", r"<b>\1</b>", text)
     return blocks_in(_MARKDOWN.render(text))
 
 
-def read_html(data: bytes) -> Iterable[Block]:
-    check_size(len(data), MAX_TEXT)
-    return blocks_in(decode_text(data))
+def read_html(text: str) -> Iterable[Block]:
+    check_size(len(text), MAX_TEXT)
+    return blocks_in(text)
 
 
 def read_word(data: bytes) -> Iterable[Block]:

@@ -14,8 +14,8 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from huoji.files import UnreadableFile
-from huoji.knowledge_base.readers.lines import blocks_of, unwrap
-from huoji.knowledge_base.readers.splitting import Block
+from huoji.knowledge_base.readers.lines import FULL_LINE, blocks_of, unwrap
+from huoji.knowledge_base.readers.splitting import Block, size
 
 MAX_PAGES = 1_000
 _HEADING_SCALE = 1.12
@@ -23,6 +23,7 @@ _MIN_TEXT_OVER_A_PICTURE = 30
 _PAGE_NUMBER = re.compile(
     r"[-–— ]*(page|第)? *\d{1,4} *页?([ ,，/]*(of|/|共) *\d+ *页?)?[-–— ]*", re.IGNORECASE
 )
+_PAGE_COUNTER = re.compile(r"\d+ */ *\d+$|第 *\d+ *页|page \d+", re.IGNORECASE)
 # Some Chinese fonts report ⼀ (a radical) for 一, and Latin ones ﬁ for fi.
 _LOOKALIKES = re.compile(r"[\u2e80-\u2fdf\ufb00-\ufb06]")
 _PDFIUM_TURN = threading.Lock()  # PDFium is not thread-safe, even across documents
@@ -42,12 +43,14 @@ def read_pdf(data: bytes) -> Iterator[Block]:
     body = max(amounts, key=amounts.__getitem__, default=0)
     heading_heights = sorted((height for height in amounts if height > body * _HEADING_SCALE), reverse=True)
     levels = {height: min(level, 6) for level, height in enumerate(heading_heights, 1)}
+    sizes = sorted(size(line.text) for line in lines)
+    full_line = max(FULL_LINE, 0.8 * sizes[len(sizes) * 9 // 10]) if sizes else FULL_LINE
     for (page, level), run in groupby(lines, key=lambda line: (line.page, levels.get(line.height, 0))):
         texts = [line.text for line in run]
         if level:
             yield Block(" ".join(unwrap(texts).split()), level, page)
         else:
-            yield from blocks_of(texts, page)
+            yield from blocks_of(texts, page, full_line)
 
 
 def _pages(data: bytes) -> list[list[_Line]]:
@@ -91,19 +94,21 @@ def _height(text_page: pypdfium2.PdfTextPage, text_index: int) -> int:
     index = pdfium.FPDFText_GetCharIndexFromTextIndex(text_page, text_index)
     matrix = pdfium.FS_MATRIX()
     pdfium.FPDFText_GetMatrix(text_page, index, ctypes.byref(matrix))
-    return round(pdfium.FPDFText_GetFontSize(text_page, index) * abs(complex(matrix.c, matrix.d)))
+    font_size: float = pdfium.FPDFText_GetFontSize(text_page, index)
+    return round(font_size * abs(complex(matrix.c, matrix.d)))
 
 
 def _without_margins(pages: list[list[_Line]]) -> list[_Line]:
     """Drops page numbers, and repeats of a header or footer that runs through the document."""
-    edges = Counter(text for lines in pages for text in {line.text for line in lines[:1] + lines[-2:]})
-    running = {text for text, count in edges.items() if count >= max(3, len(pages) / 2)}
-    kept, seen = [], set()
-    for lines in pages:
+    margins = [{line: _PAGE_COUNTER.sub("", line.text) for line in lines[:2] + lines[-2:]} for lines in pages]
+    counts = Counter(text for margin in margins for text in set(margin.values()))
+    kept = []
+    seen: set[str] = set()
+    for lines, margin in zip(pages, margins, strict=True):
         for line in lines:
-            at_edge = line is lines[0] or line is lines[-1]
-            if not (at_edge and _PAGE_NUMBER.fullmatch(line.text)) and line.text not in seen:
+            is_number = line in (lines[0], lines[-1]) and _PAGE_NUMBER.fullmatch(line.text)
+            is_running = margin.get(line) in seen and counts[margin[line]] >= max(3, len(pages) / 2)
+            if not is_number and not is_running:
                 kept.append(line)
-            if line.text in running:
-                seen.add(line.text)
+        seen.update(margin.values())
     return kept

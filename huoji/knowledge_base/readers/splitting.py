@@ -64,7 +64,8 @@ def _placed(blocks: Sequence[Block]) -> Iterator[tuple[tuple[int, tuple[str, ...
             path = [heading for heading in path if heading.level < block.level]
             is_last = index + 1 == len(blocks)
             # A heading with nothing under it is a statement of its own: "No deliveries this week".
-            if not is_last and not 0 < blocks[index + 1].level <= block.level:
+            is_title = index == 0 and block.level == 1
+            if not is_last and (is_title or not 0 < blocks[index + 1].level <= block.level):
                 path.append(block)
                 section += 1
                 continue
@@ -102,7 +103,7 @@ def _pack(pieces: Sequence[str]) -> Iterator[str]:
     text, filled = "", 0.0
     for piece, piece_size in zip(pieces, sizes, strict=True):
         share = left / max(1, math.ceil(left / MAX_SIZE))
-        if text and (filled >= share or filled + piece_size > MAX_SIZE):
+        if text and (filled + piece_size / 2 > share or filled + piece_size > MAX_SIZE):
             yield text.strip()
             text, filled, left = "", 0.0, left - filled
         text += piece

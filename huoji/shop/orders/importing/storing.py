@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Executable, Select, delete, insert, select, update
+from sqlalchemy import Executable, RowMapping, Select, delete, insert, select, update
 
 from huoji import clock
 from huoji.shop.orders.model import Order
@@ -24,6 +24,7 @@ from huoji.store.tables.orders import (
 
 BATCH_SIZE = 500
 ABANDONED_AFTER = timedelta(hours=1)
+_STAGES = {"pending": 0, "shipped": 1, "delivered": 2, "cancelled": 3, "refunded": 4}
 
 Progress = Callable[[int, int], None]
 """Told how many orders are done, and how many there are."""
@@ -34,13 +35,21 @@ class ImportCounts:
     new: int = 0
     updated: int = 0
     outdated: int = 0
-    """Left as they were, because a later export is already in."""
+    """Left as they were, because a later export or a later status is already in."""
 
 
 async def import_orders(
-    database: Database, orders: Sequence[Order], known_at: datetime, progress: Progress | None = None
+    database: Database,
+    orders: Sequence[Order],
+    known_at: datetime,
+    progress: Progress | None = None,
+    *,
+    force: bool = False,
 ) -> ImportCounts:
-    """`known_at` is when the export was made. Until the last step, nobody sees any of it."""
+    """`known_at` is when the export was made. Until the last step, nobody sees any of it.
+
+    A fresh copy of an old export looks new, so a status moves back only with `force`.
+    """
     known_at = min(known_at, clock.now())
     await _clear_abandoned(database)
     async with database.write() as connection:
@@ -51,12 +60,12 @@ async def import_orders(
     staged_keys: list[list[str]] = []
     for start in range(0, len(orders), BATCH_SIZE):
         rows = [_row(order, import_id, known_at) for order in orders[start : start + BATCH_SIZE]]
-        keys = [row["order_key"] for row in rows]
-        known = await _known_times(database, keys)
-        counts["new"] += len(rows) - len(known)
-        counts.update("outdated" if moment > known_at else "updated" for moment in known)
-        await _write_briefly(database, insert(order_versions), rows)
-        staged_keys.append(keys)
+        stored = await _stored(database, [row["order_key"] for row in rows])
+        verdicts = [_verdict(row, stored.get(row["order_key"]), force) for row in rows]
+        counts.update(verdicts)
+        if fresh := [row for row, verdict in zip(rows, verdicts, strict=True) if verdict != "outdated"]:
+            await _write_briefly(database, insert(order_versions), fresh)
+            staged_keys.append([row["order_key"] for row in fresh])
         if progress:
             progress(start + len(rows), len(orders))
 
@@ -80,10 +89,18 @@ def _row(order: Order, import_id: int, known_at: datetime) -> dict[str, Any]:
     }
 
 
-async def _known_times(database: Database, keys: list[str]) -> Sequence[datetime]:
+async def _stored(database: Database, keys: list[str]) -> dict[str, RowMapping]:
+    query = select(current_orders.c.order_key, current_orders.c.known_at, current_orders.c.status)
     async with database.read() as connection:
-        query = select(current_orders.c.known_at).where(current_orders.c.order_key.in_(keys))
-        return (await connection.scalars(query)).all()
+        rows = await connection.execute(query.where(current_orders.c.order_key.in_(keys)))
+    return {row["order_key"]: row for row in rows.mappings()}
+
+
+def _verdict(row: dict[str, Any], stored: RowMapping | None, force: bool) -> str:
+    if stored is None:
+        return "new"
+    moves_back = _STAGES[row["status"]] < _STAGES[stored["status"]]
+    return "outdated" if row["known_at"] < stored["known_at"] or (moves_back and not force) else "updated"
 
 
 async def _publish(database: Database, import_id: int) -> None:

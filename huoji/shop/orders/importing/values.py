@@ -15,7 +15,7 @@ from huoji.shop.orders.numbers import MAX_LENGTH
 RUINED = "a spreadsheet has rounded it. Export again, and import the file without saving it in Excel"
 _STATUS_WORDS: dict[FileStatus, str] = {
     "unpaid": "awaitingpayment pendingpayment 待付款 未付款 待支付 等待买家付款",
-    "pending": "paid processing unfulfilled pendingitemmodified 待发货 未发货 已付款 "
+    "pending": "paid processing unfulfilled onhold scheduled pendingitemmodified 待发货 未发货 已付款 "
     "买家已付款 等待卖家发货 买家已付款等待卖家发货",
     "shipped": "fulfilled dispatched intransit processed 已发货 运输中 待收货 部分发货 "
     "卖家已发货 卖家部分发货 卖家已发货等待买家确认",
