@@ -18,17 +18,17 @@ from huoji.agents.intent.labels import Label
 from huoji.knowledge_base.encoders.base import Vectors, unit
 
 LABELS = tuple(Label)
-RIDGE = 0.2
-VECTOR_WEIGHT = 1.0
-VECTOR_FALLOFF = 2.0
-SHARPNESS = 8.0  # Turns scores into probabilities that match how often they are right.
+# Chosen by leave-one-out validation on the shipped examples.
+RIDGE = 0.3
+VECTOR_WEIGHT = 4.0
+SHARPNESS = 11.0  # Turns scores into probabilities that match how often they are right.
 
 Floats = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
 class Model:
-    vocabulary: NDArray[np.str_]
+    vocabulary: NDArray[np.str_]  # one string, with a term a line
     rarity: Floats  # of each term
     term_weights: Floats  # terms x labels
     centre: Vectors  # of the examples: encoders differ in how much all their vectors have in common
@@ -57,11 +57,11 @@ class Model:
         weights = np.linalg.solve(likeness, wanted).astype(np.float32)
         shares = weights / lengths
         term_weights = np.stack([shares[rows].sum(axis=0) for rows in holders.values()]) * rarity[:, None]
-        return cls(np.array(list(holders)), rarity, term_weights, centre, centred, weights)
+        return cls(np.array("\n".join(holders)), rarity, term_weights, centre, centred, weights)
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return {term: row for row, term in enumerate(self.vocabulary.tolist())}
+        return {term: row for row, term in enumerate(self.vocabulary.item().split("\n"))}
 
     def probabilities(self, text: str, vector: Vectors | None) -> dict[Label, float]:
         found = terms(text)
@@ -86,4 +86,4 @@ def _holders(texts: Sequence[str]) -> dict[str, list[int]]:
 
 
 def _closeness(cosines: Floats) -> Floats:
-    return np.asarray(VECTOR_WEIGHT * np.exp(VECTOR_FALLOFF * (cosines - 1)), np.float32)
+    return np.asarray(VECTOR_WEIGHT * np.exp(cosines - 1), np.float32)

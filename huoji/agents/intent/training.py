@@ -22,6 +22,7 @@ from huoji.knowledge_base import text as spelling
 from huoji.knowledge_base.encoders import Encoder, Vectors
 
 EXAMPLES = Path(__file__).with_name("examples")  # LANGUAGE/LABEL.txt, one message a line
+KEPT_MODELS = 12  # Each change of the examples or the encoder leaves some megabytes behind.
 
 log = structlog.get_logger()
 
@@ -34,7 +35,10 @@ def shipped_examples() -> list[tuple[str, Label]]:
 async def trained_model(encoder: Encoder | None, cache_dir: Path, own_examples: OwnExamples) -> Model:
     """May raise `EncoderUnavailable`."""
     own = [(text, LABEL_NAMED[name]) for name, texts in own_examples.items() for text in texts]
-    file = cache_dir / f"model-{_digest(await asyncio.to_thread(_recipe), own, encoder and encoder.name)}.npz"
+    file = (
+        cache_dir
+        / f"intent-model-{_digest(await asyncio.to_thread(_recipe), own, encoder and encoder.name)}.npz"
+    )
     if arrays := await asyncio.to_thread(_read, file):
         return Model(**arrays)
 
@@ -60,7 +64,7 @@ def _plain(examples: Sequence[tuple[str, Label]]) -> dict[str, Label]:
 
 
 async def _vectors(encoder: Encoder, texts: list[str], cache_dir: Path) -> Vectors:
-    file = cache_dir / f"vectors-{_digest(encoder.name, texts)}.npz"
+    file = cache_dir / f"intent-vectors-{_digest(encoder.name, texts)}.npz"
     if arrays := await asyncio.to_thread(_read, file):
         return arrays["vectors"]
     vectors = await encoder.embed(texts)
@@ -92,6 +96,10 @@ def _write(file: Path, arrays: Mapping[str, Any]) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         np.savez(draft, **arrays)
         draft.replace(file)
+        for old in sorted(file.parent.glob("intent-model-*.npz"), key=lambda one: one.stat().st_mtime)[
+            :-KEPT_MODELS
+        ]:
+            old.unlink()
     except OSError as failure:
         log.warning(
             "What was learned could not be saved, so the next start is slow too.", reason=str(failure)
