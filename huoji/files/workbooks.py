@@ -35,7 +35,15 @@ def read_sheets(data: bytes) -> Iterator[tuple[str, Iterator[Row]]]:
                 yield sheet.name, _rows(workbook.get_sheet_by_name(sheet.name))
     except PasswordError as error:
         raise UnreadableFile("it has a password: save a copy without one") from error
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        OSError,
+        ValueError,
+    ) as error:
         raise UnreadableFile(f"it is damaged, or not an Excel workbook ({error})") from error
 
 

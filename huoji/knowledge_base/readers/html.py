@@ -38,7 +38,7 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 
 def blocks_in(html: str) -> list[Block]:
     try:
-        return list(_blocks(BeautifulSoup(html, "html.parser")))
+        return list(_blocks(BeautifulSoup(html.encode(), "lxml", from_encoding="utf-8")))
     except RecursionError as error:
         raise UnreadableFile("its elements are nested too deeply") from error
 

@@ -61,6 +61,11 @@ def test_a_web_page_gives_only_what_a_visitor_reads():
     ]
 
 
+def test_end_tags_may_be_left_out():
+    page = '<meta charset="gbk"><p>退货<ul><li>a<li>b</ul><table><tr><td>UK<td>3<tr><td>EU<td>9</table>'
+    assert passages("a.htm", page.encode("gbk")) == [Passage("退货\n\n- a\n- b\n\nUK: 3\nEU: 9")]
+
+
 def test_word():
     document = word_document(
         word_paragraph("配送", "Heading1"),
