@@ -14,7 +14,7 @@ _ALSO = "|".join(
         rf"\balso(?= (?:{_QUESTION_WORD})\b)",
     ]
 )
-_AND = rf"\band(?= (?:{_QUESTION_WORD}|please|tell me|i (?:also )?(?:want|need))\b)"
+_AND = rf"和(?=你[们們]的)|\band(?= (?:{_QUESTION_WORD}|your|please|tell me|i (?:also )?(?:want|need))\b)"
 _PAUSE = r"[，。；？！;?!\n]|[,.](?!\w)|(?<=[\u4e00-\u9fff])[, ](?=[\u4e00-\u9fff])"
 _JOINT = re.compile(rf"(?P<ALSO>{_ALSO})|(?P<AND>{_AND})|(?P<PAUSE>{_PAUSE})", re.IGNORECASE)
 _QUESTION = re.compile(

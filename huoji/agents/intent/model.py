@@ -71,7 +71,9 @@ class Model:
         squared_length = rarity @ rarity + (len(found) - len(rows)) * self.rarity.max() ** 2
         scores = rarity @ self.term_weights[rows] / np.sqrt(max(squared_length, 1))
         if vector is not None:
-            scores += _closeness(self.vectors @ unit(vector - self.centre)) @ self.example_weights
+            # Not a matrix product, which wakes threads that cost more than the sum itself.
+            cosines = np.vecdot(self.vectors, unit(vector - self.centre))
+            scores += _closeness(cosines) @ self.example_weights
         odds = np.exp(SHARPNESS * (scores - scores.max()))
         return dict(zip(LABELS, (odds / odds.sum()).tolist(), strict=True))
 

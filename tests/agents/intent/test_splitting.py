@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from huoji.agents.intent.splitting import MAX_REQUESTS
 
 SEVERAL = [
+    ("查下北京的天气和你们的退货政策", {"查下北京的天气": "out_of_scope", "你们的退货政策": "faq"}),
     ("帮我改下地址，再开张发票", {"帮我改下地址": "change_address", "再开张发票": "invoice"}),
     ("A-1001到哪了？A-1002我不要了", {"A-1001到哪了？": "order_status", "A-1002我不要了": "refund"}),
     ("查下订单到哪了，另外运费怎么算", {"查下订单到哪了": "order_status", "运费怎么算": "faq"}),
