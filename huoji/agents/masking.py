@@ -15,6 +15,7 @@ _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans
 )
 _NUMBER = re.compile(r"\+?\(?\+?[0-9]+(?:(?:\) ?|[ -]?\(| - | {1,2}|[-.])[0-9]+)*(?:[Xx](?![A-Za-z0-9]))?")
 _GROUP = re.compile(r"\+?\(?\+?[0-9]+[Xx]?")
+_DIGITS_ONLY = str.maketrans("x", "X", " +-.()")
 _MOST_GROUPS, _FEWEST_DIGITS, _MOST_DIGITS = 19, 7, 19
 
 _LABEL = re.compile(
@@ -89,18 +90,19 @@ def _next_number(plain: str, groups: list[tuple[int, int]], keep: Collection[str
     """How many of these groups of digits make the first number, and its placeholder if it is private."""
     start = groups[0][0]
     before = plain[max(0, start - 30) : start]
-    found = _LABEL.search(before)
+    follows_a_number = before[-2:-1].isdigit()
+    found = None if follows_a_number else _LABEL.search(before)
     label = found.lastgroup if found else None
     prefix = _CODE_PREFIX.search(before) if label in (None, "kept") else None
 
-    readings = []
+    readings: list[tuple[int, str, str]] = []
     for used, (_, end) in enumerate(groups, 1):
         written = plain[start:end]
-        digits = re.sub("[^0-9X]", "", written.upper())
+        digits = written.translate(_DIGITS_ONLY)
         if len(digits) > _MOST_DIGITS:
             break
         if len(digits) >= _FEWEST_DIGITS:
-            if _SHOP_HOTLINE.fullmatch(digits) or any(known.endswith((written, digits)) for known in keep):
+            if _SHOP_HOTLINE.fullmatch(digits) or (keep and _is_known(written, digits, keep)):
                 return used, ""
             readings.insert(0, (used, written, digits))
     if prefix:  # SF1234567890, ORD-2024-001
@@ -117,6 +119,10 @@ def _next_number(plain: str, groups: list[tuple[int, int]], keep: Collection[str
             if fewest <= len(digits) <= most and not re.match(r"20[0-9]{2}[-.][0-9]{1,2}[-.]", written):
                 return used, placeholder
     return 1, ""
+
+
+def _is_known(written: str, digits: str, keep: Collection[str]) -> bool:
+    return any(known.endswith((written, digits)) for known in keep)
 
 
 def _by_shape(written: str, digits: str) -> str:

@@ -47,7 +47,9 @@ def customer_owner(customer_id: str) -> str:
 def _owner(key: ConversationKey | None, customer_id: str | None) -> str | None:
     if key and key.is_group:
         return None
-    return customer_owner(customer_id) if customer_id else key and str(key)
+    if customer_id:
+        return customer_owner(customer_id)
+    return str(key) if key else None
 
 
 async def read_profile(

@@ -51,7 +51,9 @@ class RedisChatMessageHistory:
     async def aclear(self, *, through: int) -> None:
         """Messages up to this id are refused from now on: a write may be under way somewhere."""
         async with self._redis.pipeline() as both:
-            await both.set(self._erased_key, through, ex=TTL_SECONDS).delete(self.key).execute()
+            both.set(self._erased_key, through, ex=TTL_SECONDS)
+            both.delete(self.key)
+            await both.execute()
 
     async def _write(self, messages: Sequence[BaseMessage], previous: str) -> bool:
         if not messages:

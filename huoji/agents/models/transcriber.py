@@ -35,17 +35,34 @@ class Transcriber:
         self._model = endpoint.model
         self._timeout = timeout
         self._breaker = Breaker()
+        self._calls: set[asyncio.Task[str | ModelUnavailable]] = set()
         self._client = openai.AsyncOpenAI(
             base_url=endpoint.url, api_key=endpoint.key, max_retries=0, http_client=http_client()
         )
 
     async def transcribe(self, audio: bytes, mime: str = "") -> str:
         """The words that were spoken. Raises `ModelUnavailable`, also when none were made out."""
-        from huoji.agents.models.transport import explain, is_about_the_request
-
         if not self._breaker.admits:
             raise ModelUnavailable(f"{self._model}: paused after failing")
         probe = self._breaker.probing = self._breaker.is_open
+        # The call outlives a caller who gives up: only its end shows that the provider hangs.
+        call = asyncio.create_task(self._call(audio, mime, probe))
+        self._calls.add(call)
+        call.add_done_callback(self._calls.discard)
+        outcome = await asyncio.shield(call)
+        if isinstance(outcome, ModelUnavailable):
+            raise outcome
+        return outcome
+
+    async def close(self) -> None:
+        for call in self._calls:
+            call.cancel()
+        await asyncio.gather(*self._calls, return_exceptions=True)
+        await self._client.close()
+
+    async def _call(self, audio: bytes, mime: str, probe: bool) -> str | ModelUnavailable:
+        from huoji.agents.models.transport import explain, is_about_the_request
+
         answers_before = self._breaker.answers
         try:
             async with asyncio.timeout(self._timeout):
@@ -59,16 +76,11 @@ class Transcriber:
                 alone = self._breaker.answers == answers_before
                 self._breaker.failed(silent=alone and isinstance(error, TimeoutError))
             log.warning("transcription failed", model=self._model, reason=reason)
-            raise ModelUnavailable(f"{self._model}: {reason}") from None
+            return ModelUnavailable(f"{self._model}: {reason}")
         finally:
             self._breaker.probing &= not probe
         self._breaker.answered()
-        if not text:
-            raise ModelUnavailable(f"{self._model}: no words were made out")
-        return text
-
-    async def close(self) -> None:
-        await self._client.close()
+        return text or ModelUnavailable(f"{self._model}: no words were made out")
 
 
 async def _as_file(audio: bytes, mime: str) -> tuple[str, bytes]:

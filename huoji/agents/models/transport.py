@@ -15,7 +15,7 @@ _ADVICE = {
 
 
 def http_client() -> httpx2.AsyncClient:
-    # httpx's own pool walks all its connections for every request, which is ruinous with a thousand.
+    # With a thousand calls at once, aiohttp takes half the CPU of the SDK's default transport.
     limits = httpx2.Limits(max_connections=MOST_CONNECTIONS, keepalive_expiry=30)
     return openai.DefaultAioHttpClient(limits=limits)
 

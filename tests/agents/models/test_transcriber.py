@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from huoji.agents.models import Endpoint, ModelUnavailable, Transcriber
@@ -41,11 +43,13 @@ async def test_every_failure_is_the_same_error(provider, transcriber, heard):
     assert len(provider.recordings) == 1
 
 
-async def test_a_hanging_provider_costs_one_wait(provider, transcriber, skip_ahead):
+async def test_a_hanging_provider_is_paused_even_if_the_caller_gave_up(provider, transcriber, skip_ahead):
     provider.heard = HANG
-    for reason in ("no answer in time", "paused"):
-        with pytest.raises(ModelUnavailable, match=reason):
-            await transcriber.transcribe(b"sound")
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(transcriber.transcribe(b"sound"), 0.05)
+    await asyncio.sleep(2.1)
+    with pytest.raises(ModelUnavailable, match="paused"):
+        await transcriber.transcribe(b"sound")
     provider.heard = "back"
     skip_ahead(seconds=31)
     assert await transcriber.transcribe(b"sound") == "back"
