@@ -10,10 +10,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from huoji.knowledge_base.lexicon import Lexicon
+from huoji.knowledge_base.lexicon import ASPECT, SUBJECT, Lexicon
 from huoji.knowledge_base.sentences import split_sentences
 
-TERM_SPACE = 2**22
+IDEA_IDS = 2**16
+"""Ids below this are the vocabulary's ideas; the others are hashes of words."""
 TERM = np.dtype([("id", "<u4"), ("part", "<u2"), ("weight", "<f2")])
 """Part 0 is the whole passage, and part n its n-th label."""
 Terms = NDArray[np.void]
@@ -25,7 +26,7 @@ def digest(*parts: object) -> str:
 
 
 def term_id(term: str) -> int:
-    return zlib.crc32(term.encode()) % TERM_SPACE
+    return int(term[1:]) if term.startswith((ASPECT, SUBJECT)) else zlib.crc32(term.encode()) | IDEA_IDS
 
 
 @dataclass(frozen=True)
@@ -86,13 +87,17 @@ class Source:
 class Entry:
     source: Source
     content: Content
-    terms: Terms
+    packed_terms: bytes
     vectors: NDArray[np.float16] | None
     """A row for each of `content.texts_to_embed()`; None while there is no encoder."""
 
     @cached_property
     def id(self) -> int:
         return int(digest(self.source.name, self.source.internal, self.content.key)[:15], 16)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return np.frombuffer(self.packed_terms, TERM)
 
     @cached_property
     def whole(self) -> Terms:

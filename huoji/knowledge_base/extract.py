@@ -53,7 +53,7 @@ def _fits(lexicon: Lexicon, question: str, hit: Hit, sentences: Sequence[Sentenc
 
 
 def _with_its_setting(sentences: Sequence[Sentence], n: int, fits: Sequence[float]) -> set[int]:
-    """A sentence with what it makes no sense without: its list and that list's lead-in, or its table's header."""
+    """A sentence with what it needs to make sense: its list and the lead-in, or its table's header."""
     if _leads_in(sentences, n):
         n += 1
     kind = sentences[n].kind

@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from huoji import clock
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable
-from huoji.knowledge_base.entries import TERM, Content, Entry, Source
+from huoji.knowledge_base.entries import Content, Entry, Source
 from huoji.knowledge_base.lexicon import Lexicon
 from huoji.store.database import Database, upsert
 from huoji.store.tables.knowledge import passage_features
@@ -37,7 +37,7 @@ class Features:
         if self._encoder:
             vectors = await self._cached(f"vectors {self._encoder.name}", contents, self._make_vectors)
         return [
-            Entry(source, content, np.frombuffer(terms[content.key], TERM), _unpack(vectors.get(content.key)))
+            Entry(source, content, terms[content.key], _unpack(vectors.get(content.key)))
             for source, content in passages
         ]
 

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from huoji.files import UnreadableFile, check_size
 from huoji.knowledge_base.documents import Documents, StoredDocument, digest_of
 from huoji.knowledge_base.editor import Editor
 
@@ -37,7 +38,7 @@ class SyncReport:
 
 class Folder:
     def __init__(self, path: Path, documents: Documents, editor: Editor, *, only_copy: bool) -> None:
-        """`only_copy`: no other machine can have the documents, so an empty folder means that there are none."""
+        """`only_copy`: no other machine can hold the documents, so an empty folder means none."""
         self._path = path
         self._documents = documents
         self._editor = editor
@@ -63,8 +64,8 @@ class Folder:
                 progress(done, len(pending), name)
             try:
                 await self._take(name, await asyncio.to_thread(self._bytes, name), stored.get(name), report)
-            except OSError as failure:  # It may be open in an editor: what was read before stays.
-                report.unreadable[name] = failure.strerror or str(failure)
+            except (OSError, UnreadableFile) as failure:  # Perhaps open in an editor: what was read stays.
+                report.unreadable[name] = getattr(failure, "strerror", None) or str(failure)
                 listing[name] = (0, 0, 0)
         if progress and pending:
             progress(len(pending), len(pending), "")
@@ -103,8 +104,7 @@ class Folder:
 
     def _bytes(self, name: str) -> bytes:
         path = self._path / name
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise OSError(f"The file is larger than {MAX_FILE_BYTES // 2**20} MB.")
+        check_size(path.stat().st_size, MAX_FILE_BYTES)
         return path.read_bytes()
 
     def _list(self, report: SyncReport) -> _Listing | None:

@@ -74,12 +74,12 @@ class KnowledgeBase:
     async def search(
         self, query: str, *, context: str = "", internal: bool | Literal["only"] = False, limit: int = 5
     ) -> Findings:
-        """`context` is the previous question. Pass `internal` for staff alone."""
+        """`context` is the previous question. `internal` is for staff alone."""
         shelves = {False: [False], True: [False, True], "only": [True]}[internal]
         return await self._search.find(query, context, shelves, limit)
 
     def hit(self, hit_id: str) -> Hit | None:
-        """A passage offered to a customer earlier, unless it has since changed, expired or become internal."""
+        """A passage offered earlier, unless it has since changed, expired or become internal."""
         try:
             entry = self._corpus.entries[int(hit_id, 16)]
         except (KeyError, ValueError):

@@ -1,6 +1,7 @@
 """The weighted terms of a text, for keyword search: its words, their parts, and the ideas that they name."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.resources import files
@@ -14,11 +15,14 @@ from huoji.knowledge_base.text import is_chinese, runs
 Bag = dict[str, float]
 _Phrase = tuple[str, ...]
 
-# Beside an idea, the very word that named it counts for less; a word's characters count for less again.
-NAMING_WORD = 0.5
-CHARACTER = 0.3
+# A plain word and a subject weigh 1.
+NAMING_WORD = 0.4  # a word that also named an idea
+INNER_PHRASE = 0.4  # a phrase inside a longer one
+ASPECT_WEIGHT = 0.6
+CHARACTER = 0.4
 ASPECT, SUBJECT = "~", "="
 
+_A_NOT_A = re.compile(r"([\u4e00-\u9fff])[不没沒](?=\1)")  # 包不包邮 asks about 包邮
 _stem = SnowballStemmer("english").stem_word
 
 
@@ -46,13 +50,13 @@ class Lexicon:
                 units = tuple(unit for run in runs(phrase) for unit in _units(run))
                 self._ideas.setdefault(units, set()).add(f"{kind}{number}")
         self._beginnings = {phrase[:end] for phrase in self._ideas for end in range(1, len(phrase) + 1)}
-        recipe = repr((groups, sorted(self._fillers), NAMING_WORD, CHARACTER))
+        recipe = repr((groups, sorted(self._fillers), NAMING_WORD, INNER_PHRASE, ASPECT_WEIGHT, CHARACTER))
         self.name = hashlib.sha256(recipe.encode()).hexdigest()[:12]
 
     def terms(self, text: str) -> Bag:
         words: list[tuple[str, range]] = []
         units: list[str] = []
-        for run in runs(text):
+        for run in runs(_A_NOT_A.sub("", text)):
             for word in rjieba.cut(run) if is_chinese(run) else [run]:
                 start = len(units)
                 units += _units(word)
@@ -61,30 +65,34 @@ class Lexicon:
         bag: Bag = defaultdict(float)
         naming: set[int] = set()
         for span, ideas in self._phrases(units, whole_words={span for _, span in words}):
+            weight = INNER_PHRASE if naming.issuperset(span) else 1
             naming.update(span)
             for idea in ideas:
-                bag[idea] += 1
+                bag[idea] += weight * (ASPECT_WEIGHT if idea.startswith(ASPECT) else 1)
         for word, span in words:
-            if word in self._fillers:
-                continue
-            weight = NAMING_WORD if naming.issuperset(span) else 1
-            bag[word if is_chinese(word) else units[span.start]] += weight
-            if len(span) > 1:  # Chinese is cut into words unreliably, and abbreviated freely.
-                pairs = map("".join, pairwise(word)) if len(word) > 2 else ()
-                for part in (*word, *pairs):
-                    if part not in self._fillers:
-                        bag[part] += weight * CHARACTER
+            if word not in self._fillers:
+                weight = NAMING_WORD if naming.issuperset(span) else 1
+                bag[word if is_chinese(word) else units[span.start]] += weight
+                for part, share in self._parts(word):
+                    bag[part] += weight * share
         return bag
 
+    def _parts(self, word: str) -> list[tuple[str, float]]:
+        """Chinese is cut into words unreliably and abbreviated freely; English is mistyped."""
+        if is_chinese(word):
+            pieces = (*word, *map("".join, pairwise(word)))
+            return [(piece, CHARACTER) for piece in pieces if piece != word and piece not in self._fillers]
+        if word.isalpha() and 3 < len(word) < 20:
+            return [(f"#{f'^{word}$'[n : n + 4]}", 1 / (len(word) - 1)) for n in range(len(word) - 1)]
+        return []
+
     def _phrases(self, units: list[str], whole_words: set[range]) -> Iterator[tuple[range, set[str]]]:
-        """The known phrases that do not lie inside a longer one."""
-        reached = 0
+        """Every known phrase, from left to right and the longest first."""
         for start in range(len(units)):
-            longest, end = start, start + 1
-            while end <= len(units) and (phrase := tuple(units[start:end])) in self._beginnings:
-                if phrase in self._ideas and (len(phrase) > 1 or range(start, end) in whole_words):
-                    longest = end
+            end = start
+            while end < len(units) and tuple(units[start : end + 1]) in self._beginnings:
                 end += 1
-            if longest > max(start, reached):
-                reached = longest
-                yield range(start, longest), self._ideas[tuple(units[start:longest])]
+            for span in (range(start, stop) for stop in range(end, start, -1)):
+                ideas = self._ideas.get(tuple(units[span.start : span.stop]))
+                if ideas and (len(span) > 1 or span in whole_words):
+                    yield span, ideas

@@ -13,8 +13,8 @@ Ask = Callable[[str], Awaitable[str]]
 
 ENOUGH, WANTED, LONGEST = 5, 8, 120
 AT_ONCE, TIMEOUT_SECONDS = 4, 60
-PROMPT = """Below is an entry from an online shop's FAQ. Write {count} different short messages that a customer \
-might type in a chat to ask exactly this: casual, in everyday words, in the language of the entry. \
+PROMPT = """Below is an entry from an online shop's FAQ. Write {count} different short messages that a \
+customer might type in a chat to ask exactly this: casual, in everyday words, in the entry's language. \
 One message a line, and nothing else.
 
 Question: {question}

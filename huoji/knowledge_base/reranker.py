@@ -1,4 +1,4 @@
-"""A second opinion on the order of the hits, from a /rerank endpoint in the shape of Jina's and SiliconFlow's."""
+"""A second opinion on the order of the hits, from a /rerank endpoint such as Jina's or SiliconFlow's."""
 
 from pydantic import BaseModel
 

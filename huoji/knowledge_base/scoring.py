@@ -2,35 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from huoji.knowledge_base.encoders.base import Vectors, unit
-from huoji.knowledge_base.entries import Entry, term_id
+from huoji.knowledge_base.entries import IDEA_IDS, TERM, Entry, term_id
 from huoji.knowledge_base.index import Probe
 from huoji.knowledge_base.lexicon import Bag
 
 Scores = NDArray[np.float64]
 
-SATURATION, LENGTH_PENALTY = 0.6, 0.5  # BM25's k1 and b
+SATURATION, LENGTH_PENALTY = 0.35, 0.4  # BM25's k1 and b
 # In a tiny knowledge base every word is in a large share of the passages, and yet tells them apart.
 UNSEEN_PASSAGES = 20
-
-WEIGHTS = np.array([0.5, 0.5, 0.6, 0.3])
-KEYWORDS_ALONE = np.array([0, 0, 1.2, 0.6])
+# Nearest vector, centre of the vectors, share of the question covered, best label by words, and by ideas.
+WEIGHTS = np.array([0.6, 0.35, 0.7, 0.05, 0.15])
+WEIGHTS_WITHOUT_VECTORS = np.array([0, 0, 1.5, 0.1, 0.25])
 
 
 class Statistics:
     def __init__(self, entries: Sequence[Entry]) -> None:
         ids = np.concatenate([np.zeros(1, np.uint32), *(entry.whole["id"] for entry in entries)])
         self._ids, self._counts = np.unique(ids, return_counts=True)
-        self._passages = len(entries) + UNSEEN_PASSAGES
+        self.highest_rarity = float(np.log(len(entries) + UNSEEN_PASSAGES))
         self.mean_length = max(1.0, sum(entry.length for entry in entries) / max(1, len(entries)))
 
     def rarity(self, ids: NDArray[np.uint32]) -> Scores:
-        counts = _look_up(ids, self._ids, self._counts)
-        return np.log(self._passages / np.maximum(counts, 1))
+        return self.highest_rarity - np.log(np.maximum(_look_up(ids, self._ids, self._counts), 1))
 
 
 @dataclass(frozen=True)
@@ -39,20 +39,19 @@ class Query:
     """In ascending order."""
     weights: Scores
     vector: Vectors | None
-    baseline: float = 0
+    baseline: float
     """The cosine that this encoder gives to texts that have nothing in common."""
 
     @classmethod
-    def of(cls, bag: Bag, vector: Vectors | None, statistics: Statistics, baseline: float) -> "Query":
+    def of(cls, bag: Bag, vector: Vectors | None, statistics: Statistics, baseline: float) -> Self:
         weights = dict(sorted((term_id(term), min(weight, 1)) for term, weight in bag.items()))
         ids = np.array(list(weights), np.uint32)
         return cls(ids, np.array(list(weights.values())) * statistics.rarity(ids), vector, baseline)
 
     @property
     def probe(self) -> Probe:
-        return Probe(
-            None if self.vector is None else self.vector.tolist(), self.ids.tolist(), self.weights.tolist()
-        )
+        meaning = None if self.vector is None else self.vector.tolist()
+        return Probe(meaning, self.ids.tolist(), self.weights.tolist())
 
     def closeness(self, vectors: NDArray[np.floating]) -> Scores:
         assert self.vector is not None
@@ -67,18 +66,13 @@ def probe_of(entry: Entry) -> Probe:
     return Probe(meaning, ids.tolist(), (counts / (counts + SATURATION)).tolist())
 
 
-def signals(query: Query, entries: Sequence[Entry], statistics: Statistics) -> Scores:
-    return np.column_stack([*_by_meaning(query, entries), *_by_words(query, entries, statistics)])
-
-
 def score(query: Query, entries: Sequence[Entry], statistics: Statistics) -> Scores:
-    found = signals(query, entries, statistics)
+    signals = np.column_stack([*_by_meaning(query, entries), *_by_words(query, entries, statistics)])
     encoded = [query.vector is not None and entry.vectors is not None for entry in entries]
-    return np.where(encoded, found @ WEIGHTS, found @ KEYWORDS_ALONE)
+    return np.where(encoded, signals @ WEIGHTS, signals @ WEIGHTS_WITHOUT_VECTORS)
 
 
-def _by_meaning(query: Query, entries: Sequence[Entry]) -> tuple[Scores, Scores]:
-    """The nearest of a passage's labels and sentences, and their centre."""
+def _by_meaning(query: Query, entries: Sequence[Entry]) -> list[Scores]:
     nearest, centre = np.zeros(len(entries)), np.zeros(len(entries))
     groups = {n: entry.vectors for n, entry in enumerate(entries) if entry.vectors is not None}
     if groups and query.vector is not None:
@@ -86,32 +80,39 @@ def _by_meaning(query: Query, entries: Sequence[Entry]) -> tuple[Scores, Scores]
         starts = np.cumsum([0, *map(len, groups.values())])[:-1]
         nearest[list(groups)] = np.maximum.reduceat(query.closeness(rows), starts)
         centre[list(groups)] = query.closeness(unit(np.add.reduceat(rows, starts)))
-    return nearest, centre
+    return [nearest, centre]
 
 
-def _by_words(query: Query, entries: Sequence[Entry], statistics: Statistics) -> tuple[Scores, Scores]:
-    """The share of the question that a passage covers (BM25, out of 1), and the TF-IDF cosine of its best label."""
+def _by_words(query: Query, entries: Sequence[Entry], statistics: Statistics) -> list[Scores]:
     if not len(query.ids):
-        return np.zeros(len(entries)), np.zeros(len(entries))
-    terms = np.frombuffer(b"".join(entry.terms.data for entry in entries), entries[0].terms.dtype)
+        return [np.zeros(len(entries))] * 3
+    terms = np.frombuffer(b"".join(entry.packed_terms for entry in entries), TERM)
     owners = np.repeat(np.arange(len(entries)), [len(entry.terms) for entry in entries])
     counts, asked = terms["weight"].astype(np.float64), _look_up(terms["id"], query.ids, query.weights)
-    whole = terms["part"] == 0
+    in_label = terms["part"] > 0
 
+    # BM25, as a share of the most that this question could score.
     lengths = np.array([entry.length for entry in entries]) / statistics.mean_length
     damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths)
-    gains = whole * asked * counts / (counts + damping[owners])
+    gains = ~in_label * asked * counts / (counts + damping[owners])
     coverage = np.bincount(owners, gains, len(entries)) / query.weights.sum()
 
     starts = np.cumsum([0, *(len(entry.content.labels) for entry in entries)])
-    labels = starts[owners[~whole]] + terms["part"][~whole] - 1
-    weights = np.minimum(counts[~whole], 1) * statistics.rarity(terms["id"][~whole])
-    norms = np.sqrt(np.bincount(labels, weights**2, starts[-1])) * np.linalg.norm(query.weights)
-    cosines = np.bincount(labels, weights * asked[~whole], starts[-1]) / np.maximum(norms, 1e-9)
-    return coverage, np.maximum.reduceat(cosines, starts[:-1])
+    labels = starts[owners[in_label]] + terms["part"][in_label] - 1
+    ids, asked = terms["id"][in_label], asked[in_label]
+    weights = np.minimum(counts[in_label], 1) * statistics.rarity(ids)
+
+    def best_label(theirs: Scores, ours: Scores) -> Scores:
+        """A TF-IDF cosine: unlike BM25 it also asks how much of the label the question covers."""
+        norms = np.sqrt(np.bincount(labels, theirs**2, starts[-1])) * np.linalg.norm(ours)
+        cosines = np.bincount(labels, theirs * asked, starts[-1]) / np.maximum(norms, 1e-9)
+        return np.maximum.reduceat(cosines, starts[:-1])
+
+    by_ideas = best_label(weights * (ids < IDEA_IDS), query.weights[query.ids < IDEA_IDS])
+    return [coverage, best_label(weights, query.weights), by_ideas]
 
 
-def _look_up(ids: NDArray[np.uint32], keys: NDArray[np.uint32], values: NDArray[np.number]) -> Scores:
+def _look_up(ids: NDArray[np.uint32], keys: NDArray[np.uint32], values: NDArray[Any]) -> Scores:
     """The value of each id among the sorted keys, or 0."""
     places = np.minimum(np.searchsorted(keys, ids), len(keys) - 1)
     return np.where(keys[places] == ids, values[places], 0.0)

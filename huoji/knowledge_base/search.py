@@ -8,6 +8,7 @@ from datetime import date, tzinfo
 import numpy as np
 
 from huoji import clock
+from huoji.knowledge_base import verdict
 from huoji.knowledge_base.corpus import Corpus
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable, Vectors
 from huoji.knowledge_base.entries import Entry
@@ -17,8 +18,6 @@ from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.reranker import Reranker
 from huoji.knowledge_base.scoring import Query, Scores, score
 
-ANSWERABLE = 0.75
-NEAR_MISS = 0.2
 CONTEXT_WEIGHT = 0.5
 NOTICE_SHARE = 0.7
 MIN_HITS, RERANKED, LONGEST_QUESTION, LONGEST_LABEL = 3, 10, 1000, 40
@@ -48,7 +47,7 @@ class Search:
         self._encoder = encoder
         self._reranker = reranker
         self._zone = zone
-        self._bar = ANSWERABLE + caution
+        self._bar = verdict.ANSWERABLE + caution
         self._baseline: float | None = None
 
     def today(self) -> date:
@@ -73,22 +72,22 @@ class Search:
         own, *earlier = [await self._score(query, entries) for query in queries]
         scores = own + CONTEXT_WEIGHT * earlier[0] if earlier else own
         order = np.argsort(-scores, kind="stable").tolist()
-        answerable = bool(bags[0] and own[order[0]] >= self._bar - (NEAR_MISS if earlier else 0))
+        best = entries[order[0]].content
+        bar = self._bar + verdict.handicap(
+            own[order[1:]].tolist(),
+            queries[0].weights.sum() / self._corpus.statistics.highest_rarity,
+            other_language=verdict.in_other_languages(texts[0], best.labels[0] + best.text),
+        )
+        # A follow-up leaves its subject unsaid, so less is asked of its own words; but never nothing.
+        answerable = bool(bags[0] and own[order[0]] >= bar - (verdict.NEAR_MISS if earlier else 0))
         hits = [hit_of(entries[n], float(scores[n]), queries[0]) for n in order[: max(limit, RERANKED)]]
         if self._reranker:
             hits = await self._reranker.reorder(" ".join(reversed(texts)), hits)
         if answerable:
-            bar = max(self._bar - NEAR_MISS, NOTICE_SHARE * scores[order[0]])
-            hits.sort(key=lambda hit: not (hit.notice and hit.score >= bar))
-        near = () if answerable or earlier or not bags[0] else self._near(hits)
+            on_the_subject = max(bar - verdict.NEAR_MISS, NOTICE_SHARE * scores[order[0]])
+            hits.sort(key=lambda hit: not (hit.notice and hit.score >= on_the_subject))
+        near = () if answerable or earlier or not bags[0] else _near(hits, bar - verdict.NEAR_MISS)
         return Findings(answerable, tuple(hits[: max(limit, MIN_HITS)]), near)
-
-    def _near(self, hits: Sequence[Hit]) -> tuple[Hit, ...]:
-        by_label: dict[str, Hit] = {}
-        for hit in hits:
-            if hit.score >= self._bar - NEAR_MISS:
-                by_label.setdefault(hit.label, hit)
-        return tuple(by_label.values())[:3]
 
     async def _embed(self, texts: list[str]) -> Sequence[Vectors | None]:
         # Until some passage has vectors, the index has no room for them.
@@ -122,6 +121,14 @@ class Search:
         return await asyncio.to_thread(
             lambda: np.concatenate([score(query, part, statistics) for part in parts])
         )
+
+
+def _near(hits: Sequence[Hit], bar: float) -> tuple[Hit, ...]:
+    by_label: dict[str, Hit] = {}
+    for hit in hits:
+        if hit.score >= bar:
+            by_label.setdefault(hit.label, hit)
+    return tuple(by_label.values())[:3]
 
 
 def hit_of(entry: Entry, fit: float = 0, query: Query | None = None) -> Hit:

@@ -45,7 +45,7 @@ class _Outcome:
 async def score_retrieval(
     knowledge: KnowledgeBase, rows: Iterable[Mapping[str, Any]]
 ) -> dict[str, RetrievalFigures]:
-    """Figures for each kind, and for "all". A malformed row raises pydantic's `ValidationError` at the outset."""
+    """Figures for each kind, and for "all". A malformed row raises `ValidationError` at the outset."""
     outcomes: dict[str, list[_Outcome]] = defaultdict(list)
     for case in [RetrievalCase.model_validate(row) for row in rows]:
         findings = await knowledge.search(case.query)
