@@ -11,7 +11,7 @@ MAX_MINOR_UNITS = 10**15
 # Signs that several currencies share. A currency's code and its international sign always count.
 _LOCAL_SIGNS = {
     "CNY": ("¥", "元", "块", "RMB", "人民币"),
-    "JPY": ("円", "日元"),
+    "JPY": ("JP¥", "円", "日元"),
     "USD": ("US$", "美元"),
     **dict.fromkeys(("AUD", "CAD", "HKD", "MXN", "NZD", "SGD", "TWD"), ("$",)),
 }

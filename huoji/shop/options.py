@@ -10,12 +10,12 @@ from pydantic import (
     BaseModel,
     Field,
     NonNegativeInt,
-    PositiveFloat,
     PositiveInt,
     model_validator,
 )
 
 Priority = Literal["low", "normal", "high", "urgent"]
+PRIORITIES: tuple[Priority, ...] = ("low", "normal", "high", "urgent")
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEKDAYS: tuple[Weekday, ...] = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
@@ -55,6 +55,7 @@ def _rising(days: tuple[int, int]) -> tuple[int, int]:
 
 
 Amount = Annotated[Decimal, Field(ge=0, le=10**12)]
+Duration = Annotated[float, Field(gt=0, le=10**6)]
 DaySpan = Annotated[tuple[NonNegativeInt, NonNegativeInt], AfterValidator(_rising)]
 Keyword = Annotated[str, Field(pattern=r"\S")]
 
@@ -72,7 +73,7 @@ class OrderOptions(Section, frozen=True):
     """Courier name to link, beside the built-in ones."""
     api_url: Annotated[str, AfterValidator(_address)] | None = None
     """The shop's own order system. Without it, orders are imported from files."""
-    api_timeout_seconds: PositiveFloat = 3
+    api_timeout_seconds: Duration = 3
 
 
 class WorkingDays(Section, frozen=True):
@@ -95,29 +96,31 @@ class RefundOptions(Section, frozen=True):
     """Of automatic refunds, in one day of the shop's time zone."""
     per_customer: NonNegativeInt = 3
     """After this many refunds in `per_customer_days`, staff review the next."""
-    per_customer_days: PositiveInt = 30
+    per_customer_days: PositiveInt = Field(30, le=36500)
     return_window_days: NonNegativeInt = 7
     """Counted from the day after delivery."""
     non_returnable: tuple[Keyword, ...] = ()
     """Words in the names of goods that cannot be returned."""
     automatic_on_proof: bool = False
     """Whether phone digits or an e-mail address alone are enough for an automatic refund."""
-    max_data_age_hours: PositiveFloat = 24
-    proposal_minutes: PositiveFloat = 10
+    max_data_age_hours: Duration = 24
+    proposal_minutes: Duration = 10
     return_address: str = ""
+    require_return: bool = True
+    """False for a shop that never wants delivered goods back, such as one that sells downloads."""
     working_days: WorkingDays = WorkingDays()
 
 
 class IdentityOptions(Section, frozen=True):
     """[identity]"""
 
-    proof_hours: PositiveFloat = 24
+    proof_hours: Duration = 24
     """How long a proof keeps its order open."""
     wrong_proofs_per_sender: PositiveInt = 5
     wrong_proofs_per_order: PositiveInt = 10
-    lockout_hours: PositiveFloat = 24
+    lockout_hours: Duration = 24
     """How long a wrong proof counts."""
-    link_minutes: PositiveFloat = 60
+    link_minutes: Duration = 60
 
 
 class StaffOptions(Section, frozen=True):
@@ -131,11 +134,11 @@ class StaffOptions(Section, frozen=True):
     telegram_ids: tuple[int, ...] = ()
     telegram_admin_ids: tuple[int, ...] = ()
     telegram_group: int | None = None
-    escalate_minutes: PositiveFloat = 10
+    escalate_minutes: Duration = 10
     """Of staff hours, before a customer who waits for a person is escalated."""
-    escalate_request_minutes: PositiveFloat = 240
+    escalate_request_minutes: Duration = 240
     """The same for the other tickets, where nobody waits in the chat."""
-    idle_minutes: PositiveFloat = 30
+    idle_minutes: Duration = 30
 
     @model_validator(mode="after")
     def _days_agree(self) -> Self:

@@ -24,7 +24,7 @@ _DATE = re.compile(r"(?<!\d)(?:(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?
 _PHONE = re.compile(r"(?<![\w*])\+?\(?\d(?:[ ()-]{0,2}\d){7,14}(?![\w*])", re.ASCII)
 _NAMED_DIGITS = re.compile(
     r"(?:尾号|尾號|尾数|[后後末][四4]位(?:数字?)?|ending(?: in| with)?|ends (?:in|with)|digits?)"
-    r"[\s:是为為]*(?:is|are)?\s*(\d{4})(?!\d)",
+    r"[\s:是为為]*+(?:is|are)?\s*+(\d{4})(?!\d)",
     re.IGNORECASE,
 )
 _LONE_DIGITS = re.compile(

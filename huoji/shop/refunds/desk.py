@@ -42,10 +42,10 @@ class RefundDesk(RefundRecords):
             amount = refund.requested if amount is None else amount
             if order.currency != refund.currency:
                 raise Refusal("bad_amount", f"The order is now in {order.currency}. Decline and refund anew.")
-            _check_amount(amount, min(refund.requested, order.refundable_beside(refund.reference)), order)
+            whole = min(refund.requested, order.refundable_beside(refund.reference))
+            _check_amount(amount, whole, order)
             if keep_goods is None:
-                is_part = amount < min(refund.requested, order.refundable_beside(refund.reference))
-                keep_goods = is_part and order.status != "delivered"
+                keep_goods = amount < whole and order.status != "delivered"
             kind = "money_only" if keep_goods else self._rules.kind_for(order)
             approved = await ledger.change(
                 connection,
@@ -189,7 +189,7 @@ class RefundDesk(RefundRecords):
         raise Refusal(
             "no_return_address",
             "A return needs an address. Set return_address under [refunds] in huoji.toml, "
-            "or let the customer keep the goods.",
+            "or require_return = false if goods need not come back.",
         )
 
 

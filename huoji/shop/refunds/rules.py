@@ -58,9 +58,11 @@ class Rules:
 
     def kind_for(self, order: OrderView) -> RefundKind:
         """What has to happen to the goods before the money goes back."""
-        if order.status == "delivered" and self._nothing_returnable(order):
+        if any(refund.counts and refund.goods_back for refund in order.refunds):
             return "money_only"
-        return _KINDS.get(order.status, "money_only")
+        kind = _KINDS.get(order.source_status, "money_only")
+        stays_with_customer = not self.options.require_return or self._nothing_returnable(order)
+        return "money_only" if kind == "return_goods" and stays_with_customer else kind
 
     def start_of_day(self) -> datetime:
         return clock.now().astimezone(self.timezone).replace(hour=0, minute=0, second=0, microsecond=0)

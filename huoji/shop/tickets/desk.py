@@ -94,17 +94,15 @@ class TicketDesk(TicketRecords):
 
     async def sweep(self) -> None:
         """Escalate what nobody took, and close what went idle. Any number of processes may call it."""
-        for seen in await self.queue():
-            async with self._database.read() as connection:
-                due = self._is_overdue(seen) or await self._is_idle(connection, seen)
-            if due:
-                async with self._changing(seen.reference) as (connection, ticket):
-                    if self._is_overdue(ticket):
-                        await register.change(
-                            connection, ticket, "escalated", SYSTEM, escalated_at=clock.now()
-                        )
-                    elif await self._is_idle(connection, ticket):
-                        await register.close(connection, ticket, "idle", SYSTEM)
+        queue = await self.queue()
+        async with self._database.read() as connection:
+            due = [each for each in queue if self._is_overdue(each) or await self._is_idle(connection, each)]
+        for seen in due:
+            async with self._changing(seen.reference) as (connection, ticket):
+                if self._is_overdue(ticket):
+                    await register.change(connection, ticket, "escalated", SYSTEM, escalated_at=clock.now())
+                elif await self._is_idle(connection, ticket):
+                    await register.close(connection, ticket, "idle", SYSTEM)
 
     def _is_overdue(self, ticket: Ticket) -> bool:
         if ticket.status != "waiting" or ticket.escalated_at:

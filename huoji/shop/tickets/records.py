@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from datetime import tzinfo
 from typing import Any
 
-from sqlalchemy import Select, and_, func, or_, select
+from sqlalchemy import Select, and_, case, func, or_, select
 
-from huoji.shop.options import StaffOptions
+from huoji.shop.options import PRIORITIES, StaffOptions
 from huoji.shop.references import as_stored
 from huoji.shop.tickets import register
 from huoji.shop.tickets.hours import StaffHours
 from huoji.shop.tickets.model import Note, Ticket, TicketKind, TicketStatus
 from huoji.store.database import Database
 from huoji.store.tables.shop import ticket_notes, tickets
+
+_RANK = case({priority: rank for rank, priority in enumerate(PRIORITIES)}, value=tickets.c.priority)
 
 
 class TicketRecords:
@@ -47,7 +49,7 @@ class TicketRecords:
     async def queue(self) -> list[Ticket]:
         """The open tickets in the order to take them: by priority, then oldest first."""
         query = select(tickets).where(register.IS_OPEN)
-        return await self._all(query.order_by(register.RANK.desc(), tickets.c.created_at))
+        return await self._all(query.order_by(_RANK.desc(), tickets.c.created_at))
 
     async def open_handoff(self, conversation: str) -> Ticket | None:
         found = await self.listing(statuses=("waiting", "claimed"), kind="handoff", conversation=conversation)
@@ -55,10 +57,10 @@ class TicketRecords:
 
     async def place(self, ticket: Ticket) -> int:
         """Among the waiting tickets of its kind; 1 is next. The ticket need not be stored yet."""
-        rank = register.RANKS[ticket.priority]
-        earlier = and_(rank == register.RANK, tickets.c.created_at < ticket.created_at)
+        more_pressing = tickets.c.priority.in_(PRIORITIES[PRIORITIES.index(ticket.priority) + 1 :])
+        earlier = and_(tickets.c.priority == ticket.priority, tickets.c.created_at < ticket.created_at)
         ahead = select(func.count()).where(
-            tickets.c.status == "waiting", tickets.c.kind == ticket.kind, or_(rank < register.RANK, earlier)
+            tickets.c.status == "waiting", tickets.c.kind == ticket.kind, or_(more_pressing, earlier)
         )
         async with self._database.read() as connection:
             return 1 + (await connection.execute(ahead)).scalar_one()

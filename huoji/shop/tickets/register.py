@@ -1,22 +1,19 @@
 """The only writer of tickets. Each write queues its event; the caller holds the lock."""
 
-from typing import Any, get_args
+from typing import Any
 
-from sqlalchemy import ColumnElement, case, insert, select, update
+from sqlalchemy import ColumnElement, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.shop.actor import Actor
 from huoji.shop.events import TicketEvent, announce
 from huoji.shop.locking import lock_shop
-from huoji.shop.options import Priority
 from huoji.shop.references import new_reference
 from huoji.shop.tickets.model import Ending, Ticket, TicketChange, TicketRequest
 from huoji.store.tables.messaging import conversations
 from huoji.store.tables.shop import tickets
 
-RANKS: dict[str, int] = {priority: rank for rank, priority in enumerate(get_args(Priority))}
-RANK = case(RANKS, value=tickets.c.priority)
 IS_OPEN = tickets.c.status.in_(("waiting", "claimed"))
 
 
@@ -35,7 +32,10 @@ async def find(connection: AsyncConnection, *conditions: ColumnElement[bool]) ->
 
 async def find_same(connection: AsyncConnection, request: TicketRequest) -> Ticket | None:
     if request.open_key:
-        return await find(connection, tickets.c.open_key == request.open_key)
+        # A ticket that was opened before its order was known takes the order on.
+        without_order = request.model_copy(update={"order_id": None})
+        exact = await find(connection, tickets.c.open_key == request.open_key)
+        return exact or await find(connection, tickets.c.open_key == without_order.open_key)
     return await find(
         connection, tickets.c.platform == request.platform, tickets.c.external_id == request.external_id
     )

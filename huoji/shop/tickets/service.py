@@ -8,6 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.shop.actor import CUSTOMER, SYSTEM, Actor
 from huoji.shop.deferred import Deferred
+from huoji.shop.options import PRIORITIES
 from huoji.shop.tickets import register
 from huoji.shop.tickets.desk import TicketDesk
 from huoji.shop.tickets.model import MAX_DETAILS_LENGTH, Ticket, TicketRequest
@@ -99,7 +100,7 @@ async def _add_to(
 def _additions(ticket: Ticket, request: TicketRequest) -> dict[str, Any]:
     blanks = ("customer_id", "order_id", "refund", "category", "summary")
     additions = {name: getattr(request, name) for name in blanks if not getattr(ticket, name)}
-    if register.RANKS[request.priority] > register.RANKS[ticket.priority]:
+    if PRIORITIES.index(request.priority) > PRIORITIES.index(ticket.priority):
         additions |= {"priority": request.priority, "category": request.category}
     # Only the latest words count as a repeat: an address changed back to the first one is news.
     if request.details and not f"\n{ticket.details}".endswith(f"\n{request.details}"):

@@ -1,0 +1,153 @@
+"""A shop on either back end, and the steps that the core would take in it."""
+
+import asyncio
+from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+from sqlalchemy import insert, select, update
+
+from examples.order_server import OrderSystem, key_of
+from huoji import clock
+from huoji.messages import RetryLater
+from huoji.shop.events import parse_event
+from huoji.shop.options import OrderOptions, RefundOptions
+from huoji.shop.orders.importing.storing import import_orders
+from huoji.shop.orders.model import Item, Order
+from huoji.shop.refunds.service import Made
+from huoji.shop.shop import Shop
+from huoji.store.effects import Stale
+from huoji.store.tables.messaging import conversations, outbox
+
+SHANGHAI = ZoneInfo("Asia/Shanghai")
+CHAT = "telegram:1"
+
+
+def an_order(order_id="A-1001", **fields):
+    usual = {
+        "customer_id": "c1",
+        "phone": "13800000001",
+        "email": "Zhang@example.com",
+        "items": (Item(name="机械键盘"),),
+        "paid": 39900,
+        "currency": "CNY",
+        "status": "pending",
+        "ordered_at": datetime(2026, 1, 1, tzinfo=UTC),
+    }
+    return Order(order_id=order_id, **usual | fields)
+
+
+class World:
+    def __init__(self, database, system=None):
+        self.database, self.system, self.url = database, system, None
+        self.fault = None
+        """Replaces the order system's answer: `async def fault(request, handler)`."""
+        self.shops = []
+        self.configure()
+
+    def configure(self, *, identity=None, staff=None, timeout=10, **refunds):
+        self.shop = Shop(
+            self.database,
+            currency="CNY",
+            timezone=SHANGHAI,
+            orders=OrderOptions(api_url=self.url, api_timeout_seconds=timeout),
+            refunds=RefundOptions(**{"return_address": "示例路1号"} | refunds),
+            identity=identity,
+            staff=staff,
+            api_token="secret",
+        )
+        self.shops.append(self.shop)
+        self.identity, self.refunds, self.tickets = self.shop.identity, self.shop.refunds, self.shop.tickets
+
+    async def stock(self, *orders):
+        if self.system:
+            self.system.orders |= {key_of(o.order_id): o.model_dump(mode="json") for o in orders}
+        else:
+            await import_orders(self.database, orders, clock.now())
+
+    async def apply(self, *effects):
+        async with self.database.write() as connection:
+            for effect in effects:
+                await effect.apply(connection)
+
+    async def race(self, effects):
+        """Applies each in a transaction of its own, all at once, and counts those that were not stale."""
+        results = await asyncio.gather(*map(self.apply, effects), return_exceptions=True)
+        assert all(result is None or isinstance(result, Stale) for result in results), results
+        return results.count(None)
+
+    async def customer(self, customer_id="c1"):
+        return await self.identity.visitor("terminal", customer_id, customer_id)
+
+    async def assess(self, order_id="A-1001", visitor=None):
+        return await self.refunds.assess(
+            await self.shop.orders.get(order_id), visitor or await self.customer()
+        )
+
+    async def confirmed(self, order_id="A-1001", visitor=None):
+        visitor = visitor or await self.customer()
+        proposal = self.refunds.propose(await self.assess(order_id, visitor), visitor, "买错了")
+        made = await self.refunds.confirm(proposal, visitor, CHAT)
+        assert isinstance(made, Made)
+        return made
+
+    async def refund(self, order_id="A-1001", visitor=None):
+        made = await self.confirmed(order_id, visitor)
+        await self.apply(made.effect)
+        return made.refund
+
+    async def pay(self, reference):
+        if self.system:
+            await self.send_refunds()
+        else:
+            await self.refunds.mark_paid(reference, "ann")
+
+    async def send_refunds(self):
+        """One attempt at each, as the sender would make it."""
+        for row in await self.queued("shop"):
+            with suppress(RetryLater):
+                await self.shop.couriers["shop"](row.payload)
+                async with self.database.write() as connection:
+                    await connection.execute(
+                        update(outbox).where(outbox.c.id == row.id).values(status="sent")
+                    )
+
+    async def queued(self, destination):
+        query = select(outbox).where(outbox.c.destination == destination, outbox.c.status == "pending")
+        async with self.database.read() as connection:
+            return (await connection.execute(query.order_by(outbox.c.id))).all()
+
+    async def events(self):
+        return [parse_event(row.payload) for row in await self.queued("events")]
+
+    async def talk(self, key=CHAT, **fields):
+        channel, sender = key.split(":")[:2]
+        row = {"key": key, "channel": channel, "sender": sender, "created_at": clock.now()}
+        async with self.database.write() as connection:
+            await connection.execute(insert(conversations), row | {"updated_at": clock.now()} | fields)
+
+    async def taken_by(self, key=CHAT):
+        async with self.database.read() as connection:
+            return await connection.scalar(select(conversations.c.taken_by).where(conversations.c.key == key))
+
+
+@asynccontextmanager
+async def over_http(database):
+    world = World(database, OrderSystem([], "secret"))
+
+    @web.middleware
+    async def faults(request, handler):
+        return await (world.fault(request, handler) if world.fault else handler(request))
+
+    app = world.system.app()
+    app.middlewares.append(faults)
+    async with TestServer(app, host="127.0.0.1") as server:
+        world.url = str(server.make_url("/"))
+        world.configure()
+        try:
+            yield world
+        finally:
+            for shop in world.shops:
+                await shop.close()
