@@ -63,7 +63,9 @@ order_files = Table(
 
 
 def _is_published(versions: FromClause) -> ColumnElement[bool]:
-    return versions.c.import_id.in_(select(order_imports.c.id).where(order_imports.c.state == "published"))
+    # Asked the other way round, a look-up would slow down with every import ever made.
+    unpublished = select(order_imports.c.id).where(order_imports.c.state.in_(["staging", "abandoned"]))
+    return versions.c.import_id.not_in(unpublished)
 
 
 _newer = order_versions.alias("newer")
