@@ -37,6 +37,7 @@ class Corpus:
         self.entries: dict[int, Entry] = {}
         self.statistics = Statistics(())
         self.unembedded = 0
+        self.dimensions = 0
 
     @property
     def is_indexed(self) -> bool:
@@ -50,11 +51,13 @@ class Corpus:
                 return False
             editions = await self._load()
             entries, statistics = await asyncio.to_thread(_survey, editions.values())
+            dimensions = next((e.vectors.shape[1] for e in entries.values() if e.vectors is not None), 0)
             try:
-                await self._update_index(identity, entries)
+                await self._update_index(identity, entries, dimensions or 1)
             except IndexUnavailable as failure:
                 self._lose_index(failure)
             self._editions, self.entries, self.statistics = editions, entries, statistics
+            self.dimensions = dimensions
             self._dated = [entry for entry in entries.values() if _is_dated(entry)]
             self.unembedded = sum(entry.vectors is None for entry in entries.values()) if self._encoded else 0
             self._revision, self._retry_at = revision, clock.now() + RETRY_AFTER
@@ -101,10 +104,9 @@ class Corpus:
         made = iter(await self._features.entries(passages))
         return editions | {edition: [next(made) for _ in contents] for edition, contents in fresh.items()}
 
-    async def _update_index(self, identity: str, entries: dict[int, Entry]) -> None:
+    async def _update_index(self, identity: str, entries: dict[int, Entry], dimensions: int) -> None:
         # Dated passages are few, and always scored: expired ones must not crowd out the rest.
         wanted = {number: entry for number, entry in entries.items() if not _is_dated(entry)}
-        dimensions = next((e.vectors.shape[1] for e in entries.values() if e.vectors is not None), 1)
         stem = f"huoji-{identity[:12]}-{digest(self._features.name, dimensions)[:8]}"
         collections = {False: stem, True: f"{stem}-internal"}
         reopen = collections != self._collections

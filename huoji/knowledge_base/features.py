@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from itertools import accumulate
 
 import numpy as np
@@ -27,6 +28,7 @@ class Features:
         self._database = database
         self._lexicon = lexicon
         self._encoder = encoder
+        self._dimensions = 0
         self.name = f"{lexicon.name} {encoder and encoder.name}"
 
     async def entries(self, passages: Sequence[tuple[Source, Content]]) -> list[Entry]:
@@ -34,12 +36,21 @@ class Features:
         contents = {content.key: content for _, content in passages}
         terms = await self._cached(f"terms {self._lexicon.name}", contents, self._make_terms)
         vectors = {}
-        if self._encoder:
-            vectors = await self._cached(f"vectors {self._encoder.name}", contents, self._make_vectors)
+        if contents and (maker := await self._vector_maker()):
+            vectors = await self._cached(maker, contents, self._make_vectors)
         return [
             Entry(source, content, terms[content.key], _unpack(vectors.get(content.key)))
             for source, content in passages
         ]
+
+    async def _vector_maker(self) -> str:
+        """With the vectors' length, since two endpoints may give different models one name."""
+        if self._encoder and not self._dimensions:
+            with suppress(EncoderUnavailable):
+                self._dimensions = (await self._encoder.embed(["."])).shape[1]
+        return (
+            f"vectors {self._encoder.name} {self._dimensions}" if self._encoder and self._dimensions else ""
+        )
 
     async def _cached(self, maker: str, contents: dict[str, Content], make: _Make) -> dict[str, bytes]:
         table, keys = passage_features, list(contents)
@@ -73,6 +84,8 @@ class Features:
         assert self._encoder
         texts = [content.texts_to_embed() for content in contents]
         vectors = await self._encoder.embed([text for group in texts for text in group])
+        if vectors.shape[1] != self._dimensions:
+            raise EncoderUnavailable("The endpoint's model has changed; restart to rebuild the index.")
         groups = np.split(vectors.astype("<f2"), list(accumulate(map(len, texts)))[:-1])
         return [len(group).to_bytes(4) + group.tobytes() for group in groups]
 

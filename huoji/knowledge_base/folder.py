@@ -57,7 +57,12 @@ class Folder:
         pending = [name for name, stamp in listing.items() if self._seen.get(name) != stamp]
         gone = set(self._seen if self._synced else stored) - set(listing)
         if report.unreadable or not (listing or self._seen or self._only_copy):
-            gone = set()
+            gone = set()  # The files may only be out of sight: in a locked folder, or on another machine.
+        # A zip made on Chinese Windows unpacks to names that are not UTF-8.
+        for name in [name for name in pending if name.encode(errors="replace").decode() != name]:
+            report.unreadable[name.encode(errors="replace").decode()] = "its name is garbled: rename it"
+            pending.remove(name)
+            del listing[name]
 
         for done, name in enumerate(pending):
             if progress:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,16 @@ UNSEEN_PASSAGES = 20
 # Nearest vector, centre of the vectors, share of the question covered, best label by words, and by ideas.
 WEIGHTS = np.array([0.6, 0.35, 0.7, 0.05, 0.15])
 WEIGHTS_WITHOUT_VECTORS = np.array([0, 0, 1.5, 0.1, 0.25])
+
+
+class Fit(NamedTuple):
+    score: float
+    by_words: float
+    """What the score would be without an encoder."""
+    coverage: float
+    """The share of the question's terms that the passage has."""
+    ideas: float
+    """The same for the vocabulary's ideas alone."""
 
 
 class Statistics:
@@ -66,10 +76,13 @@ def probe_of(entry: Entry) -> Probe:
     return Probe(meaning, ids.tolist(), (counts / (counts + SATURATION)).tolist())
 
 
-def score(query: Query, entries: Sequence[Entry], statistics: Statistics) -> Scores:
-    signals = np.column_stack([*_by_meaning(query, entries), *_by_words(query, entries, statistics)])
+def fit(query: Query, entries: Sequence[Entry], statistics: Statistics) -> list[Fit]:
+    ideas, coverage, *labels = _by_words(query, entries, statistics)
+    signals = np.column_stack([*_by_meaning(query, entries), coverage, *labels])
     encoded = [query.vector is not None and entry.vectors is not None for entry in entries]
-    return np.where(encoded, signals @ WEIGHTS, signals @ WEIGHTS_WITHOUT_VECTORS)
+    by_words = signals @ WEIGHTS_WITHOUT_VECTORS
+    scores = np.where(encoded, signals @ WEIGHTS, by_words)
+    return list(map(Fit, scores.tolist(), by_words.tolist(), coverage.tolist(), ideas.tolist()))
 
 
 def _by_meaning(query: Query, entries: Sequence[Entry]) -> list[Scores]:
@@ -85,7 +98,7 @@ def _by_meaning(query: Query, entries: Sequence[Entry]) -> list[Scores]:
 
 def _by_words(query: Query, entries: Sequence[Entry], statistics: Statistics) -> list[Scores]:
     if not len(query.ids):
-        return [np.zeros(len(entries))] * 3
+        return [np.zeros(len(entries))] * 4
     terms = np.frombuffer(b"".join(entry.packed_terms for entry in entries), TERM)
     owners = np.repeat(np.arange(len(entries)), [len(entry.terms) for entry in entries])
     counts, asked = terms["weight"].astype(np.float64), _look_up(terms["id"], query.ids, query.weights)
@@ -96,6 +109,8 @@ def _by_words(query: Query, entries: Sequence[Entry], statistics: Statistics) ->
     damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths)
     gains = ~in_label * asked * counts / (counts + damping[owners])
     coverage = np.bincount(owners, gains, len(entries)) / query.weights.sum()
+    asked_ideas = query.weights[query.ids < IDEA_IDS]
+    ideas = np.bincount(owners, gains * (terms["id"] < IDEA_IDS), len(entries)) / (asked_ideas.sum() or 1)
 
     starts = np.cumsum([0, *(len(entry.content.labels) for entry in entries)])
     labels = starts[owners[in_label]] + terms["part"][in_label] - 1
@@ -108,8 +123,8 @@ def _by_words(query: Query, entries: Sequence[Entry], statistics: Statistics) ->
         cosines = np.bincount(labels, theirs * asked, starts[-1]) / np.maximum(norms, 1e-9)
         return np.maximum.reduceat(cosines, starts[:-1])
 
-    by_ideas = best_label(weights * (ids < IDEA_IDS), query.weights[query.ids < IDEA_IDS])
-    return [coverage, best_label(weights, query.weights), by_ideas]
+    by_ideas = best_label(weights * (ids < IDEA_IDS), asked_ideas)
+    return [ideas, coverage, best_label(weights, query.weights), by_ideas]
 
 
 def _look_up(ids: NDArray[np.uint32], keys: NDArray[np.uint32], values: NDArray[Any]) -> Scores:

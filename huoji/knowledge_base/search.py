@@ -8,7 +8,6 @@ from datetime import date, tzinfo
 import numpy as np
 
 from huoji import clock
-from huoji.knowledge_base import verdict
 from huoji.knowledge_base.corpus import Corpus
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable, Vectors
 from huoji.knowledge_base.entries import Entry
@@ -16,12 +15,12 @@ from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.follow_ups import is_follow_up
 from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.reranker import Reranker
-from huoji.knowledge_base.scoring import Query, Scores, score
+from huoji.knowledge_base.scoring import Fit, Query, fit
+from huoji.knowledge_base.verdict import ANSWERABLE, Verdict
 
-CONTEXT_WEIGHT = 0.5
-NOTICE_SHARE = 0.7
+CONTEXT_WEIGHT, SAME_SUBJECT = 0.6, 0.7
 MIN_HITS, RERANKED, LONGEST_QUESTION, LONGEST_LABEL = 3, 10, 1000, 40
-SCORED_ON_THE_LOOP = 200
+SCORED_AT_ONCE = 200
 _UNRELATED = (
     "怎么开发票",
     "猫在窗台上睡觉",
@@ -47,7 +46,7 @@ class Search:
         self._encoder = encoder
         self._reranker = reranker
         self._zone = zone
-        self._bar = verdict.ANSWERABLE + caution
+        self._caution = caution
         self._baseline: float | None = None
 
     def today(self) -> date:
@@ -69,35 +68,39 @@ class Search:
         if not entries:
             return Findings(answerable=False)
 
-        own, *earlier = [await self._score(query, entries) for query in queries]
-        scores = own + CONTEXT_WEIGHT * earlier[0] if earlier else own
-        order = np.argsort(-scores, kind="stable").tolist()
-        best = entries[order[0]].content
-        bar = self._bar + verdict.handicap(
-            own[order[1:]].tolist(),
-            queries[0].weights.sum() / self._corpus.statistics.highest_rarity,
-            other_language=verdict.in_other_languages(texts[0], best.labels[0] + best.text),
+        own, *earlier = [await self._fit(query, entries) for query in queries]
+        continuity = _continuity(earlier[0]) if earlier else [0.0] * len(entries)
+        scores = [each.score + CONTEXT_WEIGHT * share for each, share in zip(own, continuity, strict=True)]
+        order = sorted(range(len(entries)), key=lambda n: -scores[n])
+        rare_words = float(queries[0].weights.sum()) / self._corpus.statistics.highest_rarity
+        verdict = Verdict.on(texts[0], rare_words, [(entries[n], own[n]) for n in order], self._caution)
+        follows = continuity[order[0]] >= SAME_SUBJECT and verdict.answers_follow_up
+        answerable = bool(bags[0]) and (verdict.answerable or follows)
+
+        notices = [
+            n for n in order if answerable and entries[n].source.is_notice and verdict.concerns(own[n])
+        ]
+        if earlier:
+            notices = [n for n in notices if continuity[n] >= continuity[order[0]] / 2]
+        others = [n for n in order if n not in notices][: max(limit, RERANKED)]
+        leading, hits = (
+            [hit_of(entries[n], scores[n], queries[0]) for n in part] for part in (notices, others)
         )
-        # A follow-up leaves its subject unsaid, so less is asked of its own words; but never nothing.
-        answerable = bool(bags[0] and own[order[0]] >= bar - (verdict.NEAR_MISS if earlier else 0))
-        hits = [hit_of(entries[n], float(scores[n]), queries[0]) for n in order[: max(limit, RERANKED)]]
-        if self._reranker:
+        if self._reranker and hits:
             hits = await self._reranker.reorder(" ".join(reversed(texts)), hits)
-        if answerable:
-            on_the_subject = max(bar - verdict.NEAR_MISS, NOTICE_SHARE * scores[order[0]])
-            hits.sort(key=lambda hit: not (hit.notice and hit.score >= on_the_subject))
-        near = () if answerable or earlier or not bags[0] else _near(hits, bar - verdict.NEAR_MISS)
-        return Findings(answerable, tuple(hits[: max(limit, MIN_HITS)]), near)
+        near = () if answerable or earlier or not bags[0] else _near(hits, verdict)
+        return Findings(answerable, (*leading, *hits)[: max(limit, MIN_HITS)], near)
 
     async def _embed(self, texts: list[str]) -> Sequence[Vectors | None]:
-        # Until some passage has vectors, the index has no room for them.
-        if self._encoder and self._corpus.unembedded < len(self._corpus.entries):
+        if self._encoder and self._corpus.dimensions:
             with suppress(EncoderUnavailable):
                 if self._baseline is None:
                     unrelated = await self._encoder.embed(_UNRELATED)
                     cosines = (unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)]
                     self._baseline = min(float(cosines.mean()), 0.95)
-                return list(await self._encoder.embed(texts))
+                vectors = await self._encoder.embed(texts)
+                if vectors.shape[1] == self._corpus.dimensions:  # An endpoint's model can be swapped.
+                    return list(vectors)
         return [None] * len(texts)
 
     async def _candidates(
@@ -113,25 +116,31 @@ class Search:
                 entries.append(entry)
         return entries
 
-    async def _score(self, query: Query, entries: Sequence[Entry]) -> Scores:
-        if len(entries) <= SCORED_ON_THE_LOOP:
-            return score(query, entries, self._corpus.statistics)
-        parts = [entries[n : n + SCORED_ON_THE_LOOP] for n in range(0, len(entries), SCORED_ON_THE_LOOP)]
+    async def _fit(self, query: Query, entries: Sequence[Entry]) -> list[Fit]:
         statistics = self._corpus.statistics
+        if len(entries) <= SCORED_AT_ONCE:
+            return fit(query, entries, statistics)
+        parts = [entries[n : n + SCORED_AT_ONCE] for n in range(0, len(entries), SCORED_AT_ONCE)]
         return await asyncio.to_thread(
-            lambda: np.concatenate([score(query, part, statistics) for part in parts])
+            lambda: [each for part in parts for each in fit(query, part, statistics)]
         )
 
 
-def _near(hits: Sequence[Hit], bar: float) -> tuple[Hit, ...]:
+def _continuity(earlier: Sequence[Fit]) -> list[float]:
+    """1 for every passage on the earlier question's subject, so that the new question chooses among them."""
+    enough = SAME_SUBJECT * max(ANSWERABLE, *(each.score for each in earlier))
+    return [min(1, each.score / enough) for each in earlier]
+
+
+def _near(hits: Sequence[Hit], verdict: Verdict) -> tuple[Hit, ...]:
     by_label: dict[str, Hit] = {}
     for hit in hits:
-        if hit.score >= bar:
+        if verdict.is_near(hit.score):
             by_label.setdefault(hit.label, hit)
     return tuple(by_label.values())[:3]
 
 
-def hit_of(entry: Entry, fit: float = 0, query: Query | None = None) -> Hit:
+def hit_of(entry: Entry, score: float = 0, query: Query | None = None) -> Hit:
     content = entry.content
     closeness: list[float] = []
     if query and query.vector is not None and entry.vectors is not None:
@@ -144,7 +153,7 @@ def hit_of(entry: Entry, fit: float = 0, query: Query | None = None) -> Hit:
         title=content.title,
         headings=content.headings,
         page=content.page,
-        score=round(fit, 4),
+        score=round(score, 4),
         label=label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…",
         answer=content.text if content.phrasings else None,
         internal=entry.source.internal,

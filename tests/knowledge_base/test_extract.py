@@ -1,0 +1,63 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from huoji.knowledge_base.extract import extract
+from huoji.knowledge_base.findings import Hit
+from huoji.knowledge_base.lexicon import Lexicon
+from huoji.knowledge_base.sentences import split_sentences
+from huoji.knowledge_base.text import normalize, words
+from tests.encoders import shared_encoder
+
+LEXICON = Lexicon()
+HISTORY = "本店创立于一座海边的小城，起初只有三个人和一间车库，后来慢慢有了今天的规模和口碑。" * 4
+
+
+def quote(question, text):
+    return extract(LEXICON, question, Hit("0", text, "a.md", "须知"))
+
+
+def test_the_answering_sentence_comes_with_its_exception():
+    text = f"{HISTORY}\n满99元包邮。新疆除外。\n{HISTORY}"
+    assert quote("邮费多少", text) == "满99元包邮。新疆除外。"
+
+
+def test_a_list_stays_whole_with_its_lead_in():
+    steps = "配对步骤：\n1. 打开盒盖。\n2. 长按按键。\n3. 在手机上选择耳机。"
+    assert quote("怎么配对", f"{HISTORY}\n\n{steps}\n\n{HISTORY}") == steps
+
+
+def test_a_long_table_gives_the_row_asked_for_with_its_column_names():
+    rows = "".join(f"| 第{n}区 | {n}元 |\n" for n in range(40))
+    table = f"| 地区 | 运费 |\n|---|---|\n{rows}| 西藏 | 88元 |"
+    quoted = quote("西藏的运费", table)
+    assert "- 地区：西藏，运费：88元" in quoted.splitlines()
+    assert len(quoted.splitlines()) <= 3
+
+
+def test_english_sentences_are_not_cut_at_prices_or_abbreviations():
+    text = "It costs $4.99, e.g. In the U.S. Postage is extra. Ask us!"
+    assert [each.text.strip() for each in split_sentences(text)] == [text.removesuffix(" Ask us!"), "Ask us!"]
+
+
+async def test_an_english_question_picks_the_chinese_sentence(start, folder):
+    (folder / "about.md").write_text(f"{HISTORY}\n\n我们的店猫名叫橘子，今年三岁。\n\n{HISTORY}", "utf-8")
+    knowledge = await start(await shared_encoder())
+    question = "What is the name of your cat?"
+    hit = (await knowledge.search(question)).hits[0]
+    assert knowledge.extract(question, hit) == "我们的店猫名叫橘子，今年三岁。"
+
+
+@given(
+    st.text(max_size=20),
+    st.lists(st.sampled_from(["运费", "。", "\n", "- ", "1. ", "：", "| a ", "Go. ", " ", HISTORY])),
+)
+def test_a_quote_is_never_empty_and_adds_no_words(question, pieces):
+    text = "".join(["须知", *pieces])
+    quoted = quote(question, text)
+    assert quoted.strip()
+    assert set(quoted) <= set(text + "-:：,， \n")
+
+
+def test_spellings_of_a_text_have_the_same_words():
+    assert normalize(" ＶＩＰ會員\u200b  發貨 ") == "vip会员 发货"
+    assert words("ＶＩＰ會員，Don’t 退貨！") == ["vip", "会员", "don't", "退货"]
