@@ -83,7 +83,10 @@ class Incoming(BaseModel, frozen=True):
     customer_id: str | None = None
     """Set only by a channel that has itself verified the customer."""
     fixed_reply: str | None = None
-    """The owner's own words for this message (a welcome, a keyword reply), used instead of an answer."""
+    """The owner's own words for this message (a welcome, a keyword reply), used instead of an answer.
+
+    Empty for a message that only fetches waiting replies.
+    """
     answer_by: datetime | None = None
     """When the reply must be stored. A model that is slower loses to the direct answer."""
     collect_until: datetime | None = None

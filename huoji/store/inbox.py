@@ -164,6 +164,9 @@ async def answered(connection: AsyncConnection, ids: Collection[int]) -> Sequenc
     return [row.id for row in rows if row.status != "waiting"]
 
 
-async def find_message(connection: AsyncConnection, inbox_id: int) -> Receipt | None:
-    row = (await connection.execute(select(inbox).where(inbox.c.id == inbox_id))).first()
-    return _receipt(row) if row and row.message else None
+async def messages_from(connection: AsyncConnection, inbox_id: int, count: int) -> list[Incoming]:
+    """A message and the next ones in its conversation, unless they were erased."""
+    thread = select(inbox.c.conversation).where(inbox.c.id == inbox_id).scalar_subquery()
+    found = select(inbox.c.message).where(inbox.c.conversation == thread, inbox.c.id >= inbox_id)
+    stored = await connection.scalars(found.order_by(inbox.c.id).limit(count))
+    return [Incoming.model_validate(message) for message in stored if message]

@@ -56,7 +56,7 @@ async def enqueue(
     """Rows of one lane leave in order. Returns the row's id, or None if `once_key` was used before."""
     now = clock.now()
     statement = upsert(connection, outbox).on_conflict_do_nothing().returning(outbox.c.id)
-    row = {"destination": destination, "lane": lane, "payload": payload, "once_key": once_key}
+    row: dict[str, Any] = {"destination": destination, "lane": lane, "payload": payload, "once_key": once_key}
     row |= {"status": "pending", "not_before": not_before or now, "created_at": now}
     return (await connection.execute(statement, row)).scalar()
 

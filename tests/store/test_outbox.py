@@ -14,13 +14,13 @@ async def tell(database, *texts, chat="1", **more):
         return [await say(connection, ConversationKey("test", chat), Reply(text=t), **more) for t in texts]
 
 
-async def collect(database, receipt, limit=9):
+async def collect(database, receipt, limit=9, may_overtake=True):
     def pack(waiting):
         taken = waiting[:limit]
         return Packed("+".join(o.reply.text for o in taken), dict.fromkeys(o.id for o in taken))
 
     async with database.write() as connection:
-        return (await collecting.collect(connection, [(receipt, pack)]))[0]
+        return (await collecting.collect(connection, [collecting.Collection(receipt, pack, may_overtake)]))[0]
 
 
 def texts(dispatches):
@@ -84,6 +84,14 @@ async def test_a_reply_is_collected_or_sent_but_never_both(any_database):
         calls = [collect(any_database, receipt), due(any_database)]
         results = await asyncio.gather(*(calls if int(chat) % 2 else reversed(calls)))
         assert sum(map(bool, results)) == 1
+
+
+async def test_a_collector_can_wait_for_a_push_or_go_round_it(any_database):
+    (receipt,) = await accept(any_database, message())
+    await tell(any_database, "being pushed", "answer")
+    await due(any_database)
+    assert await collect(any_database, receipt, may_overtake=False) is None
+    assert await collect(any_database, receipt) == "answer"
 
 
 async def test_an_acknowledged_message_gets_its_reply_sent_at_once(any_database):

@@ -1,0 +1,1 @@
+"""The nodes of the turn's graph, one a module."""

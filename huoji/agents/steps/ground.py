@@ -1,0 +1,81 @@
+"""Decides whether the model's words go out. Whatever it leaves in `turn.requests` is answered directly."""
+
+from huoji.agents.actions import answers
+from huoji.agents.grounding.claims import unfounded_claim
+from huoji.agents.grounding.facts import unfounded_fact
+from huoji.agents.intent.labels import INTENT_OF, Intent, Label
+from huoji.agents.prompts import NO_ANSWER
+from huoji.agents.steps.agent import passages_of
+from huoji.agents.tools import CODE_SPEAKS
+from huoji.agents.turn import Attempt, Turn
+from huoji.knowledge_base.findings import Hit
+from huoji.knowledge_base.text import words
+
+MAX_PROSE = 3000
+DRAWS_ON = 0.5
+"""The share of a reply's words that a text must hold to count as where the reply came from."""
+
+
+async def ground(turn: Turn) -> None:
+    if (attempt := turn.attempt) is None:
+        return
+    fork, prose = attempt.fork, attempt.prose
+    tools_spoke = len(fork.paragraphs) > len(turn.paragraphs)
+    fault = "a tool has the word" if CODE_SPEAKS in fork.done else _fault(attempt)
+    if fault is None:
+        fork.paragraphs = turn.paragraphs  # the prose stands in for what the look-ups said
+        turn.adopt(fork)
+        turn.say_text(prose, markdown=True)
+        if sources := _sources(turn, prose):
+            answers.credit(turn, turn.requests[-1].text, sources)
+        turn.requests = []
+        return
+    turn.notes["refused"] = {"why": fault, "prose": prose[:MAX_PROSE]}
+    if tools_spoke:
+        turn.adopt(fork)
+        turn.requests = [
+            r for r in turn.requests if r.label == Label.FAQ and r.sure and _answerable(turn, r.text)
+        ]
+    elif NO_ANSWER in prose:
+        for request in turn.requests:
+            answers.admit_ignorance(turn, request, turn.findings[request.text].near)
+        turn.requests = []
+
+
+def _fault(attempt: Attempt) -> str | None:
+    turn, prose = attempt.fork, attempt.prose
+    if not prose or NO_ANSWER in prose:
+        return "no answer"
+    if len(prose) > MAX_PROSE:
+        return "too long"
+    if turn.kit.persona.blocks(prose):
+        return "a blocked word"
+    passages = (" ".join((*hit.headings, hit.text)) for hit in passages_of(turn))
+    evidence = "\n".join((*passages, attempt.tool_results))
+    if fact := unfounded_fact(prose, evidence):
+        return f"not in the evidence: {fact}"
+    if claim := unfounded_claim(prose, evidence, [order.status for order in turn.shown]):
+        return f"only code may say: {claim}"
+    only_chat = all(INTENT_OF[request.label] == Intent.CHITCHAT for request in turn.requests)
+    had_something = turn.shown or "own tool" in turn.done or any(f.answerable for f in turn.findings.values())
+    if not (only_chat or had_something) and _overlap(prose, f"{evidence}\n{attempt.recalled}") < DRAWS_ON:
+        return "nothing supports it"
+    return None
+
+
+def _answerable(turn: Turn, question: str) -> bool:
+    return question in turn.findings and turn.findings[question].answerable
+
+
+def _sources(turn: Turn, prose: str) -> list[Hit]:
+    """The passage that the prose follows most closely; across languages, the best that search found."""
+    best = [found.hits[0] for found in turn.findings.values() if found.answerable]
+    followed = [hit for hit in passages_of(turn) if _overlap(prose, hit.text) >= DRAWS_ON]
+    if followed and not any(hit in followed for hit in best):
+        return followed[:1]
+    return best
+
+
+def _overlap(prose: str, text: str) -> float:
+    said = {word for word in words(prose) if len(word) > (3 if word.isascii() else 1)}
+    return len(said & set(words(text))) / len(said) if said else 0

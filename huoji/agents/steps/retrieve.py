@@ -1,0 +1,23 @@
+"""Searches the documents for each request that they might answer."""
+
+from huoji.agents.actions import answers
+from huoji.agents.intent.labels import INTENT_OF, Intent, Label
+from huoji.agents.state import Request
+from huoji.agents.turn import Turn
+
+LIKELY_FROM = 0.45
+_OPEN_ENDED = (Label.FAQ, Label.SMALLTALK, Label.OUT_OF_SCOPE)
+
+
+async def retrieve(turn: Turn) -> None:
+    """The documents have the last word on scope: what they answer is a question about the shop."""
+    for request in turn.requests:
+        if request.label in _OPEN_ENDED or not request.sure:
+            found = await answers.search(turn, request.text)
+            if found.answerable and not request.orders and not is_likely_action(request):
+                request.label = Label.FAQ
+
+
+def is_likely_action(request: Request) -> bool:
+    acts = INTENT_OF[request.label] not in (Intent.FAQ, Intent.CHITCHAT, Intent.OUT_OF_SCOPE)
+    return acts and (request.sure or request.confidence >= LIKELY_FROM)
