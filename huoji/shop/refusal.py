@@ -17,6 +17,7 @@ RefusalCode = Literal[
     "ticket_closed",
     "cannot_link",
     "empty",
+    "too_long",
 ]
 
 

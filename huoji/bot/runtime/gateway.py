@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import structlog
 
@@ -12,10 +12,12 @@ from huoji.bot.runtime.signals import Signals
 from huoji.messages import Incoming, Packer, Receipt
 from huoji.store import collecting, inbox
 from huoji.store.batching import Batched
+from huoji.store.collecting import Collection
 from huoji.store.database import Database
 from huoji.store.shared_values import SharedValues
 
 POLL_SECONDS = 0.2
+YIELD_TO_A_PUSH = timedelta(milliseconds=250)
 
 log = structlog.get_logger()
 
@@ -50,7 +52,11 @@ class RecordGateway:
                 del self._waiters[receipt.id]
 
     async def collect(self, receipt: Receipt, pack: Packer) -> str:
-        body = await self._collect((receipt, pack))
+        # Replies should arrive in order, but a stuck push must not leave the customer in silence.
+        patience = clock.now() + YIELD_TO_A_PUSH
+        with self._signals.listen("activity") as bell:
+            while (body := await self._collect(Collection(receipt, pack, clock.now() >= patience))) is None:
+                await bell.wait(clock.seconds_until(patience))
         self._signals.ring("outbox")
         return body
 

@@ -48,10 +48,18 @@ def read_order_file(
 
 
 async def import_folder(
-    database: Database, folder: Path, options: ImportOptions, *, currency: str, zone: tzinfo
+    database: Database,
+    folder: Path,
+    options: ImportOptions,
+    *,
+    currency: str,
+    zone: tzinfo,
+    settled_after: timedelta = SETTLED_AFTER,
 ) -> list[FileOutcome]:
     """Call it every few seconds. A file appears in the result once, until it or the options change."""
-    exports = await asyncio.to_thread(_settled_exports, folder, options.model_dump_json() + currency)
+    exports = await asyncio.to_thread(
+        _settled_exports, folder, options.model_dump_json() + currency, settled_after
+    )
     if not exports:
         return []
     async with database.read() as connection:
@@ -82,14 +90,14 @@ async def import_folder(
     return outcomes
 
 
-def _settled_exports(folder: Path, settings: str) -> dict[str, Path]:
+def _settled_exports(folder: Path, settings: str, settled_after: timedelta) -> dict[str, Path]:
     """By fingerprint, oldest first. Lock files, partial downloads and files still growing are left out."""
     found = []
     for path in folder.glob("*"):
         if path.suffix.lower() in SUFFIXES and not path.name.startswith((".", "~")) and path.is_file():
             with suppress(FileNotFoundError):
                 stat = path.stat()
-                if stat.st_size and abs(clock.now() - _saved_at(stat)) >= SETTLED_AFTER:
+                if stat.st_size and abs(clock.now() - _saved_at(stat)) >= settled_after:
                     found.append((_state(stat), path))
     return {
         hashlib.sha256(ascii((path.name, state, settings)).encode()).hexdigest(): path

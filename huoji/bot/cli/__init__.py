@@ -1,0 +1,26 @@
+"""The `huoji` command. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import typer
+
+from huoji.bot.cli import accounts, ask, backup, chat, doctor, evaluate, kb, orders, refunds, running, tickets
+from huoji.bot.cli.common import ShopOption, choose_shop
+
+app = typer.Typer(
+    help="A customer-service bot for a small shop, on Telegram and WeChat.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def main(shop: ShopOption = None) -> None:
+    choose_shop(shop)
+
+
+for module in (running, chat, ask, evaluate, doctor, backup):
+    app.add_typer(module.commands)
+groups = {"kb": kb, "orders": orders, "refunds": refunds, "tickets": tickets, "accounts": accounts}
+for name, group in groups.items():
+    app.add_typer(group.commands, name=name, no_args_is_help=True)

@@ -1,0 +1,98 @@
+"""`huoji orders`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from huoji.bot.cli.common import JsonOption, ShopOption, fail, note, print_rows, progress_bar, with_records
+
+if TYPE_CHECKING:
+    from huoji.bot.records import Records
+    from huoji.shop.orders.imported import ImportedOrders
+    from huoji.shop.orders.view import OrderView
+
+PAGE = 5000
+TABLE_ROWS = 100
+COLUMNS = ("order_id", "customer_name", "product", "total", "status", "tracking_number")
+
+commands = typer.Typer(help="The shop's orders.")
+
+
+def _imported(records: "Records") -> "ImportedOrders":
+    from huoji.shop.orders.imported import ImportedOrders
+
+    if not isinstance(source := records.shop.orders.source, ImportedOrders):
+        fail("This shop's orders are in its own system, since huoji.toml has [orders] api_url.")
+    return source
+
+
+@commands.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    shop: ShopOption = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Take the file's word even where it seems older.")
+    ] = False,
+) -> None:
+    """Import a CSV, XLSX or JSON export. A file with a bad row changes nothing."""
+
+    async def command(records: "Records") -> None:
+        from huoji.files import UnreadableFile
+        from huoji.shop.orders.importing.folder import read_order_file
+        from huoji.shop.orders.importing.storing import import_orders
+
+        config = records.home.config
+        _imported(records)
+        try:
+            orders, saved_at = read_order_file(
+                file, config.importing, currency=config.currency, zone=config.time_zone
+            )
+        except UnreadableFile as problem:
+            fail(f"{file}: {problem}")
+        except OSError as problem:
+            fail(f"{file}: {problem.strerror}")
+        with progress_bar("Importing") as progress:
+            counts = await import_orders(records.database, orders, saved_at, progress, force=force)
+        typer.echo(f"Imported {len(orders):,} orders: {counts.new:,} new, {counts.updated:,} updated.")
+        if counts.outdated:
+            note(f"{counts.outdated:,} were left as they are, as newer news is in. See --force.")
+
+    with_records(shop, command)
+
+
+@commands.command("list")
+def list_orders(
+    matching: Annotated[str, typer.Argument(help="An order number, customer, phone or product.")] = "",
+    shop: ShopOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List orders, newest first."""
+
+    async def command(records: "Records") -> None:
+        source, offset = _imported(records), 0
+        while True:
+            page = await source.search(matching, PAGE if as_json else TABLE_ROWS, offset)
+            print_rows(map(_row, await records.shop.orders.views(page)), COLUMNS, as_json=as_json)
+            offset += len(page)
+            if len(page) < PAGE:
+                break
+        if not as_json and offset == TABLE_ROWS:
+            note(f"These are the newest {TABLE_ROWS}. Name what to look for, or use --json for all.")
+
+    with_records(shop, command)
+
+
+def _row(order: "OrderView") -> dict[str, Any]:
+    from huoji.bot.cli.amounts import amounts
+
+    return {
+        **order.model_dump(
+            mode="json", exclude={"refunds", "already_refunded", "refunded_elsewhere", "paid"}
+        ),
+        **amounts(order.paid, order.currency),
+        "product": "; ".join(item.name for item in order.items),
+        "courier": "; ".join(dict.fromkeys(parcel.courier for parcel in order.parcels)),
+        "tracking_number": "; ".join(parcel.tracking_number for parcel in order.parcels),
+        "refunds": [refund.reference for refund in order.refunds],
+    }

@@ -1,0 +1,107 @@
+"""Making a shop, serving it, and linking its customers."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from huoji.bot.cli.common import (
+    JsonOption,
+    ShopOption,
+    fail,
+    note,
+    print_json,
+    progress_bar,
+    run,
+    with_records,
+)
+
+if TYPE_CHECKING:
+    from huoji.bot.home import Home
+    from huoji.bot.records import Records
+
+commands = typer.Typer()
+wechat = typer.Typer(help="The WeChat Official Account.", no_args_is_help=True)
+commands.add_typer(wechat, name="wechat")
+
+
+class Sample(StrEnum):
+    GEEK_MALL = "geek-mall"
+    ID_PHOTO = "id-photo"
+
+
+@commands.command()
+def serve(
+    shop: ShopOption = None,
+    role: Annotated[
+        Literal["all", "intake", "worker"],
+        typer.Option(help="intake takes messages in and serves the pages; worker answers and sends."),
+    ] = "all",
+) -> None:
+    """Run every configured channel, the workers, the web chat and the console."""
+
+    async def command(home: "Home") -> None:
+        from huoji.bot import serve as serving
+        from huoji.bot.core import open_core
+
+        with progress_bar("Reading documents") as progress:
+            async with open_core(home, progress) as core:
+                await serving.serve(core, role, serving.stop_on_signals(), note)
+
+    run(shop, command, chatty=True)
+
+
+@commands.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    sample: Annotated[Sample | None, typer.Option(help="Start from a sample's documents and orders.")] = None,
+) -> None:
+    """Make a shop's folder."""
+    from huoji.bot.new_shop import create_shop
+    from huoji.bot.problems import SetupError
+
+    try:
+        create_shop(folder, sample)
+    except SetupError as problem:
+        fail(str(problem))
+    typer.echo(f"Made {folder}. Put documents in knowledge/, order exports in orders/ and secrets in .env.")
+    typer.echo(f"Try it with: huoji chat --shop {folder}")
+
+
+@commands.command()
+def link(customer_id: str, shop: ShopOption = None, as_json: JsonOption = False) -> None:
+    """Print the one-use Telegram link and WeChat code that bind a chat to a customer."""
+
+    async def command(records: "Records") -> None:
+        from huoji.bot.links import mint_link
+
+        minted = await mint_link(records, customer_id)
+        if not await records.shop.orders.find(customer_id=customer_id.strip(), limit=1):
+            note(f"No order has the customer id {customer_id} so far.")
+        if as_json:
+            return print_json(minted.model_dump(mode="json"))
+        typer.echo(f"Telegram: {minted.telegram_url or f'send the bot /start {minted.code}'}")
+        typer.echo(f"WeChat:   send the account {minted.code}")
+        until = minted.expires_at.astimezone(records.home.config.time_zone)
+        return typer.echo(f"It works once, on either, until {until:%Y-%m-%d %H:%M %Z}.")
+
+    with_records(shop, command)
+
+
+@wechat.command()
+def menu(shop: ShopOption = None) -> None:
+    """Publish the menu in huoji.toml."""
+
+    async def command(records: "Records") -> None:
+        from huoji.bot.platforms import wechat_channel
+
+        if not (channel := wechat_channel(records)):
+            fail("WeChat is not set up. Set WECHAT_APP_ID, WECHAT_APP_SECRET and WECHAT_TOKEN.")
+        try:
+            await channel.publish_menu()
+        finally:
+            await channel.close()
+        typer.echo("The menu is published. Followers may take a few minutes to see it.")
+
+    with_records(shop, command)

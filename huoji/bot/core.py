@@ -1,0 +1,80 @@
+"""Builds everything that answers customers, whichever command runs it."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+
+from platformdirs import user_cache_path
+
+from huoji.adapters.ports import Channel
+from huoji.agents.assistant import Assistant
+from huoji.agents.intent.classifier import IntentClassifier
+from huoji.agents.kit import Kit, Persona
+from huoji.agents.memory import Memory
+from huoji.agents.models import Models
+from huoji.agents.models.tracing import mask_traces
+from huoji.bot.home import Home
+from huoji.bot.model_setup import build_models, build_transcriber
+from huoji.bot.own_tools import load_own_tools
+from huoji.bot.records import Records, open_records
+from huoji.bot.runtime.media import Media
+from huoji.bot.runtime.worker import Worker
+from huoji.bot.searching import log_sync, open_encoder, open_knowledge
+from huoji.knowledge_base.folder import Progress
+from huoji.knowledge_base.knowledge import KnowledgeBase
+
+MEGABYTE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Core(Records):
+    knowledge: KnowledgeBase
+    models: Models | None
+    assistant: Assistant
+    media: Media
+    _unreadable: dict[str, str] = field(default_factory=dict)
+
+    def worker(self, channels: Mapping[str, Channel], *, limit_floods: bool) -> Worker:
+        pacer = self.pacer if limit_floods else None
+        return Worker(self.database, self.signals, channels, self.assistant, self.media, pacer)
+
+    async def sync_knowledge(self, progress: Progress | None = None) -> None:
+        log_sync(await self.knowledge.sync(progress), self._unreadable)
+
+
+@asynccontextmanager
+async def open_core(home: Home, progress: Progress | None = None) -> AsyncIterator[Core]:
+    config, settings = home.config, home.settings
+    mask_traces()
+    own_tools = load_own_tools(home)
+    async with AsyncExitStack() as stack:
+        records = await stack.enter_async_context(open_records(home))
+        database = records.database
+        encoder = await stack.enter_async_context(open_encoder(home))
+        knowledge = await stack.enter_async_context(open_knowledge(home, database, encoder))
+        if models := build_models(home, database):
+            stack.push_async_callback(models.close)
+            await models.flush()
+        if transcriber := build_transcriber(settings):
+            stack.push_async_callback(transcriber.close)
+        kit = Kit(
+            Persona(config.name, config.assistant, config.persona, config.language, config.blocked_words),
+            database,
+            records.shop,
+            knowledge,
+            await IntentClassifier.load(encoder, user_cache_path("huoji"), config.intents),
+            Memory(database, records.redis, models),
+            models,
+            has_small_model=bool(settings.huoji_small_model),
+            own_tools=own_tools,
+            complaints=config.complaints,
+            max_attachment_mb=config.max_attachment_mb,
+        )
+        media = Media(
+            int(config.max_attachment_mb * MEGABYTE), transcriber.transcribe if transcriber else None
+        )
+        core = Core(
+            **vars(records), knowledge=knowledge, models=models, assistant=Assistant(kit), media=media
+        )
+        await core.sync_knowledge(progress)
+        yield core

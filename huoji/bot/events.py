@@ -1,0 +1,73 @@
+"""Tells the customer, staff and the shop's webhook of each change to a refund or a ticket."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from huoji.agents.memory import Remember
+from huoji.agents.wording import WORDING, describe
+from huoji.bot.handoff import language_of, say_joined
+from huoji.bot.records import Records
+from huoji.messages import Language, Reply
+from huoji.shop.events import Event, RefundEvent, TicketEvent, parse_event
+from huoji.store.conversations import Conversation, find_conversation
+from huoji.store.outbox import enqueue
+from huoji.store.transcript import say
+
+WEBHOOK = "webhook"
+
+
+@dataclass(frozen=True)
+class EventCourier:
+    """It only queues, in one transaction and under the event's id, so running it twice changes nothing."""
+
+    records: Records
+    tell_staff: Callable[[AsyncConnection, Event], Awaitable[None]]
+
+    async def __call__(self, payload: Mapping[str, Any]) -> None:
+        event = parse_event(payload)
+        async with self.records.database.write() as connection:
+            conversation = await find_conversation(connection, event.conversation or "", lock=True)
+            if conversation and event.actor.kind != "customer":  # their own turn has told them
+                await self._tell_customer(connection, conversation, event)
+            await self.tell_staff(connection, event)
+            if self.records.home.settings.huoji_webhook_url:
+                subject = event.refund if isinstance(event, RefundEvent) else event.ticket
+                lane = f"{WEBHOOK}:{subject.reference}"
+                await enqueue(connection, WEBHOOK, lane, payload, once_key=f"{WEBHOOK}:{event.id}")
+
+    async def _tell_customer(
+        self, connection: AsyncConnection, conversation: Conversation, event: Event
+    ) -> None:
+        language = language_of(self.records, conversation)
+        if isinstance(event, TicketEvent) and event.what in ("claimed", "taken_over"):
+            await say_joined(self.records, connection, conversation, event.ticket)
+        elif text := self._notice(event, conversation, language):
+            notice = Reply(text=text, language=language)
+            said = await say(connection, conversation.key, notice, once_key=f"notice:{event.id}")
+            if said and isinstance(event, RefundEvent) and not event.refund.is_open:
+                keep = [event.refund.order_id]
+                await Remember(conversation.key, conversation.customer_id, "outcome", text, keep).apply(
+                    connection
+                )
+
+    def _notice(self, event: Event, conversation: Conversation, language: Language) -> str | None:
+        if isinstance(event, RefundEvent):
+            return (
+                None
+                if conversation.key.is_group
+                else describe.refund_state(self.records.shop, language, event.refund)
+            )
+        ticket = event.ticket
+        if event.what == "escalated" and ticket.kind == "handoff":
+            key = "escalated"
+        elif event.what == "closed" and not ticket.claimed_by:
+            key = "closed"
+        elif event.what in ("closed", "handed_back", "idle") and not conversation.taken_by:
+            key = "idle" if event.what == "idle" else "left"
+        else:
+            return None
+        name = self.records.home.config.assistant
+        return WORDING.text(language, f"notice.{key}", name=name, reference=ticket.reference)

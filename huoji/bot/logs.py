@@ -1,0 +1,51 @@
+"""Structured logs on standard error, without secrets or personal numbers."""
+
+import logging
+import sys
+from collections.abc import Iterable
+
+import structlog
+from structlog.typing import Processor
+
+from huoji.agents.masking import mask_log
+
+SHORTEST_SECRET = 6
+"""Blanking a shorter one everywhere would shred the log, and give it away besides."""
+
+
+class _Blanking(structlog.stdlib.ProcessorFormatter):
+    secrets: list[str]
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = super().format(record)
+        for secret in self.secrets:
+            line = line.replace(secret, "[secret]")
+        return line
+
+
+def configure_logs(*, as_json: bool, secrets: Iterable[str], level: int) -> None:
+    """Libraries' logs take the same way, and only their warnings are kept."""
+    stamped: list[Processor] = [structlog.stdlib.add_log_level, structlog.processors.TimeStamper("iso")]
+    structlog.configure(
+        processors=[*stamped, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        logger_factory=lambda *_: logging.getLogger("huoji"),
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+    )
+    renderer: Processor = structlog.processors.JSONRenderer(ensure_ascii=False)
+    if not as_json:
+        plain = structlog.dev.plain_traceback  # the rich one prints local variables
+        renderer = structlog.dev.ConsoleRenderer(colors=sys.stderr.isatty(), exception_formatter=plain)
+    formatter = _Blanking(
+        foreign_pre_chain=stamped,
+        processors=[
+            structlog.stdlib.ProcessorFormatter.remove_processors_meta,
+            structlog.processors.format_exc_info,
+            mask_log,
+            renderer,
+        ],
+    )
+    formatter.secrets = sorted((s for s in secrets if len(s) >= SHORTEST_SECRET), key=len, reverse=True)
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(formatter)
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.getLogger("huoji").setLevel(level)

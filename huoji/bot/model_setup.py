@@ -1,0 +1,68 @@
+"""Builds the chat and transcription models from the settings."""
+
+from functools import partial
+
+from huoji.agents.models import Endpoint, Models, Transcriber, Usage
+from huoji.bot import metrics
+from huoji.bot.home import Home
+from huoji.bot.problems import SetupError
+from huoji.bot.settings import Settings
+from huoji.knowledge_base.phrasings import Ask
+from huoji.store.database import Database
+
+
+def build_models(home: Home, database: Database) -> Models | None:
+    settings = home.settings
+    if not (main := _endpoint(settings, settings.huoji_model)):
+        return None
+    return Models(
+        main,
+        _endpoint(
+            settings,
+            settings.huoji_fallback_model,
+            settings.huoji_fallback_base_url,
+            settings.huoji_fallback_api_key,
+        ),
+        _endpoint(settings, settings.huoji_small_model),
+        timeout=settings.huoji_model_timeout,
+        daily_tokens=settings.huoji_daily_tokens,
+        database=database,
+        time_zone=home.config.time_zone,
+        on_usage=_count_tokens,
+        on_failure=lambda model, _: metrics.MODEL_ERRORS.labels(model).inc(),
+    )
+
+
+def phrasing_writer(models: Models) -> Ask:
+    return partial(models.complete, "You help a shop to index its help pages.", small=True)
+
+
+def build_transcriber(settings: Settings) -> Transcriber | None:
+    endpoint = _endpoint(
+        settings,
+        settings.huoji_transcription_model,
+        settings.huoji_transcription_base_url,
+        settings.huoji_transcription_api_key,
+    )
+    return Transcriber(endpoint, timeout=settings.huoji_model_timeout) if endpoint else None
+
+
+def _endpoint(
+    settings: Settings, model: str | None, url: str | None = None, key: str | None = None
+) -> Endpoint | None:
+    """Without an address of its own, a model is at the main provider. The main key goes nowhere else."""
+    if not model:
+        return None
+    try:
+        if url:
+            return Endpoint(model, url, key)
+        return Endpoint(
+            model, settings.openai_base_url, key or settings.openai_api_key, settings.huoji_model_preset
+        )
+    except ValueError as error:
+        raise SetupError(f"HUOJI_MODEL_PRESET: {error}") from error
+
+
+def _count_tokens(_: str, usage: Usage) -> None:
+    metrics.MODEL_TOKENS.labels("input").inc(usage.input_tokens)
+    metrics.MODEL_TOKENS.labels("output").inc(usage.output_tokens)

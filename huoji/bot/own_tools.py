@@ -1,0 +1,32 @@
+"""Loads the tools that a shop wrote itself."""
+
+import importlib.util
+import sys
+
+from langchain_core.tools import BaseTool
+
+from huoji.bot.home import Home
+from huoji.bot.problems import SetupError
+
+
+def load_own_tools(home: Home) -> list[BaseTool]:
+    """Every `@tool` in the file that huoji.toml names."""
+    if not home.config.tools:
+        return []
+    from huoji.agents.tools import TOOLS  # slow to import, and most shops have no tools
+
+    path = home.folder / home.config.tools
+    spec = importlib.util.spec_from_file_location("huoji_shop_tools", path)
+    if not (path.is_file() and spec and spec.loader):
+        raise SetupError(f"huoji.toml names the tools file {path}, but that is not a Python file.")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        raise SetupError(f"{path} failed to load: {type(error).__name__}: {error}") from error
+    tools = {each.name: each for each in vars(module).values() if isinstance(each, BaseTool)}
+    if not tools:
+        raise SetupError(f"{path} has no tools. Mark each function with @tool from langchain.tools.")
+    if taken := tools.keys() & {each.name for each in TOOLS}:
+        raise SetupError(f"{path}: Huoji has a tool called {min(taken)} already. Give yours another name.")
+    return list(tools.values())

@@ -1,0 +1,127 @@
+"""The record, the shop's rules and the ways into them: all that the quick commands need."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+
+import structlog
+from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from huoji.bot.home import Home
+from huoji.bot.problems import SetupError
+from huoji.bot.runtime.gateway import ChannelState, RecordGateway
+from huoji.bot.runtime.pacing import Pacer
+from huoji.bot.runtime.signals import RedisSignals, Signals
+from huoji.shop.orders.importing.folder import SETTLED_AFTER, import_folder
+from huoji.shop.shop import Shop
+from huoji.store.database import Database, is_outage
+from huoji.store.migrations import NewerRecord, migrate
+
+REDIS_SECONDS = 2
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Records:
+    home: Home
+    database: Database
+    shop: Shop
+    redis: Redis | None
+    signals: Signals
+    pacer: Pacer
+    gateway: RecordGateway
+
+    def state_of(self, channel: str) -> ChannelState:
+        return ChannelState(self.database, self.pacer, channel)
+
+    async def import_watched_orders(self, settled_after: timedelta = SETTLED_AFTER) -> None:
+        config = self.home.config
+        for outcome in await import_folder(
+            self.database,
+            self.home.folder / config.importing.folder,
+            config.importing,
+            currency=config.currency,
+            zone=config.time_zone,
+            settled_after=settled_after,
+        ):
+            if outcome.counts:
+                log.info(
+                    "Imported orders",
+                    file=outcome.name,
+                    new=outcome.counts.new,
+                    updated=outcome.counts.updated,
+                )
+            else:
+                log.warning("An order file was not imported", file=outcome.name, reason=outcome.problem)
+
+
+@asynccontextmanager
+async def open_database(home: Home) -> AsyncIterator[Database]:
+    """Migrated to this version."""
+    url = home.settings.database_url
+    try:
+        home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        database = Database(url) if url else Database.in_file(home.data / "huoji.db")
+    except OSError as error:
+        raise SetupError(
+            f"The data folder cannot be made ({error}). Name another in HUOJI_DATA_DIR."
+        ) from error
+    except (ArgumentError, ValueError):
+        raise SetupError("DATABASE_URL must look like postgresql://user:password@host/name") from None
+    try:
+        try:
+            await migrate(database)
+        except NewerRecord as error:
+            raise SetupError(str(error)) from error
+        except Exception as error:
+            if not (is_outage(error) or isinstance(error, DBAPIError)):
+                raise
+            cause = getattr(error, "orig", error)
+            raise SetupError(f"The database at {database.url} cannot be opened: {cause!r}") from error
+        yield database
+    finally:
+        await database.close()
+
+
+@asynccontextmanager
+async def open_records(home: Home) -> AsyncIterator[Records]:
+    config, settings = home.config, home.settings
+    async with AsyncExitStack() as stack:
+        database = await stack.enter_async_context(open_database(home))
+        shop = Shop(
+            database,
+            currency=config.currency,
+            timezone=config.time_zone,
+            orders=config.orders,
+            refunds=config.refunds,
+            identity=config.identity,
+            staff=config.staff,
+            api_token=settings.huoji_order_api_token or "",
+        )
+        stack.push_async_callback(shop.close)
+        if redis := _connect_redis(settings.redis_url) if settings.redis_url else None:
+            stack.push_async_callback(redis.aclose)
+        signals = RedisSignals(redis) if redis else Signals()
+        records = Records(
+            home, database, shop, redis, signals, Pacer(redis), RecordGateway(database, signals)
+        )
+        await records.import_watched_orders(settled_after=timedelta())
+        yield records
+
+
+def _connect_redis(url: str) -> Redis:
+    """Quick to fail, since everything that uses Redis can do without it."""
+    pool = BlockingConnectionPool.from_url(
+        url,
+        max_connections=32,
+        timeout=REDIS_SECONDS,
+        socket_timeout=REDIS_SECONDS,
+        socket_connect_timeout=REDIS_SECONDS,
+        retry=Retry(NoBackoff(), 1),
+    )
+    return Redis.from_pool(pool)

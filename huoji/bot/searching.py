@@ -1,0 +1,80 @@
+"""Builds the knowledge base from the settings."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import structlog
+
+from huoji.bot.home import Home
+from huoji.knowledge_base.encoders import Encoder, load_local_encoder
+from huoji.knowledge_base.encoders.remote import RemoteEncoder
+from huoji.knowledge_base.folder import SyncReport
+from huoji.knowledge_base.index import Index
+from huoji.knowledge_base.knowledge import KnowledgeBase
+from huoji.knowledge_base.reranker import Reranker
+from huoji.store.database import Database
+
+log = structlog.get_logger()
+
+
+@asynccontextmanager
+async def open_encoder(home: Home) -> AsyncIterator[Encoder | None]:
+    settings = home.settings
+    if settings.huoji_embedding_model and settings.huoji_embedding_base_url:
+        remote = RemoteEncoder(
+            settings.huoji_embedding_base_url,
+            settings.huoji_embedding_model,
+            settings.huoji_embedding_api_key,
+        )
+        try:
+            yield remote
+        finally:
+            await remote.close()
+    else:
+        yield None if settings.huoji_encoder == "off" else await load_local_encoder(settings.huoji_encoder)
+
+
+@asynccontextmanager
+async def open_knowledge(
+    home: Home, database: Database, encoder: Encoder | None
+) -> AsyncIterator[KnowledgeBase]:
+    """Not yet synced."""
+    settings, reranker = home.settings, None
+    async with AsyncExitStack() as stack:
+        index = _index(home)
+        stack.push_async_callback(index.close)
+        if settings.huoji_rerank_model and settings.huoji_rerank_base_url:
+            reranker = Reranker(
+                settings.huoji_rerank_base_url, settings.huoji_rerank_model, settings.huoji_rerank_api_key
+            )
+            stack.push_async_callback(reranker.close)
+        yield KnowledgeBase(
+            database,
+            home.folder / "knowledge",
+            index,
+            encoder,
+            options=home.config.knowledge,
+            zone=home.config.time_zone,
+            reranker=reranker,
+        )
+
+
+def _index(home: Home) -> Index:
+    # Each client is slow to import, and only one is ever used.
+    if home.settings.qdrant_url:
+        from huoji.knowledge_base.index.server import ServerIndex
+
+        return ServerIndex.at(home.settings.qdrant_url, home.settings.qdrant_api_key)
+    from huoji.knowledge_base.index.edge import EdgeIndex
+
+    return EdgeIndex(home.data / "index")
+
+
+def log_sync(report: SyncReport, already_told: dict[str, str]) -> None:
+    """Each unreadable file is named once for each reason."""
+    if report.added or report.updated or report.removed:
+        counts = {"added": len(report.added), "updated": len(report.updated), "removed": len(report.removed)}
+        log.info("Documents changed", **counts)
+    for name, reason in report.unreadable.items() - already_told.items():
+        log.warning("A document was left out", file=name, reason=reason)
+    already_told |= report.unreadable

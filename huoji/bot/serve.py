@@ -1,0 +1,114 @@
+"""`huoji serve`: the channels, the workers and the web pages in one process."""
+
+import asyncio
+import gc
+import signal
+from collections.abc import Callable, Coroutine
+from contextlib import AsyncExitStack, suppress
+from typing import Any, Literal
+
+import structlog
+from aiohttp import web
+
+from huoji.bot import chores
+from huoji.bot.console.app import mount_console
+from huoji.bot.core import Core
+from huoji.bot.problems import SetupError
+from huoji.bot.runtime.pump import Pump
+from huoji.bot.runtime.sender import Sender
+from huoji.bot.staff.side import StaffSide
+from huoji.bot.web import api, health
+from huoji.bot.wiring import build_channels, build_couriers
+
+Role = Literal["all", "intake", "worker"]
+
+GRACE_SECONDS = 25
+LISTEN_BACKLOG = 2048
+
+log = structlog.get_logger()
+
+
+async def serve(core: Core, role: Role, stop: asyncio.Event, tell: Callable[[str], None]) -> None:
+    """Until `stop` is set. `tell` shows the owner the addresses to open."""
+    staff = StaffSide(core)
+    channels = build_channels(core, staff)
+    staff.attach(channels)
+    takes_in, works = role != "worker", role != "intake"
+    pumps: list[Pump[Any]] = []
+    if works:
+        couriers = build_couriers(core, staff) | staff.couriers
+        pumps.append(core.worker(channels, limit_floods=core.home.settings.huoji_rate_limits))
+        pumps.append(Sender(core.database, core.signals, channels, couriers))
+
+    app = web.Application()
+    app.add_routes(health.routes(core, stop))
+    if takes_in:
+        app.add_routes([*api.routes(core), *(route for each in channels.values() for route in each.routes())])
+        addresses = await mount_console(app, core)
+    async with AsyncExitStack() as stack:
+        for channel in channels.values():
+            stack.push_async_callback(channel.close)
+        runner = await _listen(app, core)
+        stack.push_async_callback(runner.cleanup)
+        timed = [*chores.keeping_current(core), *chores.housekeeping(core), (15, staff.watch)]
+        background = _start(stack, stop, core.signals.run(), *(chores.repeat(*chore) for chore in timed))
+        intake = _start(stack, stop, *(each.receive() for each in channels.values() if takes_in))
+        pumping = _start(stack, stop, *(pump.run() for pump in pumps))
+        # What start-up made is never garbage, and walking it would stall the loop at each full collection.
+        gc.freeze()
+        log.info("Ready", shop=core.home.config.name, role=role, channels=list(channels))
+        for line in addresses if takes_in else ():
+            tell(line)
+
+        await stop.wait()
+        log.info("Stopping once the turns in flight are done")
+        await _cancel(intake)
+        for site in runner.sites:
+            await site.stop()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(GRACE_SECONDS):
+                for pump, task in zip(pumps, pumping, strict=True):
+                    pump.stop()
+                    await task
+    for task in (*background, *intake):
+        if not task.cancelled():
+            task.result()
+
+
+def stop_on_signals() -> asyncio.Event:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    return stop
+
+
+async def _listen(app: web.Application, core: Core) -> web.AppRunner:
+    host, port = core.home.settings.huoji_host, core.home.settings.huoji_port
+    # No access log: a WeChat callback's address and a set-up link are credentials.
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=5)
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, host, port, backlog=LISTEN_BACKLOG).start()
+    except OSError as error:
+        await runner.cleanup()
+        raise SetupError(
+            f"Cannot listen on {host}:{port} ({error.strerror}). Change HUOJI_PORT or HUOJI_HOST."
+        ) from error
+    return runner
+
+
+def _start(
+    stack: AsyncExitStack, stop: asyncio.Event, *jobs: Coroutine[Any, Any, None]
+) -> list[asyncio.Task[None]]:
+    """A job that dies stops the process, which is better restarted than left half alive."""
+    tasks = [asyncio.create_task(job) for job in jobs]
+    for task in tasks:
+        task.add_done_callback(lambda done: stop.set() if not done.cancelled() and done.exception() else None)
+    stack.push_async_callback(_cancel, tasks)
+    return tasks
+
+
+async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

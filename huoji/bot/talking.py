@@ -1,0 +1,47 @@
+"""Runs the core for the terminal alone, beside any server that is running."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+from huoji.adapters.terminal import TerminalChannel
+from huoji.bot import chores
+from huoji.bot.core import Core
+from huoji.bot.runtime.sender import Sender
+from huoji.bot.staff.side import StaffSide
+from huoji.bot.wiring import build_couriers
+from huoji.messages import Reply
+
+SHOWN_BUTTONS = ("choice", "confirm", "feedback")
+
+
+@asynccontextmanager
+async def open_terminal(core: Core) -> AsyncIterator[TerminalChannel]:
+    terminal = TerminalChannel(core.gateway)
+    worker = core.worker({terminal.name: terminal}, limit_floods=False)
+    sender = Sender(core.database, core.signals, {}, build_couriers(core, StaffSide(core)))
+    pumps = [(pump, asyncio.create_task(pump.run())) for pump in (worker, sender)]
+    timed = [asyncio.create_task(chores.repeat(*chore)) for chore in chores.keeping_current(core)]
+    try:
+        yield terminal
+    finally:
+        for task in timed:
+            task.cancel()
+        for pump, task in pumps:
+            pump.stop()
+            await task
+        await asyncio.wait(timed)
+
+
+def as_one(replies: Sequence[Reply]) -> dict[str, Any]:
+    """An exchange as `huoji chat --json` prints it. Notices that were waiting come first in the text."""
+    answer = next((reply for reply in reversed(replies) if reply.intent), Reply(text=""))
+    return {
+        "text": "\n\n".join(reply.text for reply in replies),
+        "intent": answer.intent,
+        "sources": list(answer.sources),
+        "tools": list(answer.tools),
+        "buttons": [button.label for button in answer.buttons if button.kind in SHOWN_BUTTONS],
+        "model_calls": answer.model_calls,
+    }

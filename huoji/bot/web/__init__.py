@@ -1,0 +1,1 @@
+"""Routes for machines: health, metrics and the shop's own systems."""

@@ -1,0 +1,82 @@
+"""A shop on disk, and the whole bot on it inside the test's own process."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+from contextlib import asynccontextmanager, nullcontext
+from pathlib import Path
+from unittest.mock import patch
+
+from huoji.bot import core as core_module
+from huoji.bot.config import ShopConfig
+from huoji.bot.home import Home
+from huoji.bot.new_shop import create_shop
+from huoji.bot.serve import serve
+from huoji.bot.settings import Settings
+from tests.encoders import shared_encoder
+from tests.servers import free_port
+
+_scratch = tempfile.TemporaryDirectory(prefix="huoji-test-")
+
+
+def make_home(folder, sample="geek-mall", config=None, **settings):
+    """`config` is laid over the sample's huoji.toml, section by section. `settings` are named in lower case."""
+    if not (folder / "huoji.toml").exists():
+        create_shop(folder, sample)
+    given = ShopConfig.read(folder / "huoji.toml").model_dump(by_alias=True, exclude_unset=True)
+    for name, value in (config or {}).items():
+        given[name] = {**given.get(name, {}), **value} if isinstance(value, dict) else value
+    settings = {"huoji_port": free_port(), "huoji_rate_limits": False} | settings
+    with patch.dict(os.environ, clear=True):
+        return Home(folder, folder / "data", ShopConfig.model_validate(given), Settings(**settings))
+
+
+@asynccontextmanager
+async def open_shop(folder, sample="geek-mall", config=None, **settings):
+    """Gives the `Core`. The encoder is loaded, and a sample's documents embedded, once for all tests."""
+    encoder = await shared_encoder()
+    home = make_home(folder, sample, config, **settings)
+    with patch.object(core_module, "open_encoder", lambda _: nullcontext(encoder)):
+        if sample and not home.data.exists() and not home.settings.database_url:
+            template = Path(_scratch.name) / sample
+            if not template.exists():
+                async with core_module.open_core(make_home(template, sample)):
+                    pass
+            shutil.copytree(template / "data", home.data)
+        async with core_module.open_core(home) as core:
+            yield core
+
+
+@asynccontextmanager
+async def serving(core, role="all"):
+    """`huoji serve` as a task. Gives the lines that it tells the owner; it is at `settings.public_url`."""
+    stop, told = asyncio.Event(), []
+    task = asyncio.create_task(serve(core, role, stop, told.append))
+    await until(lambda: task.done() or listening(core.home.settings.huoji_port))
+    try:
+        if task.done():
+            task.result()
+        yield told
+    finally:
+        stop.set()
+        await task
+
+
+async def listening(port):
+    try:
+        _, writer = await asyncio.open_connection("127.0.0.1", port)
+    except OSError:
+        return False
+    writer.close()
+    return True
+
+
+async def until(condition, seconds=90):
+    """The first true result of `condition`, which may be async."""
+    async with asyncio.timeout(seconds):
+        while True:
+            result = condition()
+            if result := await result if asyncio.iscoroutine(result) else result:
+                return result
+            await asyncio.sleep(0.02)
