@@ -21,7 +21,7 @@ _scratch = tempfile.TemporaryDirectory(prefix="huoji-test-")
 
 
 def make_home(folder, sample="geek-mall", config=None, **settings):
-    """`config` is laid over the sample's huoji.toml, section by section. `settings` are named in lower case."""
+    """`config` is laid over the sample's huoji.toml, section by section. `settings` are in lower case."""
     if not (folder / "huoji.toml").exists():
         create_shop(folder, sample)
     given = ShopConfig.read(folder / "huoji.toml").model_dump(by_alias=True, exclude_unset=True)

@@ -36,6 +36,7 @@ def outcome_of(turn: Turn, before: ThreadState, usage: Usage) -> Outcome:
         effects=[*(kept for heard in turn.heard for kept in heard.kept), *turn.effects],
         trace=_trace(turn, usage),
         facts=facts_of(turn),
+        for_staff="silent" in turn.done,
     )
 
 

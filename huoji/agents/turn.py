@@ -49,6 +49,8 @@ class Outcome:
     trace: Mapping[str, Any] | None
     facts: str
     """The state in words, for a summary made without a model."""
+    for_staff: bool
+    """The bot kept silent, since the customer is talking to a person or waiting for one."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from huoji.bot.runtime.worker import Worker
 from huoji.bot.searching import log_sync, open_encoder, open_knowledge
 from huoji.knowledge_base.folder import Progress
 from huoji.knowledge_base.knowledge import KnowledgeBase
+from huoji.store.turns import Relay
 
 MEGABYTE = 1_000_000
 
@@ -34,9 +35,9 @@ class Core(Records):
     media: Media
     _unreadable: dict[str, str] = field(default_factory=dict)
 
-    def worker(self, channels: Mapping[str, Channel], *, limit_floods: bool) -> Worker:
+    def worker(self, channels: Mapping[str, Channel], relay: Relay, *, limit_floods: bool) -> Worker:
         pacer = self.pacer if limit_floods else None
-        return Worker(self.database, self.signals, channels, self.assistant, self.media, pacer)
+        return Worker(self.database, self.signals, channels, self.assistant, self.media, pacer, relay)
 
     async def sync_knowledge(self, progress: Progress | None = None) -> None:
         log_sync(await self.knowledge.sync(progress), self._unreadable)

@@ -37,7 +37,7 @@ async def serve(core: Core, role: Role, stop: asyncio.Event, tell: Callable[[str
     pumps: list[Pump[Any]] = []
     if works:
         couriers = build_couriers(core, staff) | staff.couriers
-        pumps.append(core.worker(channels, limit_floods=core.home.settings.huoji_rate_limits))
+        pumps.append(core.worker(channels, staff.relay, limit_floods=core.home.settings.huoji_rate_limits))
         pumps.append(Sender(core.database, core.signals, channels, couriers))
 
     app = web.Application()

@@ -19,8 +19,9 @@ SHOWN_BUTTONS = ("choice", "confirm", "feedback")
 @asynccontextmanager
 async def open_terminal(core: Core) -> AsyncIterator[TerminalChannel]:
     terminal = TerminalChannel(core.gateway)
-    worker = core.worker({terminal.name: terminal}, limit_floods=False)
-    sender = Sender(core.database, core.signals, {}, build_couriers(core, StaffSide(core)))
+    staff = StaffSide(core)
+    worker = core.worker({terminal.name: terminal}, staff.relay, limit_floods=False)
+    sender = Sender(core.database, core.signals, {}, build_couriers(core, staff))
     pumps = [(pump, asyncio.create_task(pump.run())) for pump in (worker, sender)]
     timed = [asyncio.create_task(chores.repeat(*chore)) for chore in chores.keeping_current(core)]
     try:

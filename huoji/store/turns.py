@@ -1,6 +1,6 @@
 """The one transaction that ends a turn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -11,11 +11,14 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from huoji import clock
 from huoji.messages import Receipt, Reply
 from huoji.store.batching import Batched
+from huoji.store.conversations import Conversation
 from huoji.store.database import Database
 from huoji.store.effects import Effect, Stale
 from huoji.store.inbox import Claim
 from huoji.store.tables.messaging import conversations, inbox, outbox, transcript
 from huoji.store.transcript import Line
+
+Relay = Callable[[AsyncConnection, Conversation, Sequence[Line]], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Ending:
     effects: Sequence[Effect] = ()
     trace: Mapping[str, Any] | None = None
     status: Literal["done", "set_aside"] = "done"
+    relay: Relay | None = None
+    """Passes the customer's new lines on to staff, in the same transaction."""
 
     @property
     def key(self) -> str:
@@ -43,7 +48,7 @@ class Turns:
 
     async def end(self, ending: Ending) -> Sequence[Line]:
         """Write all of it and return the new lines, or write nothing and raise `Stale`."""
-        if ending.effects:
+        if ending.effects or ending.relay:
             # An effect may roll the transaction back, so it shares it with nobody.
             async with self._database.write() as connection:
                 (lines,) = await _end(connection, [ending])
@@ -120,6 +125,9 @@ async def _write(connection: AsyncConnection, endings: Sequence[Ending]) -> dict
             for ending in endings
         ],
     )
+    for ending in endings:
+        if ending.relay:
+            await ending.relay(connection, ending.claim.conversation, lines[ending.key][: len(ending.heard)])
     return lines
 
 

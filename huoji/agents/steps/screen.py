@@ -33,8 +33,11 @@ async def screen(turn: Turn) -> None:
     elif message.fixed_reply == "":
         turn.state.awaited = turn.asked
         turn.done.add("proposal")  # it stands as it did
-    elif message.kind == "unfollow" or turn.conversation.taken_by:
+    elif turn.conversation.taken_by:
+        turn.done.add("silent")
         turn.state.misses = 0
+    elif message.kind == "unfollow":
+        pass
     elif "bot" in await turn.kit.shop.brakes.paused():
         await _wait_for_a_person(turn)
     elif message.fixed_reply:
@@ -51,7 +54,9 @@ async def screen(turn: Turn) -> None:
 
 async def _wait_for_a_person(turn: Turn) -> None:
     """The customer is told once. After that their words only go to staff."""
-    if not await turn.kit.shop.tickets.open_handoff(str(turn.conversation.key)):
+    if await turn.kit.shop.tickets.open_handoff(str(turn.conversation.key)):
+        turn.done.add("silent")
+    else:
         turn.say("person.paused")
         await tickets.transfer_human(
             turn, Request(label=Label.TRANSFER_HUMAN, text=turn.heard[-1].text), "paused"

@@ -21,7 +21,7 @@ from huoji.store import inbox, transcript
 from huoji.store.database import Database, is_outage
 from huoji.store.effects import Stale
 from huoji.store.inbox import Claim
-from huoji.store.turns import Ending, Turns
+from huoji.store.turns import Ending, Relay, Turns
 
 MAX_ATTEMPTS = 5
 # One a second is as fast as Telegram lets us answer, so whoever waits for answers never meets the limit.
@@ -45,12 +45,14 @@ class Worker(Pump[Claim]):
         assistant: Assistant,
         media: Media,
         flood_pacer: Pacer | None,
+        relay: Relay,
     ) -> None:
         super().__init__(database, signals)
         self._channels = channels
         self._assistant = assistant
         self._media = media
         self._flood_pacer = flood_pacer
+        self._relay = relay
         self._turns = Turns(database)
 
     async def claim(self, connection: AsyncConnection, limit: int) -> Sequence[Claim]:
@@ -97,6 +99,7 @@ class Worker(Pump[Claim]):
                 outcome.effects,
                 outcome.trace,
                 status,
+                self._relay if outcome.for_staff else None,
             )
         )
         self.signals.ring("outbox")
