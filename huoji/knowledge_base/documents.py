@@ -79,7 +79,8 @@ class Documents:
     async def data(self, name: str) -> bytes | None:
         query = select(documents.c.data).where(documents.c.name == name, documents.c.digest.is_not(None))
         async with self._database.read() as connection:
-            return await connection.scalar(query)
+            data: bytes | None = await connection.scalar(query)
+        return data
 
     async def contents(self, editions: Sequence[str]) -> dict[str, list[Content]]:
         found: dict[str, list[Content]] = {edition: [] for edition in editions}

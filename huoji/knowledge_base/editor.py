@@ -37,7 +37,11 @@ class Editor:
             document, problem = await asyncio.to_thread(_read, name, data), None
         except UnreadableFile as failure:
             document, problem = _NOTHING, str(failure)
-        await self._publish(name, data, document, known, problem=problem, folder_digest=digest_of(data))
+        digest = digest_of(data)
+        while not await self._publish(name, data, document, known, problem=problem, folder_digest=digest):
+            known = await self._known(name)
+            if known and known.folder_digest == digest:
+                break  # Another process took the same file first.
         return problem
 
     async def save(self, name: str, data: bytes) -> None:

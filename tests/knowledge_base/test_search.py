@@ -78,11 +78,14 @@ async def test_a_hit_is_fetched_by_its_id_in_any_process_until_it_changes(start,
     assert second.hit("not an id") is None
 
 
-async def test_a_near_miss_offers_choices(start):
+async def test_a_near_miss_offers_choices_with_distinct_labels(start, folder):
+    (folder / "more.csv").write_text("问题,答案\n可以开发票吗,详见订单页。\n", "utf-8")
     knowledge = await start(await shared_encoder())
-    findings = await knowledge.search("发票能寄到国外的公司吗")
+    findings = await knowledge.search("公司财务月底对账要用发票的照片")
     assert not findings.answerable
-    assert "可以开发票吗" in [hit.label for hit in findings.near]
+    labels = [hit.label for hit in findings.near]
+    assert labels.count("可以开发票吗") == 1 and len(labels) <= 3
+    assert knowledge.hit(findings.near[0].id).text == findings.near[0].text
 
 
 async def test_a_follow_up_is_searched_with_its_context(start, either_encoder):

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import func, select
 
 from huoji.files import UnreadableFile
+from huoji.knowledge_base.editor import Editor
 from huoji.knowledge_base.index.edge import EdgeIndex
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.store.tables.knowledge import passage_features, passages
@@ -200,3 +201,17 @@ async def test_a_model_writes_phrasings_once_for_each_entry(start, folder):
     await knowledge.sync(ask=ask)
     await (await start()).sync(ask=ask)
     assert len(prompts) == 3
+
+
+async def test_a_file_is_not_lost_to_a_change_made_while_it_was_read(start, folder, monkeypatch):
+    one, other = await start(), await start()
+    take_file = Editor.take_file
+
+    async def interrupted(*arguments):
+        await other.save_document("shipping.md", shipping(12))
+        return await take_file(*arguments)
+
+    monkeypatch.setattr(Editor, "take_file", interrupted)
+    (folder / "shipping.md").write_bytes(shipping(48))
+    await one.sync()
+    assert "48小时" in await best(one)
