@@ -1,0 +1,1 @@
+"""Answers for staff. Nothing that a customer sends is routed here."""
