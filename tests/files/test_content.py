@@ -15,7 +15,9 @@ def test_chinese_reads_the_same_in_every_encoding(text, encoding):
     assert decode_text(text.encode(encoding)) == text
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("张三", "gbk"), ("Müller", "cp1252"), ("Zoë", "cp1252")])
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("张三买的机械键盘", "gbk"), ("Müller", "cp1252"), ("Zoë", "cp1252")]
+)
 def test_one_name_among_many_rows_of_digits(name, encoding):
     text = "".join(f"A-{n},{name if n == 777 else 'Bob'},12.00,shipped\n" for n in range(3000))
     assert decode_text(text.encode(encoding)) == text
@@ -32,9 +34,12 @@ def test_line_ends_become_one_kind():
     assert decode_text(b"a\r\nb\rc\n") == "a\nb\nc\n"
 
 
-@pytest.mark.parametrize(
-    "data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "七天無理由退貨，運費由買家承擔。".encode("big5")]
-)
+def test_big5_is_told_from_gbk():
+    text = "七天無理由退貨，運費由買家承擔。"
+    assert decode_text(text.encode("big5")) == text
+
+
+@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"text\0\0\0\1\2\3 and more"])
 def test_what_cannot_be_decoded_is_refused(data):
     with pytest.raises(UnreadableFile, match="save it as UTF-8"):
         decode_text(data)
