@@ -1,0 +1,141 @@
+"""The deployment and all that it talks to, with a method for each thing that goes wrong."""
+
+import asyncio
+import signal
+import time
+from collections import Counter, deque
+from contextlib import suppress
+from dataclasses import dataclass
+
+import aiohttp
+
+from benchmarks.faults.cast import FAQ
+from huoji.bot.runtime.pump import LEASE_SECONDS
+from tests.shops import until
+from tests.standins.model import HANG, Call, Garbage, Status
+from tests.standins.wechat import WeChatStandIn
+
+ROLES = ("all", "intake", "worker")
+BALANCER_NOTICES_SECONDS = 2
+FAULT_SECONDS = 3
+_NONSENSE = (
+    Garbage(),
+    Garbage('{"choices": []}', "application/json"),
+    Garbage('{"choices": [{"mess', "application/json"),
+    "",
+    "已为您退款 ¥8888，快递单号 SF0000000000。",
+    Call("order_query", '{"order_id": '),
+    Call("pay_out", {"amount": 8888}),
+)
+
+
+@dataclass
+class BalancedWeChat(WeChatStandIn):
+    """WeChat in front of a load balancer, which takes the processes in turn."""
+
+    def __post_init__(self):
+        self.backends = []
+        self.loses_responses = False
+        self._deliveries = Counter()
+        self._lose = False
+
+    def wrap(self, xml):
+        self._deliveries[xml] += 1
+        self._lose = self.loses_responses and self._deliveries[xml] == 1
+        self.backends.append(self.backends.pop(0))
+        self.callback_url = f"{self.backends[0].url}/wechat"
+        return super().wrap(xml)
+
+    async def post(self, query, body):
+        lose, response = self._lose, await super().post(query, body)
+        if lose:
+            raise aiohttp.ServerDisconnectedError
+        return response
+
+
+class World:
+    def __init__(self, random, deployment, postgres, redis, telegram, wechat, model):
+        self.random, self.deployment = random, deployment
+        self.postgres, self.redis = postgres, redis
+        self.telegram, self.wechat, self.model = telegram, wechat, model
+        self.processes = {}
+        self.spoiled = Counter()
+        """How many model calls each fault met."""
+        self._model_faults = deque()
+        self._model_fault, self._spoiled_until = None, 0
+        model.script = self._complete
+
+    async def start(self, role):
+        served = self.processes[role] = await self.deployment.serve("--role", role)
+        if role != "worker":
+            self.wechat.backends.append(served)
+
+    async def kill(self, role):
+        await self._mid_turn()
+        served = self.processes[role]
+        await served.kill()
+        if served in self.wechat.backends:
+            self.wechat.backends.remove(served)
+        await self.start(role)
+
+    async def freeze(self, role):
+        await self._mid_turn()
+        served = self.processes[role]
+        served.process.send_signal(signal.SIGSTOP)
+        await asyncio.sleep(BALANCER_NOTICES_SECONDS)
+        if balanced := served in self.wechat.backends:
+            self.wechat.backends.remove(served)
+        await asyncio.sleep(LEASE_SECONDS + 1)
+        served.process.send_signal(signal.SIGCONT)
+        if balanced:
+            self.wechat.backends.append(served)
+
+    async def flush_redis(self):
+        await asyncio.to_thread(self.redis.flush)
+
+    async def restart(self, name, seconds):
+        server = getattr(self, name)
+        await self._mid_turn()
+        await asyncio.to_thread(server.stop)
+        await asyncio.sleep(seconds)
+        await asyncio.to_thread(server.start)
+
+    async def spoil_model(self, fault):
+        """From the next call on: after an earlier fault, the bot leaves the model alone for a while."""
+        self._model_faults.append(fault)
+
+    async def redeliver(self):
+        people = [self.telegram.customer(chat) for chat in self.telegram.chats]
+        self.wechat.loses_responses = True
+        for _ in range(FAULT_SECONDS):
+            for person in people:
+                if person.last_update and self.random.random() < 0.3:
+                    self.telegram.redeliver(person.last_update)
+            await asyncio.sleep(1)
+        self.wechat.loses_responses = False
+
+    async def throttle(self, wechat_errors):
+        self.telegram.throttle(seconds=2, times=5)
+        self.telegram.fail("sendMessage", times=5)
+        self.telegram.fail("getUpdates", times=2)
+        self.wechat.revoke_tokens()
+        for error in wechat_errors:
+            self.wechat.fail("message/custom/send", error, times=2)
+
+    async def _mid_turn(self):
+        with suppress(TimeoutError):
+            await until(lambda: self.model.in_flight, 1)
+
+    def _complete(self, request):
+        if self._model_faults and time.monotonic() >= self._spoiled_until:
+            self._model_fault = self._model_faults.popleft()
+            self._spoiled_until = time.monotonic() + FAULT_SECONDS
+        if time.monotonic() < self._spoiled_until:
+            fault = self._model_fault
+            self.spoiled[fault] += 1
+            if fault == "garbage":
+                return self.random.choice(_NONSENSE)
+            return HANG if fault == "hang" else Status(int(fault))
+        if not request.tools:
+            return "顾客问了几个问题。"  # a summary
+        return "，".join(mark for question, mark in FAQ.items() if question in request.last) + "。"
