@@ -9,6 +9,8 @@ from huoji.store.tables.messaging import outbox
 from huoji.store.tables.shop import refunds, ticket_notes, tickets
 
 _WORDS = {"ticket": {"details": "", "summary": ""}, "refund": {"customer_reason": ""}}
+_HOLD_EVENTS = (events.DESTINATION, "webhook")
+"""The outbox destinations whose rows each hold a copy of a ticket or a refund."""
 
 
 async def erase_words(connection: AsyncConnection, conversation: str) -> None:
@@ -17,10 +19,8 @@ async def erase_words(connection: AsyncConnection, conversation: str) -> None:
         erased = update(table).where(table.c.conversation == conversation).values(_WORDS[subject])
         references = (await connection.scalars(erased.returning(table.c.reference))).all()
         await connection.execute(delete(ticket_notes).where(ticket_notes.c.reference.in_(references)))
-        # Each event holds a copy.
-        queued = select(outbox.c.id, outbox.c.payload).where(
-            outbox.c.lane.in_([events.lane_of(r) for r in references])
-        )
+        lanes = [f"{destination}:{each}" for destination in _HOLD_EVENTS for each in references]
+        queued = select(outbox.c.id, outbox.c.payload).where(outbox.c.lane.in_(lanes))
         for row in (await connection.execute(queued)).all():
             if subject in row.payload:
                 payload = row.payload | {subject: row.payload[subject] | _WORDS[subject]}

@@ -25,7 +25,7 @@ MAX_TEXT = 4096
 MAX_DOWNLOAD = 20 * 1024 * 1024
 # Messages in so many seconds. Like Telegram, they allow a short burst and some jitter.
 CHAT_RATE, GROUP_RATE, OVERALL_RATE = (3, 2.5), (20, 59), (30, 0.9)
-_JSON_FIELDS = re.compile(r"entities|reply_markup|reply_parameters|allowed_updates|commands|scope")
+_JSON_FIELDS = re.compile(r"entities|reply_markup|reply_parameters|allowed_updates|commands|scope|reaction")
 
 
 class TelegramStandIn:
@@ -216,6 +216,13 @@ class TelegramStandIn:
         sent.markup = reply_markup or {}
         chat.messages[sent.message_id]["reply_markup"] = reply_markup
         return chat.messages[sent.message_id]
+
+    async def _api_setMessageReaction(self, chat_id, message_id, reaction):
+        chat = self._chat(chat_id)
+        if int(message_id) not in chat.messages:
+            raise bad_request("message to react not found")
+        chat.reactions[int(message_id)] = reaction[0]["emoji"]
+        return True
 
     async def _api_answerCallbackQuery(self, callback_query_id, text="", **_):
         toast = self.presses.get(callback_query_id)

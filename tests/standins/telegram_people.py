@@ -53,6 +53,8 @@ class Chat:
         self.message_ids = itertools.count(1)
         self.typing = []
         """The topic of each typing notice."""
+        self.reactions = {}
+        """The bot's emoji, by message id."""
         self.blocked = False
         self.migrated_to = None
         self.recent_sends = deque(maxlen=20)

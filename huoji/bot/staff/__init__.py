@@ -1,0 +1,1 @@
+"""Staff on their phones: the Telegram group, notices and alerts."""
