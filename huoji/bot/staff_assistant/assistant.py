@@ -1,12 +1,15 @@
 """One question from staff, one answer. Code answers what it fully understands; a model gets the rest."""
 
+from dataclasses import replace
+
 from huoji import clock
 from huoji.agents.language import detect_language
+from huoji.agents.models import ModelUnavailable
 from huoji.bot.core import Core
 from huoji.bot.staff_assistant.answer import Answer
 from huoji.bot.staff_assistant.lookups import Lookups
 from huoji.bot.staff_assistant.statistics import count
-from huoji.bot.staff_assistant.tallies import read_tally
+from huoji.bot.staff_assistant.tallies import Tally, read_tally
 from huoji.bot.staff_assistant.wording import say
 from huoji.messages import Language
 from huoji.shop.orders.model import SourceUnavailable
@@ -43,18 +46,26 @@ class StaffAssistant:
             return await count(core, tally, language)
         if found := await lookups.by_name(question):
             return found
-        # 退款多少天到账 counts nothing, though it has the words for it.
-        if not (tally and tally.period) and (quoted := await self._from_documents(question, language)):
-            return quoted
-        if tally:
-            return await count(core, tally, language)
-        return Answer(f"{say(language, 'nothing')}\n{say(language, 'help')}")
+        if core.models is None:
+            return await self._nearest(question, tally, language)
+        # It brings sqlglot, which a shop without a model need not load.
+        from huoji.bot.staff_assistant.free_questions import answer_with_sql
 
-    async def _from_documents(self, question: str, language: Language) -> Answer | None:
+        try:
+            queried = await answer_with_sql(core, core.models, question, language)
+        except ModelUnavailable:
+            nearest = await self._nearest(question, tally, language)
+            return replace(nearest, text=f"{say(language, 'query.no_model')}\n{nearest.text}")
+        return queried or await self._nearest(question, tally, language)
+
+    async def _nearest(self, question: str, tally: Tally | None, language: Language) -> Answer:
+        # 退款多少天到账 counts nothing, though it has the words for it.
         findings = await self._core.knowledge.search(question, internal=True, limit=3)
-        hits = findings.hits[:2] if findings.answerable else findings.near
+        if tally and (tally.period or not findings.answerable):
+            return await count(self._core, tally, language)
+        hits = findings.hits if findings.answerable else findings.near
         if not hits:
-            return None
+            return Answer(f"{say(language, 'nothing')}\n{say(language, 'help')}")
         passages = (
             say(
                 language,

@@ -24,9 +24,10 @@ MAX_ORDERS = 20
 _REFERENCE = re.compile(r"(?<![A-Z0-9-])[RT]-(?:[A-Z][A-Z0-9]){4}(?![A-Z0-9])")
 _AROUND_A_NAME = re.compile(
     r"(?:请|帮我|查询|查|找|看看|一下|客户|顾客|用户|手机号|电话|邮箱|运单号?|快递单号|订单号?|[ :]"
-    r"|(?:look up|find|show|me|the|who is|orders?|of|for|from|by|customer|id|phone|e-?mail|tracking|number)\b)*"
+    r"|(?:look up|find|show|me|the|who is|orders?|of|for|from|by|customer|id"
+    r"|phone|e-?mail|tracking|number)\b)*"
     r"(?P<name>.+?)"
-    r"(?:的|所有|订单|信息|资料|退款链接|是谁|买了什么|买过什么|[ ?。]|['’]s\b|\borders?\b)*",
+    r"(?:的|所有|有(?:多少|哪些)|订单|信息|资料|退款链接|是谁|买了什么|买过什么|[ ?。]|['’]s\b|\borders?\b)*",
     re.IGNORECASE | re.ASCII | re.DOTALL,
 )
 

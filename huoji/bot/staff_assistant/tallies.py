@@ -41,7 +41,7 @@ _STATES: dict[Subject, dict[str, str]] = {
     },
 }
 _HOW_MANY = re.compile(
-    r"(?:多少|几)[单笔个条张次起钱]?|统计|数量|[总金]?额|总数|[单笔]?[数量]|情况"
+    r"(?:多少|几)[单笔个条张次起钱]?|统计|数量|总?金?额|总数|[单笔]?[数量]|情况"
     r"|\b(?:how many|how much|number|count|total|sum|amount|value|statistics|stats)\b",
     re.ASCII,
 )
