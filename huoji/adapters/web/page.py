@@ -1,0 +1,40 @@
+"""The page around the conversation."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from aiohttp import web
+from jinja2 import Environment, StrictUndefined
+
+from huoji.adapters.web.ports import Storefront
+from huoji.adapters.web.posts import MAX_TEXT
+from huoji.catalogue import Catalogue
+from huoji.messages import LANGUAGES, Language
+
+_HERE = Path(__file__).parent
+STATIC = _HERE / "static"
+WORDING = Catalogue(_HERE / "wording")
+_TEMPLATE = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(
+    (_HERE / "page.html").read_text("utf-8")
+)
+
+
+async def render_page(request: web.Request, storefront: Storefront) -> str:
+    language = _language(request) or storefront.language
+    words = WORDING.entries[language]
+    return _TEMPLATE.render(
+        language=language,
+        say=partial(WORDING.text, language, shop=storefront.shop, name=storefront.assistant),
+        script_words={key.partition(".")[2]: words[key] for key in words if key.startswith("script.")},
+        storefront=storefront,
+        suggestions=storefront.suggestions.get(language, ()),
+        orders=await storefront.sample_orders(),
+        max_text=MAX_TEXT,
+    )
+
+
+def _language(request: web.Request) -> Language | None:
+    wishes = f"{request.query.get('lang', '')},{request.headers.get('Accept-Language', '')}".lower()
+    wished = re.findall(r"(?:^|,)\s*([a-z]+)", wishes)
+    return next((language for wish in wished for language in LANGUAGES if language == wish), None)

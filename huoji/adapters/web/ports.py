@@ -1,0 +1,65 @@
+"""What the web chat needs beyond a gateway. No platform keeps its history, so it reads the record."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Protocol
+
+from huoji.messages import Button, ConversationKey, Language
+
+
+@dataclass(frozen=True)
+class ChatLine:
+    id: str
+    """A customer's line has the same one before and after it is answered."""
+    role: Literal["customer", "bot", "staff"]
+    text: str
+    at: datetime
+    markdown: bool = False
+    buttons: tuple[Button, ...] = ()
+    """Those that can still be pressed."""
+    photo: int | None = None
+
+
+@dataclass(frozen=True)
+class Chat:
+    position: int = 0
+    """Changes whenever something is said."""
+    lines: Sequence[ChatLine] = ()
+    unanswered: int = 0
+    with_staff: bool = False
+
+
+class Chats(Protocol):
+    async def read(self, key: ConversationKey) -> Chat:
+        """The newest lines, with the messages that still wait for their turn."""
+
+    async def photo(self, key: ConversationKey, photo: int) -> bytes | None:
+        """Only one of this conversation's own."""
+
+    async def wait(self, key: ConversationKey, position: int, seconds: float) -> bool:
+        """Until any process moves the chat from there, or the time is up. False once `watch` has ended."""
+
+    async def watch(self) -> None:
+        """Serves `wait`, until cancelled."""
+
+
+@dataclass(frozen=True)
+class SampleOrder:
+    order_id: str
+    product: str
+    amount: str
+    status: str
+    proof: str
+    shows: str
+    """What asking for its refund would do: a key under `shows` in the wording."""
+
+
+@dataclass(frozen=True)
+class Storefront:
+    shop: str
+    assistant: str
+    language: Language
+    public_url: str
+    suggestions: Mapping[Language, Sequence[str]]
+    sample_orders: Callable[[], Awaitable[Sequence[SampleOrder]]]

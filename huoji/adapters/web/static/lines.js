@@ -1,0 +1,71 @@
+// Draws lines. Words go in as text; the only HTML is Markdown that the server has rendered.
+
+export const words = JSON.parse(document.body.dataset.words);
+
+const clock = new Intl.DateTimeFormat(document.documentElement.lang, { timeStyle: "short" });
+const calendar = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+const COMMANDS = new Map([["/orders", words.orders], ["/human", words.human]]);
+const LINK = /(https?:\/\/[\w.~:/?#@!$&*+,;=%-]*[\w/=#-])/;
+
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export function bubble({ role, text, html, photo }) {
+  const made = element("div", { className: "bubble" });
+  if (photo) {
+    made.append(element("img", { src: `/chat/photos/${photo}`, alt: words.photo }));
+  } else if (html) {
+    made.classList.add("markdown");
+    made.innerHTML = html;
+  } else if (role === "customer") {
+    made.append(COMMANDS.get(text) ?? text);
+  } else {
+    made.append(...text.split(LINK).map((part, index) => (index % 2 ? element("a", { href: part }, part) : part)));
+  }
+  for (const link of made.querySelectorAll("a")) Object.assign(link, { target: "_blank", rel: "noreferrer" });
+  return made;
+}
+
+function byline({ role, at }) {
+  const moment = new Date(at);
+  const format = moment.toDateString() === new Date().toDateString() ? clock : calendar;
+  const author = { bot: document.body.dataset.assistant, staff: words.staff }[role];
+  const time = element("time", { dateTime: at }, format.format(moment));
+  return element("div", { className: "byline" }, ...(author ? [element("b", {}, author)] : []), time);
+}
+
+function buttonRow(buttons, press) {
+  const row = element("div", { className: "buttons" });
+  for (const { label, value, kind } of buttons) {
+    const onclick = () => {
+      for (const each of row.querySelectorAll(`.${kind}`)) each.disabled = true;
+      press(value, label);
+    };
+    row.append(element("button", { className: `pill ${kind}`, onclick }, label));
+  }
+  return row;
+}
+
+// What is unchanged stays in place, which keeps the focus and spares a screen reader the repetition.
+export function drawLines(list, lines, press) {
+  const wanted = new Map(lines.filter((line) => line.text !== "/start").map((line) => [line.id, line]));
+  for (const node of [...list.children]) if (!wanted.has(node.id)) node.remove();
+  let previous = null;
+  for (const line of wanted.values()) {
+    const node = document.getElementById(line.id) ?? element("div", { id: line.id, className: `line ${line.role}` });
+    const said = JSON.stringify([line.text, line.photo]);
+    const offered = JSON.stringify(line.buttons);
+    if (node.said !== said) node.replaceChildren(byline(line), bubble(line));
+    if (node.said !== said || node.offered !== offered) {
+      node.querySelector(".buttons")?.remove();
+      if (line.buttons.length) node.append(buttonRow(line.buttons, press));
+    }
+    Object.assign(node, { said, offered });
+    const place = previous ? previous.nextSibling : list.firstChild;
+    if (place !== node) list.insertBefore(node, place);
+    previous = node;
+  }
+}

@@ -1,0 +1,84 @@
+"""Who is calling, and whether they may."""
+
+import re
+import secrets
+from hashlib import sha256
+from ipaddress import ip_address, ip_network
+from math import ceil
+from typing import Literal
+
+from aiohttp import web
+
+from huoji.adapters.ports import SharedState
+from huoji.messages import ConversationKey
+
+CHANNEL = "web"
+COOKIE = "huoji_visitor"
+COOKIE_SECONDS = 30 * 24 * 3600
+_TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
+
+Use = Literal["reads", "messages", "new_visitors", "photos"]
+# How many in how many seconds, from one address: a visitor costs nothing to make.
+LIMITS: dict[Use, tuple[int, int]] = {
+    "reads": (600, 60),
+    "messages": (200, 600),
+    "new_visitors": (20, 3600),
+    "photos": (30, 3600),
+}
+
+
+class Visitors:
+    def __init__(self, public_url: str, pacing: SharedState | None) -> None:
+        self._public_url = public_url
+        # Huoji does not speak TLS itself, so an https address means that a proxy stands in front.
+        self._behind_proxy = public_url.startswith("https://")
+        self._pacing = pacing
+
+    def welcome(self, request: web.Request, response: web.Response) -> None:
+        response.set_cookie(
+            COOKIE,
+            _token(request) or secrets.token_urlsafe(32),
+            max_age=COOKIE_SECONDS,
+            path="/chat",
+            httponly=True,
+            samesite="Lax",
+            secure=self._behind_proxy,
+        )
+
+    def conversation(self, request: web.Request) -> ConversationKey:
+        """Named by the cookie's digest, so that reading the record lets nobody pose as a visitor."""
+        origin = request.headers.get("Origin")
+        foreign = origin and origin != self._public_url and origin.partition("://")[2] != request.host
+        site = request.headers.get("Sec-Fetch-Site")
+        if site not in ("same-origin", "none") and (site or foreign):
+            raise web.HTTPForbidden(text="Another site may not use this chat.")
+        if not (token := _token(request)):
+            raise web.HTTPUnauthorized(text="Open /chat first, with cookies allowed.")
+        return ConversationKey(CHANNEL, sha256(token.encode()).hexdigest()[:32])
+
+    async def limit(self, request: web.Request, use: Use) -> None:
+        if self._pacing and (
+            pause := await self._pacing.pace(f"{use}:{self._address(request)}", *LIMITS[use])
+        ):
+            raise web.HTTPTooManyRequests(
+                text=f"Too many {use.replace('_', ' ')} from this address.",
+                headers={"Retry-After": str(ceil(pause))},
+            )
+
+    def _address(self, request: web.Request) -> str:
+        try:
+            address = ip_address(request.remote or "")
+            forwarded = ",".join(request.headers.getall("X-Forwarded-For", ()))
+            if forwarded and self._behind_proxy and address.is_private:
+                # The proxy wrote the last entry; the caller may have written the others.
+                address = ip_address(forwarded.rpartition(",")[2].strip())
+        except ValueError:
+            return "unknown"
+        if address.version == 4:
+            return str(address)
+        return str(address.ipv4_mapped or ip_network((int(address), 64), strict=False))
+
+
+def _token(request: web.Request) -> str | None:
+    token = request.cookies.get(COOKIE, "")
+    return token if _TOKEN.fullmatch(token) else None

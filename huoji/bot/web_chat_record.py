@@ -1,0 +1,122 @@
+"""The web chat's window on the record."""
+
+import asyncio
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from typing import Any
+
+import structlog
+from sqlalchemy import Row, Select, select
+
+from huoji.adapters.web.ports import Chat, ChatLine
+from huoji.bot.runtime.signals import Signals
+from huoji.messages import ConversationKey, Incoming, Reply
+from huoji.store.conversations import find_conversation
+from huoji.store.database import Database
+from huoji.store.tables.messaging import attachments, conversations, inbox, outbox, transcript
+
+MAX_LINES = 100
+POLL_SECONDS = 0.5
+REST_SECONDS = 0.05
+
+log = structlog.get_logger()
+
+
+class RecordChats:
+    def __init__(self, database: Database, signals: Signals) -> None:
+        self._database = database
+        self._signals = signals
+        self._waiters: dict[asyncio.Event, tuple[str, int]] = {}
+        self._stopped = False
+
+    async def read(self, key: ConversationKey) -> Chat:
+        unanswered = select(inbox).where(inbox.c.conversation == str(key), inbox.c.status == "waiting")
+        # In this order, a turn that ends meanwhile loses no line, and leaves the position behind.
+        async with self._database.read() as connection:
+            if (conversation := await find_conversation(connection, key)) is None:
+                return Chat()
+            waiting = (await connection.execute(unanswered.order_by(inbox.c.id))).all()
+            said = (await connection.execute(_newest_lines(key))).all()
+        offers = conversation.state.get("offers", {})
+        answered = {row.inbox_id for row in said}
+        waiting = [row for row in waiting if row.id not in answered]
+        lines = [*(_said(row, offers) for row in reversed(said)), *(_waiting(row, offers) for row in waiting)]
+        return Chat(conversation.last_line, lines, len(waiting), bool(conversation.taken_by))
+
+    async def photo(self, key: ConversationKey, photo: int) -> bytes | None:
+        own = (attachments.c.id == photo, attachments.c.conversation == str(key))
+        async with self._database.read() as connection:
+            content: bytes | None = await connection.scalar(select(attachments.c.content).where(*own))
+        return content
+
+    async def wait(self, key: ConversationKey, position: int, seconds: float) -> bool:
+        moved = asyncio.Event()
+        self._waiters[moved] = str(key), position
+        try:
+            if not self._stopped and (await self._positions([str(key)])).get(str(key), 0) == position:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(moved.wait(), seconds)
+        finally:
+            del self._waiters[moved]
+        return not self._stopped
+
+    async def watch(self) -> None:
+        """One query serves every open page."""
+        try:
+            with self._signals.listen("activity") as bell:
+                while True:
+                    await bell.wait(POLL_SECONDS)
+                    try:
+                        await self._wake_those_with_news()
+                    except Exception as error:
+                        log.warning("Could not look for the web chat's news", error=repr(error))
+                    await asyncio.sleep(REST_SECONDS)  # A busy shop rings without pause.
+        finally:
+            self._stopped = True
+            for moved in self._waiters:
+                moved.set()
+
+    async def _wake_those_with_news(self) -> None:
+        if waiters := dict(self._waiters):
+            positions = await self._positions({key for key, _ in waiters.values()})
+            for moved, (key, position) in waiters.items():
+                if positions.get(key, 0) != position:
+                    moved.set()
+
+    async def _positions(self, keys: Collection[str]) -> dict[str, int]:
+        query = select(conversations.c.key, conversations.c.last_line).where(conversations.c.key.in_(keys))
+        async with self._database.read() as connection:
+            return {row.key: row.last_line for row in await connection.execute(query)}
+
+
+def _newest_lines(key: ConversationKey) -> Select[Any]:
+    line = transcript.c
+    photo = select(attachments.c.id).where(
+        attachments.c.conversation == line.conversation,
+        attachments.c.inbox_id == line.inbox_id,
+        attachments.c.content.is_not(None),
+    )
+    return (
+        select(line.id, line.role, line.text, line.inbox_id, line.created_at, outbox.c.payload)
+        .add_columns(photo.limit(1).scalar_subquery().label("photo"))
+        .outerjoin_from(transcript, outbox, outbox.c.id == line.outbox_id)
+        .where(line.conversation == str(key))
+        .order_by(line.id.desc())
+        .limit(MAX_LINES)
+    )
+
+
+def _said(row: Row[Any], offers: Mapping[str, Any]) -> ChatLine:
+    if row.role == "customer":
+        return ChatLine(f"message-{row.inbox_id}", "customer", row.text, row.created_at, photo=row.photo)
+    reply = Reply.model_validate(row.payload or {"text": ""})
+    live = tuple(button for button in reply.buttons if button.value in offers)
+    return ChatLine(f"line-{row.id}", row.role, row.text, row.created_at, reply.markdown, live)
+
+
+def _waiting(row: Row[Any], offers: Mapping[str, Any]) -> ChatLine:
+    message = Incoming.model_validate(row.message)
+    text = f"/{message.command}" if message.command else message.text
+    if message.kind == "button":
+        text = offers.get(text, {}).get("label", "")
+    return ChatLine(f"message-{row.id}", "customer", text or "…", row.received_at)
