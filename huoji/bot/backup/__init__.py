@@ -1,0 +1,1 @@
+"""A shop in one file, and back again, on either database."""

@@ -1,0 +1,73 @@
+"""A table as JSON Lines: the columns' names, then one array a row. The columns' types decide the rest."""
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+from datetime import UTC, date, datetime
+from typing import IO, Any
+
+from sqlalchemy import JSON, Column, Connection, Date, DateTime, LargeBinary, Table, Text, cast, select
+
+ROWS_AT_ONCE = 1000
+FILES_AT_ONCE = 4
+"""For tables whose rows may each hold a whole document or attachment."""
+BYTES_AT_ONCE = 4 * 2**20
+
+
+def write_rows(connection: Connection, table: Table, out: IO[bytes]) -> int:
+    # JSON is kept as its text, which tells a stored null from no value.
+    columns = [cast(column, Text) if isinstance(column.type, JSON) else column for column in table.c]
+    holds_files = any(isinstance(column.type, LargeBinary) for column in table.c)
+    query = select(*columns).execution_options(yield_per=FILES_AT_ONCE if holds_files else ROWS_AT_ONCE)
+    out.write(_line(table.c.keys()))
+    count = 0
+    with connection.execute(query) as result:
+        for rows in result.partitions():
+            out.write(b"".join(_line(list(row)) for row in rows))
+            count += len(rows)
+    return count
+
+
+def read_rows(connection: Connection, table: Table, source: IO[bytes]) -> int:
+    """Into a reflected table."""
+    names = json.loads(source.readline())
+    for column in table.c:
+        if isinstance(column.type, JSON):
+            column.type = JSON(none_as_null=True)
+    decoders = [_decoder(table.c[name]) for name in names]
+    count = 0
+    while lines := source.readlines(BYTES_AT_ONCE):
+        rows = [
+            {
+                name: decode(value) if decode and value is not None else value
+                for name, decode, value in zip(names, decoders, json.loads(line), strict=True)
+            }
+            for line in lines
+        ]
+        connection.execute(table.insert(), rows)
+        count += len(rows)
+    return count
+
+
+def _line(values: list[Any]) -> bytes:
+    return _ENCODER.encode(values).encode() + b"\n"
+
+
+def _as_text(value: bytes | date) -> str:
+    return b64encode(value).decode() if isinstance(value, bytes) else value.isoformat()
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_as_text)
+
+
+def _decoder(column: Column[Any]) -> Callable[[str], Any] | None:
+    match column.type:
+        case JSON():
+            return lambda text: JSON.NULL if text == "null" else json.loads(text)
+        case LargeBinary():
+            return b64decode
+        case DateTime():
+            return lambda text: datetime.fromisoformat(text).astimezone(UTC).replace(tzinfo=None)
+        case Date():
+            return date.fromisoformat
+    return None

@@ -1,0 +1,77 @@
+"""Backing a shop up, and restoring it."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from huoji.bot.cli.common import ShopOption, choose_shop, fail, printable, run
+
+if TYPE_CHECKING:
+    from huoji.bot.backup.archive import Manifest
+    from huoji.bot.home import Home
+
+commands = typer.Typer()
+File = Annotated[Path, typer.Argument(metavar="FILE")]
+
+
+@commands.command()
+def backup(file: File, shop: ShopOption = None) -> None:
+    """Save the record, the documents and huoji.toml in one zip file."""
+
+    async def command(home: "Home") -> "Manifest":
+        from huoji.bot.backup.saving import back_up
+        from huoji.bot.records import open_database
+
+        async with open_database(home) as database:
+            return await back_up(home, database, file)
+
+    manifest = run(shop, command)
+    typer.echo(f"Saved {_contents(manifest)} in {file}. It holds customers' data: keep it private.")
+    typer.echo(f"Left out: {'; '.join(manifest.left_out)}.")
+
+
+@commands.command()
+def restore(
+    file: File,
+    shop: ShopOption = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace what the shop holds, after backing that up.")
+    ] = False,
+) -> None:
+    """Put a backup into a new or stopped shop, on SQLite or PostgreSQL."""
+    from huoji.bot.backup import restoring
+    from huoji.bot.backup.archive import CONFIG, open_archive
+    from huoji.bot.problems import SetupError
+    from huoji.bot.records import open_database
+
+    async def command(home: "Home") -> restoring.Restored:
+        async with open_database(home) as database:
+            return await restoring.restore(home, database, archive, manifest, replace=replace)
+
+    choose_shop(shop)
+    named = os.environ.get("HUOJI_SHOP")
+    if not (named or Path(CONFIG).is_file()):
+        fail("Name the folder to restore into with --shop. It may be a new one.")
+    folder = Path(named or ".").expanduser()
+    try:
+        with open_archive(file) as (archive, manifest), restoring.made_a_shop(folder, archive):
+            restored = run(shop, command)
+    except SetupError as problem:
+        fail(str(problem))
+    typer.echo(f"Restored {_contents(manifest)}, as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
+    typer.echo(f"Not in a backup: {printable('; '.join(manifest.left_out))}.")
+    if restored.replaced:
+        typer.echo(f"What was here before is saved in {restored.replaced}.")
+    typer.echo("A refund made after the backup is not in the ledger, so its order could be refunded again.")
+    for reference, order in restored.forgotten_refunds:
+        typer.echo(printable(f"  No longer in the ledger: {reference}, on order {order}"))
+
+
+def _contents(manifest: "Manifest") -> str:
+    rows = manifest.rows
+    return (
+        f"{sum(rows.values()):,} rows ({rows.get('conversations', 0):,} conversations, "
+        f"{rows.get('refunds', 0):,} refunds) and {len(manifest.files):,} files"
+    )

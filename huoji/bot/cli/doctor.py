@@ -1,0 +1,37 @@
+"""Checking a shop's set-up."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from huoji.bot.cli.common import JsonOption, ShopOption, print_json, printable, run
+
+if TYPE_CHECKING:
+    from huoji.bot.doctor.findings import Finding
+    from huoji.bot.home import Home
+
+commands = typer.Typer()
+_COLOURS = {"ok": "green", "off": None, "warning": "yellow", "failed": "red"}
+
+
+@commands.command()
+def doctor(shop: ShopOption = None, as_json: JsonOption = False) -> None:
+    """Check the settings and each connection, and say what to change."""
+
+    async def command(home: "Home") -> "list[tuple[str, Finding]]":
+        import logging
+
+        from huoji.bot.doctor.examination import examine
+
+        logging.disable(logging.ERROR)  # The findings say the same, with advice.
+        return await examine(home)
+
+    findings = run(shop, command)
+    for subject, finding in findings:
+        if as_json:
+            print_json({"check": subject, "status": finding.status, "text": finding.text})
+        else:
+            status = typer.style(f"{finding.status:8}", fg=_COLOURS[finding.status])
+            typer.echo(f"{status} {subject:14} {printable(finding.text)}")
+    if any(finding.status == "failed" for _, finding in findings):
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""`huoji doctor`: what is wrong with a shop's set-up, and what to change."""

@@ -1,0 +1,73 @@
+"""Runs every check side by side."""
+
+import asyncio
+import tempfile
+from contextlib import aclosing
+from dataclasses import replace
+from pathlib import Path
+
+from huoji.adapters.ports import Misconfigured
+from huoji.bot.doctor import channels, machine, models, shop
+from huoji.bot.doctor.findings import Check, Finding, Patient
+from huoji.bot.home import Home
+from huoji.bot.logs import SHORTEST_SECRET
+from huoji.bot.problems import SetupError
+from huoji.bot.records import open_records
+
+CHECK_SECONDS = 60
+CHECKS: dict[str, Check] = {
+    "settings": machine.settings,
+    "port": machine.port,
+    "database": machine.database,
+    "redis": machine.redis,
+    "qdrant": machine.qdrant,
+    "encoder": models.encoder,
+    "reranker": models.reranker,
+    "documents": shop.documents,
+    "model": models.chat,
+    "transcription": models.transcription,
+    "telegram": channels.telegram,
+    "wechat": channels.wechat,
+    "staff": channels.staff,
+    "notices": channels.notices,
+    "orders": shop.orders,
+    "rules": shop.rules,
+    "tools": shop.tools,
+}
+
+
+async def examine(home: Home, seconds: float = CHECK_SECONDS) -> list[tuple[str, Finding]]:
+    """Changes nothing in the shop, and sends nobody a message."""
+    unshared = home.settings.model_copy(update=dict.fromkeys(("database_url", "redis_url", "qdrant_url")))
+    with tempfile.TemporaryDirectory(prefix="huoji-doctor-") as folder:
+        async with open_records(Home(Path(folder), Path(folder), home.config, unshared)) as scratch:
+            patient = Patient(home, scratch)
+            results = await asyncio.gather(*(_run(check, patient, seconds) for check in CHECKS.values()))
+    secrets = sorted(home.settings.secrets(), key=len, reverse=True)
+    return [
+        (subject, _blanked(finding, secrets))
+        for subject, findings in zip(CHECKS, results, strict=True)
+        for finding in findings
+    ]
+
+
+async def _run(check: Check, patient: Patient, seconds: float) -> list[Finding]:
+    findings = []
+    try:
+        async with asyncio.timeout(seconds), aclosing(check(patient)) as found:
+            async for finding in found:
+                findings.append(finding)
+    except TimeoutError:
+        findings.append(Finding("failed", "No answer in time. Check its address, and any firewall or proxy."))
+    except (SetupError, Misconfigured) as problem:
+        findings.append(Finding("failed", str(problem)))
+    except Exception as error:  # One surprise must not hide the other findings.
+        findings.append(Finding("failed", f"The check broke off: {type(error).__name__}: {error}"))
+    return findings
+
+
+def _blanked(finding: Finding, secrets: list[str]) -> Finding:
+    text = finding.text
+    for secret in secrets:
+        text = text.replace(secret, "[secret]") if len(secret) >= SHORTEST_SECRET else text
+    return replace(finding, text=text)
