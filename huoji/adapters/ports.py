@@ -19,12 +19,15 @@ class Gateway(Protocol):
     async def wait(self, receipt: Receipt, until: datetime) -> bool:
         """Whether the message's turn ended in time, in this process or another."""
 
-    async def collect(self, receipt: Receipt, pack: Packer) -> str:
+    async def collect(self, receipt: Receipt, pack: Packer, *, can_send: bool = False) -> str:
         """Claim the conversation's unsent replies, oldest first, and return what `pack` makes of them.
 
         `pack` runs once for a receipt, inside a transaction; every later call returns the same body.
-        What it leaves goes to `Channel.send`.
+        What it leaves goes to `Channel.send`. With `can_send`, nothing overtakes a reply that is being sent.
         """
+
+    async def confirm(self, receipt: Receipt) -> None:
+        """The collected body has been handed over. Without this its replies are soon sent again."""
 
 
 class SharedState(Protocol):

@@ -39,7 +39,9 @@ class TerminalChannel(Channel):
         )
         if not await self._gateway.wait(receipt, until):
             raise TimeoutError("The message is stored, but nothing has answered it. See the log above.")
-        return _REPLIES.validate_json(await self._gateway.collect(receipt, _all_of_them))
+        body = await self._gateway.collect(receipt, _all_of_them)
+        await self._gateway.confirm(receipt)
+        return _REPLIES.validate_json(body)
 
     async def send(self, outgoing: Outgoing) -> None:
         raise Hold("A terminal shows it with the next reply.")

@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
-from typing import Any, NamedTuple
+from datetime import datetime, timedelta
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, case, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.messages import Outgoing, Packer, Receipt, Reply
 from huoji.store.outbox import UNSENT
 from huoji.store.tables.messaging import inbox, outbox
+
+RESPONSE_LEASE = timedelta(seconds=12)
+"""Long enough for a redelivery to fetch the same response. After that the replies are sent again."""
 
 _BODIES = (
     select(inbox.c.id, inbox.c.collected)
@@ -27,13 +30,23 @@ _UNSENT = (
 )
 _KEEP_BODY = update(inbox).where(inbox.c.id == bindparam("row"))
 _MOVE_ON = update(outbox).where(outbox.c.id == bindparam("row"))
+_SEEN = (
+    update(outbox)
+    .where(outbox.c.lane == bindparam("thread"), outbox.c.status == "sending")
+    .where(outbox.c.lease == bindparam("held"))
+    .values(
+        status=case((outbox.c.progress_if_seen.is_(None), "sent"), else_="pending"),
+        progress=func.coalesce(outbox.c.progress_if_seen, outbox.c.progress),
+        lease=None,
+    )
+)
 
 
 class Collection(NamedTuple):
     receipt: Receipt
     pack: Packer
-    may_overtake: bool = True
-    """Whether to go ahead while an earlier reply is being sent."""
+    behind_a_push: Literal["wait", "overtake", "follow"] = "overtake"
+    """While an earlier reply is being sent: ask again later, take the others now, or have them sent too."""
 
 
 async def collect(connection: AsyncConnection, requests: Sequence[Collection]) -> list[str | None]:
@@ -48,16 +61,20 @@ async def collect(connection: AsyncConnection, requests: Sequence[Collection]) -
 
     fresh: dict[int, str] = {}
     changed: dict[int, dict[str, Any]] = {}
-    for key, (receipt, pack, may_overtake) in zip(keys, requests, strict=True):
-        unsent = [row for row in lanes[key] if row["status"] != "sent"]
+    for key, (receipt, pack, behind_a_push) in zip(keys, requests, strict=True):
+        unsent = lanes[key]
         free = [row for row in unsent if row["status"] != "sending" or row["not_before"] <= now]
-        if receipt.id not in bodies and (may_overtake or len(free) == len(unsent)):
-            bodies[receipt.id] = fresh[receipt.id] = _pack(receipt, pack, free, now)
+        policy = behind_a_push if len(free) < len(unsent) else None
+        if receipt.id not in bodies and policy != "wait":
+            for row in free:
+                row.update(status="pending", not_before=now, lease=None)
+            offered = [] if policy == "follow" else free
+            bodies[receipt.id] = fresh[receipt.id] = _pack(receipt, pack, offered, now)
             changed |= {row["id"]: row for row in free}
     if fresh:
         await connection.execute(_KEEP_BODY, [{"row": id_, "collected": body} for id_, body in fresh.items()])
     if changed:
-        columns = ("status", "progress", "not_before", "sent_at", "problem", "lease")
+        columns = ("status", "progress_if_seen", "not_before", "sent_at", "problem", "lease")
         await connection.execute(
             _MOVE_ON, [{"row": id_} | {name: row[name] for name in columns} for id_, row in changed.items()]
         )
@@ -73,9 +90,23 @@ def _pack(receipt: Receipt, pack: Packer, rows: list[dict[str, Any]], now: datet
     ]
     packed = pack(offered)
     for row in rows:
-        row.update(status="pending", not_before=now, lease=None)
         if row["id"] in packed.progress:
-            progress = packed.progress[row["id"]]
-            row.update(sent_at=now, problem=None)
-            row.update({"status": "sent"} if progress is None else {"progress": progress})
+            row.update(
+                status="sending", sent_at=now, problem=None, progress_if_seen=packed.progress[row["id"]]
+            )
+            row.update(lease=_lease(receipt), not_before=now + RESPONSE_LEASE)
     return packed.body
+
+
+async def confirm(connection: AsyncConnection, receipts: Sequence[Receipt]) -> list[None]:
+    """The responses were written. Until now a crash would have repeated their replies, and not lost them."""
+    now = clock.now()
+    await connection.execute(
+        _SEEN,
+        [{"thread": str(each.message.key), "held": _lease(each), "not_before": now} for each in receipts],
+    )
+    return [None] * len(receipts)
+
+
+def _lease(receipt: Receipt) -> str:
+    return f"response {receipt.id}"

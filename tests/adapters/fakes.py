@@ -75,13 +75,16 @@ class FakeGateway:
                 await ended.wait()
         return ended.is_set()
 
-    async def collect(self, receipt, pack):
+    async def collect(self, receipt, pack, *, can_send=False):
         if receipt.id not in self._bodies:
             packed = pack([row for row in self.outbox.values() if row.key == receipt.message.key])
             for reply_id, progress in packed.progress.items():
                 self._advance(reply_id, progress)
             self._bodies[receipt.id] = packed.body
         return self._bodies[receipt.id]
+
+    async def confirm(self, receipt):
+        assert receipt.id in self._bodies
 
     def _advance(self, reply_id, progress):
         if progress is None:

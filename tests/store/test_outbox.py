@@ -4,6 +4,7 @@ from datetime import timedelta
 from huoji import clock
 from huoji.messages import ConversationKey, Packed, Reply
 from huoji.store import collecting, outbox
+from huoji.store.collecting import Collection
 from huoji.store.transcript import say
 from huoji.store.turns import Turns
 from tests.store.queueing import accept, claim, due, ending, message, settle
@@ -14,13 +15,13 @@ async def tell(database, *texts, chat="1", **more):
         return [await say(connection, ConversationKey("test", chat), Reply(text=t), **more) for t in texts]
 
 
-async def collect(database, receipt, limit=9, may_overtake=True):
+async def collect(database, receipt, limit=9, behind_a_push="overtake"):
     def pack(waiting):
         taken = waiting[:limit]
         return Packed("+".join(o.reply.text for o in taken), dict.fromkeys(o.id for o in taken))
 
     async with database.write() as connection:
-        return (await collecting.collect(connection, [collecting.Collection(receipt, pack, may_overtake)]))[0]
+        return (await collecting.collect(connection, [Collection(receipt, pack, behind_a_push)]))[0]
 
 
 def texts(dispatches):
@@ -74,7 +75,27 @@ async def test_a_redelivery_collects_the_same_body_and_the_rest_is_sent(any_data
     (receipt,) = await accept(any_database, message())
     await tell(any_database, "a", "b", "c")
     assert await asyncio.gather(*(collect(any_database, receipt, limit=2) for _ in range(3))) == ["a+b"] * 3
+    assert await due(any_database) == []
+    async with any_database.write() as connection:
+        await collecting.confirm(connection, [receipt])
     assert texts(await due(any_database)) == ["c"]
+
+
+async def test_a_collected_reply_whose_response_was_never_written_is_sent(any_database, skip_ahead):
+    (receipt,) = await accept(any_database, message())
+    await tell(any_database, "reply")
+    assert await collect(any_database, receipt) == "reply"
+    skip_ahead(seconds=13)
+    assert texts(await due(any_database)) == ["reply"]
+
+
+async def test_a_reply_collected_in_part_goes_on_from_there(any_database):
+    (receipt,) = await accept(any_database, message())
+    await tell(any_database, "a long reply")
+    async with any_database.write() as connection:
+        await collecting.collect(connection, [Collection(receipt, lambda rows: Packed("a", {rows[0].id: 2}))])
+        await collecting.confirm(connection, [receipt])
+    assert [dispatch.progress for dispatch in await due(any_database)] == [2]
 
 
 async def test_a_reply_is_collected_or_sent_but_never_both(any_database):
@@ -90,8 +111,17 @@ async def test_a_collector_can_wait_for_a_push_or_go_round_it(any_database):
     (receipt,) = await accept(any_database, message())
     await tell(any_database, "being pushed", "answer")
     await due(any_database)
-    assert await collect(any_database, receipt, may_overtake=False) is None
+    assert await collect(any_database, receipt, behind_a_push="wait") is None
     assert await collect(any_database, receipt) == "answer"
+
+
+async def test_a_collector_can_leave_its_replies_to_follow_a_push(any_database):
+    (receipt,) = await accept(any_database, message())
+    await tell(any_database, "being pushed", "answer")
+    (pushing,) = await due(any_database)
+    assert await collect(any_database, receipt, behind_a_push="follow") == ""
+    await settle(any_database, pushing, "sent")
+    assert texts(await due(any_database)) == ["answer"]
 
 
 async def test_an_acknowledged_message_gets_its_reply_sent_at_once(any_database):

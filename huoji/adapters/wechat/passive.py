@@ -29,16 +29,23 @@ class Delivery:
     can_push: bool
 
 
+@dataclass(frozen=True)
+class Answer:
+    xml: str
+    """Empty to only acknowledge."""
+    collected_for: Receipt | None = None
+
+
 class Responder:
     def __init__(self, gateway: Gateway, timing: Timing, language: Language, *, service_desk: bool) -> None:
         self._gateway = gateway
         self._timing = timing
         self._language = language
         self._service_desk = service_desk
-        self._collecting: set[asyncio.Task[str]] = set()
+        self._collecting: set[asyncio.Task[Answer]] = set()
 
-    async def respond(self, delivery: Delivery, messages: Sequence[Incoming]) -> str | None:
-        """The reply's XML, "" to only acknowledge, or None to leave it to the next delivery."""
+    async def respond(self, delivery: Delivery, messages: Sequence[Incoming]) -> Answer | None:
+        """None leaves it to the next delivery."""
         deadlines = self._deadlines(delivery)
         receipts = [await self._gateway.submit(message.model_copy(update=deadlines)) for message in messages]
         receipt = receipts[-1]
@@ -66,7 +73,7 @@ class Responder:
             "collect_until": after(arrived, 1),
         }
 
-    async def _respond_last(self, delivery: Delivery, receipt: Receipt, ended: bool) -> str:
+    async def _respond_last(self, delivery: Delivery, receipt: Receipt, ended: bool) -> Answer:
         """Respond in time even when the database is slow; replies that miss this response stay unclaimed."""
         claim_by = self._timing.after(delivery.arrived, _STOP_CLAIMING)
         collecting = asyncio.create_task(self._collect(delivery, receipt, ended, claim_by))
@@ -76,15 +83,15 @@ class Responder:
         await asyncio.wait([collecting], timeout=patience)
         if collecting.done():
             return collecting.result()
-        return _text_xml(delivery.callback, self._still_working(delivery))
+        return Answer(_text_xml(delivery.callback, self._still_working(delivery)))
 
-    async def _collect(self, delivery: Delivery, receipt: Receipt, ended: bool, by: datetime) -> str:
+    async def _collect(self, delivery: Delivery, receipt: Receipt, ended: bool, by: datetime) -> Answer:
         def packer(replies: Sequence[Outgoing]) -> Packed:
             if clock.now() > by:
                 return Packed(_text_xml(delivery.callback, self._still_working(delivery)), {})
             return self._pack(delivery, receipt, ended, replies)
 
-        return await self._gateway.collect(receipt, packer)
+        return Answer(await self._gateway.collect(receipt, packer, can_send=delivery.can_push), receipt)
 
     def _pack(self, delivery: Delivery, receipt: Receipt, ended: bool, replies: Sequence[Outgoing]) -> Packed:
         callback = delivery.callback

@@ -13,8 +13,9 @@ from huoji.adapters.wechat.envelope import Envelope, Malformed, Refused
 from huoji.adapters.wechat.inbound import Callback, interpret
 from huoji.adapters.wechat.limits import CALLBACK_BYTES, Timing
 from huoji.adapters.wechat.options import WeChatOptions
-from huoji.adapters.wechat.passive import Delivery, Responder
+from huoji.adapters.wechat.passive import Answer, Delivery, Responder
 from huoji.adapters.wechat.push import Pusher
+from huoji.messages import Receipt
 
 log = structlog.get_logger()
 
@@ -43,18 +44,30 @@ class Webhook:
         except Refused as refusal:
             return _refuse(refusal)
         try:
-            xml = await self._answer(callback, arrived)
+            answer = await self._answer(callback, arrived)
         except Exception as error:
             # Only the type: a database error quotes its parameters, which hold the customer's text.
             log.error("WeChat message left for redelivery", error=type(error).__name__)
-            xml = None
-        if xml is None:
+            answer = None
+        if answer is None:
             # Any response, even an error, may end the redeliveries. Only running out the limit brings one.
             await asyncio.sleep(clock.seconds_until(self.timing.after(arrived, 1.2)))
             return web.Response(status=503)
-        if not xml:
-            return web.Response(text="success")
-        return web.Response(text=self.envelope.seal(xml), content_type="application/xml")
+        response = web.Response(text="success")
+        if answer.xml:
+            response = web.Response(text=self.envelope.seal(answer.xml), content_type="application/xml")
+        if answer.collected_for:
+            await self._hand_over(request, response, answer.collected_for)
+        return response
+
+    async def _hand_over(self, request: web.Request, response: web.Response, receipt: Receipt) -> None:
+        """Only a response that was written counts as delivered."""
+        try:
+            await response.prepare(request)
+            await response.write_eof()
+            await self.gateway.confirm(receipt)
+        except Exception as error:
+            log.warning("A WeChat reply may be sent again", error=type(error).__name__)
 
     async def _read(self, request: web.Request) -> bytes:
         if (request.content_length or 0) > CALLBACK_BYTES:
@@ -65,15 +78,15 @@ class Webhook:
         except TimeoutError:
             raise web.HTTPRequestTimeout from None
 
-    async def _answer(self, callback: Callback, arrived: datetime) -> str | None:
+    async def _answer(self, callback: Callback, arrived: datetime) -> Answer | None:
         messages = interpret(callback, self.options, has_api=self.pusher is not None)
         if not messages:
-            return ""
+            return Answer("")
         if messages[0].kind == "unfollow":
             receipt = await self.gateway.submit(messages[0])
             if self.pusher and receipt.deliveries == 1:
                 await self.pusher.note_unfollow(callback.from_user_name)
-            return ""
+            return Answer("")
         can_push = self.pusher is not None and await self.pusher.note_action(callback)
         return await self.responder.respond(Delivery(callback, arrived, can_push), messages)
 

@@ -28,6 +28,7 @@ class RecordGateway:
         self._signals = signals
         self._accept = Batched(database, inbox.accept)
         self._collect = Batched(database, collecting.collect)
+        self._confirm = Batched(database, collecting.confirm)
         self._waiters: dict[int, set[asyncio.Event]] = defaultdict(set)
         self._watching: asyncio.Task[None] | None = None
 
@@ -51,14 +52,21 @@ class RecordGateway:
             if not self._waiters[receipt.id]:
                 del self._waiters[receipt.id]
 
-    async def collect(self, receipt: Receipt, pack: Packer) -> str:
-        # Replies should arrive in order, but a stuck push must not leave the customer in silence.
+    async def collect(self, receipt: Receipt, pack: Packer, *, can_send: bool = False) -> str:
+        # Replies should arrive in order, but a push that is bound to fail must not leave silence.
         patience = clock.now() + YIELD_TO_A_PUSH
+        collection = Collection(receipt, pack, "follow" if can_send else "wait")
         with self._signals.listen("activity") as bell:
-            while (body := await self._collect(Collection(receipt, pack, clock.now() >= patience))) is None:
+            while (body := await self._collect(collection)) is None:
                 await bell.wait(clock.seconds_until(patience))
-        self._signals.ring("outbox")
+                if clock.now() >= patience:
+                    collection = Collection(receipt, pack, "overtake")
         return body
+
+    async def confirm(self, receipt: Receipt) -> None:
+        await self._confirm(receipt)
+        self._signals.ring("outbox")
+        self._signals.ring("activity")
 
     async def _watch(self) -> None:
         """One query serves everyone who is waiting."""

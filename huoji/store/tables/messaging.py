@@ -73,6 +73,8 @@ outbox = Table(
     Column("once_key", Text, unique=True),
     Column("status", Text, nullable=False, index=True),  # pending, sending, held, sent, failed
     Column("progress", Integer, nullable=False, server_default="0"),
+    # For a collected reply: its progress once the response is written; null if that completes it.
+    Column("progress_if_seen", Integer),
     Column("attempts", Integer, nullable=False, server_default="0"),
     # While sending, this is when the sender's lease runs out.
     Column("not_before", Moment, nullable=False),

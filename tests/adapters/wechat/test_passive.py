@@ -160,9 +160,9 @@ async def test_a_reply_is_not_claimed_for_a_response_that_has_gone(hurried, push
     gateway.answer = lambda _: "七天内可退"
     collect, database_free = gateway.collect, asyncio.Event()
 
-    async def slow_collect(receipt, pack):
+    async def slow_collect(receipt, pack, **more):
         await database_free.wait()
-        return await collect(receipt, pack)
+        return await collect(receipt, pack, **more)
 
     gateway.collect = slow_collect
     assert (await customer.say("退货")).seen is None

@@ -77,6 +77,7 @@ def upgrade() -> None:
         sa.Column("once_key", sa.Text(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("progress", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("progress_if_seen", sa.Integer(), nullable=True),
         sa.Column("attempts", sa.Integer(), server_default="0", nullable=False),
         sa.Column("not_before", sa.DateTime(), nullable=False),
         sa.Column("lease", sa.Text(), nullable=True),
