@@ -13,6 +13,7 @@ from huoji.agents.wording import WORDING
 from huoji.messages import Reply
 
 LONGEST_RECORDED = 20_000
+_DIGRESSIONS = (None, Intent.FAQ, Intent.CHITCHAT, Intent.OUT_OF_SCOPE)
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>~|#$]")
 
 
@@ -22,6 +23,8 @@ def outcome_of(turn: Turn, before: ThreadState, usage: Usage) -> Outcome:
         state.choices = [button.value for button in turn.buttons if button.kind == "choice"]
     if state.proposed and "proposal" not in turn.done:
         state.proposed.lapsed = True
+    if turn.asked and turn.asked.what == "proof" and turn.intent in _DIGRESSIONS:
+        state.awaited = state.awaited or turn.asked
     if "miss" not in turn.done and turn.intent not in (None, Intent.CHITCHAT):
         state.misses = 0
     if turn.sources:

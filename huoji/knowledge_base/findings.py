@@ -32,3 +32,5 @@ class Findings:
     """Best first, whether answerable or not."""
     near: tuple[Hit, ...] = ()
     """When not answerable, up to three hits worth offering as "did you mean", with distinct labels."""
+    margin: float = 0
+    """How far the best hit is above the score that answers, leaving any earlier question aside."""

@@ -89,7 +89,7 @@ class Search:
         if self._reranker and hits:
             hits = await self._reranker.reorder(" ".join(reversed(texts)), hits)
         near = () if answerable or earlier or not bags[0] else _near(hits, verdict)
-        return Findings(answerable, (*leading, *hits)[: max(limit, MIN_HITS)], near)
+        return Findings(answerable, (*leading, *hits)[: max(limit, MIN_HITS)], near, verdict.margin)
 
     async def _embed(self, texts: list[str]) -> Sequence[Vectors | None]:
         if self._encoder and self._corpus.dimensions:

@@ -57,8 +57,12 @@ class Verdict:
         )
 
     @property
+    def margin(self) -> float:
+        return max(self.best.score - self.bar, self.best.by_words - self.bar_by_words)
+
+    @property
     def answerable(self) -> bool:
-        return self.best.score >= self.bar or self.best.by_words >= self.bar_by_words
+        return self.margin >= 0
 
     @property
     def answers_follow_up(self) -> bool:

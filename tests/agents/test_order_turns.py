@@ -1,0 +1,68 @@
+import pytest
+
+from huoji.bot.links import mint_link
+from tests.servers import free_port
+
+TRACKING = "SF1234567890"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["帮我查一下订单 ORD-2024-001 到哪了", "0001"],
+        ["查订单ord-2024-001到哪了", "手机尾号是0001"],
+        ["ＯＲＤ－２０２４－００１", "13800000001"],
+        ["我的快递到哪了", "ORD-2024-001", "０００１"],
+        ["我的快递到哪了", "订单号 ORD-2024-001，尾号 0001"],
+        ["where is ORD-2024-001? my phone ends in 0001"],
+        ["ORD-2024-001 到哪了", "运费怎么算？", "0001"],
+        ["ORD-2024-001 到哪了", "9999", "0001"],
+    ],
+)
+async def test_a_proof_opens_the_order(bot, lines):
+    assert TRACKING in (await bot.say(*lines)).text
+
+
+async def test_a_proof_opens_that_order_only(bot):
+    assert "¥129" not in (await bot.say("ORD-2024-001 尾号0001", "ORD-2024-002 呢")).text
+    assert "ORD-2024-003" not in (await bot.say("/orders")).text
+
+
+@pytest.mark.parametrize("answer", ["我是张三", "1234", "someone@example.com", "我要退款"])
+async def test_anothers_order_and_a_missing_one_look_the_same(bot, answer):
+    async def probe(number):
+        said = [await bot.say(line, customer="2") for line in ("/reset", f"查一下 {number}", answer)]
+        return str(said).replace(number, "N")
+
+    assert await probe("ORD-2024-001") == await probe("ORD-2024-999")
+
+
+async def test_after_too_many_wrong_proofs_the_right_one_fails_too(bot):
+    said = await bot.say(
+        "ORD-2024-001 到哪了", *map(str, range(1000, 1005)), "/forget", "ORD-2024-001 尾号0001"
+    )
+    assert TRACKING not in said.text and "转人工" in said.buttons
+
+
+async def test_a_linked_customer_gets_the_latest_order_and_a_choice(bot):
+    said = await bot.say("我的订单到哪了", customer="1")
+    assert "最近" in said.text and len(said.buttons) == 2
+    assert TRACKING in (await bot.say("我的键盘发货了吗", customer="1")).text
+
+
+async def test_a_link_code_works_once_and_the_request_carries_on(bot):
+    code = (await mint_link(bot.core, "1")).code
+    assert TRACKING in (await bot.say("ORD-2024-001 到哪了", code.lower())).text
+    assert TRACKING not in (await bot.say(f"/start {code}", "ORD-2024-001", user="second")).text
+
+
+async def test_a_chat_that_passes_to_another_customer_starts_afresh(bot):
+    await bot.terminal.exchange("shared", "ORD-2024-001 到哪了", "1")
+    (reply,) = await bot.terminal.exchange("shared", "刚才那个订单能退款吗？", "2")
+    assert "ORD-2024-001" not in reply.text
+
+
+async def test_an_order_system_that_is_down_is_admitted(start_bot):
+    bot = await start_bot({"orders": {"api_url": f"http://127.0.0.1:{free_port()}"}})
+    said = await bot.say("ORD-2024-001 到哪了", customer="1")
+    assert "连不上" in said.text and said.buttons == ["转人工"]
