@@ -1,6 +1,7 @@
 """The real `huoji` command, run as its users run it."""
 
 import asyncio
+import itertools
 import json
 import os
 import signal
@@ -78,10 +79,11 @@ class Deployment:
         self.folder = folder
         self.settings = {"HUOJI_SHOP": str(folder), "HUOJI_RATE_LIMITS": "off"} | settings
         self.started = []
+        self._numbers = itertools.count()
 
     async def serve(self, *arguments, port=None, **settings):
         port = port or free_port()
-        log_path = self.folder / f"serve-{len(self.started)}.log"
+        log_path = self.folder / f"serve-{next(self._numbers)}.log"
         with log_path.open("w") as log:
             env = environment(**self.settings | settings, HUOJI_PORT=str(port))
             process = await asyncio.create_subprocess_exec(

@@ -1,0 +1,74 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.processes import Deployment, huoji
+
+HEADER = "order_id,customer_id,customer_name,phone,product,quantity,amount,currency,status\n"
+
+
+def test_help_imports_nothing_slow():
+    probe = "import sys, huoji.bot.cli; print(*{name.split('.')[0] for name in sys.modules})"
+    loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout
+    assert not {"aiohttp", "langchain_core", "numpy", "pydantic", "sqlalchemy"} & set(loaded.split())
+
+
+async def test_without_a_shop_the_sample_runs_and_says_so_even_without_an_encoder(tmp_path):
+    lines = ["你们的退货政策是什么样的？", "", "/reset", "ORD-2024-001"]
+    settings = {"HUOJI_DATA_DIR": str(tmp_path), "HUOJI_ENCODER": str(tmp_path)}
+    done = await huoji("chat", "--json", "--customer", "1", lines=lines, cwd=tmp_path, **settings)
+    assert "sample shop" in done.err and "HF_ENDPOINT" in done.err
+    answer, _, _, order = done.rows
+    assert list(answer) == ["text", "intent", "sources", "tools", "buttons", "model_calls"]
+    assert (answer["sources"], order["tools"]) == (["returns.md"], ["order_query"])
+
+
+async def test_a_new_shop_from_its_first_document_to_its_first_refund(tmp_path):
+    folder = tmp_path / "茶叶店"
+    assert (await huoji("init", folder)).status == 0
+    shop = Deployment(folder)
+    assert await shop.listed("orders") == []
+
+    (folder / "knowledge" / "faq.csv").write_text("问题,答案\n用多少度的水泡,八十五度左右最好\n", "gbk")
+    (folder / "knowledge" / "scan.pdf").write_bytes(b"not a PDF")
+    found = await shop.run("kb", "search", "--json", lines=["泡茶的水要多少度", "火星有多远"])
+    assert [row["answerable"] for row in found.rows] == [True, False]
+    assert "八十五度" in found.rows[0]["hits"][0]["text"] and "scan.pdf" in found.err
+
+    export = tmp_path / "export.csv"
+    export.write_text(HEADER + "T-100,9,王五,13800000009,龙井,1,lots,CNY,pending\n")
+    refused = await shop.run("orders", "import", export)
+    assert refused.status == 1 and "line 2" in refused.err
+    export.write_text(HEADER + "T-100,9,王五,13800000009,龙井,1,800,CNY,pending\n")
+    assert "1 new" in (await shop.run("orders", "import", export)).out
+
+    code = (await shop.run("link", "9", "--json")).rows[0]["code"]
+    await shop.run("chat", "--json", lines=[code, "T-100 我要退款", "确认"])
+    assert (await shop.run("refunds", "approve", "T-100", "--amount", "900")).status == 1
+    assert (await shop.run("refunds", "approve", "T-100")).status == 0
+    (refund,) = await shop.listed("refunds")
+    assert (refund["order_id"], refund["status"], refund["total"]) == ("T-100", "awaiting_payment", "¥800")
+    assert "已取消" in (await shop.run("chat", "--json", lines=["你好"])).rows[0]["text"]
+
+
+async def test_init_overwrites_nothing(tmp_path):
+    (tmp_path / "huoji.toml").write_text("name = 'mine'")
+    done = await huoji("init", tmp_path, "--sample", "id-photo")
+    assert done.status == 1 and [path.name for path in tmp_path.iterdir()] == ["huoji.toml"]
+
+
+@pytest.mark.parametrize(
+    "toml, settings, named",
+    [
+        ("[refunds]\nautomatic_limt = 5", {}, "refunds.automatic_limt: there is no such setting"),
+        ("name = ", {}, "huoji.toml cannot be read"),
+        ("", {"WECHAT_APP_ID": "wx1"}, "WECHAT_TOKEN"),
+        ("", {"DATABASE_URL": "postgresql://u:hunter22@127.0.0.1:1/x"}, "cannot be opened"),
+    ],
+)
+async def test_a_mistake_in_the_set_up_is_named_without_a_traceback(tmp_path, toml, settings, named):
+    (tmp_path / "huoji.toml").write_text(toml)
+    done = await huoji("--shop", tmp_path, "tickets", "list", **settings)
+    assert done.status == 1 and named in done.err
+    assert "Traceback" not in done.err and "hunter22" not in done.err

@@ -1,0 +1,72 @@
+import logging
+import os
+import re
+
+import pytest
+import structlog
+
+from huoji.bot.config import ShopConfig
+from huoji.bot.home import find_home
+from huoji.bot.logs import configure_logs
+from huoji.bot.new_shop import SAMPLES, create_shop
+from huoji.bot.problems import SetupError
+from huoji.bot.settings import Settings
+from tests.processes import environment
+
+
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch):
+    monkeypatch.setattr(os, "environ", environment())
+
+
+def uncommented(path):
+    return re.sub(r"(?m)^#(?=\S)", "", path.read_text())
+
+
+def test_a_new_shops_files_show_only_settings_that_exist(tmp_path):
+    (tmp_path / "huoji.toml").write_text(uncommented(SAMPLES / "empty" / "huoji.toml"))
+    assert ShopConfig.read(tmp_path / "huoji.toml").refunds.automatic_limit == 500
+    names = set(re.findall(r"(?m)^(\w+)=", uncommented(SAMPLES / "env.example")))
+    assert names - {name.upper() for name in Settings.model_fields} == {"HF_ENDPOINT"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_settings_saved_by_windows_read_the_same(tmp_path, encoding):
+    (tmp_path / "huoji.toml").write_text('# 店铺的基本设置\r\nname = "我的茶叶店"\r\n', encoding)
+    (tmp_path / ".env").write_text(
+        "HUOJI_PORT=9000\r\n# 这是微信的设置\r\nOPENAI_API_KEY=a${b}\r\n", encoding
+    )
+    home = find_home(tmp_path)
+    assert (home.config.name, home.settings.huoji_port, home.settings.openai_api_key) == (
+        "我的茶叶店",
+        9000,
+        "a${b}",
+    )
+
+
+def test_the_samples_orders_stay_out_of_a_real_shops_storage(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    create_shop(tmp_path / "real", None)
+    os.environ["HUOJI_DATA_DIR"] = str(tmp_path / "data")
+    assert find_home(None).data != find_home(tmp_path / "real").data
+    os.environ["DATABASE_URL"] = "postgresql://127.0.0.1/real"
+    with pytest.raises(SetupError, match="--shop"):
+        find_home(None)
+
+
+@pytest.mark.parametrize("as_json", [False, True])
+def test_no_secret_or_phone_number_reaches_the_log(capsys, monkeypatch, as_json):
+    monkeypatch.setattr(logging.root, "handlers", [])
+    settings = Settings(telegram_bot_token="123:TOKEN-X", database_url="postgresql://u:hunter22@db/x")
+    configure_logs(as_json=as_json, secrets=settings.secrets(), level=logging.INFO)
+    try:
+        try:
+            raise OSError("POST /bot123:TOKEN-X/getMe for 13912345678")
+        except OSError:
+            structlog.get_logger().exception("ours", password="hunter22")
+            logging.getLogger("library").exception("theirs")
+    finally:
+        structlog.reset_defaults()
+    logged = capsys.readouterr().err
+    assert "ours" in logged and "theirs" in logged
+    assert not any(secret in logged for secret in ("TOKEN-X", "hunter22", "13912345678"))
