@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from huoji.agents.wording import describe
 from huoji.bot.records import Records
@@ -10,6 +10,7 @@ from huoji.bot.staff.news import LAST_LINES, RELAYED_AT_ONCE, News, must_not_shi
 from huoji.bot.staff.posts import File, Post, clip, title_of
 from huoji.bot.staff.wording import WORDING
 from huoji.messages import ConversationKey
+from huoji.shop.identity.visitor import Visitor
 from huoji.shop.money import format_money
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.refunds.model import Refund, RefundStatus
@@ -93,14 +94,14 @@ class Cards:
         await self._add_customer(post, ticket.conversation, ticket.customer_id, *origin)
         latest = ticket.details if len(ticket.details) <= DETAILS else f"…{ticket.details[1 - DETAILS :]}"
         post.quote(words("heading.details"), latest, DETAILS)
-        await self._add_orders(post, ticket.order_id, ticket.customer_id)
+        await self._add_orders(post, ticket.order_id, await self._visitor(ticket))
 
     async def _refund(self, refund: Refund, news: News) -> Post:
         words = self._words
         title = title_of(
             refund.reference,
             words("refund.title", amount=format_money(refund.amount, refund.currency)),
-            words(f"refund.event.{news.what}", actor=news.actor),
+            words(f"refund.event.{news.what}", actor=news.actor or words("refund.system")),
         )
         if must_not_ship(refund, news.what) and refund.counts:
             title += "\n" + words(f"refund.hold.{refund.kind}", order=refund.order_id)
@@ -110,7 +111,7 @@ class Cards:
         if refund.status == "awaiting_approval" and refund.review_reasons:
             reasons = " / ".join(words(f"refund.review.{reason}") for reason in refund.review_reasons)
             post.say(words("heading.review", reasons=reasons))
-        await self._add_orders(post, refund.order_id, None)
+        await self._add_orders(post, refund.order_id)
         if news.what in ("requested", "accepted"):
             await self._add_customer(post, refund.conversation, refund.customer_id)
             post.quote(words("heading.customer_reason"), refund.customer_reason, DETAILS)
@@ -148,14 +149,21 @@ class Cards:
         who = await self._who(conversation, *more, customer_id and f"ID {customer_id}")
         post.quote(self._words("heading.customer"), who, NAME)
 
-    async def _add_orders(self, post: Post, order_id: str | None, customer_id: str | None) -> None:
+    async def _visitor(self, ticket: Ticket) -> Visitor:
+        async with self._records.database.read() as connection:
+            found = await find_conversation(connection, ticket.conversation or "")
+        if found is None:
+            return Visitor(ticket.platform or "", None, ticket.customer_id)
+        return await self._shop.identity.visitor(found.key.channel, found.sender, ticket.customer_id)
+
+    async def _add_orders(self, post: Post, order_id: str | None, visitor: Visitor | None = None) -> None:
         """The order concerned, with its parcels, and then the customer's others."""
-        book, lines = self._shop.orders, [order_id] if order_id else []
+        lines = [order_id] if order_id else []
         try:
-            if order := await book.get(order_id) if order_id else None:
+            if order := await self._shop.orders.get(order_id) if order_id else None:
                 lines = [describe.order_line(self._language, order)]
                 lines += [f"  {parcel.courier} {parcel.tracking_number}" for parcel in order.parcels]
-            for other in await book.find(customer_id=customer_id, limit=LISTED_ORDERS) if customer_id else ():
+            for other in await self._shop.identity.orders(visitor, LISTED_ORDERS) if visitor else ():
                 if not order or other.order_id != order.order_id:
                     lines.append(describe.order_line(self._language, other))
         except SourceUnavailable:
@@ -165,7 +173,11 @@ class Cards:
     async def _add_lines(self, post: Post, ticket: Ticket, *, only_newer: bool) -> None:
         query = select(transcript).where(transcript.c.conversation == ticket.conversation)
         if only_newer:
-            query = query.where(transcript.c.created_at > ticket.created_at)
+            # The turn that opened the ticket is recorded just after it, and was on its first post.
+            after = query.where(transcript.c.created_at >= ticket.created_at).subquery()
+            query = query.where(
+                transcript.c.created_at > select(func.min(after.c.created_at)).scalar_subquery()
+            )
             query = query.where(transcript.c.created_at <= (ticket.claimed_at or ticket.updated_at))
         async with self._records.database.read() as connection:
             rows = (await connection.execute(query.order_by(transcript.c.id.desc()).limit(LAST_LINES))).all()
