@@ -1,11 +1,13 @@
 """One question from staff, one answer. Code answers what it fully understands; a model gets the rest."""
 
+import asyncio
 from dataclasses import replace
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from huoji import clock
 from huoji.agents.language import detect_language
 from huoji.agents.models import ModelUnavailable
-from huoji.bot.core import Core
 from huoji.bot.staff_assistant.answer import Answer
 from huoji.bot.staff_assistant.lookups import Lookups
 from huoji.bot.staff_assistant.statistics import count
@@ -14,13 +16,16 @@ from huoji.bot.staff_assistant.wording import say
 from huoji.messages import Language
 from huoji.shop.orders.model import SourceUnavailable
 
+if TYPE_CHECKING:
+    from huoji.bot.core import Core
+
 MAX_QUESTION_LENGTH = 500
 
 
 class StaffAssistant:
     """It only reads. The caller has checked that staff are asking."""
 
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: "Core") -> None:
         self._core = core
 
     async def ask(self, question: str, language: Language | None = None) -> Answer:
@@ -48,7 +53,8 @@ class StaffAssistant:
             return found
         if core.models is None:
             return await self._nearest(question, tally, language)
-        # It brings sqlglot, which a shop without a model need not load.
+        # It is slow to load, and a shop without a model never needs it.
+        await asyncio.to_thread(import_module, "sqlglot")
         from huoji.bot.staff_assistant.free_questions import answer_with_sql
 
         try:

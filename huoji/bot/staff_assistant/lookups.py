@@ -22,6 +22,7 @@ MAX_NAMED = 10
 MAX_ORDERS = 20
 
 _REFERENCE = re.compile(r"(?<![A-Z0-9-])[RT]-(?:[A-Z][A-Z0-9]){4}(?![A-Z0-9])")
+_IDENTIFIER = re.compile(r"[!-~]{1,64}")
 _AROUND_A_NAME = re.compile(
     r"(?:请|帮我|查询|查|找|看看|一下|客户|顾客|用户|手机号|电话|邮箱|运单号?|快递单号|订单号?|[ :]"
     r"|(?:look up|find|show|me|the|who is|orders?|of|for|from|by|customer|id"
@@ -56,7 +57,12 @@ class Lookups:
     async def by_name(self, question: str) -> Answer | None:
         """When the whole question asks for a name, customer id, phone number, address or parcel."""
         words = _AROUND_A_NAME.fullmatch(unicodedata.normalize("NFKC", question))
-        return await self._named(words["name"]) if words else None
+        if words is None:
+            return None
+        # Any question is left over as a "name", and the shop's own system need not be sent each of them.
+        if self._records.home.config.orders.api_url and not _IDENTIFIER.fullmatch(words["name"]):
+            return None
+        return await self._named(words["name"])
 
     async def _named(self, name: str) -> Answer | None:
         if order := await self._shop.orders.get(name):

@@ -94,8 +94,8 @@ async def _on_postgresql(url: URL, sql: str) -> _Fetched:
 
 
 def _cell(value: object) -> Cell:
-    if isinstance(value, Decimal | float) and abs(value := float(value)) < 1e15:
-        return int(value) if value.is_integer() else round(value, 4)
+    if isinstance(value, Decimal | float) and abs(number := float(value)) < 1e15:
+        return int(number) if number.is_integer() else round(number, 4)
     if value is None or isinstance(value, int):
         return value
     text = f"{value:%F %T}" if isinstance(value, datetime) else str(value)

@@ -65,7 +65,7 @@ async def count(records: Records, tally: Tally, language: Language) -> Answer:
     )
 
 
-def _query(tally: Tally) -> tuple[Select[Any], ColumnElement[datetime]]:
+def _query(tally: Tally) -> tuple[Select[*tuple[Any, ...]], ColumnElement[datetime]]:
     """Groups with a `name` and a `number`, and the moment that puts a row in a period."""
     if tally.subject == "conversations":
         name = conversations.c.channel.label("name")

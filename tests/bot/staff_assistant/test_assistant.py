@@ -2,6 +2,8 @@ import subprocess
 import sys
 from datetime import UTC, datetime
 
+from aiohttp import web
+from aiohttp.test_utils import TestServer
 from sqlalchemy import select, update
 
 from huoji import clock
@@ -126,3 +128,18 @@ async def test_the_command_prints_the_answer(core):
 def test_sqlglot_is_loaded_only_for_a_model():
     code = "import sys, huoji.bot.staff_assistant.assistant; sys.exit('sqlglot' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+async def test_orders_in_the_shops_own_system_are_not_counted_and_may_be_out_of_reach(folder):
+    @web.middleware
+    async def unavailable(request, handler):
+        raise web.HTTPServiceUnavailable
+
+    async with (
+        TestServer(web.Application(middlewares=[unavailable])) as system,
+        open_shop(folder, config={"orders": {"api_url": str(system.make_url("/"))}}) as core,
+    ):
+        assert "不能统计" in (await ask(core, "今天有多少订单")).text
+        assert "连不上" in (await ask(core, "ORD-2024-001")).text
+        assert "0 单" in (await ask(core, "今天退款多少单")).text
+        assert "连不上" not in (await ask(core, "投诉的处理流程是什么")).text
