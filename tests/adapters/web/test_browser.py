@@ -62,7 +62,7 @@ async def test_a_newcomer_plays_the_customer(tmp_path):
         await hears("T-")
         await staff_reply(core, f"在的 {MARKUP}")
         await hears(f"在的 {MARKUP}", "staff")
-        await expect(page.get_by_role("status")).to_have_text("人工客服正在为您服务")
+        await expect(page.get_by_role("status")).to_have_text("人工客服服务中")
         assert await page.evaluate("document.documentElement.scrollWidth") == 375
         assert errors == []
         await browser.close()

@@ -11,6 +11,7 @@ from huoji.store.tables.messaging import conversations, outbox
 from huoji.store.tables.orders import order_versions
 from tests.adapters.web.visitor import staff_reply, visiting
 from tests.shops import open_shop, serving, until
+from tests.standins.model import ModelStandIn
 
 JPEG = b"\xff\xd8\xff\xe0 not much of a photo"
 
@@ -188,3 +189,14 @@ async def test_a_real_shop_shows_no_orders_and_no_console(tmp_path):
     async with open_shop(tmp_path, config=config) as core, serving(core), visiting(core) as ann:
         assert "&lt;i&gt;店" in ann.page
         assert not any(hidden in ann.page for hidden in ("ORD-", "/console", "<i>店"))
+
+
+async def test_a_models_markdown_is_rendered_and_a_customers_is_not(tmp_path):
+    async with (
+        ModelStandIn("请打开**充电盒**再配对。") as model,
+        open_shop(tmp_path, huoji_model="any", openai_base_url=model.url) as core,
+        serving(core),
+        visiting(core) as ann,
+    ):
+        assert "<strong>充电盒</strong>" in (await ann.say("蓝牙耳机**怎么**配对？"))["html"]
+        assert (await ann.chat())["lines"][0]["html"] is None
