@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from huoji.agents.intent.classifier import IntentClassifier
 from huoji.agents.intent.labels import Intent, Reading
 
 
 class IntentCase(BaseModel, frozen=True):
-    text: str
+    text: str = Field(pattern=r"\S")
     intent: Intent
     source: str = "unnamed"
 

@@ -1,0 +1,1 @@
+"""Measures the bot: search, intents and whole dialogues."""
