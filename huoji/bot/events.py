@@ -61,7 +61,7 @@ class EventCourier:
                 else describe.refund_state(self.records.shop, language, event.refund)
             )
         ticket = event.ticket
-        if event.what == "escalated" and ticket.kind == "handoff":
+        if event.what == "escalated" and ticket.kind == "handoff" and not conversation.taken_by:
             key = "escalated"
         elif event.what == "closed" and not ticket.claimed_by:
             key = "closed"

@@ -15,6 +15,7 @@ from huoji.store.tables.messaging import inbox, outbox
 
 RESPONSE_LEASE = timedelta(seconds=12)
 """Long enough for a redelivery to fetch the same response. After that the replies are sent again."""
+_IN_A_RESPONSE = "response "
 
 _BODIES = (
     select(inbox.c.id, inbox.c.collected)
@@ -65,6 +66,8 @@ async def collect(connection: AsyncConnection, requests: Sequence[Collection]) -
         unsent = lanes[key]
         free = [row for row in unsent if row["status"] != "sending" or row["not_before"] <= now]
         policy = behind_a_push if len(free) < len(unsent) else None
+        if policy == "overtake":  # a response that was not confirmed by now is repeated, not skipped
+            free = [row for row in unsent if row in free or row["lease"].startswith(_IN_A_RESPONSE)]
         if receipt.id not in bodies and policy != "wait":
             for row in free:
                 row.update(status="pending", not_before=now, lease=None)
@@ -109,4 +112,4 @@ async def confirm(connection: AsyncConnection, receipts: Sequence[Receipt]) -> l
 
 
 def _lease(receipt: Receipt) -> str:
-    return f"response {receipt.id}"
+    return f"{_IN_A_RESPONSE}{receipt.id}"

@@ -13,6 +13,7 @@ from sqlalchemy import URL, Table, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 TIMEOUT_SECONDS = 30
 _DRIVERS = {
@@ -74,6 +75,12 @@ def is_outage(error: BaseException) -> bool:
         return error.connection_invalidated
     # asyncpg's errors reach us unwrapped only while connecting.
     return isinstance(error, OSError) or type(error).__module__.startswith("asyncpg")
+
+
+despite_outages = retry(
+    retry=retry_if_exception(is_outage), wait=wait_fixed(0.25), stop=stop_after_delay(60), reraise=True
+)
+"""For recording what has already happened, which would otherwise be done again once its lease ran out."""
 
 
 def _sqlite_engines(url: URL) -> tuple[AsyncEngine, AsyncEngine]:

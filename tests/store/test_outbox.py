@@ -89,6 +89,14 @@ async def test_a_collected_reply_whose_response_was_never_written_is_sent(any_da
     assert texts(await due(any_database)) == ["reply"]
 
 
+async def test_the_next_response_repeats_one_that_was_never_written(any_database):
+    first, second = await accept(any_database, message(), message())
+    await tell(any_database, "lost")
+    await collect(any_database, first)
+    await tell(any_database, "next")
+    assert await collect(any_database, second) == "lost+next"
+
+
 async def test_a_reply_collected_in_part_goes_on_from_there(any_database):
     (receipt,) = await accept(any_database, message())
     await tell(any_database, "a long reply")

@@ -1,5 +1,6 @@
 """WeChat's error codes, grouped by what to do about them."""
 
+BUSY = -1
 STALE_TOKEN = {40001, 40014, 42001}
 WINDOW_CLOSED = {43004, 45015}
 BAD_MESSAGE = {40003, 44004, 45002}

@@ -65,20 +65,35 @@ class Responder:
     def _deadlines(self, delivery: Delivery) -> dict[str, datetime | None]:
         after, arrived = self._timing.after, delivery.arrived
         if not delivery.can_push:
-            answer_by = after(arrived, DELIVERIES - 1 + _MODEL_LOSES)
-            return {"answer_by": answer_by, "collect_until": after(arrived, DELIVERIES)}
+            left = DELIVERIES - self._missed(delivery)
+            return {
+                "answer_by": after(arrived, left - 1 + _MODEL_LOSES),
+                "collect_until": after(arrived, left),
+            }
         short_window = delivery.callback.grant is EVENT_GRANT
         return {
             "answer_by": arrived + EVENT_GRANT.lasts * 0.75 if short_window else None,
             "collect_until": after(arrived, 1),
         }
 
+    def _missed(self, delivery: Delivery) -> int:
+        """How many deliveries went to a process that was down, judging by the message's age."""
+        # Its time is in whole seconds. An age beyond the last delivery means that a clock is wrong.
+        age = delivery.arrived.timestamp() - delivery.callback.create_time - 1
+        missed = int(max(0, age) / self._timing.limit + 0.25)
+        return min(missed, DELIVERIES - 1) if missed <= DELIVERIES else 0
+
+    def _collected(self, collecting: asyncio.Task[Answer]) -> None:
+        self._collecting.discard(collecting)
+        if not collecting.cancelled():
+            collecting.exception()  # too late to matter: the replies stay in the outbox
+
     async def _respond_last(self, delivery: Delivery, receipt: Receipt, ended: bool) -> Answer:
         """Respond in time even when the database is slow; replies that miss this response stay unclaimed."""
         claim_by = self._timing.after(delivery.arrived, _STOP_CLAIMING)
         collecting = asyncio.create_task(self._collect(delivery, receipt, ended, claim_by))
         self._collecting.add(collecting)
-        collecting.add_done_callback(self._collecting.discard)
+        collecting.add_done_callback(self._collected)
         patience = clock.seconds_until(self._timing.after(delivery.arrived, _RESPOND))
         await asyncio.wait([collecting], timeout=patience)
         if collecting.done():

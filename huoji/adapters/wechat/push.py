@@ -73,7 +73,8 @@ class Pusher:
             await self.ability.learn(False)
         elif code not in errors.BAD_MESSAGE:
             log.warning("WeChat push is failing", reason=str(error))
-            if await self.ability.get():
+            # A hiccup changes nothing: the outbox tries that push again.
+            if code not in (None, errors.BUSY) and await self.ability.get():
                 await self.ability.learn(None)
 
     def _verdict(self, code: int) -> Exception | None:

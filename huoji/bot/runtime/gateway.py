@@ -13,7 +13,7 @@ from huoji.messages import Incoming, Packer, Receipt
 from huoji.store import collecting, inbox
 from huoji.store.batching import Batched
 from huoji.store.collecting import Collection
-from huoji.store.database import Database
+from huoji.store.database import Database, despite_outages
 from huoji.store.shared_values import SharedValues
 
 POLL_SECONDS = 0.2
@@ -28,7 +28,7 @@ class RecordGateway:
         self._signals = signals
         self._accept = Batched(database, inbox.accept)
         self._collect = Batched(database, collecting.collect)
-        self._confirm = Batched(database, collecting.confirm)
+        self._confirm = despite_outages(Batched(database, collecting.confirm).__call__)
         self._waiters: dict[int, set[asyncio.Event]] = defaultdict(set)
         self._watching: asyncio.Task[None] | None = None
 

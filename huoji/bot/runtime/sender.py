@@ -16,7 +16,7 @@ from huoji.bot.runtime.signals import Signals
 from huoji.messages import ConversationKey, Hold, Outgoing, Reply, RetryLater, Undeliverable
 from huoji.store import outbox
 from huoji.store.batching import Batched
-from huoji.store.database import Database
+from huoji.store.database import Database, despite_outages
 from huoji.store.outbox import Dispatch, Settlement
 
 Courier = Callable[[Mapping[str, Any]], Awaitable[None]]
@@ -44,7 +44,7 @@ class Sender(Pump[Dispatch]):
         super().__init__(database, signals)
         self._channels = channels
         self._couriers = couriers
-        self._settle = Batched(database, outbox.settle)
+        self._settle = despite_outages(Batched(database, outbox.settle).__call__)
 
     async def claim(self, connection: AsyncConnection, limit: int) -> Sequence[Dispatch]:
         return await outbox.claim(connection, [*self._channels, *self._couriers], limit, LEASE_SECONDS)

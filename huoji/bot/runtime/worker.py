@@ -18,7 +18,7 @@ from huoji.bot.runtime.pump import LEASE_SECONDS, Pump
 from huoji.bot.runtime.signals import Signals
 from huoji.messages import ConversationKey, Receipt
 from huoji.store import inbox, transcript
-from huoji.store.database import Database, is_outage
+from huoji.store.database import Database, despite_outages, is_outage
 from huoji.store.effects import Stale
 from huoji.store.inbox import Claim
 from huoji.store.turns import Ending, Relay, Turns
@@ -67,7 +67,10 @@ class Worker(Pump[Claim]):
         except Stale:
             await self._release(job, failed=True)
         except Exception as error:
-            log.exception("A turn failed", message=job.waiting[0].id, attempt=job.attempt)
+            if is_outage(error):
+                log.warning("A turn waits for the database", message=job.waiting[0].id)
+            else:
+                log.exception("A turn failed", message=job.waiting[0].id, attempt=job.attempt)
             await self._release(job, failed=not is_outage(error), pause=min(0.1 * job.attempt**2, 60))
 
     async def _take_turn(self, claim: Claim) -> None:
@@ -129,6 +132,7 @@ class Worker(Pump[Claim]):
         await self._release(claim, failed=False, pause=pause)
         return True
 
+    @despite_outages
     async def _release(self, claim: Claim, *, failed: bool, pause: float = 0) -> None:
         async with self.database.write() as connection:
             await inbox.release(connection, claim, failed=failed, pause=pause)

@@ -7,6 +7,7 @@ from structlog.testing import capture_logs
 
 from huoji import clock
 from huoji.messages import Hold, Reply
+from tests.standins.wechat import to_xml
 from tests.standins.wechat_customer import Seen
 
 LONG = "".join(f"这是第{number}句话，内容比较长。" for number in range(150))
@@ -170,6 +171,22 @@ async def test_a_reply_is_not_claimed_for_a_response_that_has_gone(hurried, push
     await asyncio.sleep(0.01)
     await gateway.drain(pushing)
     assert customer.seen == [Seen("push", "七天内可退")]
+
+
+@pytest.mark.parametrize("age, seconds_left", [(0, 15), (6, 10), (11, 5), (3600, 15)])
+async def test_deliveries_that_nobody_took_are_counted_from_the_messages_age(
+    wx, channel, gateway, age, seconds_left
+):
+    sent = {
+        "ToUserName": wx.account,
+        "FromUserName": "zhang",
+        "CreateTime": int(clock.now().timestamp()) - age,
+    }
+    await wx.deliver(to_xml(**sent, MsgType="text", Content="退货", MsgId=1))
+    (receipt,) = gateway.receipts.values()
+    assert (
+        round((receipt.message.collect_until - receipt.received_at).total_seconds() / 5) * 5 == seconds_left
+    )
 
 
 async def test_many_callbacks_wait_side_by_side(wx, channel, gateway):
