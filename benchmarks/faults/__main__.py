@@ -13,7 +13,7 @@ from tests.servers import PostgresServer, RedisServer
 parser = argparse.ArgumentParser(prog="python -m benchmarks.faults", description="The fault run.")
 parser.add_argument("--short", action="store_true", help="the form that the test suite runs")
 parser.add_argument("--seed", type=int, default=1)
-parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder for the shop, logs and chats")
+parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder for the logs, chats and record")
 options = parser.parse_args()
 if options.keep and options.keep.exists():
     parser.error(f"{options.keep} exists already")

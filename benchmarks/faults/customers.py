@@ -31,7 +31,9 @@ class Customer:
             if heard and step.patient and await self.reads(step.mark) and step.refund:
                 await self._confirm(step.refund)
         for number in self.confirmed:
-            # In English, so that the answer can be told from a repeat of the first one.
+            # In English and in a turn of its own, so that the answer can be told from a repeat of the first.
+            if not self.said[-1].notice:
+                await self.reads(self.said[-1].mark)
             await self.say(f"I want a refund for order {number}", rf"(?i)order {number}\b.*\bR-")
 
     async def reads(self, mark):
@@ -45,7 +47,7 @@ class Customer:
         return any(re.search(mark, text) for text in self.screen)
 
     async def _confirm(self, order):
-        """Says yes twice. A bot that cannot be sure that its proposal arrived asks again, and is left at that."""
+        """Says yes twice. A bot that is unsure whether its proposal arrived asks again, and gets no more."""
         made = f"订单 {order.number} .*编号"
         if await self.say("确认", f"{made}|{ASKED_AGAIN}"):
             await self.reads(f"{made}|{ASKED_AGAIN}")

@@ -15,11 +15,12 @@ from benchmarks.faults.cast import write_orders, write_parts
 from benchmarks.faults.customers import PATIENCE_SECONDS, TelegramCustomer, WeChatCustomer
 from benchmarks.faults.judge import Record, judge
 from benchmarks.faults.world import ROLES, BalancedWeChat, World
+from huoji.bot.backup.saving import back_up
 from huoji.store.database import Database
 from huoji.store.tables.messaging import inbox, outbox
 from huoji.store.tables.shop import refunds
 from tests.processes import Deployment
-from tests.shops import until
+from tests.shops import make_home, until
 from tests.standins.model import ModelStandIn
 from tests.standins.telegram import TelegramStandIn
 
@@ -104,7 +105,7 @@ async def run(size, seed, folder, postgres, redis):
             for act, (name, *arguments) in enumerate(faults):
                 await cues.begin(act)
                 await asyncio.sleep(1)
-                print(time.strftime("%X"), name, *arguments, file=sys.stderr, flush=True)
+                print(_so_far(customers), "| next:", name, *arguments, file=sys.stderr, flush=True)
                 await getattr(world, name)(*arguments)
         record = await _final_record(world)
         chats = [customer.chat() for customer in customers]
@@ -122,6 +123,14 @@ async def run(size, seed, folder, postgres, redis):
         "telegram_calls_refused": len(world.telegram.refusals),
         "wechat_messages_redelivered": sum(each.deliveries > 1 for each in world.wechat.exchanges),
     }
+
+
+def _so_far(customers):
+    """Shows which fault the repeats and notices follow."""
+    said = [each for customer in customers for each in customer.said]
+    repeats = sum(len(customer.screen) - len(set(customer.screen)) for customer in customers)
+    notices = sum(each.notice for each in said)
+    return f"{time.strftime('%X')} {len(said)} said, {repeats} repeats, {notices} WeChat notices"
 
 
 async def _set_stage(stack, random, parts, folder, postgres, redis):
@@ -160,6 +169,8 @@ async def _final_record(world):
                 world.telegram.updates.unconfirmed or await connection.scalar(select(waiting + unsent))
             ):
                 await asyncio.sleep(0.5)
+            folder = world.deployment.folder
+            await back_up(make_home(folder), database, folder / "record.zip")
             statuses = await connection.execute(select(inbox.c.delivery_key, inbox.c.status))
             booked = await connection.execute(select(refunds.c.order_id, refunds.c.reference))
             return Record(dict(statuses.all()), [tuple(row) for row in booked])

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from hashlib import file_digest
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -84,10 +83,12 @@ def made_a_shop(folder: Path, archive: ZipFile) -> Iterator[None]:
 
 
 def _is_same(archive: ZipFile, name: str, path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as ours, archive.open(file_member(name)) as theirs:
-        return file_digest(ours, "sha256").digest() == file_digest(theirs, "sha256").digest()  # type: ignore[arg-type]
+    size = archive.getinfo(file_member(name)).file_size
+    return (
+        path.is_file()
+        and path.stat().st_size == size
+        and path.read_bytes() == archive.read(file_member(name))
+    )
 
 
 def _load(connection: Connection, archive: ZipFile, manifest: Manifest) -> None:

@@ -37,11 +37,13 @@ async def staff(patient: Patient) -> Findings:
     options, settings = patient.home.config.staff, patient.home.settings
     people = sorted({*options.telegram_ids, *options.telegram_admin_ids})
     group = options.telegram_group
-    if not settings.huoji_notify_urls and not (settings.telegram_bot_token and group):
+    if not settings.huoji_notify_urls and not (
+        settings.telegram_bot_token and (group or options.telegram_admin_ids)
+    ):
         yield Finding(
             "warning",
             "Nobody is told when a customer asks for a person or a refund needs approval. "
-            "Set telegram_group under [staff], or HUOJI_NOTIFY_URLS.",
+            "Set telegram_group or telegram_admin_ids under [staff], or HUOJI_NOTIFY_URLS.",
         )
     if group and not people:
         yield Finding(

@@ -4,6 +4,7 @@ import asyncio
 import tempfile
 from contextlib import aclosing
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 from huoji.adapters.ports import Misconfigured
@@ -13,6 +14,7 @@ from huoji.bot.home import Home
 from huoji.bot.logs import SHORTEST_SECRET
 from huoji.bot.problems import SetupError
 from huoji.bot.records import open_records
+from huoji.bot.settings import Settings
 
 CHECK_SECONDS = 60
 CHECKS: dict[str, Check] = {
@@ -38,6 +40,7 @@ CHECKS: dict[str, Check] = {
 
 async def examine(home: Home, seconds: float = CHECK_SECONDS) -> list[tuple[str, Finding]]:
     """Changes nothing in the shop, and sends nobody a message."""
+    _import_libraries(home.settings)
     unshared = home.settings.model_copy(update=dict.fromkeys(("database_url", "redis_url", "qdrant_url")))
     with tempfile.TemporaryDirectory(prefix="huoji-doctor-") as folder:
         async with open_records(Home(Path(folder), Path(folder), home.config, unshared)) as scratch:
@@ -49,6 +52,20 @@ async def examine(home: Home, seconds: float = CHECK_SECONDS) -> list[tuple[str,
         for subject, findings in zip(CHECKS, results, strict=True)
         for finding in findings
     ]
+
+
+def _import_libraries(settings: Settings) -> None:
+    """Up front: each takes up to seconds, which would otherwise count against other checks' time-outs."""
+    for module, needed in {
+        "huoji.agents.models.chat": settings.huoji_model,
+        "huoji.agents.models.provider": settings.huoji_model or settings.huoji_transcription_model,
+        "huoji.adapters.telegram.channel": settings.telegram_bot_token,
+        "huoji.adapters.wechat.channel": settings.wechat_app_id,
+        "qdrant_client": settings.qdrant_url,
+        "apprise": settings.huoji_notify_urls,
+    }.items():
+        if needed:
+            import_module(module)
 
 
 async def _run(check: Check, patient: Patient, seconds: float) -> list[Finding]:

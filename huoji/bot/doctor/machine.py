@@ -100,10 +100,12 @@ async def redis(patient: Patient) -> Findings:
         yield Finding("off", "Only several processes need REDIS_URL.")
         return
     try:
-        async with asyncio.timeout(ANSWER_SECONDS), Redis.from_url(settings.redis_url) as client:
+        async with Redis.from_url(
+            settings.redis_url, socket_connect_timeout=ANSWER_SECONDS, socket_timeout=ANSWER_SECONDS
+        ) as client:
             await client.ping()
     except (RedisError, OSError, ValueError) as error:
-        yield Finding("failed", f"{str(error) or 'No answer.'} Check REDIS_URL, and that the server runs.")
+        yield Finding("failed", f"{str(error).rstrip('.')}. Check REDIS_URL, and that the server runs.")
     else:
         yield Finding("ok", "It answers")
 

@@ -70,8 +70,7 @@ async def reranker(patient: Patient) -> Findings:
 
 async def chat(patient: Patient) -> Findings:
     settings = patient.home.settings
-    # In a thread, since its imports take seconds, during which the other checks would time out.
-    if not (models := await asyncio.to_thread(build_models, patient.home, patient.scratch.database)):
+    if not (models := build_models(patient.home, patient.scratch.database)):
         if settings.openai_base_url or settings.huoji_fallback_model or settings.huoji_small_model:
             yield Finding("warning", "No model is used until HUOJI_MODEL names one.")
         else:
@@ -86,7 +85,7 @@ async def chat(patient: Patient) -> Findings:
 
 async def transcription(patient: Patient) -> Findings:
     settings = patient.home.settings
-    if not (transcriber := await asyncio.to_thread(build_transcriber, settings)):
+    if not (transcriber := build_transcriber(settings)):
         yield Finding("off", "Customers are asked to type. HUOJI_TRANSCRIPTION_MODEL names a model.")
         return
     try:

@@ -89,7 +89,7 @@ def _unfit_for_real_orders(home: Home) -> list[Finding]:
     config, findings = home.config, []
     if config.web.show_sample_orders:
         text = "The orders are real, and show_sample_orders is for made-up ones. Remove it from [web]."
-        findings.append(Finding("failed", text))
+        findings.append(Finding("warning", text))
     loose = [name for name, most in _LOOSE_ABOVE.items() if getattr(config.refunds, name) > most]
     if config.refunds.automatic_on_proof:
         loose.append("automatic_on_proof")
