@@ -71,6 +71,8 @@ class Words:
 
     def span(self, seconds: float) -> str:
         if seconds < 60:
-            return self("time.seconds", seconds=f"{seconds:.2g}" if seconds >= 0.01 else "<0.01")
+            return self(
+                "time.seconds", seconds=f"{seconds:.{2 if seconds < 1 else 1 if seconds < 10 else 0}f}"
+            )
         hours, minutes = divmod(int(seconds // 60), 60)
         return self("time.hours" if hours else "time.minutes", hours=hours, minutes=minutes)

@@ -16,7 +16,7 @@ from huoji.store.transcript import Role
 
 LINES_SHOWN = 60
 
-DeliveryState = Literal["delivered", "sending", "retrying", "held", "failed"]
+DeliveryState = Literal["delivered", "posted", "sending", "retrying", "held", "failed"]
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ async def read_thread(connection: AsyncConnection, key: ConversationKey, before:
             at=row.created_at,
             trace=row.trace,
             helpful=row.helpful,
-            delivery=_delivery(row, first_held),
+            delivery=_delivery(key, row, first_held),
             attachments=[each for each in files if row.role == "customer" and each.inbox_id == row.inbox_id],
         )
         for row in rows
@@ -77,11 +77,12 @@ async def read_thread(connection: AsyncConnection, key: ConversationKey, before:
     return Thread(lines, len(latest) > LINES_SHOWN, await _window_seconds(connection, key))
 
 
-def _delivery(row: Row[Any], first_held: Row[Any] | None) -> Delivery | None:
+def _delivery(key: ConversationKey, row: Row[Any], first_held: Row[Any] | None) -> Delivery | None:
     if row.status is None:
         return None
     if row.status == "sent":
-        return Delivery("delivered")
+        # The web chat's page fetches its replies, and may have been closed.
+        return Delivery("posted" if key.channel == "web" else "delivered")
     if row.status in ("held", "failed"):
         return Delivery(row.status, row.problem)
     if first_held and first_held.id < row.outbox_id:  # A lane leaves in order.

@@ -80,7 +80,9 @@ async def _checked(visit: Visit, name: str, password: str) -> Account | None:
 
 
 async def _let_in(visit: Visit, account: Account, location: str, done: str = "") -> web.Response:
-    visit.token = await Sessions(visit.core.database).begin(account)
+    sessions = Sessions(visit.core.database)
+    await sessions.end(visit.token)
+    visit.token = await sessions.begin(account)
     return visit.go_to(location, done)
 
 

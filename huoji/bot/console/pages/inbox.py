@@ -41,7 +41,9 @@ async def ticket_page(visit: Visit) -> web.Response:
 async def conversation_page(visit: Visit) -> web.Response:
     key = visit.part("key")
     conversation = found(await conversation_at(visit, key))
-    return await _desk(visit, await visit.core.shop.tickets.open_handoff(key), conversation)
+    tickets = await visit.core.shop.tickets.listing(statuses=("waiting", "claimed"), conversation=key)
+    ticket = max(tickets, key=lambda each: (each.status == "claimed", each.kind == "handoff"), default=None)
+    return await _desk(visit, ticket, conversation)
 
 
 @routes.get(f"/attachments/{ID}", "agent")

@@ -64,7 +64,7 @@ async def close(visit: Visit) -> web.Response:
 
 @routes.post("/tickets/{reference}/link", "agent")
 async def link_customer(visit: Visit) -> web.Response:
-    """Only to a customer who has orders, since a slip of the finger would show them someone else's."""
+    """A mistyped id would open some later customer's orders, so it must be one that has orders now."""
     shop, named = visit.core.shop, visit.text("customer", 200).strip()
     ticket, conversation = await _with_its_chat(visit)
     if not (named and await shop.orders.find(customer_id=named, limit=1)):

@@ -1,0 +1,64 @@
+from urllib.parse import urlencode
+
+WRAP = "# 礼品包装\n\n礼品包装每件收费 {} 元，附赠贺卡。"
+
+
+def document(name):
+    return "/console/knowledge/document?" + urlencode({"name": name})
+
+
+async def test_a_document_is_uploaded_edited_and_deleted_and_the_bot_follows(shop, ann):
+    async def answer():
+        return (await (await shop.customer()).ask("礼品包装怎么收费？")).text
+
+    file = ("礼品 & 包装.md", WRAP.format(17).encode("gbk"))
+    assert (await ann.post("/console/knowledge/upload", file=file)).status == 204
+    assert "17 元" in await answer()
+    assert "Tick “Replace”" in (await ann.post("/console/knowledge/upload", file=file)).text
+
+    editor = await ann.get(document(file[0]))
+    assert editor.html.textarea.text.strip() == WRAP.format(17)
+    edit = {"name": file[0], "digest": editor.value("digest")}
+    await ann.post("/console/knowledge/document", text=WRAP.format(23), **edit)
+    late = await ann.post("/console/knowledge/document", text=WRAP.format(99), **edit)
+    assert "changed while you were editing" in late.text
+    assert "23 元" in await answer()
+
+    await ann.post("/console/knowledge/delete", name=file[0])
+    assert "23 元" not in await answer()
+
+
+async def test_a_staff_only_upload_is_found_only_when_asked_for(ann):
+    await ann.post("/console/knowledge/upload", file=("wrap.md", WRAP.format(17).encode()), internal="on")
+    search = "/console/knowledge/search?" + urlencode({"q": "礼品包装怎么收费"})
+    assert "17 元" not in (await ann.get(search)).text
+    assert "17 元" in (await ann.get(search + "&internal=on")).texts(".verdict")[0]
+
+
+async def test_what_cannot_be_a_document_is_refused_with_its_cause(shop, ann):
+    before = await shop.core.knowledge.documents()
+    assert (
+        "tool.exe cannot be read"
+        in (await ann.post("/console/knowledge/upload", file=("tool.exe", b"MZ"))).text
+    )
+    for name, says in (("../notes", "no part begins with a dot"), ("returns", "already a document")):
+        assert says in (await ann.post("/console/knowledge/document", name=name, text="Words.")).text
+    assert await shop.core.knowledge.documents() == before
+
+
+async def test_open_questions_are_grouped_and_can_be_dismissed(shop, ann):
+    for question in ("你们卖电竞椅吗？", "请问你们卖电竞椅吗"):
+        await (await shop.customer()).ask(question)
+    customer = await shop.customer()
+    customer.press(list((await customer.ask("键盘保修多久？")).buttons)[1])
+    await customer.next_message()
+    page = await ann.get("/console/questions")
+    assert page.texts(".question .badge") == ["Asked 2×", "Asked 1×", "Not helpful 1×"]
+    await ann.post("/console/questions/dismiss", ids=page.value("ids"))
+    assert (await ann.get("/console/questions")).value("question") == "键盘保修多久？"
+
+
+async def test_the_assistant_answers_with_links_that_open(bob):
+    answer = await bob.post("/console/assistant", question="ORD-2024-004")
+    assert "智能手机" in answer.text
+    assert "李四" in (await bob.get(answer.html.a["href"])).text
