@@ -2,18 +2,19 @@
 
 import asyncio
 import json
-import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import URL, Table, event, make_url
+from sqlalchemy import URL, Table, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
+
+from huoji.store.sqlite import sqlite_engines
 
 TIMEOUT_SECONDS = 30
 _DRIVERS = {
@@ -38,7 +39,7 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self._write_turn: AbstractAsyncContextManager[Any]
         if self.is_sqlite:
-            self._reader, self._writer = _sqlite_engines(self.url)
+            self._reader, self._writer = sqlite_engines(partial(_engine, self.url), TIMEOUT_SECONDS)
             # Queueing here is fair and free; SQLite's own wait is a sleep in a loop.
             self._write_turn = asyncio.Lock()
         else:
@@ -81,26 +82,6 @@ despite_outages = retry(
     retry=retry_if_exception(is_outage), wait=wait_fixed(0.25), stop=stop_after_delay(60), reraise=True
 )
 """For recording what has already happened, which would otherwise be done again once its lease ran out."""
-
-
-def _sqlite_engines(url: URL) -> tuple[AsyncEngine, AsyncEngine]:
-    options = {"connect_args": {"timeout": TIMEOUT_SECONDS}, "max_overflow": 0, "pool_reset_on_return": None}
-    reader = _engine(url, pool_size=4, isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True, **options)
-    writer = _engine(url, pool_size=1, **options)
-
-    @event.listens_for(writer.sync_engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
-        connection.isolation_level = None
-        cursor = connection.cursor()
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST"):
-            cursor.execute(f"PRAGMA {pragma}")
-        cursor.close()
-
-    # A deferred transaction that later writes fails at once if another process wrote meanwhile.
-    event.listen(
-        writer.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE")
-    )
-    return reader, writer
 
 
 def _postgresql_engines(url: URL) -> tuple[AsyncEngine, AsyncEngine]:
