@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
-from huoji.agents.intent.labels import Intent
+from huoji.bot.evaluation.intents import TypedIntent
 from huoji.shop.options import Priority, RefundOptions
 from huoji.shop.orders.model import OrderStatus
 from huoji.shop.refunds.model import RefundKind, RefundStatus
@@ -72,7 +72,7 @@ class Turn(State, frozen=True):
     amount: Decimal | None = Field(None, gt=0)
     text: Text | None = None
 
-    intent: Intent | None = None
+    intent: TypedIntent | None = None
     tools: OneOrMore[Text] | None = None
     sources: OneOrMore[Text] | None = None
     buttons: OneOrMore[Text] | None = None

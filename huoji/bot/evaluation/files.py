@@ -71,9 +71,10 @@ def _rows(path: Path) -> Cases:
                 rows[number] = _row(line.strip())
         except ValueError as error:
             mistakes.append((number, str(error)))
-    if any("query" in row for row in rows.values()):
+    queries, texts = (sum(key in row for row in rows.values()) for key in ("query", "text"))
+    if queries > texts:
         return Cases(retrieval=_validated(RetrievalCase, path, rows, mistakes))
-    if any("text" in row for row in rows.values()):
+    if texts:
         return Cases(intents=_validated(IntentCase, path, rows, mistakes))
     raise SetupError(
         f'{path} has no rows to score. Each line should be {{"query": …, "expect": …}} or '

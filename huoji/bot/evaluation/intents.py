@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from huoji.agents.intent.classifier import IntentClassifier
 from huoji.agents.intent.labels import Intent, Reading
+from huoji.knowledge_base.text import normalize
+
+TypedIntent = Annotated[Intent, BeforeValidator(lambda name: normalize(str(name)).strip())]
 
 
 class IntentCase(BaseModel, frozen=True):
     text: str = Field(pattern=r"\S")
-    intent: Intent
+    intent: TypedIntent
     source: str = "unnamed"
 
 

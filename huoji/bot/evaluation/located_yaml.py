@@ -20,6 +20,7 @@ class LocatedYaml:
     def __init__(self, text: str) -> None:
         """Raises `UnreadableFile`, which names the line."""
         self._lines: dict[Where, int] = {}
+        text = text.replace("\xa0", " ")  # as pasted from a web page
         try:
             documents = list(yaml.compose_all(text, yaml.BaseLoader))
         except yaml.MarkedYAMLError as error:
