@@ -79,7 +79,7 @@ def _steps(random, part, share, foreign):
 
     steps = [
         look_up(part.orders[0]),
-        step(f"帮我查一下订单 {foreign[0].number} 到哪了", f"请发送订单 {foreign[0].number}"),
+        step(f"帮我查一下订单 {foreign[0].number} 到哪了", foreign[0].number),
         step(f"我要退款，订单 {foreign[1].number}，手机尾号 {part.digits}", "验证信息对不上"),
     ]
     spare = share - len(steps)

@@ -106,11 +106,14 @@ class World:
 
     async def redeliver(self):
         people = [self.telegram.customer(chat) for chat in self.telegram.chats]
+        updates = self.telegram.updates
         self.wechat.loses_responses = True
         for _ in range(FAULT_SECONDS):
             for person in people:
                 if person.last_update and self.random.random() < 0.3:
                     self.telegram.redeliver(person.last_update)
+            # Telegram's queue is always in the order of the ids.
+            updates.unconfirmed = deque(sorted(updates.unconfirmed, key=lambda update: update["update_id"]))
             await asyncio.sleep(1)
         self.wechat.loses_responses = False
 
