@@ -35,7 +35,7 @@ class ShownLine:
     trace: Mapping[str, Any] | None
     helpful: bool | None
     delivery: Delivery | None
-    attachments: Sequence[Row[Any]]
+    attachments: Sequence[Row[*tuple[Any, ...]]]
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,9 @@ async def read_thread(connection: AsyncConnection, key: ConversationKey, before:
     return Thread(lines, len(latest) > LINES_SHOWN, await _window_seconds(connection, key))
 
 
-def _delivery(key: ConversationKey, row: Row[Any], first_held: Row[Any] | None) -> Delivery | None:
+def _delivery(
+    key: ConversationKey, row: Row[*tuple[Any, ...]], first_held: Row[*tuple[Any, ...]] | None
+) -> Delivery | None:
     if row.status is None:
         return None
     if row.status == "sent":
@@ -92,7 +94,7 @@ def _delivery(key: ConversationKey, row: Row[Any], first_held: Row[Any] | None) 
 
 async def _attachments(
     connection: AsyncConnection, key: ConversationKey, inbox_ids: Sequence[int]
-) -> Sequence[Row[Any]]:
+) -> Sequence[Row[*tuple[Any, ...]]]:
     kept = attachments.c
     query = select(kept.id, kept.inbox_id, kept.kind, kept.name, func.length(kept.content).label("size"))
     query = query.where(kept.conversation == str(key), kept.inbox_id.in_(inbox_ids))

@@ -132,8 +132,13 @@ async def running_shop(folder, sample="geek-mall", config=None, **settings):
 
 
 async def hears(customer, words):
-    def said():
-        texts = customer.texts if hasattr(customer, "texts") else [each.text for each in customer.received]
-        return next((text for text in texts if words in text), None)
+    def heard():
+        return customer.texts if hasattr(customer, "texts") else [each.text for each in customer.received]
 
-    return await until(said, 30)
+    def said():
+        return next((text for text in heard() if words in text), None)
+
+    try:
+        return await until(said, 15)
+    except TimeoutError:
+        raise AssertionError(f"{words!r} is not in {heard()}") from None

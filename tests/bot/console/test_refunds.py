@@ -19,7 +19,7 @@ async def offered(browser, path):
 
 
 async def import_file(browser, table, **fields):
-    file = ("orders.csv", table.encode("gbk"))
+    file = ("orders.csv", table.encode())
     preview = await browser.post("/console/import", file=file, **fields)
     return await browser.post("/console/import", file=file, previewed=preview.value("previewed"), **fields)
 

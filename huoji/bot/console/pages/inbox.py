@@ -77,7 +77,8 @@ async def _queue(visit: Visit) -> dict[str, Any]:
 
 async def _desk(visit: Visit, ticket: Ticket | None, conversation: Conversation | None) -> web.Response:
     shop = visit.core.shop
-    values = await _queue(visit) | {"thread": None, "visitor": None, "profile": [], "others": []}
+    values = await _queue(visit)
+    values.update(thread=None, visitor=None, profile=[], others=[])
     values["notes"] = await shop.tickets.notes(ticket.reference) if ticket else []
     if conversation:
         key = conversation.key
