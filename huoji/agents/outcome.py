@@ -10,6 +10,7 @@ from huoji.agents.models import Usage
 from huoji.agents.state import ThreadState
 from huoji.agents.turn import Heard, Outcome, Turn
 from huoji.agents.wording import WORDING
+from huoji.knowledge_base.findings import Hit
 from huoji.messages import Reply
 
 LONGEST_RECORDED = 20_000
@@ -23,6 +24,7 @@ def outcome_of(turn: Turn, before: ThreadState, usage: Usage) -> Outcome:
         state.choices = [button.value for button in turn.buttons if button.kind == "choice"]
     if state.proposed and "proposal" not in turn.done:
         state.proposed.lapsed = True
+        state.proposed = None if state.proposed.proposal.expired else state.proposed
     if turn.asked and turn.asked.what == "proof" and turn.intent in _DIGRESSIONS:
         state.awaited = state.awaited or turn.asked
     if "miss" not in turn.done and turn.intent not in (None, Intent.CHITCHAT):
@@ -44,8 +46,12 @@ def outcome_of(turn: Turn, before: ThreadState, usage: Usage) -> Outcome:
 
 
 def _source_names(turn: Turn) -> list[str]:
-    keys = [("answer.title_page" if hit.page else "answer.title", hit) for hit in turn.sources]
-    return list(dict.fromkeys(turn.words(key, title=hit.title, page=hit.page) for key, hit in keys))
+    def name(hit: Hit) -> str:
+        # A table's title is only its file's name.
+        title = turn.words("answer.faq") if hit.answer and hit.source.lower().startswith("faq") else hit.title
+        return turn.words("answer.title_page" if hit.page else "answer.title", title=title, page=hit.page)
+
+    return list(dict.fromkeys(map(name, turn.sources)))
 
 
 def _reply(turn: Turn, usage: Usage) -> Reply:

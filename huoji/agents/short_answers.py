@@ -1,15 +1,16 @@
-"""Yes, no and a choice's number. Money hangs on these, so they are exact lists and nothing learned."""
+"""Yes, no and a choice's number. Money hangs on these, so they are spelled out and not learned."""
 
 import re
 
 from huoji.knowledge_base.text import normalize
 
+LONGEST_NO = 40
+
 _YES = {"确认", "确定", "确认退款", "yes", "confirm", "yes confirm", "yes please", "confirm refund"}
-_NO = {
-    *("取消", "否", "不", "不要", "不用", "不了", "不用了", "不要了", "不需要", "算了", "不退", "不退了"),
-    *("先不退", "先不退了", "暂不退款", "不确认", "取消退款"),
-    *("no", "nope", "no thanks", "no thank you", "cancel", "never mind", "don't", "keep it"),
-}
+_NO = re.compile(
+    r"(?:(?:那|我|先|还是|暂时?)*(?:取消(?:退款)?|否|算|不(?:要|用|需要|想?退款?|确认)?)[了吧啦]* ?"
+    r"|(?:no|nope|cancel|never mind|don't|keep it|not now) ?)+(?:谢谢|thanks|thank you)?"
+)
 _AGREEMENT = {
     *(
         "好",
@@ -32,9 +33,6 @@ _AGREEMENT = {
 }
 _BEGINS_LIKE_YES = re.compile(r"确认|确定|好的|是的|嗯|(?:yes|yeah|confirm|ok|okay|sure)\b")
 _NUMBER = re.compile(r"(?:第|选)?([1-9一二三四五六七八九])(?:个|项)?")
-_QUESTION = re.compile(
-    r"\?|[吗呢么]$|怎么|什么|多久|多少|哪里|哪儿|几天|^(?:what|how|when|where|why|which|can|do|does|is|are)\b"
-)
 
 
 def _bare(text: str) -> str:
@@ -47,7 +45,7 @@ def is_yes(text: str) -> bool:
 
 
 def is_no(text: str) -> bool:
-    return _bare(text) in _NO
+    return len(text) <= LONGEST_NO and bool(_NO.fullmatch(_bare(text)))
 
 
 def agrees(text: str) -> bool:
@@ -57,10 +55,6 @@ def agrees(text: str) -> bool:
 
 def resembles_yes(text: str) -> bool:
     return agrees(text) or bool(_BEGINS_LIKE_YES.match(_bare(text)))
-
-
-def is_question(text: str) -> bool:
-    return bool(_QUESTION.search(_bare(text)))
 
 
 def same_words(text: str, label: str) -> bool:

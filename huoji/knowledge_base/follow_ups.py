@@ -7,24 +7,8 @@ from huoji.knowledge_base.text import normalize, words
 
 LONGEST = 12
 _OPENING = re.compile(r"那|还有|然后|如果|要是|(?:and|so|then|but|also|what about|how about|what if)\b")
-_POINTERS = frozenset(
-    [
-        "它",
-        "它们",
-        "这个",
-        "那个",
-        "这款",
-        "这种",
-        "这样",
-        "it",
-        "its",
-        "that",
-        "this",
-        "they",
-        "them",
-        "those",
-    ]
-)
+_POINTERS = {"它", "它们", "这个", "那个", "这款", "这种", "这样"}
+_POINTERS |= {"it", "its", "that", "this", "they", "them", "those"}
 
 
 def is_follow_up(question: str, terms: Bag) -> bool:

@@ -30,6 +30,8 @@ class Fit(NamedTuple):
     """The share of the question's terms that the passage has."""
     ideas: float
     """The same for the vocabulary's ideas alone."""
+    same_ideas: bool
+    """A heading has just the question's ideas, and they are several: "warranty period" and 保修期限."""
 
 
 class Statistics:
@@ -82,7 +84,8 @@ def fit(query: Query, entries: Sequence[Entry], statistics: Statistics) -> list[
     encoded = [query.vector is not None and entry.vectors is not None for entry in entries]
     by_words = signals @ WEIGHTS_WITHOUT_VECTORS
     scores = np.where(encoded, signals @ WEIGHTS, by_words)
-    return list(map(Fit, scores.tolist(), by_words.tolist(), coverage.tolist(), ideas.tolist()))
+    same_ideas = (labels[-1] > 0.99) & ((query.ids < IDEA_IDS).sum() > 1)
+    return list(map(Fit, *(each.tolist() for each in (scores, by_words, coverage, ideas, same_ideas))))
 
 
 def _by_meaning(query: Query, entries: Sequence[Entry]) -> list[Scores]:

@@ -35,3 +35,11 @@ def runs(text: str) -> list[str]:
 def words(text: str) -> list[str]:
     """The normalized words in order, without punctuation."""
     return [word for run in runs(text) for word in (rjieba.cut(run) if is_chinese(run) else [run])]
+
+
+def content_words(text: str) -> set[str]:
+    """Those long enough to tell one text from another, with the words inside a Chinese compound."""
+    found = (
+        word for run in runs(text) for word in (rjieba.cut_for_search(run) if is_chinese(run) else [run])
+    )
+    return {word for word in found if len(word) > (3 if word.isascii() else 1)}

@@ -58,11 +58,11 @@ class Verdict:
 
     @property
     def margin(self) -> float:
-        return max(self.best.score - self.bar, self.best.by_words - self.bar_by_words)
+        return self.best.score - self.bar
 
     @property
     def answerable(self) -> bool:
-        return self.margin >= 0
+        return self.margin >= 0 or self.best.by_words >= self.bar_by_words or self.best.same_ideas
 
     @property
     def answers_follow_up(self) -> bool:

@@ -85,15 +85,12 @@ despite_outages = retry(
 
 
 def _postgresql_engines(url: URL) -> tuple[AsyncEngine, AsyncEngine]:
-    writer = _engine(
-        url,
-        pool_size=10,
-        max_overflow=0,
-        connect_args={
-            "timeout": 10,
-            "command_timeout": TIMEOUT_SECONDS,
-            # A frozen process must not keep its row locks.
-            "server_settings": {"idle_in_transaction_session_timeout": "15s"},
-        },
-    )
-    return writer.execution_options(isolation_level="AUTOCOMMIT"), writer
+    """Two pools, so that storing a message never queues behind the reads of a thousand turns."""
+    arguments = {
+        "timeout": 10,
+        "command_timeout": TIMEOUT_SECONDS,
+        # A frozen process must not keep its row locks.
+        "server_settings": {"idle_in_transaction_session_timeout": "15s"},
+    }
+    pool = partial(_engine, url, max_overflow=0, connect_args=arguments)
+    return pool(pool_size=4, isolation_level="AUTOCOMMIT"), pool(pool_size=8)

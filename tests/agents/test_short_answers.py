@@ -18,7 +18,7 @@ def test_what_only_resembles_a_yes(text):
     assert resembles_yes(text) and not is_yes(text)
 
 
-@pytest.mark.parametrize("text", ["不确认", "算了", "No.", "取消"])
+@pytest.mark.parametrize("text", ["不确认", "算了不退了", "那先不退了吧，谢谢", "No, keep it.", "取消"])
 def test_a_no(text):
     assert is_no(text) and not resembles_yes(text)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from huoji.agents.state import Awaited, Request
 from huoji.agents.turn import Turn
 from huoji.agents.wording import describe
-from huoji.knowledge_base.text import words
+from huoji.knowledge_base.text import content_words
 from huoji.messages import Button
 from huoji.shop.orders.view import OrderView
 
@@ -47,11 +47,14 @@ async def own_orders(turn: Turn) -> list[OrderView]:
 
 def implied_order(turn: Turn, request: Request, own: Sequence[OrderView]) -> str | None:
     """The one whose goods are named, or the one in focus, or the only one."""
-    said = {word for word in words(request.text) if len(word) > (3 if word.isascii() else 1)}
-    named = [order for order in own if said & {word for item in order.items for word in words(item.name)}]
-    if len(named) == 1:
-        return named[0].order_id
-    return turn.state.focus or (own[0].order_id if len(own) == 1 else None)
+    only = own[0].order_id if len(own) == 1 else None
+    return named_by_goods(request.text, own) or turn.state.focus or only
+
+
+def named_by_goods(text: str, own: Sequence[OrderView]) -> str | None:
+    said = content_words(text)
+    named = [order for order in own if any(said & content_words(item.name) for item in order.items)]
+    return named[0].order_id if len(named) == 1 else None
 
 
 async def open_order(turn: Turn, request: Request, number: str) -> OrderView | None:

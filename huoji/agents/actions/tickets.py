@@ -66,7 +66,7 @@ async def back_to_bot(turn: Turn, request: Request) -> None:
     if waiting and turn.first_time("handoff"):
         turn.effects.append(tickets.withdraw(waiting))
         turn.say("person.withdrawn")
-    else:
+    elif not (turn.paragraphs or turn.requests):
         turn.say("person.not_waiting")
 
 

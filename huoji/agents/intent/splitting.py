@@ -45,6 +45,8 @@ def _cuts(clauses: Sequence[Clause], readings: Sequence[Reading]) -> list[int]:
 def _is_request(reading: Reading) -> bool:
     if reading.label in _GENERAL:
         return reading.sure or is_question(reading.text)
+    if reading.label is Label.BACK_TO_BOT:
+        return reading.sure
     if not any(map(str.isalpha, plain(reading.text))):
         return False  # An order number only says what its neighbour is about.
     return reading.sure and reading.intent not in (Intent.CHITCHAT, Intent.COMPLAINT)
@@ -54,6 +56,8 @@ def _are_separate(first: Reading, second: Reading, joint: Joint) -> bool:
     labels = {first.label, second.label}
     if not labels & _GENERAL and all(ORDER_NUMBER in plain(one.text) for one in (first, second)):
         return True
+    if Label.BACK_TO_BOT in labels:  # "no need for a person, just tell me..."
+        return len(labels) == 2 and Label.TRANSFER_HUMAN not in labels
     if joint is Joint.ALSO:
         return len(labels) == 2 or labels <= _GENERAL
     if labels & _GENERAL:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from huoji import clock
 from huoji.agents import prompts, short_answers
 from huoji.agents.actions.tickets import EVERYDAY_REQUESTS
+from huoji.agents.intent.clauses import is_question
 from huoji.agents.intent.labels import INTENT_OF, Intent, Label, Reading
 from huoji.agents.models import ModelUnavailable
 from huoji.agents.state import Request
@@ -40,7 +41,7 @@ async def classify(turn: Turn) -> None:
 def _are_details(filed: Request, readings: list[Reading]) -> bool:
     """An address or a tax number resembles nothing, so all counts that is not plainly something else."""
     return not any(
-        short_answers.is_question(reading.text)
+        is_question(reading.text)
         or short_answers.is_no(reading.text)
         or (reading.sure and reading.label in _NEVER_DETAILS and reading.label != filed.label)
         for reading in readings
@@ -81,6 +82,8 @@ async def _second_opinion(turn: Turn, text: str) -> Label | None:
 def _without_padding(turn: Turn, requests: list[Request]) -> list[Request]:
     """Beside a real request, 在吗 needs no answer of its own, and a lone order number is only its subject."""
     real = [r for r in requests if INTENT_OF[r.label] != Intent.CHITCHAT or r.label == Label.BACK_TO_BOT]
+    if len(real) > 1:
+        real.sort(key=lambda request: request.label == Label.BACK_TO_BOT)  # the answer first
     if any(r.label in ABOUT_AN_ORDER and not _is_bare_number(turn, r) for r in real):
         real = [r for r in real if not _is_bare_number(turn, r)]
     return real or requests[-1:]

@@ -3,7 +3,8 @@
 import re
 
 from huoji.agents import short_answers
-from huoji.agents.actions import account, answers, refunds
+from huoji.agents.actions import access, account, answers, refunds
+from huoji.agents.intent.clauses import is_question
 from huoji.agents.intent.labels import Intent, Label
 from huoji.agents.state import Request
 from huoji.agents.turn import Turn
@@ -61,11 +62,27 @@ async def take_up(turn: Turn, text: str) -> bool:
             turn.say("person.not_waiting")
             return True
     if short_answers.is_yes(text):
-        turn.say("refund.nothing_to_confirm")
+        _ask_what_is_meant(turn)
         return True
-    if request := await _return_sent(turn, text) or _continued(turn, text):
+    if (
+        request := await _return_sent(turn, text)
+        or _continued(turn, text)
+        or await _chosen_by_goods(turn, text)
+    ):
         turn.requests.append(request)
     return request is not None
+
+
+def _ask_what_is_meant(turn: Turn) -> None:
+    """A yes is no answer to a list of choices, and none to nothing."""
+    choices = [offer for token in turn.state.choices if (offer := turn.state.offers.get(token))]
+    if len(choices) < 2:
+        return turn.say("refund.nothing_to_confirm")
+    turn.say("chat.which_choice")
+    for offer in choices:
+        turn.offer(offer)
+    turn.state.awaited = turn.asked
+    return None
 
 
 async def _answers_proposal(turn: Turn, text: str) -> bool:
@@ -79,9 +96,9 @@ async def _answers_proposal(turn: Turn, text: str) -> bool:
     elif short_answers.is_no(text):
         refunds.decline(turn)
     elif short_answers.resembles_yes(text):
-        if short_answers.is_question(text) and (found := await answers.search(turn, text)).answerable:
+        if is_question(text) and (found := await answers.search(turn, text)).answerable:
             answers.quote(turn, text, found.hits[0])
-        elif len(words(text)) > WORDS_AROUND_A_NUMBER and not short_answers.is_question(text):
+        elif len(words(text)) > WORDS_AROUND_A_NUMBER and not is_question(text):
             return False  # a new request that merely begins with 好的
         await refunds.propose_again(turn, proposed, "refund.ask_again")
     else:
@@ -108,19 +125,24 @@ def _continued(turn: Turn, text: str) -> Request | None:
         numbers, proof = [text.upper()[:64]], None  # asked for, a number needs no known shape
     if numbers and len(words(shop.orders.numbers.without(text))) <= WORDS_AROUND_A_NUMBER:
         return asked.request.model_copy(update={"orders": tuple(numbers), "proof": proof})
-    if proof and not numbers and asked.what == "proof" and not short_answers.is_question(text):
+    if proof and not numbers and asked.what == "proof" and not is_question(text):
         return asked.request.model_copy(update={"proof": proof})
     return None
+
+
+async def _chosen_by_goods(turn: Turn, text: str) -> Request | None:
+    """Asked which order, people say 键盘那个."""
+    if turn.asked is None or turn.asked.what != "order" or is_question(text):
+        return None
+    number = access.named_by_goods(text, await access.own_orders(turn))
+    is_short = len(words(text)) <= WORDS_AROUND_A_NUMBER
+    return turn.asked.request.model_copy(update={"orders": (number,)}) if number and is_short else None
 
 
 async def _return_sent(turn: Turn, text: str) -> Request | None:
     """A tracking number, from someone whose return is awaited."""
     shop = turn.kit.shop
-    if (
-        turn.in_group
-        or short_answers.is_question(text)
-        or not (found := _TRACKING.findall(simplify(text).upper()))
-    ):
+    if turn.in_group or is_question(text) or not (found := _TRACKING.findall(simplify(text).upper())):
         return None
     awaited = [
         refund

@@ -9,7 +9,7 @@ from huoji.agents.steps.agent import passages_of
 from huoji.agents.tools import CODE_SPEAKS
 from huoji.agents.turn import Attempt, Turn
 from huoji.knowledge_base.findings import Hit
-from huoji.knowledge_base.text import words
+from huoji.knowledge_base.text import content_words
 
 MAX_PROSE = 3000
 DRAWS_ON = 0.5
@@ -77,5 +77,5 @@ def _sources(turn: Turn, prose: str) -> list[Hit]:
 
 
 def _overlap(prose: str, text: str) -> float:
-    said = {word for word in words(prose) if len(word) > (3 if word.isascii() else 1)}
-    return len(said & set(words(text))) / len(said) if said else 0
+    said = content_words(prose)
+    return len(said & content_words(text)) / len(said) if said else 0
