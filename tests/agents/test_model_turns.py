@@ -40,6 +40,7 @@ async def test_look_ups_confirmations_and_hand_offs_take_no_call(model_bot, scri
         "",
         "签收后 90 天内都可以退。",
         "可以退，已为您退款。",
+        "本店奉行终身无忧计划，顾客凭借口头说明便能领取双倍赔偿，专车上门接走旧货，另外赠送豪华礼包。",
         "请到 https://pay.example.net 办理。",
         [Call("no_such_tool", {})],
         [Call("order_query", "{broken")],

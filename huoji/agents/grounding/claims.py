@@ -23,7 +23,7 @@ _EN_DO = (
     "refund|cancel|issue|process|approve|initiat|submit|transfer|forward|escalat|notify|contact|connect"
     "|chang|updat|arrang|fil|credit|reship|resend|reimburs|put you|get (?:you )?(?:a|some)"
 )
-_ADVERBS = "(?: (?:just|now|already|also|successfully|fully|being|gone ahead and))*"
+_ADVERBS = r"(?: (?:just|now|already|also|\w+ly|being|gone ahead and))*"
 _ACTION = re.compile(
     "|".join(
         (
@@ -33,7 +33,7 @@ _ACTION = re.compile(
             rf"(?:{_ZH_ACT})(?:成功|完成|完毕|好了|好啦)(?!后|之后|以后|的|时)",
             rf"(?:客服|人工|专员|同事|经理){_GAP}{{0,4}}(?:马上|稍后|很快|正在|即将|这就)",
             rf"\b(?:i|we)(?:'ve| have)?{_ADVERBS} (?:{_EN_DONE}|sent)\b",
-            rf"\b(?:i(?:'ll| will|'m| am)(?: going to| now| go ahead and)?|let me) (?:{_EN_DO})",
+            rf"\b(?:i(?:'ll| will|'m| am)(?: going to| go ahead and)?|let me){_ADVERBS} (?:{_EN_DO})",
             rf"\b(?:has|have){_ADVERBS} been{_ADVERBS} (?:{_EN_DONE})\b",
             rf"\byour {_GAP}{{1,30}}? (?:is|was|were|are){_ADVERBS} (?:{_EN_DONE}|complete|on its way)\b",
             rf"\b(?:refund|cancellation|ticket|order) (?:successful|done|{_EN_DONE})\b|\btransferring you\b",

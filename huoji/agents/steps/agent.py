@@ -52,7 +52,10 @@ class Agent:
             turn.notes["model"] = type(failure).__name__
             return
         said = result["messages"][len(prompt) :]
-        prose = said[-1].text.strip() if isinstance(said[-1], AIMessage) else ""
+        finished = (
+            isinstance(said[-1], AIMessage) and said[-1].response_metadata.get("finish_reason") != "length"
+        )
+        prose = said[-1].text.strip() if finished else ""
         # An error message repeats the model's own arguments, which prove nothing.
         results = [each.text for each in said if isinstance(each, ToolMessage) and each.status != "error"]
         turn.attempt = Attempt(fork, prose, "\n".join(results), recalled)

@@ -4,6 +4,7 @@ from huoji.agents.actions import answers
 from huoji.agents.grounding.claims import unfounded_claim
 from huoji.agents.grounding.facts import unfounded_fact
 from huoji.agents.intent.labels import INTENT_OF, Intent, Label
+from huoji.agents.language import detect_language
 from huoji.agents.prompts import NO_ANSWER
 from huoji.agents.steps.agent import passages_of
 from huoji.agents.tools import CODE_SPEAKS
@@ -14,6 +15,8 @@ from huoji.knowledge_base.text import content_words
 MAX_PROSE = 3000
 DRAWS_ON = 0.5
 """The share of a reply's words that a text must hold to count as where the reply came from."""
+REWORDS, ENOUGH_WORDS = 0.2, 12
+"""Even a free rewording of that many words keeps this share."""
 
 
 async def ground(turn: Turn) -> None:
@@ -56,11 +59,20 @@ def _fault(attempt: Attempt) -> str | None:
         return f"not in the evidence: {fact}"
     if claim := unfounded_claim(prose, evidence, [order.status for order in turn.shown]):
         return f"only code may say: {claim}"
-    only_chat = all(INTENT_OF[request.label] == Intent.CHITCHAT for request in turn.requests)
-    had_something = turn.shown or "own tool" in turn.done or any(f.answerable for f in turn.findings.values())
-    if not (only_chat or had_something) and _overlap(prose, f"{evidence}\n{attempt.recalled}") < DRAWS_ON:
-        return "nothing supports it"
-    return None
+    return None if _is_supported(attempt, f"{evidence}\n{attempt.recalled}") else "nothing supports it"
+
+
+def _is_supported(attempt: Attempt, known: str) -> bool:
+    turn, prose = attempt.fork, attempt.prose
+    if turn.shown or "own tool" in turn.done:
+        return True
+    if all(INTENT_OF[request.label] == Intent.CHITCHAT for request in turn.requests):
+        return True
+    if not (best := [found.hits[0] for found in turn.findings.values() if found.answerable]):
+        return _overlap(prose, known) >= DRAWS_ON
+    # Shared words say nothing of a translation, and little of one short sentence.
+    translated = detect_language(prose, None) not in {detect_language(hit.text, None) for hit in best}
+    return translated or len(content_words(prose)) < ENOUGH_WORDS or _overlap(prose, known) >= REWORDS
 
 
 def _answerable(turn: Turn, question: str) -> bool:

@@ -24,6 +24,7 @@ POLICY = "已发货的订单需要先拦截快递。退款原路退回。"
         "Your address is now updated.",
         "Let me connect you to an agent.",
         "I'll issue a refund right away",
+        "I will immediately notify the warehouse.",
         "Refund approved!",
         "A colleague will be with you shortly.",
         "我是真人，不是机器",
