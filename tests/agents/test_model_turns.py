@@ -54,6 +54,17 @@ async def test_a_failing_or_inventing_model_means_the_direct_answer(start_bot, s
     assert said.text.startswith("极客商城支持7天无理由退货") and said.model_calls <= 4
 
 
+@pytest.mark.parametrize(
+    "rule, goes_out",
+    [("Goods come back within 7 days", True), ("1. Refunds and cancellations are never accepted", False)],
+)
+async def test_a_translation_must_keep_one_of_the_rules_figures(model_bot, scripted, rule, goes_out):
+    scripted.say(
+        f"{rule}, whatever their reason, provided every accessory stays inside its original packaging box."
+    )
+    assert (await model_bot.say("What is your return policy?")).text.startswith(rule) == goes_out
+
+
 @pytest.mark.parametrize("answer", ["NO_ANSWER", "当然，本店猫粮应有尽有。"])
 async def test_without_a_document_the_model_cannot_make_an_answer_up(model_bot, scripted, answer):
     scripted.say(answer)

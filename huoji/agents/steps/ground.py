@@ -1,5 +1,7 @@
 """Decides whether the model's words go out. Whatever it leaves in `turn.requests` is answered directly."""
 
+import re
+
 from huoji.agents.actions import answers
 from huoji.agents.grounding.claims import unfounded_claim
 from huoji.agents.grounding.facts import unfounded_fact
@@ -17,6 +19,7 @@ DRAWS_ON = 0.5
 """The share of a reply's words that a text must hold to count as where the reply came from."""
 REWORDS, ENOUGH_WORDS = 0.2, 12
 """Even a free rewording of that many words keeps this share."""
+_FIGURE = re.compile(r"\d+(?![.)]? [A-Z]|\d)")  # and not the number of a list's item
 
 
 async def ground(turn: Turn) -> None:
@@ -70,9 +73,17 @@ def _is_supported(attempt: Attempt, known: str) -> bool:
         return True
     if not (best := [found.hits[0] for found in turn.findings.values() if found.answerable]):
         return _overlap(prose, known) >= DRAWS_ON
-    # Shared words say nothing of a translation, and little of one short sentence.
-    translated = detect_language(prose, None) not in {detect_language(hit.text, None) for hit in best}
-    return translated or len(content_words(prose)) < ENOUGH_WORDS or _overlap(prose, known) >= REWORDS
+    if len(content_words(prose)) < ENOUGH_WORDS:
+        return True  # one short sentence has too few words to judge by
+    language = detect_language(prose, None)
+    if language != turn.language:
+        return False
+    if language in {detect_language(hit.text, None) for hit in best}:
+        return _overlap(prose, known) >= REWORDS
+    # A translation shares no words with a rule, but it keeps some of its figures.
+    return len(_FIGURE.findall(best[0].text)) < 2 or bool(
+        set(_FIGURE.findall(prose)) & set(_FIGURE.findall(known))
+    )
 
 
 def _answerable(turn: Turn, question: str) -> bool:
