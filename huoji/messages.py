@@ -133,6 +133,8 @@ class Receipt:
     message: Incoming
     received_at: datetime
     deliveries: int
+    collected: str | None = None
+    """The response that an earlier delivery was given, which this one must repeat."""
 
 
 @dataclass(frozen=True)

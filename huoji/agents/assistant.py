@@ -1,5 +1,6 @@
 """The core's one door: messages in, an outcome out. It reads the record and never writes to it."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -9,6 +10,7 @@ from huoji import clock
 from huoji.agents import short_answers
 from huoji.agents.actions import account, tickets
 from huoji.agents.graph import build_graph
+from huoji.agents.intent.labels import Reading
 from huoji.agents.kit import Kit
 from huoji.agents.models import Usage, metering
 from huoji.agents.outcome import outcome_of
@@ -30,6 +32,13 @@ class Assistant:
     def __init__(self, kit: Kit) -> None:
         self.kit = kit
         self.graph = build_graph(kit)
+        self._reading_ahead: asyncio.Task[Reading] | None = None
+
+    def anticipate(self, message: Incoming) -> None:
+        """Has the encoder's thread start on a message while it is being stored; the turn finds it cached."""
+        idle = self._reading_ahead is None or self._reading_ahead.done()
+        if message.kind == "message" and 0 < len(message.text) <= MAX_TEXT and idle:
+            self._reading_ahead = asyncio.create_task(self.kit.classifier.classify(message.text))
 
     def next_turn(self, waiting: Sequence[Receipt]) -> Sequence[Receipt]:
         """Plain texts that wait together get one answer, and so does an album."""

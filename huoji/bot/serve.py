@@ -36,6 +36,7 @@ async def serve(core: Core, role: Role, stop: asyncio.Event, tell: Callable[[str
     takes_in, works = role != "worker", role != "intake"
     pumps: list[Pump[Any]] = []
     if works:
+        core.gateway.on_arrival = core.assistant.anticipate
         couriers = build_couriers(core, staff) | staff.couriers
         pumps.append(core.worker(channels, staff.relay, limit_floods=core.home.settings.huoji_rate_limits))
         pumps.append(Sender(core.database, core.signals, channels, couriers))
@@ -56,6 +57,7 @@ async def serve(core: Core, role: Role, stop: asyncio.Event, tell: Callable[[str
         pumping = _start(stack, stop, *(pump.run() for pump in pumps))
         # What start-up made is never garbage, and walking it would stall the loop at each full collection.
         gc.freeze()
+        gc.enable()
         log.info("Ready", shop=core.home.config.name, role=role, channels=list(channels))
         for line in addresses if takes_in else ():
             tell(line)

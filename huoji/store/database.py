@@ -73,7 +73,9 @@ def upsert(connection: AsyncConnection, table: Table) -> sqlite.Insert | postgre
 def is_outage(error: BaseException) -> bool:
     """Whether the database was out of reach, as opposed to refusing a statement."""
     if isinstance(error, DBAPIError):
-        return error.connection_invalidated
+        # PostgreSQL's classes for a broken connection, and for starting up or shutting down.
+        state = getattr(error.orig, "sqlstate", None) or ""
+        return error.connection_invalidated or state.startswith(("08", "57P"))
     # asyncpg's errors reach us unwrapped only while connecting.
     return isinstance(error, OSError) or type(error).__module__.startswith("asyncpg")
 

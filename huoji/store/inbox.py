@@ -85,7 +85,7 @@ def _accepting(dialect: str) -> tuple[Executable, Executable]:
 
 def _receipt(row: Row[Any], erased: Incoming | None = None) -> Receipt:
     message = Incoming.model_validate(row.message or erased)
-    return Receipt(row.id, message, row.received_at, row.deliveries)
+    return Receipt(row.id, message, row.received_at, row.deliveries, row.collected)
 
 
 _free = conversations.alias("free")

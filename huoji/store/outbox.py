@@ -82,6 +82,9 @@ _LEASE = (
     .returning(*(outbox.c[name] for name in Dispatch.__annotations__))
 )
 _SETTLE = update(outbox).where(outbox.c.id == bindparam("row"), outbox.c.lease == bindparam("held"))
+_WITH_PENDING = select(outbox.c.lane).where(
+    outbox.c.lane.in_(bindparam("lanes", expanding=True)), outbox.c.status == "pending"
+)
 _RELEASE = update(outbox).where(outbox.c.lane == bindparam("thread"), outbox.c.status == "held")
 
 
@@ -109,7 +112,8 @@ async def renew(connection: AsyncConnection, dispatches: Collection[Dispatch], s
     )
 
 
-async def settle(connection: AsyncConnection, settlements: Sequence[Settlement]) -> list[None]:
+async def settle(connection: AsyncConnection, settlements: Sequence[Settlement]) -> list[bool]:
+    """Says for each whether its lane has more to send."""
     now = clock.now()
     rows = [
         {
@@ -125,7 +129,9 @@ async def settle(connection: AsyncConnection, settlements: Sequence[Settlement])
         for settlement in settlements
     ]
     await connection.execute(_SETTLE, rows)
-    return [None] * len(rows)
+    lanes = [settlement.dispatch.lane for settlement in settlements]
+    busy = set(await connection.scalars(_WITH_PENDING, {"lanes": lanes}))
+    return [lane in busy for lane in lanes]
 
 
 async def release_held(connection: AsyncConnection, due_by_lane: Mapping[str, datetime]) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy import bindparam, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
@@ -41,26 +41,34 @@ class Ending:
         return str(self.claim.conversation.key)
 
 
+class Ended(NamedTuple):
+    lines: Sequence[Line]
+    more_waiting: bool
+
+
 class Turns:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._end_together = Batched(database, _end)
 
-    async def end(self, ending: Ending) -> Sequence[Line]:
-        """Write all of it and return the new lines, or write nothing and raise `Stale`."""
+    async def end(self, ending: Ending) -> Ended:
+        """Write all of it, or write nothing and raise `Stale`."""
         if ending.effects or ending.relay:
             # An effect may roll the transaction back, so it shares it with nobody.
             async with self._database.write() as connection:
-                (lines,) = await _end(connection, [ending])
+                (ended,) = await _end(connection, [ending])
         else:
-            lines = await self._end_together(ending)
-        if lines is None:
+            ended = await self._end_together(ending)
+        if ended is None:
             raise Stale("the lease ran out, or a person took over")
-        return lines
+        return ended
 
 
+_WAITING = select(func.count()).where(
+    inbox.c.status == "waiting", inbox.c.conversation == conversations.c.key
+)
 _LOCK = (
-    select(conversations.c.key, conversations.c.lease, conversations.c.taken_by)
+    select(conversations.c.key, conversations.c.lease, conversations.c.taken_by, _WAITING.scalar_subquery())
     .where(conversations.c.key.in_(bindparam("keys", expanding=True)))
     .order_by(conversations.c.key)
     .with_for_update()
@@ -75,13 +83,16 @@ _RECORD = insert(transcript).returning(transcript.c.id)
 _SAVE = update(conversations).where(conversations.c.key == bindparam("thread"))
 
 
-async def _end(connection: AsyncConnection, endings: Sequence[Ending]) -> list[list[Line] | None]:
+async def _end(connection: AsyncConnection, endings: Sequence[Ending]) -> list[Ended | None]:
     rows = await connection.execute(_LOCK, {"keys": [ending.key for ending in endings]})
-    current = {(row.key, row.lease, row.taken_by) for row in rows}
-    holds = [(e.key, e.claim.lease, e.claim.conversation.taken_by) in current for e in endings]
-    valid = [ending for ending, held in zip(endings, holds, strict=True) if held]
+    current = {(key, lease, taken_by): waiting for key, lease, taken_by, waiting in rows}
+    waiting = [current.get((e.key, e.claim.lease, e.claim.conversation.taken_by)) for e in endings]
+    valid = [ending for ending, count in zip(endings, waiting, strict=True) if count]
     lines = await _write(connection, valid) if valid else {}
-    return [lines[ending.key] if held else None for ending, held in zip(endings, holds, strict=True)]
+    return [
+        Ended(lines[ending.key], count > len(ending.heard)) if count else None
+        for ending, count in zip(endings, waiting, strict=True)
+    ]
 
 
 async def _write(connection: AsyncConnection, endings: Sequence[Ending]) -> dict[str, list[Line]]:

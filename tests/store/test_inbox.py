@@ -5,7 +5,9 @@ from sqlalchemy import func, select
 
 from huoji.store import inbox
 from huoji.store.batching import Batched
+from huoji.store.database import Database, is_outage
 from huoji.store.tables import messaging
+from tests.servers import PostgresServer
 from tests.store.queueing import accept, claim, message
 
 
@@ -72,3 +74,22 @@ async def test_a_lease_lasts_while_it_is_renewed(any_database, skip_ahead):
     assert await claim(any_database) == []
     skip_ahead(seconds=3)
     assert [c.attempt for c in await claim(any_database)] == [2]
+
+
+async def test_a_stopped_postgresql_is_an_outage_at_every_stage_and_a_bad_statement_is_not():
+    async def failure(statement="SELECT 1"):
+        try:
+            async with database.write() as connection:
+                await connection.exec_driver_sql(statement)
+        except Exception as error:
+            return error
+
+    with PostgresServer() as server:
+        database = Database(server.create_database("restarting"))
+        assert not is_outage(await failure("SELECT nonsense"))
+        restart = asyncio.create_task(asyncio.to_thread(lambda: (server.stop(), server.start())))
+        failures = []
+        while not restart.done():
+            failures.append(await failure())
+        await database.close()
+    assert any(failures) and [error for error in failures if error and not is_outage(error)] == []

@@ -22,7 +22,8 @@ async def test_turns_that_end_together_keep_their_own_lines_and_replies(any_data
             for c in claims
         )
     )
-    for taken, lines in zip(claims, written, strict=True):
+    for taken, (lines, more_waiting) in zip(claims, written, strict=True):
+        assert not more_waiting
         chat = taken.conversation.key.chat
         assert [line.text for line in lines] == [f"ask {chat}", f"a {chat}", f"b {chat}"]
     async with any_database.read() as connection:
@@ -31,6 +32,13 @@ async def test_turns_that_end_together_keep_their_own_lines_and_replies(any_data
         )
         assert [row.text == row.payload["text"] for row in pairs] == [True] * 60
     assert await claim(any_database) == []
+
+
+async def test_a_turn_learns_of_a_message_that_came_meanwhile(any_database):
+    await accept(any_database, message())
+    (taken,) = await claim(any_database)
+    await accept(any_database, message())
+    assert (await Turns(any_database).end(ending(taken, "answer"))).more_waiting
 
 
 async def test_a_worker_frozen_past_its_lease_writes_nothing(any_database, skip_ahead):

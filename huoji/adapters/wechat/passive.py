@@ -49,6 +49,8 @@ class Responder:
         deadlines = self._deadlines(delivery)
         receipts = [await self._gateway.submit(message.model_copy(update=deadlines)) for message in messages]
         receipt = receipts[-1]
+        if receipt.collected is not None:
+            return Answer(receipt.collected, receipt)
         ended = await self._gateway.wait(receipt, self._timing.after(delivery.arrived, _STOP_WAITING))
         # The stored deadline keeps every process to the plan that was made at the first delivery.
         until = receipt.message.collect_until or receipt.received_at
@@ -58,6 +60,9 @@ class Responder:
             return None
         # Should this response come too late, the next delivery gets the same one.
         return await self._collect(delivery, receipt, ended, self._timing.after(until, _STOP_CLAIMING - 1))
+
+    def is_last(self, delivery: Delivery) -> bool:
+        return self._missed(delivery) == DELIVERIES - 1
 
     async def close(self) -> None:
         await asyncio.gather(*self._collecting, return_exceptions=True)

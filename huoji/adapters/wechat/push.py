@@ -46,8 +46,11 @@ class Pusher:
             if isinstance(error, ApiError) and (verdict := self._verdict(error.code)):
                 raise verdict from error
             raise
-        await self._allowances.change(openid, Allowance.spend)
-        await self.ability.learn(True)
+        try:
+            await self._allowances.change(openid, Allowance.spend)
+            await self.ability.learn(True)
+        except Exception as error:  # The customer has it: failing now would send it again.
+            log.warning("A WeChat push went uncounted", error=type(error).__name__)
         return part.progress[outgoing.id]
 
     async def show_typing(self, openid: str) -> None:

@@ -44,7 +44,7 @@ class Webhook:
         except Refused as refusal:
             return _refuse(refusal)
         try:
-            answer = await self._answer(callback, arrived)
+            answer = await self._answer(request, callback, arrived)
         except Exception as error:
             # Only the type: a database error quotes its parameters, which hold the customer's text.
             log.error("WeChat message left for redelivery", error=type(error).__name__)
@@ -78,7 +78,7 @@ class Webhook:
         except TimeoutError:
             raise web.HTTPRequestTimeout from None
 
-    async def _answer(self, callback: Callback, arrived: datetime) -> Answer | None:
+    async def _answer(self, request: web.Request, callback: Callback, arrived: datetime) -> Answer | None:
         messages = interpret(callback, self.options, has_api=self.pusher is not None)
         if not messages:
             return Answer("")
@@ -88,7 +88,11 @@ class Webhook:
                 await self.pusher.note_unfollow(callback.from_user_name)
             return Answer("")
         can_push = self.pusher is not None and await self.pusher.note_action(callback)
-        return await self.responder.respond(Delivery(callback, arrived, can_push), messages)
+        delivery = Delivery(callback, arrived, can_push)
+        if request.transport is None and self.responder.is_last(delivery):
+            # WeChat has told the customer that it failed. Stored now, it would follow what they wrote next.
+            return Answer("")
+        return await self.responder.respond(delivery, messages)
 
 
 def _refuse(refusal: Refused) -> web.Response:

@@ -74,7 +74,7 @@ class Provider:
         try:
             async with asyncio.timeout(self._timeout):
                 # Not `ainvoke`: the model that LangChain was handed has run the callbacks already.
-                result = await self._client._agenerate(messages, **options)
+                result = await self._client._agenerate(messages, **self._with_plain_tools(options))
             answer = cast(AIMessage, result.generations[0].message)
             usage = _usage(messages, options, answer)
             answer.content = _THINKING.sub("", answer.text).strip()
@@ -89,6 +89,13 @@ class Provider:
         if answer.invalid_tool_calls or not all(call["id"] and call["name"] for call in answer.tool_calls):
             return self._report("a malformed tool call")
         return answer if answer.content or answer.tool_calls else self._report("an empty answer")
+
+    def _with_plain_tools(self, options: dict[str, Any]) -> dict[str, Any]:
+        """As part of the extra body, the tools' schemas are spared the SDK's slow walk over every field."""
+        if "tools" not in options:
+            return options
+        rest = {name: value for name, value in options.items() if name != "tools"}
+        return rest | {"extra_body": {**(self._client.extra_body or {}), "tools": options["tools"]}}
 
     def _judge(self, error: Exception, *, alone: bool) -> None:
         if is_about_the_request(error):

@@ -1,5 +1,6 @@
 """Making a shop, serving it, and linking its customers."""
 
+import gc
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -49,6 +50,7 @@ def serve(
             async with open_core(home, progress) as core:
                 await serving.serve(core, role, serving.stop_on_signals(), note)
 
+    gc.disable()  # until it is ready: collecting among the imports only slows the start
     run(shop, command, chatty=True)
 
 

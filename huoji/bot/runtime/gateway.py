@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 import structlog
@@ -29,10 +30,12 @@ class RecordGateway:
         self._accept = Batched(database, inbox.accept)
         self._collect = Batched(database, collecting.collect)
         self._confirm = despite_outages(Batched(database, collecting.confirm).__call__)
+        self.on_arrival: Callable[[Incoming], None] = lambda _: None
         self._waiters: dict[int, set[asyncio.Event]] = defaultdict(set)
         self._watching: asyncio.Task[None] | None = None
 
     async def submit(self, message: Incoming) -> Receipt:
+        self.on_arrival(message)
         receipt = await self._accept(message)
         self._signals.ring("inbox")
         return receipt

@@ -3,6 +3,7 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Generic, TypeVar
 
 import structlog
@@ -16,6 +17,7 @@ Job = TypeVar("Job")
 LEASE_SECONDS = 8
 RENEW_SECONDS = 2
 POLL_SECONDS = 0.5
+RECOVERY_SECONDS = 2
 CLAIM_AT_ONCE = 50
 
 log = structlog.get_logger()
@@ -75,7 +77,7 @@ class Pump(ABC, Generic[Job]):
                 jobs = await self.claim(connection, room)
         except Exception as error:
             log.warning("Could not take work from the database", queue=self.topic, error=repr(error))
-            await asyncio.sleep(POLL_SECONDS)
+            await self._await_database()
             return 0
         for job in jobs:
             task = asyncio.create_task(self.handle(job))
@@ -83,7 +85,19 @@ class Pump(ABC, Generic[Job]):
             task.add_done_callback(self._done)
         return len(jobs)
 
+    async def _await_database(self) -> None:
+        """Every lease may have run out meanwhile, so their holders get a moment to record what they did."""
+        while not self._stopping:
+            with suppress(Exception):
+                async with self.database.write() as connection:
+                    await self.renew(connection, list(self.running.values()))
+                break
+            await asyncio.sleep(POLL_SECONDS)
+        await asyncio.sleep(RECOVERY_SECONDS)
+
     def _done(self, task: asyncio.Task[None]) -> None:
+        if len(self.running) >= self.capacity:
+            self.signals.ring(self.topic)
         del self.running[task]
         if not task.cancelled() and (error := task.exception()):
             log.error("A job was left for another try", queue=self.topic, exc_info=error)

@@ -60,9 +60,10 @@ class Sender(Pump[Dispatch]):
 
     async def handle(self, job: Dispatch) -> None:
         settlement = await self._attempt(job)
-        await self._settle(settlement)
+        more_in_lane = await self._settle(settlement)
         metrics.SENDS.labels(job.destination, settlement.status).inc()
-        self.ring_in(settlement.pause)
+        if more_in_lane or job.destination in self._couriers:  # a courier may have queued something
+            self.ring_in(settlement.pause)
         self.signals.ring("activity")
 
     async def _attempt(self, job: Dispatch) -> Settlement:

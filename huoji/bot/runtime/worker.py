@@ -91,7 +91,7 @@ class Worker(Pump[Claim]):
         await self._end(claim, outcome, "done")
 
     async def _end(self, claim: Claim, outcome: Outcome, status: Literal["done", "set_aside"]) -> None:
-        lines = await self._turns.end(
+        lines, more_waiting = await self._turns.end(
             Ending(
                 claim,
                 outcome.heard,
@@ -107,7 +107,8 @@ class Worker(Pump[Claim]):
         )
         self.signals.ring("outbox")
         self.signals.ring("activity")
-        self.signals.ring("inbox")
+        if more_waiting:
+            self.signals.ring("inbox")
         metrics.record_turn(claim.conversation.key.channel, status, outcome.trace)
         try:
             await self._assistant.remember(claim.conversation, outcome, lines)

@@ -47,7 +47,7 @@ inbox = Table(
     Column("channel", Text, nullable=False),
     Column("account", Text, nullable=False),
     Column("delivery_key", Text, nullable=False),
-    Column("conversation", Text, nullable=False, index=True),
+    Column("conversation", Text, nullable=False),
     # Null once erased: the row stays, so that a redelivery is still recognised.
     Column("message", JSON(none_as_null=True)),
     Column("status", Text, nullable=False, index=True),  # waiting, done, set_aside
@@ -57,6 +57,7 @@ inbox = Table(
     Column("received_at", Moment, nullable=False),
     Column("done_at", Moment),
     UniqueConstraint("channel", "account", "delivery_key"),
+    Index(None, "conversation", "status"),
     sqlite_autoincrement=True,
 )
 

@@ -33,6 +33,16 @@ async def test_five_pushes_a_message_and_the_last_says_how_to_go_on(wx, channel,
     assert "".join(customer.texts).count("这是一句话。") == 700
 
 
+async def test_a_push_that_arrived_is_not_failed_by_its_bookkeeping(channel, customer, push, state):
+    async def database_is_down(*_):
+        raise ConnectionRefusedError
+
+    await customer.say("你好")
+    state.update = database_is_down
+    assert await push(channel) is None
+    assert customer.texts[-1] == "客服：您好"
+
+
 async def test_a_redelivery_renews_nothing(wx, channel, customer, push):
     exchange = await customer.say("你好")
     for _ in range(5):

@@ -38,7 +38,7 @@ class Chat:
             (claim,) = await inbox.claim(connection, [self.key.channel], 1, 60)
         heard = [(claim.waiting[0], text)]
         ending = Ending(claim, heard, [Reply(text=answer)], {"order": "A1"}, self.customer_id, "Ann", effects)
-        return claim.conversation, await Turns(self.database).end(ending)
+        return claim.conversation, (await Turns(self.database).end(ending)).lines
 
     async def say(self, text, answer="好的", effects=()):
         await self.memory.after_turn(*await self.store(text, answer, effects), "Order in focus: A1")

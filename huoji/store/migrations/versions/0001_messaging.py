@@ -65,7 +65,7 @@ def upgrade() -> None:
         ),
         sqlite_autoincrement=True,
     )
-    op.create_index(op.f("ix_inbox_conversation"), "inbox", ["conversation"], unique=False)
+    op.create_index(op.f("ix_inbox_conversation_status"), "inbox", ["conversation", "status"], unique=False)
     op.create_index(op.f("ix_inbox_status"), "inbox", ["status"], unique=False)
     op.create_table(
         "outbox",
