@@ -11,6 +11,7 @@ from typing import Any, TypedDict
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 
 from huoji.agents.kit import Kit
 from huoji.agents.steps.classify import classify
@@ -24,35 +25,35 @@ Step = Callable[[Turn], Awaitable[None]]
 
 
 class Progress(TypedDict, total=False):
-    unread: int
-    """Texts that are still to be classified."""
     open: list[str]
     """The labels of the requests that are still to be dealt with."""
 
 
 def build_graph(kit: Kit) -> CompiledStateGraph[Progress, Turn, Progress, Progress]:
+    """Each node names the next itself, which is cheaper than a conditional edge."""
     graph = StateGraph(Progress, context_schema=Turn)
-    steps: dict[str, Step] = {"screen": screen, "classify": classify, "retrieve": retrieve, "direct": direct}
+
+    def add(name: str, step: Step, *, if_open: str, if_unread: str | None = None) -> None:
+        destinations = tuple(filter(None, (if_unread, if_open, END)))
+        graph.add_node(name, _node(name, step, if_open, if_unread), destinations=destinations)
+
     graph.add_edge(START, "screen")
-    graph.add_conditional_edges("screen", _after_screen, ["classify", "direct", END])
-    graph.add_edge("classify", "retrieve")
-    graph.add_edge("retrieve", "direct")
+    add("screen", screen, if_unread="classify", if_open="direct")
+    add("classify", classify, if_open="retrieve")
+    add("retrieve", retrieve, if_open="direct")
+    add("direct", direct, if_open="agent" if kit.models else END)
     if kit.models:
         # Importing LangChain's agents takes time, which a shop without a model should not pay.
         from huoji.agents.steps.agent import Agent
         from huoji.agents.steps.ground import ground
 
-        steps |= {"agent": Agent(kit.models.chat, kit.own_tools), "ground": ground}
-        graph.add_conditional_edges("direct", _if_open("agent"), ["agent", END])
-        graph.add_edge("agent", "ground")
-        graph.add_conditional_edges("ground", _if_open("direct"), ["direct", END])
-    for name, step in steps.items():
-        graph.add_node(name, _node(name, step))
+        add("agent", Agent(kit.models.chat, kit.own_tools), if_open="ground")
+        add("ground", ground, if_open="direct")
     return graph.compile()
 
 
-def _node(name: str, step: Step) -> Any:
-    async def run(state: Progress, runtime: Runtime[Turn]) -> Progress:
+def _node(name: str, step: Step, if_open: str, if_unread: str | None) -> Any:
+    async def run(state: Progress, runtime: Runtime[Turn]) -> Command[str]:
         turn, began = runtime.context, time.perf_counter()
         try:
             await step(turn)
@@ -62,17 +63,7 @@ def _node(name: str, step: Step) -> Any:
             turn.offer_person()
         spent = turn.notes.setdefault("milliseconds", {})
         spent[name] = round(spent.get(name, 0) + (time.perf_counter() - began) * 1000, 1)
-        return {"unread": len(turn.texts), "open": [request.label for request in turn.requests]}
+        following = if_unread if if_unread and turn.texts else if_open if turn.requests else END
+        return Command(goto=following, update={"open": [request.label for request in turn.requests]})
 
     return run
-
-
-async def _after_screen(state: Progress) -> str:
-    return "classify" if state["unread"] else "direct" if state["open"] else END
-
-
-def _if_open(node: str) -> Callable[[Progress], Awaitable[str]]:
-    async def choose(state: Progress) -> str:
-        return node if state["open"] else END
-
-    return choose

@@ -24,6 +24,7 @@ Role = Literal["all", "intake", "worker"]
 
 GRACE_SECONDS = 25
 LISTEN_BACKLOG = 2048
+YOUNG_OBJECTS = 20_000  # at the default of 700, a turn would be interrupted by several collections
 
 log = structlog.get_logger()
 
@@ -57,6 +58,7 @@ async def serve(core: Core, role: Role, stop: asyncio.Event, tell: Callable[[str
         pumping = _start(stack, stop, *(pump.run() for pump in pumps))
         # What start-up made is never garbage, and walking it would stall the loop at each full collection.
         gc.freeze()
+        gc.set_threshold(YOUNG_OBJECTS)
         gc.enable()
         log.info("Ready", shop=core.home.config.name, role=role, channels=list(channels))
         for line in addresses if takes_in else ():

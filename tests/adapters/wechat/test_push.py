@@ -38,6 +38,7 @@ async def test_a_push_that_arrived_is_not_failed_by_its_bookkeeping(channel, cus
         raise ConnectionRefusedError
 
     await customer.say("你好")
+    await push(channel, "with the token fetched")
     state.update = database_is_down
     assert await push(channel) is None
     assert customer.texts[-1] == "客服：您好"
