@@ -7,10 +7,12 @@ import time
 from pathlib import Path
 
 from benchmarks.speed import sides
+from huoji.adapters.wechat.wording import WORDING
 from tests.processes import Deployment, huoji
 from tests.standins.wechat import WeChatStandIn
 
 LOOK_UP = "帮我查一下订单 ORD-2024-001 到哪了"
+STILL_WORKING = WORDING.text("zh", "customer.still_working")
 SLOW_MODEL_SECONDS = 15
 
 
@@ -79,7 +81,7 @@ async def crowd(folder, *, verified):
         )
         texts = [getattr(reply, "text", reply) for reply in replies if not isinstance(reply, BaseException)]
         return {
-            "answered": sum("来源" in text or "人工" in text for text in texts),
+            "answered": sum(text != STILL_WORKING for text in texts),
             "late callbacks": sum(bool(follower.failures) for follower in followers),
             "waiting at once": side.model.most_in_flight,
             "peak MB": megabytes(side.pid, "VmHWM"),

@@ -14,8 +14,9 @@ if [ ! -f smol.gguf ]; then
     converter/bin/python "$here/to_gguf.py" smol.gguf
 fi
 
+# The small context is what stops it when it rambles.
 OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 llama/bin/llama-server -m smol.gguf --host 127.0.0.1 --port "$port" \
-    --jinja -t 1 -np 1 -c 8192 --repeat-penalty 1.2 -fa off >server.log 2>&1 &
+    --jinja -t 1 -np 1 -c 1792 --repeat-penalty 1.2 -fa off >server.log 2>&1 &
 trap "kill $!" EXIT
 curl -fsS --retry 30 --retry-delay 1 --retry-all-errors "http://127.0.0.1:$port/health" >/dev/null
 
