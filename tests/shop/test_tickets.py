@@ -128,6 +128,21 @@ async def test_an_untaken_ticket_is_escalated_once_and_an_idle_one_closes(either
     assert await world.taken_by() is None
 
 
+async def test_a_hand_off_is_not_escalated_for_time_spent_with_a_person(world, skip_ahead):
+    await world.talk()
+    await opened(world)
+    invoice = await opened(world, "invoice")
+    await world.tickets.claim(invoice.reference, "ann")
+    skip_ahead(minutes=20)
+    await world.tickets.sweep()
+    await world.tickets.close(invoice.reference, "ann")
+    await world.tickets.sweep()
+    assert "escalated" not in await changes(world)
+    skip_ahead(minutes=11)
+    await world.tickets.sweep()
+    assert (await changes(world)).count("escalated") == 1
+
+
 async def test_nothing_is_escalated_on_a_holiday(world, skip_ahead):
     today = clock.now().astimezone(SHANGHAI).date()
     world.configure(staff=StaffOptions(hours=["09:00-18:00"], holidays=[today]))

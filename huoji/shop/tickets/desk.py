@@ -96,20 +96,27 @@ class TicketDesk(TicketRecords):
         """Escalate what nobody took, and close what went idle. Any number of processes may call it."""
         queue = await self.queue()
         async with self._database.read() as connection:
-            due = [each for each in queue if self._is_overdue(each) or await self._is_idle(connection, each)]
+            due = [
+                each
+                for each in queue
+                if await self._is_overdue(connection, each) or await self._is_idle(connection, each)
+            ]
         for seen in due:
             async with self._changing(seen.reference) as (connection, ticket):
-                if self._is_overdue(ticket):
+                if await self._is_overdue(connection, ticket):
                     await register.change(connection, ticket, "escalated", SYSTEM, escalated_at=clock.now())
                 elif await self._is_idle(connection, ticket):
                     await register.close(connection, ticket, "idle", SYSTEM)
 
-    def _is_overdue(self, ticket: Ticket) -> bool:
+    async def _is_overdue(self, connection: AsyncConnection, ticket: Ticket) -> bool:
         if ticket.status != "waiting" or ticket.escalated_at:
             return False
         pressing = ticket.kind == "handoff" or ticket.priority == "urgent"
         minutes = self.options.escalate_minutes if pressing else self.options.escalate_request_minutes
-        return self.hours.after(ticket.waiting_since, timedelta(minutes=minutes)) <= clock.now()
+        if self.hours.after(ticket.waiting_since, timedelta(minutes=minutes)) > clock.now():
+            return False
+        # Whoever talks to the customer on another ticket is the person that they asked for.
+        return not (ticket.kind == "handoff" and await _claimed_in(connection, ticket.conversation))
 
     async def _is_idle(self, connection: AsyncConnection, ticket: Ticket) -> bool:
         """A ticket without a conversation keeps no bot silent, so it stays with whoever claimed it."""

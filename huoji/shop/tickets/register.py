@@ -67,6 +67,8 @@ async def change(
     await connection.execute(update(tickets).where(tickets.c.reference == ticket.reference).values(fields))
     if (changed.status, changed.claimed_by) != (ticket.status, ticket.claimed_by):
         await settle_who_talks(connection, ticket.conversation)
+    if ticket.status == "claimed" and changed.status != "claimed":
+        await _restart_wait_for_a_person(connection, ticket.conversation)
     await _announce(connection, changed, what, actor, added)
     return changed
 
@@ -85,6 +87,13 @@ async def settle_who_talks(connection: AsyncConnection, conversation: str | None
         await connection.execute(
             update(conversations).where(conversations.c.key == conversation).values(taken_by=talking)
         )
+
+
+async def _restart_wait_for_a_person(connection: AsyncConnection, conversation: str | None) -> None:
+    """Time spent talking to staff on another ticket was no waiting."""
+    if conversation is not None:
+        waiting = update(tickets).filter_by(conversation=conversation, kind="handoff", status="waiting")
+        await connection.execute(waiting.values(waiting_since=clock.now()))
 
 
 async def _announce(
