@@ -11,12 +11,16 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from huoji import clock
 from huoji.bot.home import Home
 from huoji.bot.problems import SetupError
 from huoji.bot.runtime.gateway import ChannelState, RecordGateway
 from huoji.bot.runtime.pacing import Pacer
 from huoji.bot.runtime.signals import RedisSignals, Signals
-from huoji.shop.orders.importing.folder import SETTLED_AFTER, import_folder
+from huoji.bot.staff.news import Newsroom
+from huoji.bot.staff.wording import WORDING
+from huoji.shop.orders.importing.folder import SETTLED_AFTER, FileOutcome, import_folder
+from huoji.shop.references import digest
 from huoji.shop.shop import Shop
 from huoji.store.database import Database, is_outage
 from huoji.store.migrations import NewerRecord, migrate
@@ -58,6 +62,16 @@ class Records:
                 )
             else:
                 log.warning("An order file was not imported", file=outcome.name, reason=outcome.problem)
+                await self._tell_staff_of_refusal(outcome)
+
+    async def _tell_staff_of_refusal(self, outcome: FileOutcome) -> None:
+        """Once a day for the same fault, and without the cause, which may quote a customer's details."""
+        at = clock.now().astimezone(self.home.config.time_zone)
+        text = WORDING.text(self.home.config.language, "alert.order_file", at=at, name=outcome.name)
+        key = digest(ascii((outcome.name, outcome.problem, at.date())))
+        async with self.database.write() as connection:
+            await Newsroom(self.home).broadcast(connection, text, f"order-file:{key}")
+        self.signals.ring("outbox")
 
 
 @asynccontextmanager

@@ -1,5 +1,6 @@
 import asyncio
 from contextlib import suppress
+from datetime import timedelta
 
 from huoji.agents.models import ModelUnavailable
 from huoji.bot.staff.alerts import FAILED_ATTEMPTS, Alerts
@@ -130,3 +131,14 @@ async def test_a_brake_set_elsewhere_is_announced(office, skip_ahead):
     await office.core.shop.brakes.pause("refunds", "owner")
     await rounds(office, skip_ahead)
     assert len(having(office.group, "Automatic refunds are paused", "owner")) == 1
+
+
+async def test_staff_hear_once_of_a_refused_order_file_and_none_of_its_cells(office):
+    export = office.core.home.folder / "orders" / "today.csv"
+    for padding in ("", "\n"):
+        export.write_text(f"order_id,amount,status\nA-1,5,ring 13900000007\n{padding}")
+        await office.core.import_watched_orders(settled_after=timedelta())
+    post = await shown(office.group, "today.csv was not imported")
+    await office.settled()
+    assert len(having(office.group, "today.csv")) == 1
+    assert "13900000007" not in post.text
