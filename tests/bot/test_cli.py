@@ -52,6 +52,11 @@ async def test_a_new_shop_from_its_first_document_to_its_first_refund(tmp_path):
     assert "已取消" in (await shop.run("chat", "--json", lines=["你好"])).rows[0]["text"]
 
 
+async def test_init_warns_of_a_samples_loose_refund_rules(tmp_path):
+    done = await huoji("init", tmp_path, "--sample", "geek-mall")
+    assert done.status == 0 and "refund rules are loose" in done.err
+
+
 async def test_init_overwrites_nothing(tmp_path):
     (tmp_path / "huoji.toml").write_text("name = 'mine'")
     done = await huoji("init", tmp_path, "--sample", "id-photo")

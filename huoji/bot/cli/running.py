@@ -68,6 +68,11 @@ def init(
     except SetupError as problem:
         fail(str(problem))
     typer.echo(f"Made {folder}. Put documents in knowledge/, order exports in orders/ and secrets in .env.")
+    if sample:
+        note(
+            "The sample's refund rules are loose. Before you add real orders, delete the marked lines under "
+            "[refunds] in huoji.toml, and orders/orders.csv. If you tried the sample, delete data/ too."
+        )
     typer.echo(f"Try it with: huoji chat --shop {folder}")
 
 
