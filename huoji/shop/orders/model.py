@@ -1,8 +1,7 @@
 """An order as the rest of Huoji sees it, whichever system holds it."""
 
-from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -40,17 +39,5 @@ class Order(BaseModel, frozen=True):
     """When an imported status was true. None when the shop's system has just said so."""
 
 
-class OrderSource(Protocol):
-    """Raises `SourceUnavailable` when the shop's system cannot be reached."""
-
-    async def get(self, order_id: str) -> Order | None:
-        """In any letter case or width, with or without a leading `#`."""
-
-    async def find(
-        self, *, customer_id: str | None = None, phone: str | None = None, limit: int = 10
-    ) -> Sequence[Order]:
-        """A customer's orders, or those with a phone number, newest first."""
-
-
 class SourceUnavailable(Exception):
-    pass
+    """The shop's own system cannot be reached."""
