@@ -3,13 +3,13 @@
 import re
 import secrets
 from hashlib import sha256
-from ipaddress import ip_address, ip_network
 from math import ceil
 from typing import Literal
 
 from aiohttp import web
 
 from huoji.adapters.ports import SharedState
+from huoji.adapters.web.addresses import caller_address
 from huoji.messages import ConversationKey
 
 CHANNEL = "web"
@@ -30,8 +30,6 @@ LIMITS: dict[Use, tuple[int, int]] = {
 class Visitors:
     def __init__(self, public_url: str, pacing: SharedState | None) -> None:
         self._public_url = public_url
-        # Huoji does not speak TLS itself, so an https address means that a proxy stands in front.
-        self._behind_proxy = public_url.startswith("https://")
         self._pacing = pacing
 
     def welcome(self, request: web.Request, response: web.Response) -> None:
@@ -42,7 +40,7 @@ class Visitors:
             path="/chat",
             httponly=True,
             samesite="Lax",
-            secure=self._behind_proxy,
+            secure=self._public_url.startswith("https://"),
         )
 
     def conversation(self, request: web.Request) -> ConversationKey:
@@ -57,26 +55,12 @@ class Visitors:
         return ConversationKey(CHANNEL, sha256(token.encode()).hexdigest()[:32])
 
     async def limit(self, request: web.Request, use: Use) -> None:
-        if self._pacing and (
-            pause := await self._pacing.pace(f"{use}:{self._address(request)}", *LIMITS[use])
-        ):
+        address = caller_address(request, self._public_url)
+        if self._pacing and (pause := await self._pacing.pace(f"{use}:{address}", *LIMITS[use])):
             raise web.HTTPTooManyRequests(
                 text=f"Too many {use.replace('_', ' ')} from this address.",
                 headers={"Retry-After": str(ceil(pause))},
             )
-
-    def _address(self, request: web.Request) -> str:
-        try:
-            address = ip_address(request.remote or "")
-            forwarded = ",".join(request.headers.getall("X-Forwarded-For", ()))
-            if forwarded and self._behind_proxy and address.is_private:
-                # The proxy wrote the last entry; the caller may have written the others.
-                address = ip_address(forwarded.rpartition(",")[2].strip())
-        except ValueError:
-            return "unknown"
-        if address.version == 4:
-            return str(address)
-        return str(address.ipv4_mapped or ip_network((int(address), 64), strict=False))
 
 
 def _token(request: web.Request) -> str | None:

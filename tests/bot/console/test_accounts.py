@@ -1,7 +1,7 @@
 import asyncio
 
 import pytest
-from aiohttp import web
+from aiohttp import ClientSession, web
 from sqlalchemy import select
 from yarl import URL
 
@@ -10,8 +10,9 @@ from huoji.bot.console.app import mount_console
 from huoji.bot.console.problem import Problem
 from huoji.bot.console.sessions import ATTEMPTS_A_NAME, ATTEMPTS_AN_ADDRESS, Sessions
 from huoji.store.tables import staff
-from tests.bot.console.staffing import PASSWORD
+from tests.bot.console.staffing import PASSWORD, Browser
 from tests.processes import huoji
+from tests.shops import open_shop, serving
 
 
 async def with_password(database, name="Ann"):
@@ -63,6 +64,22 @@ async def test_one_address_cannot_try_every_name_but_may_log_in_often(database):
     assert await sessions.check_password("last", PASSWORD, "office") is None
     with pytest.raises(Problem, match="locked_out"):
         await sessions.check_password("one more", PASSWORD, "office")
+
+
+async def test_behind_a_proxy_a_stranger_cannot_lock_everyone_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("huoji.bot.console.sessions.ATTEMPTS_AN_ADDRESS", 1)
+
+    async def log_in(address, name):
+        headers = {"X-Forwarded-For": address, "Cookie": f"huoji_session={'a' * 43}"}
+        async with ClientSession(headers=headers) as http:
+            browser = Browser(f"http://127.0.0.1:{core.home.settings.huoji_port}", http)
+            await browser.open("/console/login")
+            return (await browser.post("/console/login", name=name, password=PASSWORD)).status
+
+    async with open_shop(tmp_path, huoji_public_url="https://shop.example") as core, serving(core):
+        await with_password(core.database)
+        assert [await log_in("203.0.113.1", name) for name in ("x", "y")] == [401, 429]
+        assert await log_in("203.0.113.2", "Ann") == 204
 
 
 async def test_sessions_expire_and_no_secret_is_stored(any_database, skip_ahead):

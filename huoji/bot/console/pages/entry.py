@@ -4,6 +4,7 @@ import re
 
 from aiohttp import web
 
+from huoji.adapters.web.addresses import caller_address
 from huoji.bot.console import passwords
 from huoji.bot.console.accounts import Account, Accounts
 from huoji.bot.console.problem import Problem
@@ -76,7 +77,8 @@ async def elsewhere(visit: Visit) -> web.Response:
 
 
 async def _checked(visit: Visit, name: str, password: str) -> Account | None:
-    return await Sessions(visit.core.database).check_password(name, password, visit.request.remote or "")
+    address = caller_address(visit.request, visit.core.home.settings.public_url)
+    return await Sessions(visit.core.database).check_password(name, password, address)
 
 
 async def _let_in(visit: Visit, account: Account, location: str, done: str = "") -> web.Response:
