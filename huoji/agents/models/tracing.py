@@ -1,4 +1,4 @@
-"""LangSmith is sent a turn's whole state, the customer's words as typed included, so it is masked there."""
+"""Masks whatever goes to LangSmith, which includes what a shop's own tools take and return."""
 
 import langsmith
 from langsmith.utils import tracing_is_enabled
