@@ -18,6 +18,15 @@ async def test_two_requests_in_a_message_are_both_answered(bot):
     assert "SF1234567890" in said.text and said.sources == ["returns.md"]
 
 
+async def test_small_talk_does_not_drown_the_question_beside_it(bot):
+    assert (await bot.say("运费多少？另外你们老板姓啥")).sources == ["shipping.md"]
+
+
+async def test_a_stranger_who_asks_about_a_refund_gets_the_rule_and_is_asked_for_the_order(bot):
+    said = await bot.say("不想要了能退吗")
+    assert said.sources == ["returns.md"] and "请把订单号发给我" in said.text
+
+
 async def test_what_it_does_not_know_is_admitted_and_recorded(bot):
     said = await bot.say("你们卖不卖猫粮，我电话13912345678")
     assert "转人工" in said.buttons and said.sources == []

@@ -17,6 +17,7 @@ TRACKING = "SF1234567890"
         ["where is ORD-2024-001? my phone ends in 0001"],
         ["ORD-2024-001 到哪了", "运费怎么算？", "0001"],
         ["ORD-2024-001 到哪了", "9999", "0001"],
+        ["我的快递到哪了", "yes", "ORD-2024-001", "0001"],
     ],
 )
 async def test_a_proof_opens_the_order(bot, lines):

@@ -42,8 +42,12 @@ class Garbage:
     content_type: str = "text/html"
 
 
-HANG = object()
-"""No answer until the client gives up."""
+@dataclass(frozen=True)
+class Hang:
+    """No answer until the client gives up."""
+
+
+HANG = Hang()
 
 
 @dataclass(frozen=True)

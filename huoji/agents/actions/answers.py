@@ -55,17 +55,17 @@ def admit_ignorance(turn: Turn, request: Request, near: Sequence[Hit] = ()) -> N
         turn.state.note_question(question)
         for hit in near:
             turn.offer(Offer(label=hit.label, does="passage", ref=hit.id, request=request))
-        if turn.buttons:
-            turn.say("answer.near")
-        elif not again:
+        if not again:
             turn.say("answer.unknown")
     if again:
         turn.say("answer.again")
+    if any(button.kind == "choice" for button in turn.buttons):
+        turn.say("answer.near")
     await_yes_to_person(turn, question)
 
 
 def await_yes_to_person(turn: Turn, about: str) -> None:
-    if turn.state.awaited is None and not turn.buttons:
+    if turn.state.awaited is None and "proposal" not in turn.done:
         turn.state.awaited = Awaited(
             what="yes_to_person", request=Request(label=Label.TRANSFER_HUMAN, text=about)
         )

@@ -45,6 +45,8 @@ def _cuts(clauses: Sequence[Clause], readings: Sequence[Reading]) -> list[int]:
 def _is_request(reading: Reading) -> bool:
     if reading.label in _GENERAL:
         return reading.sure or is_question(reading.text)
+    if reading.label is Label.SMALLTALK:
+        return is_question(reading.text)  # or it would drown the real question beside it
     if reading.label is Label.BACK_TO_BOT:
         return reading.sure
     if not any(map(str.isalpha, plain(reading.text))):

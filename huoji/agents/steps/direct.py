@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from huoji.agents.actions import answers, complaints, orders, refunds, tickets
+from huoji.agents.intent.clauses import is_question
 from huoji.agents.intent.labels import INTENT_OF, Intent, Label
 from huoji.agents.state import Request
 from huoji.agents.steps.retrieve import is_likely_action
@@ -45,6 +46,7 @@ async def _is_for_the_model(turn: Turn, request: Request) -> bool:
 async def _deal_with(turn: Turn, request: Request) -> None:
     persona, label = turn.kit.persona, request.label
     if label in ACTIONS and (request.sure or request.orders or is_likely_action(request)):
+        await _quote_rules_first(turn, request)
         await ACTIONS[label](turn, request)
     elif INTENT_OF[label] == Intent.CHITCHAT and not request.orders:
         turn.say(
@@ -52,6 +54,15 @@ async def _deal_with(turn: Turn, request: Request) -> None:
         )
     else:
         await _answer_from_documents(turn, request)
+
+
+async def _quote_rules_first(turn: Turn, request: Request) -> None:
+    """With no order in sight, 能退吗 may be a question about the rules as much as a request."""
+    in_sight = request.orders or turn.state.focus or turn.visitor.is_linked
+    if request.label == Label.REFUND and not in_sight and is_question(request.text):
+        found = await answers.search(turn, request.text)
+        if found.answerable:
+            answers.quote(turn, request.text, found.hits[0])
 
 
 async def _answer_from_documents(turn: Turn, request: Request) -> None:

@@ -74,15 +74,11 @@ async def take_up(turn: Turn, text: str) -> bool:
 
 
 def _ask_what_is_meant(turn: Turn) -> None:
-    """A yes is no answer to a list of choices, and none to nothing."""
-    choices = [offer for token in turn.state.choices if (offer := turn.state.offers.get(token))]
-    if len(choices) < 2:
-        return turn.say("refund.nothing_to_confirm")
-    turn.say("chat.which_choice")
-    for offer in choices:
-        turn.offer(offer)
-    turn.state.awaited = turn.asked
-    return None
+    """A yes is neither an order number nor a proof, so they are asked for again."""
+    if turn.asked and turn.asked.what in ("order", "proof"):
+        turn.requests.append(turn.asked.request)
+    else:
+        turn.say("refund.nothing_to_confirm")
 
 
 async def _answers_proposal(turn: Turn, text: str) -> bool:

@@ -12,7 +12,7 @@ CASES = [IntentCase.model_validate_json(line) for line in BENCHMARK.read_text("u
 
 
 def outcome(intent, label, source="a", sure=True):
-    return Outcome(IntentCase(text="", intent=intent, source=source), Reading("", Label(label), 1, sure))
+    return Outcome(IntentCase(text="hello", intent=intent, source=source), Reading("", Label(label), 1, sure))
 
 
 def test_scores_match_a_worked_example():
