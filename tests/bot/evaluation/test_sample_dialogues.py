@@ -1,4 +1,4 @@
-"""Every shipped dialogue passes with no model, but for the known misses."""
+"""Every shipped dialogue passes with no model."""
 
 import pytest
 
@@ -7,15 +7,6 @@ from huoji.bot.evaluation.runs import run_dialogue
 from huoji.bot.evaluation.stage import open_stage
 from huoji.bot.new_shop import SAMPLES
 from tests.shops import open_shop
-
-# These fail today, as docs/quality.md says. Any other fault fails the test, and so does mending one.
-KNOWN_MISSES = {
-    "Not wanting a person is not a hand-off": ["! sources: expected warranty.md, got none"],
-    "A yes to the offer of a person": [
-        "! tools: expected transfer_human, got none",
-        "! at the end, no such ticket: handoff",
-    ],
-}
 
 
 @pytest.mark.parametrize("file", sorted(SAMPLES.glob("*/dialogues/*.yaml")), ids=lambda file: file.stem)
@@ -26,7 +17,6 @@ async def test_dialogues(file, tmp_path, loaded_encoder):
     async with open_stage(home) as stage:
         for filed in read_cases(file, home.config).dialogues:
             run = await run_dialogue(stage, filed.dialogue)
-            faults = [line for line in run.transcript() if line.startswith("! ")]
-            if faults != KNOWN_MISSES.get(filed.dialogue.name, []):
+            if any(line.startswith("! ") for line in run.transcript()):
                 failures += [f"{filed.dialogue.name} ({filed.place})", *run.transcript(), ""]
     assert not failures, "\n".join(failures)
