@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 
 import structlog
 from telegram import Bot, Update, User
-from telegram.error import Conflict, InvalidToken, RetryAfter, TelegramError
+from telegram.error import BadRequest, Conflict, InvalidToken, RetryAfter, TelegramError
 
 from huoji.adapters.telegram.transport import CALL_SECONDS, Transport
+from huoji.adapters.trouble import Trouble
 
 log = structlog.get_logger()
 # At debug level the library logs the token and every customer's text.
@@ -60,7 +61,9 @@ def advice(error: TelegramError) -> str:
             "TELEGRAM_API_URL, if set, is a scheme and host without /bot."
         )
     if "webhook" in error.message.lower():
-        return f"{error}. Check TELEGRAM_WEBHOOK_URL in every program that uses this bot's token."
+        return (
+            f"{error}. Check TELEGRAM_WEBHOOK_URL in every program that uses this bot's token, and restart."
+        )
     if isinstance(error, Conflict):
         return "Another program is polling with this bot's token. Stop it, or give it a bot of its own."
     return f"Telegram did not answer properly ({error}). Check the network and TELEGRAM_PROXY."
@@ -77,8 +80,8 @@ class Backoff:
         self._seconds = min(self._seconds * 2, LONGEST_PAUSE_SECONDS)
 
 
-async def persistently(call: Callable[[], Awaitable[T]]) -> T:
-    """Repeat a call until Telegram accepts it."""
+async def persistently(call: Callable[[], Awaitable[T]], trouble: Trouble | None = None) -> T:
+    """Repeat a call until Telegram accepts it. Refusals are noted in `trouble`."""
     backoff = Backoff()
     while True:
         try:
@@ -87,4 +90,6 @@ async def persistently(call: Callable[[], Awaitable[T]]) -> T:
             await asyncio.sleep(requested_pause(error))
         except TelegramError as error:
             log.warning("telegram call failed", advice=advice(error))
+            if trouble and isinstance(error, Conflict | BadRequest):
+                await trouble.note(advice(error))
             await backoff.pause()

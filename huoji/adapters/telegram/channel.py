@@ -16,6 +16,7 @@ from huoji.adapters.telegram.registration import privacy_warning, register_comma
 from huoji.adapters.telegram.sending import Sender
 from huoji.adapters.telegram.transport import Transport
 from huoji.adapters.telegram.webhook import PATH, Webhook
+from huoji.adapters.trouble import Trouble
 from huoji.messages import Attachment, ConversationKey, Outgoing
 
 log = structlog.get_logger()
@@ -44,6 +45,8 @@ class TelegramChannel(Channel):
     ) -> None:
         token = token.strip()
         self._state = state
+        # A rival takes turns with us, so a poll that works proves nothing. A hand-over conflicts briefly.
+        self._trouble = Trouble(state, times=5, quiet_seconds=180)
         self._transport = Transport(token, proxy)
         self.bot = ShopBot(token, api_url, self._transport)
         self._intake = Intake(self.bot, gateway, intercept)
@@ -68,12 +71,11 @@ class TelegramChannel(Channel):
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(register_commands(self.bot))
             if self._webhook:
-                await persistently(self._webhook.register)
-                await asyncio.Event().wait()
+                await self._webhook.keep_registered(self._trouble)
             else:
                 # At start only. A webhook that appears later is a newer deployment's, and is left alone.
                 await persistently(self.bot.delete_webhook)
-                await poll_in_turn(self.bot, self._intake, self._state)
+                await poll_in_turn(self.bot, self._intake, self._state, self._trouble)
 
     async def send(self, outgoing: Outgoing) -> int | None:
         return await self._sender.send(outgoing)
@@ -98,12 +100,16 @@ class TelegramChannel(Channel):
             hook = await self.bot.get_webhook_info() if self._webhook else None
         except TelegramError as error:
             raise Misconfigured(advice(error)) from None
+        await self._trouble.check()
         if hook and hook.pending_update_count and hook.last_error_message:
             raise Misconfigured(
                 f"Telegram cannot deliver to TELEGRAM_WEBHOOK_URL: {hook.last_error_message}. "
                 f"It must be a public HTTPS address that leads to {PATH} of `huoji serve`."
             )
-        return f"{me.name}, by {'webhook' if hook else 'polling'}. {privacy_warning(me) or ''}".rstrip()
+        way = "polling"
+        if hook and self._webhook:
+            way = "webhook" if hook.url == self._webhook.url else "a webhook that is not registered yet"
+        return f"{me.name}, by {way}. {privacy_warning(me) or ''}".rstrip()
 
     async def close(self) -> None:
         await self._intake.close()

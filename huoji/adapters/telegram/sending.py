@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import structlog
 from telegram import LinkPreviewOptions, ReplyParameters
-from telegram.constants import ChatAction, FloodLimit
+from telegram.constants import ChatAction
 from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, RetryAfter
 
 from huoji.adapters.ports import Misconfigured, SharedState
 from huoji.adapters.telegram.api import ShopBot, advice, requested_pause
 from huoji.adapters.telegram.keyboards import Keyboard, can_press, keyboard_for
 from huoji.adapters.telegram.parts import Part, parts_of
+from huoji.adapters.telegram.rates import take_slot
 from huoji.messages import ConversationKey, Outgoing, RetryLater, Undeliverable
 
 log = structlog.get_logger()
@@ -33,7 +34,8 @@ class Sender:
         reply_to = reply.reply_to if key.is_group and index == 0 else ""
         try:
             keyboard = await keyboard_for(reply.buttons, key, self._bot) if is_last else None
-            await self._pace(self._current(key))
+            if self._paced and (wait := await take_slot(self._state, self._current(key).chat)):
+                raise RetryLater(wait)
             await self._send_part(key, parts[index], keyboard, reply_to)
         except RetryAfter as error:
             raise RetryLater(requested_pause(error)) from None
@@ -45,20 +47,6 @@ class Sender:
 
     async def show_typing(self, key: ConversationKey) -> None:
         await self._bot.send_chat_action(self._current(key).chat, ChatAction.TYPING, _topic(key))
-
-    async def _pace(self, key: ConversationKey) -> None:
-        if not self._paced:
-            return
-        # A slot is spent even when a later one is refused, so the scarcest comes last.
-        rates = [
-            (f"chat:{key.chat}", FloodLimit.MESSAGES_PER_SECOND_PER_CHAT, 1),
-            ("overall", FloodLimit.MESSAGES_PER_SECOND, 1),
-        ]
-        if key.chat.startswith("-"):
-            rates.append((f"group:{key.chat}", FloodLimit.MESSAGES_PER_MINUTE_PER_GROUP, 60))
-        for name, limit, seconds in rates:
-            if wait := await self._state.pace(name, int(limit), seconds):
-                raise RetryLater(wait)
 
     async def _send_part(
         self, key: ConversationKey, part: Part, keyboard: Keyboard | None, reply_to: str

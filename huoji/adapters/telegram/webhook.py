@@ -1,5 +1,6 @@
 """Updates that Telegram posts to us."""
 
+import asyncio
 import hmac
 
 import structlog
@@ -7,13 +8,19 @@ from aiohttp import web
 from telegram.error import TelegramError
 from yarl import URL
 
-from huoji.adapters.telegram.api import UPDATE_KINDS, ShopBot, advice
+from huoji.adapters.telegram.api import UPDATE_KINDS, ShopBot, advice, persistently
 from huoji.adapters.telegram.intake import Intake
+from huoji.adapters.trouble import Trouble
 
 log = structlog.get_logger()
 
 PATH = "/telegram"
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
+LOOK_SECONDS = 30.0
+_TAKEN = (
+    "Another program has set its own webhook with this bot's token. "
+    "Stop it or give it a bot of its own, and restart."
+)
 
 
 class Webhook:
@@ -24,7 +31,19 @@ class Webhook:
         # Derived from the token, so that every process agrees on it without storing it.
         self._secret = hmac.new(bot.token.encode(), b"huoji webhook", "sha256").hexdigest()
 
-    async def register(self) -> None:
+    async def keep_registered(self, trouble: Trouble) -> None:
+        """A program that starts polling removes it. Another address is a newer deployment's, and stays."""
+        current = ""
+        while True:
+            if not current:
+                await persistently(self._register, trouble)
+            elif current != self.url:
+                log.warning("telegram webhook replaced", advice=_TAKEN)
+                await trouble.note(_TAKEN)
+            await asyncio.sleep(LOOK_SECONDS)
+            current = (await persistently(self._bot.get_webhook_info)).url
+
+    async def _register(self) -> None:
         await self._bot.set_webhook(self.url, allowed_updates=UPDATE_KINDS, secret_token=self._secret)
 
     async def handle(self, request: web.Request) -> web.Response:

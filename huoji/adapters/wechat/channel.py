@@ -7,6 +7,7 @@ import structlog
 from aiohttp import web
 
 from huoji.adapters.ports import Channel, Gateway, Misconfigured, SharedState
+from huoji.adapters.trouble import Trouble
 from huoji.adapters.wechat.api import Api, Http
 from huoji.adapters.wechat.envelope import Envelope
 from huoji.adapters.wechat.errors import WeChatError
@@ -61,7 +62,10 @@ class WeChatChannel(Channel):
         self._media = Media(self._http, self._api, api_url, timing.download_timeout)
         self._responder = Responder(gateway, timing, language, service_desk=options.service_desk)
         envelope = Envelope(app_id, token, aes_key)
-        self._webhook = Webhook(gateway, envelope, self._responder, self._pusher, options, timing)
+        self._trouble = Trouble(state, times=3)
+        self._webhook = Webhook(
+            gateway, envelope, self._responder, self._pusher, options, timing, self._trouble
+        )
 
     def routes(self) -> Sequence[web.RouteDef]:
         return [web.get("/wechat", self._webhook.check_url), web.post("/wechat", self._webhook.take)]
@@ -93,6 +97,7 @@ class WeChatChannel(Channel):
         return await self._media.download(attachment.ref, max_bytes)
 
     async def check(self) -> str:
+        await self._trouble.check()
         account = f"{self._app_id} in {'safe' if self._encrypted else 'plain'} mode"
         if not (self._api and self._pusher):
             return f"{account}; passive replies only, as WECHAT_APP_SECRET is not set"

@@ -30,6 +30,10 @@ class Malformed(Refused):
     pass
 
 
+class Unsigned(Refused):
+    """Anybody may have sent it."""
+
+
 class Envelope:
     def __init__(self, app_id: str, token: str, aes_key: str | None) -> None:
         if not token:
@@ -80,7 +84,7 @@ class Envelope:
         signer = WeChatSigner()
         signer.add_data(self._token, query.get("timestamp", ""), query.get("nonce", ""), *covered)
         if not hmac.compare_digest(signer.signature.encode(), query.get(name, "").encode()):
-            raise Refused(f"The {name} is wrong. Check WECHAT_TOKEN against the account's server settings.")
+            raise Unsigned(f"The {name} is wrong. Check WECHAT_TOKEN against the account's server settings.")
 
 
 def _parse(xml: str) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from aiohttp import web
 
 from huoji import clock
 from huoji.adapters.ports import Gateway
-from huoji.adapters.wechat.envelope import Envelope, Malformed, Refused
+from huoji.adapters.trouble import Trouble
+from huoji.adapters.wechat.envelope import Envelope, Malformed, Refused, Unsigned
 from huoji.adapters.wechat.inbound import Callback, interpret
 from huoji.adapters.wechat.limits import CALLBACK_BYTES, Timing
 from huoji.adapters.wechat.options import WeChatOptions
@@ -28,6 +29,7 @@ class Webhook:
     pusher: Pusher | None
     options: WeChatOptions
     timing: Timing
+    trouble: Trouble
 
     async def check_url(self, request: web.Request) -> web.Response:
         try:
@@ -42,7 +44,10 @@ class Webhook:
             self.envelope.verify(request.query)
             callback = Callback.read(self.envelope.open(request.query, await self._read(request)))
         except Refused as refusal:
+            if not isinstance(refusal, Unsigned):
+                await self.trouble.note(f"WeChat's messages are being refused. {refusal}")
             return _refuse(refusal)
+        await self.trouble.clear()
         try:
             answer = await self._answer(request, callback, arrived)
         except Exception as error:

@@ -3,8 +3,10 @@ import asyncio
 import pytest
 from structlog.testing import capture_logs
 
+from huoji.adapters.ports import Misconfigured
 from huoji.messages import COMMANDS
 from tests.adapters.fakes import FakeState
+from tests.standins.telegram_updates import OTHER_POLLER
 
 
 def advice_in(logs):
@@ -179,3 +181,23 @@ async def test_a_failing_intercept_is_tried_again_but_not_for_ever(tg, connect, 
     await tg.settled()
     assert seen == ["first", *["bad"] * 5, "last"]
     assert [message.text for message in gateway.messages] == ["first", "bad", "last"]
+
+
+async def test_a_lasting_conflict_fails_the_check_of_any_process_until_it_stays_away(
+    tg, connect, run, gateway, skip_ahead
+):
+    state = FakeState()
+    poller, worker = connect(state), connect(state)
+    tg.fail("getUpdates", 409, OTHER_POLLER, times=2)
+    run(poller)
+    tg.customer().say("after a hand-over")
+    await tg.settled()
+    assert "by polling" in await worker.check()
+
+    tg.fail("getUpdates", 409, OTHER_POLLER, times=3)
+    tg.customer().say("between a rival's polls")
+    await tg.settled()
+    with pytest.raises(Misconfigured, match="Another program is polling"):
+        await worker.check()
+    skip_ahead(minutes=4)
+    assert "by polling" in await worker.check()

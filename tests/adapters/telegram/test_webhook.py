@@ -5,6 +5,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
 from huoji.adapters.ports import Misconfigured
+from huoji.adapters.telegram import webhook
 from tests.standins.telegram_updates import SECRET_HEADER
 
 
@@ -69,3 +70,30 @@ async def test_check_reports_why_telegram_cannot_deliver(tg, hook, gateway):
 
 async def test_a_polling_channel_has_no_route(connect):
     assert connect().routes() == []
+
+
+async def test_a_removed_webhook_is_put_back_and_a_replaced_one_is_reported(tg, connect, run, monkeypatch):
+    monkeypatch.setattr(webhook, "LOOK_SECONDS", 0.01)
+    channel = connect(webhook_url=tg.url)
+    assert "not registered yet" in await channel.check()
+    run(channel)
+    await tg.until(lambda: tg.updates.webhook_url)
+    tg.updates.set_webhook("")
+    await tg.until(lambda: tg.updates.webhook_url == f"{tg.url}/telegram")
+
+    tg.updates.set_webhook(f"{tg.url}/newer")
+    looks = tg.calls["getWebhookInfo"]
+    await tg.until(lambda: tg.calls["getWebhookInfo"] > looks + 5)
+    with pytest.raises(Misconfigured, match="its own webhook"):
+        await channel.check()
+    assert tg.updates.webhook_url.endswith("/newer")
+
+
+async def test_an_address_that_telegram_refuses_fails_the_check(tg, connect, run):
+    tg.fail(
+        "setWebhook", 400, "Bad Request: bad webhook: An HTTPS URL must be provided for webhook", times=99
+    )
+    run(channel := connect(webhook_url=tg.url))
+    await tg.until(lambda: tg.calls["setWebhook"] > 5)
+    with pytest.raises(Misconfigured, match=r"(?i)HTTPS.*TELEGRAM_WEBHOOK_URL"):
+        await channel.check()

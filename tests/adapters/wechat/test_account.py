@@ -88,3 +88,19 @@ async def test_warnings_at_the_start(serve, options, settings, warnings):
 
 def test_both_languages_have_every_text():
     assert WORDING.entries["zh"].keys() == WORDING.entries["en"].keys()
+
+
+async def test_refusing_wechats_own_callbacks_fails_the_check_until_one_gets_in(wx, serve, customer):
+    worker = await serve()
+    await serve(token="another")
+    for _ in range(3):
+        await customer.say("as if from a stranger")
+    await serve(aes_key=None)
+    for _ in range(3):
+        await worker.check()
+        await customer.say("你好")
+    with pytest.raises(Misconfigured, match="Set WECHAT_AES_KEY"):
+        await worker.check()
+    await serve()
+    await customer.say("你好")
+    assert wx.app_id in await worker.check()

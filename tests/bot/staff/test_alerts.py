@@ -2,6 +2,7 @@ import asyncio
 from contextlib import suppress
 from datetime import timedelta
 
+from huoji.adapters.telegram import api
 from huoji.agents.models import ModelUnavailable
 from huoji.bot.staff.alerts import FAILED_ATTEMPTS, Alerts
 from huoji.bot.staff.news import Newsroom
@@ -59,6 +60,16 @@ async def test_a_channel_that_fails_its_check_twice(tmp_path, skip_ahead):
             wx.allow_listed = True
             await rounds(office, skip_ahead)
             assert len(having(office.group, "wechat works again")) == 1
+
+
+async def test_a_rival_for_the_bots_token(office, skip_ahead, monkeypatch):
+    monkeypatch.setattr(api, "LONGEST_PAUSE_SECONDS", 0.01)
+    await office.tg.until(lambda: office.tg.calls["getUpdates"])
+    office.tg.updates.set_webhook(f"{office.tg.url}/rival")
+    await office.tg.until(lambda: len(office.tg.refusals) > 5)
+    for _ in range(2):
+        await office.side.watch()
+    await shown(office.group, "telegram is failing", "webhook is active")
 
 
 async def test_telegram_failing_is_told_by_notice(tmp_path, receiver, skip_ahead):

@@ -1,0 +1,45 @@
+"""Why a platform's messages do not get in, noted where the `check` of any process finds it."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+from huoji import clock
+from huoji.adapters.ports import Misconfigured, SharedState
+
+_NOTE = "trouble"
+
+
+class Trouble:
+    """It counts after so many `times`, and is over once it is cleared or stays away for `quiet_seconds`."""
+
+    def __init__(self, state: SharedState, *, times: int, quiet_seconds: float = math.inf) -> None:
+        self._state = state
+        self._times = times
+        self._quiet_seconds = quiet_seconds
+        self._may_be_noted = True
+
+    async def note(self, advice: str) -> None:
+        def add(noted: Any) -> dict[str, Any]:
+            return {"count": self._count(noted) + 1, "at": clock.now().timestamp(), "advice": advice}
+
+        self._may_be_noted = True
+        with suppress(Exception):  # a database that is down has an alarm of its own
+            await self._state.update(_NOTE, add)
+
+    async def clear(self) -> None:
+        if self._may_be_noted:
+            self._may_be_noted = False
+            try:
+                await self._state.update(_NOTE, lambda _: None)
+            except Exception:
+                self._may_be_noted = True
+
+    async def check(self) -> None:
+        """Raises `Misconfigured` while it counts."""
+        if self._count(noted := await self._state.get(_NOTE)) >= self._times:
+            raise Misconfigured(noted["advice"])
+
+    def _count(self, noted: Any) -> int:
+        is_recent = noted and clock.now().timestamp() - noted["at"] < self._quiet_seconds
+        return int(noted["count"]) if is_recent else 0
