@@ -25,7 +25,7 @@ from huoji.store.shared_values import SharedValues
 
 TICKET_VERBS = ("claim", "back", "close", "takeover", "note")
 REFUND_VERBS = ("approve", "decline", "stopped", "returned", "paid")
-ADMIN_VERBS = ("takeover", "approve", "decline", "paid", "pause", "resume")
+ADMIN_VERBS = (*REFUND_VERBS, "takeover", "pause", "resume")
 _BRAKES: dict[str, Brake] = {
     "bot": "bot",
     "机器人": "bot",

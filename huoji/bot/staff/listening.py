@@ -108,6 +108,8 @@ def _meaning(message: Message, me: User, *, is_edit: bool) -> tuple[str, str, st
         return None
     if is_edit:
         return ("edit", reference, "") if reference and message.edit_date and not words.command else None
+    if words.command == "ask" and words.text and message.chat.type == message.chat.PRIVATE:
+        return "ask", "", words.text
     if words.command:
         verb = "help" if words.command in ("say", "ask", "edit", "attach") else words.command
         if named := _NAMED.match(words.text):

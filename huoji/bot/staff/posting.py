@@ -13,11 +13,12 @@ from telegram import (
     MessageEntity,
     ReplyParameters,
 )
-from telegram.constants import FloodLimit, MessageLimit
+from telegram.constants import MessageLimit
 from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, TelegramError
 
 from huoji.adapters.ports import Misconfigured
 from huoji.adapters.telegram.api import requested_pause
+from huoji.adapters.telegram.rates import take_slot
 from huoji.bot.records import Records
 from huoji.bot.staff.cards import Cards
 from huoji.bot.staff.group import StaffGroup
@@ -42,6 +43,7 @@ class Poster:
         self._group = group
         self._notes = notes
         self._cards = Cards(records)
+        self._slots = records.state_of("telegram")
 
     async def __call__(self, payload: Mapping[str, Any]) -> None:
         news = News.model_validate(payload)
@@ -57,18 +59,8 @@ class Poster:
             await self._retire_buttons(chat, news.reference, sent.message_id if post.verbs else None)
 
     async def pace(self, chat: int) -> float:
-        """How long to wait before sending. The slots are those that replies to customers use."""
-        if not self._records.home.settings.huoji_rate_limits:
-            return 0
-        rates = [
-            (f"chat:{chat}", FloodLimit.MESSAGES_PER_SECOND_PER_CHAT, 1),
-            ("overall", FloodLimit.MESSAGES_PER_SECOND, 1),
-            *([(f"group:{chat}", FloodLimit.MESSAGES_PER_MINUTE_PER_GROUP, 60)] if chat < 0 else []),
-        ]
-        for name, limit, seconds in rates:
-            if wait := await self._records.pacer.pace(f"telegram:{name}", int(limit), seconds):
-                return wait
-        return 0
+        """How long to wait before sending."""
+        return await take_slot(self._slots, chat) if self._records.home.settings.huoji_rate_limits else 0
 
     async def send(self, chat: int, post: Post, reference: str = "", reply_to: int | None = None) -> Message:
         try:
@@ -84,9 +76,14 @@ class Poster:
             is_shut_out = isinstance(error, Forbidden) or any(
                 sign in error.message.lower() for sign in ("chat not found", "rights")
             )
-            if is_shut_out and post.file is None and await self._group.includes(chat):
-                # Kept and tried again: the owner can put this right.
-                raise Misconfigured(f"{error}. The bot must be free to write in telegram_group.") from None
+            if is_shut_out and post.file is None:
+                # Where all the news goes it is kept and tried again: the owner can put this right.
+                if await self._group.includes(chat):
+                    raise Misconfigured(
+                        f"{error}. The bot must be free to write in telegram_group."
+                    ) from None
+                if chat in self._newsroom.chats:
+                    raise Misconfigured(f"{error}. The admin {chat} must send the bot /start.") from None
             raise Undeliverable(f"Telegram: {error}") from None
 
     async def _send(self, chat: int, post: Post, reference: str, reply_to: int | None) -> Message:

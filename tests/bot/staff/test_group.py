@@ -260,8 +260,19 @@ async def test_without_a_group_admins_get_everything(tmp_path):
         await shown(customer.chat, "The owner here")
 
 
+async def test_without_a_group_a_ticket_waits_for_an_admin_who_has_not_started_the_bot(tmp_path):
+    async with open_office(tmp_path, in_group=False) as office:
+        owner = office.tg.customer(BOSS)
+        owner.chat.blocked = True
+        await office.tg.customer().ask("/human")
+        await until(lambda: office.tg.refusals)
+        owner.chat.blocked = False
+        assert "Claim" in (await shown(owner.chat, "Wants a person")).buttons
+
+
 async def test_the_staff_assistant_is_for_listed_staff_in_private(office):
     assert "李四" in (await office.tg.customer(AMY).ask("ORD-2024-004")).text
+    assert "李四" in (await office.tg.customer(AMY).ask("/ask ORD-2024-004")).text
     assert "李四" not in (await office.tg.customer().ask("ORD-2024-004")).text
     assert "/takeover" in (await office.tg.customer(AMY).ask("/start")).text
     fans = office.tg.group().member(office.amy)

@@ -25,7 +25,9 @@ async def test_a_parcel_to_stop_alerts_staff_with_its_number(office):
     assert "STOP THE PARCEL" in card.text
     assert "SF1234567890" in card.text
     assert "stopped or returned" in await office.boss.press_data(f"paid {reference_of(card)}", card)
-    await office.amy.press("Stopped", card)
+    for label in ("Stopped", "Returned"):
+        assert "Only an admin" in await office.amy.press(label, card)
+    await office.boss.press("Stopped", card)
     assert list((await shown(office.group, "recorded as stopped")).buttons) == ["Paid"]
 
 
