@@ -106,3 +106,8 @@ class Entry:
     @cached_property
     def length(self) -> float:
         return float(self.whole["weight"].sum(dtype=np.float32))
+
+    @cached_property
+    def length_of_vector_sum(self) -> float:
+        assert self.vectors is not None
+        return max(float(np.linalg.norm(self.vectors.sum(axis=0, dtype=np.float32))), 1e-9)

@@ -67,7 +67,9 @@ class Query:
 
     def closeness(self, vectors: NDArray[np.floating]) -> Scores:
         assert self.vector is not None
-        cosines = vectors.astype(np.float32, copy=False) @ self.vector
+        return self.above_baseline(vectors.astype(np.float32, copy=False) @ self.vector)
+
+    def above_baseline(self, cosines: NDArray[np.floating]) -> Scores:
         return np.asarray((cosines - self.baseline) / (1 - self.baseline), np.float64)
 
 
@@ -92,10 +94,11 @@ def _by_meaning(query: Query, entries: Sequence[Entry]) -> list[Scores]:
     nearest, centre = np.zeros(len(entries)), np.zeros(len(entries))
     groups = {n: entry.vectors for n, entry in enumerate(entries) if entry.vectors is not None}
     if groups and query.vector is not None:
-        rows = np.concatenate(list(groups.values()), dtype=np.float32)
+        cosines = np.concatenate(list(groups.values()), dtype=np.float32) @ query.vector
         starts = np.cumsum([0, *map(len, groups.values())])[:-1]
-        nearest[list(groups)] = np.maximum.reduceat(query.closeness(rows), starts)
-        centre[list(groups)] = query.closeness(unit(np.add.reduceat(rows, starts)))
+        sum_lengths = [entries[n].length_of_vector_sum for n in groups]
+        nearest[list(groups)] = query.above_baseline(np.maximum.reduceat(cosines, starts))
+        centre[list(groups)] = query.above_baseline(np.add.reduceat(cosines, starts) / sum_lengths)
     return [nearest, centre]
 
 

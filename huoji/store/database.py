@@ -39,11 +39,13 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self._write_turn: AbstractAsyncContextManager[Any]
         if self.is_sqlite:
-            self._reader, self._writer = sqlite_engines(partial(_engine, self.url), TIMEOUT_SECONDS)
+            engines = sqlite_engines(partial(_engine, self.url), TIMEOUT_SECONDS)
+            self._reader, self._writer, self._unflushed = engines
             # Queueing here is fair and free; SQLite's own wait is a sleep in a loop.
             self._write_turn = asyncio.Lock()
         else:
             self._reader, self._writer = _postgresql_engines(self.url)
+            self._unflushed = self._writer
             self._write_turn = nullcontext()
 
     @classmethod
@@ -55,14 +57,17 @@ class Database:
         return self._reader.connect()
 
     @asynccontextmanager
-    async def write(self) -> AsyncIterator[AsyncConnection]:
-        """One transaction. Keep it short, never nest it, and make no network call inside it."""
-        async with self._write_turn, self._writer.begin() as connection:
+    async def write(self, *, flush: bool = True) -> AsyncIterator[AsyncConnection]:
+        """One transaction. Keep it short, never nest it, and make no network call inside it.
+
+        Without `flush` a power cut may undo it, which is no loss for a lease.
+        """
+        async with self._write_turn, (self._writer if flush else self._unflushed).begin() as connection:
             yield connection
 
     async def close(self) -> None:
-        await self._reader.dispose()
-        await self._writer.dispose()
+        for engine in (self._reader, self._writer, self._unflushed):
+            await engine.dispose()
 
 
 def upsert(connection: AsyncConnection, table: Table) -> sqlite.Insert | postgresql.Insert:

@@ -1,4 +1,4 @@
-"""SQLite engines: several readers, and one writer that takes the lock as it begins."""
+"""SQLite engines: several readers, and writers that take the lock as they begin."""
 
 import sqlite3
 from collections.abc import Callable, Sequence
@@ -6,32 +6,44 @@ from functools import partial
 from typing import Any, Self
 
 import aiosqlite
-from sqlalchemy import event
 from sqlalchemy.ext.asyncio import AsyncEngine
 
-PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST")
+PRAGMAS = ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=FAST")
 ROWS_AHEAD = 100
 
 
-def sqlite_engines(create: Callable[..., AsyncEngine], timeout: float) -> tuple[AsyncEngine, AsyncEngine]:
-    arguments = {"timeout": timeout, "async_creator_fn": _Connection.to}
-    options = {"connect_args": arguments, "max_overflow": 0, "pool_reset_on_return": None}
-    reader = create(pool_size=4, isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True, **options)
-    writer = create(pool_size=1, **options)
+def sqlite_engines(create: Callable[..., AsyncEngine], timeout: float) -> list[AsyncEngine]:
+    """For reading, for writing, and for writing without a flush to disk."""
 
-    @event.listens_for(writer.sync_engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
-        connection.isolation_level = None
-        cursor = connection.cursor()
-        for pragma in PRAGMAS:
-            cursor.execute(f"PRAGMA {pragma}")
-        cursor.close()
+    def engine(kind: type[sqlite3.Connection], **options: Any) -> AsyncEngine:
+        arguments = {"timeout": timeout, "factory": kind, "async_creator_fn": _Connection.to}
+        return create(connect_args=arguments, max_overflow=0, pool_reset_on_return=None, **options)
 
-    # A deferred transaction that later writes fails at once if another process wrote meanwhile.
-    event.listen(
-        writer.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE")
-    )
-    return reader, writer
+    return [
+        engine(sqlite3.Connection, pool_size=4, isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True),
+        engine(_Writer, pool_size=1),
+        engine(_UnflushedWriter, pool_size=1),
+    ]
+
+
+class _Writer(sqlite3.Connection):
+    """Locks at its first statement: a transaction that locks later fails if another process wrote between."""
+
+    synchronous = "FULL"
+
+    def __init__(self, path: str, **options: Any) -> None:
+        super().__init__(path, **options, isolation_level=None)
+        for pragma in (*PRAGMAS, f"synchronous={self.synchronous}"):
+            super().cursor().execute(f"PRAGMA {pragma}")
+
+    def cursor(self) -> sqlite3.Cursor:  # type: ignore[override]
+        if not self.in_transaction:
+            super().cursor().execute("BEGIN IMMEDIATE")
+        return super().cursor()
+
+
+class _UnflushedWriter(_Writer):
+    synchronous = "NORMAL"
 
 
 class _Connection(aiosqlite.Connection):
@@ -62,10 +74,10 @@ class _Cursor:
         return self
 
     async def execute(self, sql: str, parameters: Sequence[Any] = ()) -> None:
-        await self._in_thread(self._run, self._connection.execute, sql, parameters)
+        await self._in_thread(self._run, sqlite3.Cursor.execute, sql, parameters)
 
     async def executemany(self, sql: str, parameters: Sequence[Sequence[Any]]) -> None:
-        await self._in_thread(self._run, self._connection.executemany, sql, parameters)
+        await self._in_thread(self._run, sqlite3.Cursor.executemany, sql, parameters)
 
     async def fetchmany(self, size: int | None = None) -> list[Any]:
         size = size or self.arraysize
@@ -90,7 +102,7 @@ class _Cursor:
             self._unfinished = None
 
     def _run(self, execute: Callable[..., sqlite3.Cursor], sql: str, parameters: Sequence[Any]) -> None:
-        cursor = execute(sql, parameters)
+        cursor = execute(self._connection.cursor(), sql, parameters)
         self._ahead = cursor.fetchmany(ROWS_AHEAD)
         self._unfinished = cursor if len(self._ahead) == ROWS_AHEAD else None
         self.description, self.rowcount = cursor.description, cursor.rowcount

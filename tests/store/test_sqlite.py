@@ -1,5 +1,8 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
-from sqlalchemy import insert, select, update
+from sqlalchemy import insert, select, text, update
 
 from huoji.store.sqlite import ROWS_AHEAD
 from huoji.store.tables.messaging import shared_state
@@ -20,3 +23,16 @@ async def test_results_of_any_length_come_whole(database, count):
         assert list(await connection.scalars(query)) == names
         streamed = await connection.stream_scalars(query)
         assert [name async for part in streamed.partitions(30) for name in part] == names
+
+
+@pytest.mark.parametrize("flush", [True, False])
+async def test_a_transaction_locks_before_it_reads_and_undoes_all_on_failure(database, flush):
+    with closing(sqlite3.connect(database.url.database, timeout=0)) as other:
+        with pytest.raises(ZeroDivisionError):
+            async with database.write(flush=flush) as connection:
+                assert await connection.scalar(text("PRAGMA synchronous")) == (2 if flush else 1)
+                with pytest.raises(sqlite3.OperationalError, match="locked"):
+                    other.execute("BEGIN IMMEDIATE")
+                await connection.execute(insert(shared_state), {"scope": "s", "name": "n"})
+                raise ZeroDivisionError
+        assert other.execute("SELECT * FROM shared_state").fetchall() == []

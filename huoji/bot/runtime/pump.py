@@ -73,7 +73,7 @@ class Pump(ABC, Generic[Job]):
         if not room:
             return 0
         try:
-            async with self.database.write() as connection:
+            async with self.database.write(flush=False) as connection:
                 jobs = await self.claim(connection, room)
         except Exception as error:
             log.warning("Could not take work from the database", queue=self.topic, error=repr(error))
@@ -89,7 +89,7 @@ class Pump(ABC, Generic[Job]):
         """Every lease may have run out meanwhile, so their holders get a moment to record what they did."""
         while not self._stopping:
             with suppress(Exception):
-                async with self.database.write() as connection:
+                async with self.database.write(flush=False) as connection:
                     await self.renew(connection, list(self.running.values()))
                 break
             await asyncio.sleep(POLL_SECONDS)
@@ -107,7 +107,7 @@ class Pump(ABC, Generic[Job]):
             await asyncio.sleep(RENEW_SECONDS)
             if self.running:
                 try:
-                    async with self.database.write() as connection:
+                    async with self.database.write(flush=False) as connection:
                         await self.renew(connection, list(self.running.values()))
                 except Exception as error:
                     log.warning("Could not renew leases", queue=self.topic, error=repr(error))
