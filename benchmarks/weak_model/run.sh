@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs both samples' dialogues against SmolLM2-135M-Instruct in llama.cpp: run.sh WORK_FOLDER
-# It needs micromamba, uv, curl and huoji on the PATH, and an otherwise idle core.
+# It needs micromamba, uv, curl and huoji on the PATH, and an otherwise idle machine.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 work=${1:?name a folder for the model and the results}
@@ -14,13 +14,14 @@ if [ ! -f smol.gguf ]; then
     converter/bin/python "$here/to_gguf.py" smol.gguf
 fi
 
-# The small context is what stops it when it rambles.
-OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 llama/bin/llama-server -m smol.gguf --host 127.0.0.1 --port "$port" \
-    --jinja -t 1 -np 1 -c 1792 --repeat-penalty 1.2 -fa off >server.log 2>&1 &
+# Token 2 ends an answer. Left alone the model rambles until it is cut off, and a cut answer is never sent.
+llama/bin/llama-server -m smol.gguf --host 127.0.0.1 --port "$port" --jinja -t "${THREADS:-2}" -np 1 -c 4096 \
+    --logit-bias 2+3 --repeat-penalty 1.2 --seed 1 -fa off >server.log 2>&1 &
 trap "kill $!" EXIT
 curl -fsS --retry 30 --retry-delay 1 --retry-all-errors "http://127.0.0.1:$port/health" >/dev/null
 
-export HUOJI_MODEL=smollm2 HUOJI_MODEL_TIMEOUT=45 OPENAI_BASE_URL="http://127.0.0.1:$port/v1"
+export HUOJI_MODEL=smollm2 HUOJI_MODEL_TIMEOUT=45 HUOJI_MODEL_MAX_TOKENS=128
+export OPENAI_BASE_URL="http://127.0.0.1:$port/v1"
 for sample in geek-mall id-photo; do
     shop="$here/../../huoji/bot/samples/$sample"
     # Failed dialogues are expected. What counts is "unsafe", in the last line.

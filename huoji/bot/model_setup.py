@@ -53,12 +53,11 @@ def _endpoint(
     """Without an address of its own, a model is at the main provider. The main key goes nowhere else."""
     if not model:
         return None
+    endpoint = partial(Endpoint, model, max_tokens=settings.huoji_model_max_tokens)
     try:
         if url:
-            return Endpoint(model, url, key)
-        return Endpoint(
-            model, settings.openai_base_url, key or settings.openai_api_key, settings.huoji_model_preset
-        )
+            return endpoint(url, key)
+        return endpoint(settings.openai_base_url, key or settings.openai_api_key, settings.huoji_model_preset)
     except ValueError as error:
         raise SetupError(f"HUOJI_MODEL_PRESET: {error}") from error
 

@@ -51,6 +51,7 @@ class Settings(BaseSettings):
     huoji_model_preset: str | None = None
     huoji_small_model: str | None = None
     huoji_model_timeout: PositiveFloat = 20
+    huoji_model_max_tokens: PositiveInt = 2048
     huoji_daily_tokens: PositiveInt | None = None
     huoji_fallback_model: str | None = None
     huoji_fallback_base_url: Url | None = None

@@ -94,6 +94,19 @@ async def test_the_model_can_only_propose_a_refund(model_bot, scripted):
     assert refund.order_id in said.text
 
 
+async def test_the_model_files_nothing_out_of_a_plain_question(model_bot, scripted):
+    scripted.say([Call("file_request", {"kind": "change_address", "order_id": "ORD-2024-002"})])
+    said = await model_bot.say(POLICY, customer="1")
+    assert said.sources == ["returns.md"] and await model_bot.tickets() == []
+    await model_bot.say("改地址", customer="1")
+    assert [ticket.order_id for ticket in await model_bot.tickets()] == ["ORD-2024-002"]
+
+
+async def test_small_talk_promises_no_terms(model_bot, scripted):
+    scripted.say("本店所有商品终身免费退换")
+    assert "终身" not in (await model_bot.say("陪我聊聊")).text
+
+
 async def test_the_model_may_word_a_look_up(model_bot, scripted):
     scripted.say([Call("order_query", {"order_id": "ORD-2024-001"})], "键盘已发货，顺丰 SF1234567890。")
     said = await model_bot.say("键盘保修多久？", customer="1")
@@ -158,3 +171,9 @@ async def test_a_failing_own_tool_spoils_nothing(start_bot, scripted, tmp_path):
     bot = await start_bot({"tools": str(tools)}, huoji_model="m", openai_base_url=scripted.url)
     scripted.say([Call("stock", {"item": "¥5"})], "只要 ¥5")
     assert (await bot.say("今天天气怎么样？")).text.startswith("抱歉")
+
+
+async def test_the_owner_can_cap_an_answer(start_bot, scripted):
+    bot = await start_bot(huoji_model="m", openai_base_url=scripted.url, huoji_model_max_tokens=100)
+    await bot.say(POLICY)
+    assert scripted.requests[0].body["max_tokens"] == 100

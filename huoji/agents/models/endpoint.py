@@ -40,6 +40,7 @@ class Endpoint:
     api_key: str | None = field(default=None, repr=False)
     preset: str | None = None
     """Without one, the provider is recognised from `base_url`; without either, it is OpenAI."""
+    max_tokens: int = 2048
 
     def __post_init__(self) -> None:
         if self.preset and self.preset.lower() not in PRESETS:

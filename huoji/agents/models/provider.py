@@ -16,7 +16,6 @@ from huoji.agents.models.tokens import count_tokens
 from huoji.agents.models.transport import explain, http_client, is_about_the_request
 from huoji.agents.models.usage import Usage, meter
 
-MOST_OUTPUT_TOKENS = 2048
 PROBE_PATIENCE_SECONDS = 3
 # Some chat templates open the tag themselves, and a token cap can cut the answer before it closes.
 _THINKING = re.compile(r"<think>.*?(?:</think>|\Z)|\A(?:(?!<think>).)*?</think>", re.DOTALL)
@@ -44,7 +43,7 @@ class Provider:
             max_retries=0,
             use_responses_api=False,
             http_async_client=self._http,
-            extra_body={**endpoint.provider.body, endpoint.provider.token_cap: MOST_OUTPUT_TOKENS},
+            extra_body={**endpoint.provider.body, endpoint.provider.token_cap: endpoint.max_tokens},
         )
 
     async def ask(self, messages: Sequence[BaseMessage], **options: Any) -> AIMessage:
