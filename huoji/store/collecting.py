@@ -57,8 +57,8 @@ async def collect(connection: AsyncConnection, requests: Sequence[Collection]) -
     bodies = {row.id: row.collected for row in stored if row.collected is not None}
     lanes: dict[str, list[dict[str, Any]]] = defaultdict(list)
     keys = [str(each.receipt.message.key) for each in requests]
-    for row in await connection.execute(_UNSENT, {"lanes": keys}):
-        lanes[row.lane].append(row._asdict())
+    for queued in await connection.execute(_UNSENT, {"lanes": keys}):
+        lanes[queued.lane].append(queued._asdict())
 
     fresh: dict[int, str] = {}
     changed: dict[int, dict[str, Any]] = {}
