@@ -8,7 +8,7 @@ import pytest
 from huoji.adapters.wechat import channel
 from huoji.adapters.wechat.limits import Timing
 from huoji.bot.handoff import reply_as_staff
-from tests.shops import open_shop, serving
+from tests.shops import open_shop, serving, until
 from tests.standins.model import ModelStandIn
 from tests.standins.wechat import WeChatStandIn
 
@@ -64,6 +64,15 @@ async def test_a_held_staff_reply_comes_with_the_next_answer(start):
     await core.shop.tickets.close(ticket.reference, "amy")
     both = await customer.ask(POLICY)
     assert both.index("已经帮您看过了 ]]> <b>") < both.index("7 天内可退。")
+
+
+async def test_a_staff_reply_goes_out_once_the_allow_list_is_mended(start):
+    core, customer, _ = await start(verified=True)
+    await customer.ask("转人工")
+    (ticket,) = await core.shop.tickets.listing()
+    customer.wechat.fail("message/custom/send", 40164)
+    await reply_as_staff(core, ticket.reference, "amy", "已经补发了", once_key="1")
+    await until(lambda: "已经补发了" in customer.texts, 30)
 
 
 async def test_a_choice_is_typed_as_its_number(start):

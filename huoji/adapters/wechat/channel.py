@@ -24,6 +24,10 @@ from huoji.messages import Attachment, ConversationKey, Hold, Language, Outgoing
 
 log = structlog.get_logger()
 
+PLAIN_MODE_WARNING = (
+    "In plain mode, whoever sees a WeChat callback's URL can briefly pose as any customer. "
+    "Put the account in safe mode and set WECHAT_AES_KEY."
+)
 _ABILITY = {
     True: "pushes work",
     False: "passive replies only, as WeChat does not let this account push",
@@ -58,9 +62,9 @@ class WeChatChannel(Channel):
         self._api = (
             Api(self._http, state, api_url, app_id, app_secret, timing.api_timeout) if app_secret else None
         )
-        self._pusher = Pusher(self._api, state, app_id, language) if self._api else None
+        self._pusher = Pusher(self._api, state, app_id, language, options.own_texts) if self._api else None
         self._media = Media(self._http, self._api, api_url, timing.download_timeout)
-        self._responder = Responder(gateway, timing, language, service_desk=options.service_desk)
+        self._responder = Responder(gateway, timing, language, options)
         envelope = Envelope(app_id, token, aes_key)
         self._trouble = Trouble(state, times=3)
         self._webhook = Webhook(
@@ -77,10 +81,7 @@ class WeChatChannel(Channel):
                 "Keep them under [wechat] in huoji.toml, and publish the menu with `huoji wechat menu`."
             )
         if not self._encrypted:
-            log.warning(
-                "In plain mode, whoever sees a WeChat callback's URL can briefly pose as any customer. "
-                "Put the account in safe mode and set WECHAT_AES_KEY."
-            )
+            log.warning(PLAIN_MODE_WARNING)
 
     async def send(self, outgoing: Outgoing) -> int | None:
         if not render(outgoing.reply):

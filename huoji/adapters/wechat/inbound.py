@@ -19,6 +19,7 @@ _STICKER = re.compile(
     r"[【\[](收到不支持的消息类型，暂无法显示|收到不支援的訊息類型，無法顯示|unsupported message)[】\]]", re.I
 )
 _COMMAND = re.compile(rf"[/／]({'|'.join(COMMANDS)})(?:(?u:\s)+((?s:.*)))?", re.I | re.A)
+_OTHER_COMMAND = re.compile(r"[/／][A-Za-z]+")
 _MORE_WORDS = {"繼續", *(WORDING.text(language, "customer.more_word") for language in LANGUAGES)}
 
 
@@ -110,6 +111,8 @@ def _typed(text: str, options: WeChatOptions) -> dict[str, Any]:
         return {"attachments": (Attachment(kind="sticker"),)}
     if command := _COMMAND.fullmatch(text):
         return {"kind": "command", "command": command[1].lower(), "text": command[2] or ""}
+    if _OTHER_COMMAND.fullmatch(text) and not options.keyword_reply(text):
+        return {"kind": "command", "command": "help"}
     if text.casefold().strip('"“”.。!！') in _MORE_WORDS:
         # It needs no answer of its own: it only gives the waiting replies a response to travel in.
         return {"text": text, "fixed_reply": ""}
@@ -125,7 +128,7 @@ def _attachment(callback: Callback, has_api: bool) -> Attachment:
         case "voice":
             codec = callback.format.lower()
             return Attachment(kind="voice", ref=media_id, name=f"voice.{codec}", mime=f"audio/{codec}")
-        case "video" | "shortvideo":
+        case "video" | "shortvideo" if has_api:
             return Attachment(kind="video", ref=media_id, name="video.mp4", mime="video/mp4")
         case "location":
             place = f"{callback.label} ({callback.latitude}, {callback.longitude})"

@@ -67,5 +67,9 @@ class WeChatOptions(BaseModel, frozen=True, extra="forbid"):
                 raise ValueError(f"the keyword {keyword!r} has two replies; letter case is ignored")
         return folded
 
+    @property
+    def own_texts(self) -> frozenset[str]:
+        return frozenset(filter(None, (self.welcome, *self.keywords.values())))
+
     def keyword_reply(self, text: str) -> str | None:
         return self.keywords.get(text.casefold())

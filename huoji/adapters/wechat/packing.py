@@ -1,6 +1,7 @@
 """Fits waiting replies into one WeChat text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from huoji.adapters.wechat.limits import TEXT_BYTES
 from huoji.adapters.wechat.text import head, render, size
@@ -11,26 +12,37 @@ _GAP = "\n\n"
 _SMALLEST_PART = 120
 
 
+class _Unsent(NamedTuple):
+    reply: Outgoing
+    rest: str
+
+
 def pack(
-    replies: Sequence[Outgoing], *, answering: int | None = None, hint: bool, notice: str = ""
+    replies: Sequence[Outgoing],
+    *,
+    answering: int | None = None,
+    hint: bool,
+    notice: str = "",
+    trusted: Collection[str] = (),
 ) -> Packed:
     """Older replies come first, but never crowd out the reply to the receipt `answering`.
 
     With `hint`, a text that leaves something behind says how to get it. `notice` closes the text.
     """
+    unsent = [_Unsent(each, render(each.reply, trusted)[each.progress :]) for each in replies]
     room = TEXT_BYTES - (size(_GAP + notice) if notice else 0)
-    packed = _fill(replies, room)
+    packed = _fill(unsent, room)
     if any(packed.progress.get(reply.id, 0) is not None for reply in replies):
         if hint and not notice:
             notice = WORDING.text(replies[-1].reply.language, "customer.more")
             room -= size(_GAP + notice)
-        own = [reply for reply in replies if answering is not None and reply.answers == answering]
-        packed = _share([reply for reply in replies if reply not in own], own, room)
+        own = [each for each in unsent if answering is not None and each.reply.answers == answering]
+        packed = _share([each for each in unsent if each not in own], own, room)
     return Packed(_join(packed.body, notice), packed.progress)
 
 
-def _share(others: Sequence[Outgoing], own: Sequence[Outgoing], room: int) -> Packed:
-    needed = size(_join(*(_rest(reply).strip() for reply in own)))
+def _share(others: Sequence[_Unsent], own: Sequence[_Unsent], room: int) -> Packed:
+    needed = size(_join(*(each.rest.strip() for each in own)))
     if needed > room:  # It is cut in any case, so the others may have half.
         needed = room // 2
     first = _fill(others, room - needed - size(_GAP) if needed else room)
@@ -38,11 +50,10 @@ def _share(others: Sequence[Outgoing], own: Sequence[Outgoing], room: int) -> Pa
     return Packed(_join(first.body, last.body), {**first.progress, **last.progress})
 
 
-def _fill(replies: Sequence[Outgoing], room: int) -> Packed:
+def _fill(unsent: Sequence[_Unsent], room: int) -> Packed:
     body = ""
     progress: dict[int, int | None] = {}
-    for reply in replies:
-        rest = _rest(reply)
+    for reply, rest in unsent:
         if size(whole := _join(body, rest.strip())) <= room:
             body, progress[reply.id] = whole, None
             continue
@@ -53,10 +64,6 @@ def _fill(replies: Sequence[Outgoing], room: int) -> Packed:
             body, progress[reply.id] = _join(body, part.rstrip()), reply.progress + blank + len(part)
         break
     return Packed(body, progress)
-
-
-def _rest(reply: Outgoing) -> str:
-    return render(reply.reply)[reply.progress :]
 
 
 def _join(*texts: str) -> str:

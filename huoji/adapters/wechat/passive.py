@@ -11,6 +11,7 @@ from huoji import clock
 from huoji.adapters.ports import Gateway
 from huoji.adapters.wechat.inbound import Callback, asks_for_more
 from huoji.adapters.wechat.limits import DELIVERIES, EVENT_GRANT, Timing
+from huoji.adapters.wechat.options import WeChatOptions
 from huoji.adapters.wechat.packing import pack
 from huoji.adapters.wechat.wording import WORDING
 from huoji.messages import Incoming, Language, Outgoing, Packed, Receipt
@@ -37,11 +38,11 @@ class Answer:
 
 
 class Responder:
-    def __init__(self, gateway: Gateway, timing: Timing, language: Language, *, service_desk: bool) -> None:
+    def __init__(self, gateway: Gateway, timing: Timing, language: Language, options: WeChatOptions) -> None:
         self._gateway = gateway
         self._timing = timing
         self._language = language
-        self._service_desk = service_desk
+        self._options = options
         self._collecting: set[asyncio.Task[Answer]] = set()
 
     async def respond(self, delivery: Delivery, messages: Sequence[Incoming]) -> Answer | None:
@@ -116,14 +117,20 @@ class Responder:
     def _pack(self, delivery: Delivery, receipt: Receipt, ended: bool, replies: Sequence[Outgoing]) -> Packed:
         callback = delivery.callback
         own = [outgoing.reply for outgoing in replies if outgoing.answers == receipt.id]
-        if self._service_desk and not callback.is_event and any(reply.hands_over for reply in own):
+        if self._options.service_desk and not callback.is_event and any(reply.hands_over for reply in own):
             # A response holds one message, so the words follow as a push.
             transfer = TransferCustomerServiceReply(
                 source=callback.to_user_name, target=callback.from_user_name
             )
             return Packed(transfer.render(), {})
         notice = "" if ended or own else self._still_working(delivery)
-        packed = pack(replies, answering=receipt.id, hint=not delivery.can_push, notice=notice)
+        packed = pack(
+            replies,
+            answering=receipt.id,
+            hint=not delivery.can_push,
+            notice=notice,
+            trusted=self._options.own_texts,
+        )
         text = packed.body
         if not text and ended and asks_for_more(receipt.message):
             text = WORDING.text("en" if receipt.message.text.isascii() else "zh", "customer.nothing_more")

@@ -1,8 +1,10 @@
 """Sends replies outside a callback's response, as customer-service messages."""
 
+from collections.abc import Collection
+
 import structlog
 
-from huoji.adapters.ports import SharedState
+from huoji.adapters.ports import Misconfigured, SharedState
 from huoji.adapters.wechat import errors
 from huoji.adapters.wechat.allowance import Ability, Allowance, Allowances
 from huoji.adapters.wechat.api import Api
@@ -17,12 +19,15 @@ log = structlog.get_logger()
 
 
 class Pusher:
-    def __init__(self, api: Api, state: SharedState, app_id: str, language: Language) -> None:
+    def __init__(
+        self, api: Api, state: SharedState, app_id: str, language: Language, trusted: Collection[str]
+    ) -> None:
         self.ability = Ability(state, app_id)
         self._allowances = Allowances(state)
         self._api = api
         self._state = state
         self._language = language
+        self._trusted = trusted
 
     async def note_action(self, callback: Callback) -> bool:
         """Renew the customer's allowance, and say whether their answer can be trusted to a push."""
@@ -37,7 +42,7 @@ class Pusher:
         allowance = await self._allowances.get(openid)
         if not allowance.left:
             raise Hold(self._reason("allowance_spent" if allowance.open_windows else "window_closed"))
-        part = pack([outgoing], hint=allowance.left == 1)
+        part = pack([outgoing], hint=allowance.left == 1, trusted=self._trusted)
         message = {"touser": openid, "msgtype": "text", "text": {"content": part.body}}
         try:
             await self._api.post("message/custom/send", message)
@@ -83,14 +88,16 @@ class Pusher:
     def _verdict(self, code: int) -> Exception | None:
         if code in errors.WINDOW_CLOSED:
             return Hold(self._reason("window_closed"))
+        # The customer's next message mends neither, so these are tried again while the window is open.
+        if code == errors.DAILY_LIMIT:
+            return Misconfigured(self._reason("daily_limit"))
         if code in errors.ACCOUNT_PROBLEMS:
-            return Hold(self._reason("account_problem", code=code))
+            return Misconfigured(self._reason("account_problem", code=code))
         if code in errors.BAD_MESSAGE:
             return Undeliverable(self._reason("refused", code=code))
         return {
             errors.ALLOWANCE_SPENT: Hold(self._reason("allowance_spent")),
             errors.NOT_PERMITTED: Hold(self._reason("unverified")),
-            errors.DAILY_LIMIT: Hold(self._reason("daily_limit")),
             errors.MINUTE_LIMIT: RetryLater(60),
         }.get(code)
 

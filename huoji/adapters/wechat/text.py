@@ -1,6 +1,7 @@
 """A reply as the plain text that WeChat shows, and where to cut it."""
 
 import re
+from collections.abc import Collection
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -26,13 +27,17 @@ def size(text: str) -> int:
     return len(text.encode())
 
 
-def render(reply: Reply) -> str:
-    """Always the same for a reply, because progress is counted in its characters."""
+def render(reply: Reply, trusted: Collection[str] = ()) -> str:
+    """Always the same for a reply, because progress is counted in its characters.
+
+    Only a text that is one of `trusted`, the owner's own, keeps its `<a href>`.
+    """
     text = _plain(reply.text) if reply.markdown else reply.text
     labels = [button.label for button in reply.buttons if button.kind == "choice"]
     choices = "\n".join(f"{number}. {label}" for number, label in enumerate(labels, 1))
+    shown = without_controls(f"{text.rstrip()}\n\n{choices}").strip()
     # WeChat turns `<a href>` into a link that hides its address, and has no way to escape it.
-    return _ANCHOR.sub("＜", without_controls(f"{text.rstrip()}\n\n{choices}")).strip()
+    return shown if shown in trusted else _ANCHOR.sub("＜", shown)
 
 
 def head(text: str, max_bytes: int) -> str:

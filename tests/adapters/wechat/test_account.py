@@ -104,3 +104,20 @@ async def test_refusing_wechats_own_callbacks_fails_the_check_until_one_gets_in(
     await serve()
     await customer.say("你好")
     assert wx.app_id in await worker.check()
+
+
+async def test_only_the_owners_own_texts_keep_their_links(serve, gateway, customer, key):
+    link = '欢迎 <a href="https://shop.example">去商城</a>'
+    channel = await serve({"welcome": link, "keywords": {"/shop": f"{link}！"}})
+    assert (await customer.follow()).text == link
+    assert await customer.ask("/shop") == f"{link}！"
+    assert "＜a href" in await customer.ask(link)
+    gateway.enqueue(key, link)
+    await gateway.drain(channel)
+    assert customer.texts[-1] == link
+
+
+async def test_an_unknown_command_gets_help_and_an_emoticon_does_not(channel, gateway, customer):
+    for text in ("/order", "/::)", "/:ok"):
+        await customer.say(text)
+    assert [message.command for message in gateway.messages] == ["help", None, None]

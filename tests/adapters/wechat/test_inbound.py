@@ -95,7 +95,7 @@ async def test_a_keyword_must_be_the_whole_message(serve, customer):
 
 @pytest.mark.parametrize(
     ("text", "command"),
-    [("／reset", "reset"), ("/human\u3000你好", "human"), ("/humane", None), ("/ſtart", None)],
+    [("／reset", "reset"), ("/human\u3000你好", "human"), ("/humane", "help"), ("/ſtart", None)],
 )
 async def test_typed_commands(channel, gateway, customer, text, command):
     await customer.say(text)

@@ -31,6 +31,12 @@ async def test_without_a_secret_voice_has_nothing_to_download(serve, gateway, cu
     assert gateway.messages[0].attachments[0].ref == ""
 
 
+async def test_without_a_secret_a_video_is_not_said_to_be_kept(serve, gateway, customer):
+    await serve(app_secret=None)
+    await customer.send_video(DATA)
+    assert gateway.messages[0].attachments[0].kind == "other"
+
+
 async def test_expired_media_is_an_error_not_a_file(channel, gateway, customer):
     await customer.send("voice", MediaId="expired", Format="amr")
     with pytest.raises(WeChatError, match="40007"):

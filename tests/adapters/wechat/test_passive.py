@@ -6,6 +6,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from huoji import clock
+from huoji.adapters.ports import Misconfigured
 from huoji.messages import Hold, Reply
 from tests.standins.wechat import to_xml
 from tests.standins.wechat_customer import Seen
@@ -99,7 +100,7 @@ async def test_after_a_refused_push_no_answer_is_staked_on_one(
     await customer.say("你好")
     wx.fail("message/custom/send", fault)
     gateway.enqueue(key, "客服：已补发")
-    with pytest.raises(Hold):
+    with pytest.raises((Hold, Misconfigured)):
         await gateway.drain(pushing)
     assert await customer.ask("运费") == "客服：已补发\n\n答：运费"
     assert newest().message.answer_by is not None

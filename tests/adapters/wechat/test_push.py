@@ -6,6 +6,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from huoji import clock
+from huoji.adapters.ports import Misconfigured
 from huoji.adapters.wechat.errors import WeChatError
 from huoji.adapters.wechat.limits import Timing, reply_window_ends
 from huoji.messages import ConversationKey, Hold, Outgoing, Reply, RetryLater, Undeliverable
@@ -104,8 +105,8 @@ async def test_an_empty_reply_is_complete_without_a_call(wx, channel, push):
         (45015, Hold),
         (45047, Hold),
         (48001, Hold),
-        (45009, Hold),
-        (40164, Hold),
+        (45009, Misconfigured),
+        (40164, Misconfigured),
         (45011, RetryLater),
         (40003, Undeliverable),
         (-1, WeChatError),
