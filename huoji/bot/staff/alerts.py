@@ -5,9 +5,12 @@ from collections.abc import Collection, Mapping
 
 import structlog
 from sqlalchemy import delete, select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
+from huoji.bot.logs import SHORTEST_SECRET
 from huoji.bot.records import Records
+from huoji.bot.settings import Settings
 from huoji.bot.staff.news import Newsroom
 from huoji.bot.staff.posts import clip
 from huoji.bot.staff.wording import WORDING
@@ -23,6 +26,12 @@ _BRAKES = ("paused_bot", "paused_refunds")
 log = structlog.get_logger()
 
 
+async def standing_in(connection: AsyncConnection) -> dict[str, str]:
+    """What staff were told, for each subject that has not recovered."""
+    query = select(shared_state.c.name, shared_state.c.value).where(shared_state.c.scope == SCOPE)
+    return {row.name: row.value for row in await connection.execute(query)}
+
+
 class Alerts:
     """A subject is a kind, such as `webhook`, or a kind and a name, such as `channel:wechat`."""
 
@@ -31,10 +40,8 @@ class Alerts:
         self._newsroom = newsroom
 
     async def standing(self) -> dict[str, str]:
-        """What staff were told, for each subject that has not recovered."""
-        query = select(shared_state.c.name, shared_state.c.value).where(shared_state.c.scope == SCOPE)
         async with self._records.database.read() as connection:
-            return {row.name: row.value for row in await connection.execute(query)}
+            return await standing_in(connection)
 
     async def report(self, findings: Mapping[str, str | None]) -> bool:
         """Takes each subject's problem, or None where it is well. Returns whether any of it was news."""
@@ -81,7 +88,10 @@ class Alerts:
         else:
             named = WORDING.text(language, f"alert.subject.{kind}", name=name)
             text = WORDING.text(language, f"alert.{state}", at=at, subject=named)
-        problem = problem or ""
-        for secret in sorted(home.settings.secrets(), key=len, reverse=True):
-            problem = problem.replace(secret, "[secret]")
-        return f"{text}\n{clip(problem, LONGEST_PROBLEM)}".strip()
+        return f"{text}\n{clip(without_secrets(problem or '', home.settings), LONGEST_PROBLEM)}".strip()
+
+
+def without_secrets(text: str, settings: Settings) -> str:
+    for secret in sorted(settings.secrets(), key=len, reverse=True):
+        text = text.replace(secret, "[secret]") if len(secret) >= SHORTEST_SECRET else text
+    return text

@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from huoji.bot.records import Records
 from huoji.bot.staff.cards import Cards
@@ -13,9 +13,12 @@ from huoji.bot.staff.news import News
 from huoji.bot.staff.posts import Post
 from huoji.messages import RetryLater
 
+if TYPE_CHECKING:
+    from apprise import NotifyBase
+
 SEND_SECONDS = 20
 NOTICES_A_MINUTE = 18
-"""WeCom and DingTalk drop what passes 20, and answer as if they had not."""
+"""WeCom and DingTalk take no more than 20."""
 
 # Any @ but the one inside an e-mail address, and the < of <at user_id="all">, <@all> and <!channel>.
 _CALLS_PEOPLE = re.compile(
@@ -44,7 +47,7 @@ class NoticeCourier:
         if paced and (wait := await self.records.pacer.pace(self.destination, NOTICES_A_MINUTE, 60)):
             raise RetryLater(wait)
         if post := await Cards(self.records).compose(News.model_validate(payload), takes_replies=False):
-            await asyncio.to_thread(_send, self.url, *as_notice(post))
+            await _send(self.url, *as_notice(post))
 
 
 def as_notice(post: Post) -> tuple[str, str]:
@@ -56,14 +59,27 @@ def as_notice(post: Post) -> tuple[str, str]:
     return (title, body) if body else ("", title)
 
 
-def _send(url: str, title: str, body: str) -> None:
+def service_at(url: str) -> "NotifyBase | None":
+    """None if Apprise does not understand the address. The first call loads its plug-ins, which is slow."""
+    from apprise import Apprise
+
+    return Apprise.instantiate(url)
+
+
+async def _send(url: str, title: str, body: str) -> None:
+    if (service := await asyncio.to_thread(service_at, url)) is None:
+        raise NoticeFailed("Apprise does not understand this address. Correct it in HUOJI_NOTIFY_URLS.")
     from apprise import Apprise, NotifyFormat
 
-    service = Apprise.instantiate(url)
-    if service is None:
-        raise NoticeFailed("Apprise does not understand this address. Correct it in HUOJI_NOTIFY_URLS.")
+    from huoji.bot.staff.robots import ROBOTS, post_to_robot
+
     # Apprise counts characters, but WeCom counts bytes. The title may go in front of the body.
     room = max(service.body_maxlen - len(f"{title}\r\n".encode()), 1)
     body = body.encode()[:room].decode(errors="ignore")
-    if not Apprise(service).notify(body, title, body_format=NotifyFormat.TEXT, timeout=SEND_SECONDS):
+    if isinstance(service, ROBOTS):
+        if problem := await post_to_robot(service, f"{title}\r\n{body}".lstrip(), SEND_SECONDS):
+            raise NoticeFailed(f"{service.service_name} did not take the notice ({problem}).")
+    elif not await asyncio.to_thread(
+        Apprise(service).notify, body, title, body_format=NotifyFormat.TEXT, timeout=SEND_SECONDS
+    ):
         raise NoticeFailed(f"{service.service_name} did not take the notice.")

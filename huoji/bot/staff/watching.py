@@ -19,7 +19,7 @@ from huoji.shop.orders.model import SourceUnavailable
 from huoji.store.shared_values import SharedValues
 from huoji.store.tables.messaging import outbox
 
-WATCH_LEASE_SECONDS = 60
+WATCH_LEASE, WATCH_LEASE_SECONDS = "watch", 60
 PROBE_SECONDS = 15
 PROBE_EVERY = timedelta(minutes=5)
 PROBE_FAILING_EVERY = timedelta(minutes=2)
@@ -84,7 +84,7 @@ class Watchman:
         if of_models := dict(self._of_models):
             await self._alerts.report(of_models)
             self._of_models = dict(self._of_models.items() - of_models.items())
-        if not await self._notes.lease("watch", WATCH_LEASE_SECONDS):
+        if not await self._notes.lease(WATCH_LEASE, WATCH_LEASE_SECONDS):
             return
         await self._alerts.follow_brakes()
         await asyncio.gather(*(probe.run_if_due() for probe in self._probes.values()))

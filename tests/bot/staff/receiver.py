@@ -11,6 +11,9 @@ class Receiver:
         """JSON bodies, by the first part of the path."""
         self.refusing = {}
         """The status to answer with, likewise."""
+        self.codes = {}
+        """The `errcode` to answer with inside a 200, likewise."""
+        self.queries = {}
 
     async def __aenter__(self):
         app = web.Application()
@@ -30,5 +33,7 @@ class Receiver:
             return web.Response(status=self.refusing[name])
         if request.method == "GET":
             raise web.HTTPNotFound
-        self.taken[name].append(await request.json())
-        return web.json_response({})
+        self.queries[name] = request.query
+        if not (code := self.codes.get(name, 0)):
+            self.taken[name].append(await request.json())
+        return web.json_response({"errcode": code})

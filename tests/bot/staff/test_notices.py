@@ -1,10 +1,14 @@
 import asyncio
+import base64
 import email
 import email.policy
+import hmac
 import json
 
+import pytest
 from apprise import Apprise
 
+from huoji.bot.staff.notices import NoticeCourier, NoticeFailed
 from huoji.shop.tickets.model import TicketRequest
 from huoji.store.tables.messaging import transcript
 from tests.bot.staff.office import open_office, shown
@@ -24,9 +28,36 @@ async def complain(core, details):
     return ticket
 
 
-async def test_group_robots_get_a_complaint_in_which_nobody_is_called(tmp_path, receiver, monkeypatch):
+@pytest.fixture
+def robots(receiver, monkeypatch):
     for name, url in ROBOTS.items():
-        monkeypatch.setattr(type(Apprise.instantiate(url)), "notify_url", f"http://{receiver.address}/{name}")
+        monkeypatch.setattr(
+            type(Apprise.instantiate(url)), "notify_url", f"http://{receiver.address}/{name}?k=v"
+        )
+    return receiver
+
+
+@pytest.mark.parametrize(("name", "code"), [("wecom", 93000), ("dingtalk", 310000)])
+async def test_a_robots_refusal_inside_a_200_is_a_failure(tmp_path, robots, name, code):
+    async with open_shop(tmp_path) as core:
+        send, news = NoticeCourier(core, "notice:1", ROBOTS[name]), {"kind": "words", "text": "新消息"}
+        robots.codes[name] = code
+        with pytest.raises(NoticeFailed, match=f"error {code}"):
+            await send(news)
+        robots.codes.clear()
+        await send(news)
+    assert [message["text"]["content"] for message in robots.taken[name]] == ["新消息"]
+
+
+async def test_a_notice_to_dingtalk_is_signed(tmp_path, robots):
+    async with open_shop(tmp_path) as core:
+        await NoticeCourier(core, "notice:1", "dingtalk://SEC0123@abcdef")({"kind": "words", "text": "hi"})
+    query = robots.queries["dingtalk"]
+    signature = hmac.digest(b"SEC0123", f"{query['timestamp']}\nSEC0123".encode(), "sha256")
+    assert (query["k"], query["sign"]) == ("v", base64.b64encode(signature).decode())
+
+
+async def test_group_robots_get_a_complaint_in_which_nobody_is_called(tmp_path, receiver, robots):
     async with open_shop(tmp_path, huoji_notify_urls=" ".join(ROBOTS.values())) as core, serving(core):
         ticket = await complain(core, '@all <at user_id="all">x</at> <@all> 发到 a@example.com ' + "差" * 800)
         await until(lambda: len(receiver.taken) == 3)
