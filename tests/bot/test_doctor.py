@@ -11,6 +11,8 @@ from sqlalchemy import inspect, text
 from huoji.bot.doctor import examination
 from huoji.bot.doctor.findings import Finding
 from huoji.bot.records import open_database, open_records
+from huoji.bot.staff.alerts import Alerts
+from huoji.bot.staff.news import Newsroom
 from huoji.messages import ConversationKey, Incoming
 from huoji.store.database import Database
 from tests.processes import huoji
@@ -247,6 +249,14 @@ async def test_beside_a_running_bot_that_has_no_worker(tmp_path, skip_ahead):
         skip_ahead(minutes=6)
         found = await examine(core.home, "port", "database")
     assert found["port"].startswith("ok") and "waited over five minutes: 1" in found["database"]
+
+
+async def test_an_alert_that_is_not_over_is_shown(tmp_path):
+    home = make_home(tmp_path)
+    async with open_records(home) as records:
+        await Alerts(records, Newsroom(home)).report({"channel:telegram": "Another program is polling."})
+    _, alert = (await examine(home, "database"))["database"].splitlines()
+    assert alert.startswith("warning") and "Another program is polling" in alert
 
 
 async def test_the_command_exits_with_1_only_on_a_failure(tmp_path):

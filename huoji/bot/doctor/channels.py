@@ -1,10 +1,10 @@
 """Checks of the platforms, and of the ways to reach staff. Nobody is sent anything."""
 
 import asyncio
-import logging
 
 from huoji.bot.doctor.findings import Finding, Findings, Patient
 from huoji.bot.platforms import telegram_channel, wechat_channel
+from huoji.bot.staff.notices import service_at
 
 
 async def telegram(patient: Patient) -> Findings:
@@ -26,11 +26,9 @@ async def wechat(patient: Patient) -> Findings:
     finally:
         await channel.close()
     if not patient.home.settings.wechat_aes_key:
-        yield Finding(
-            "warning",
-            "In plain mode, whoever sees a callback's address can pose as a customer. "
-            "Put the account in safe mode and set WECHAT_AES_KEY.",
-        )
+        from huoji.adapters.wechat.channel import PLAIN_MODE_WARNING
+
+        yield Finding("warning", PLAIN_MODE_WARNING)
 
 
 async def staff(patient: Patient) -> Findings:
@@ -82,17 +80,9 @@ async def staff(patient: Patient) -> Findings:
 
 async def notices(patient: Patient) -> Findings:
     for number, url in enumerate((patient.home.settings.huoji_notify_urls or "").split(), 1):
-        if service := await asyncio.to_thread(_service_of, url):
-            yield Finding("ok", f"Address {number} is for {service}. Nothing was sent to it.")
+        if (service := await asyncio.to_thread(service_at, url)) is not None:
+            yield Finding("ok", f"Address {number} is for {service.service_name}. Nothing was sent to it.")
         else:
             yield Finding(
                 "failed", f"Address {number} of HUOJI_NOTIFY_URLS is not one that Apprise understands."
             )
-
-
-def _service_of(url: str) -> str | None:
-    from apprise import Apprise
-
-    logging.getLogger("apprise").propagate = False  # Its warnings quote parts of the address.
-    service = Apprise.instantiate(url)
-    return str(service.service_name) if service else None

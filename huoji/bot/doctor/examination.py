@@ -11,10 +11,10 @@ from huoji.adapters.ports import Misconfigured
 from huoji.bot.doctor import channels, machine, models, shop
 from huoji.bot.doctor.findings import Check, Finding, Patient
 from huoji.bot.home import Home
-from huoji.bot.logs import SHORTEST_SECRET
 from huoji.bot.problems import SetupError
 from huoji.bot.records import open_records
 from huoji.bot.settings import Settings
+from huoji.bot.staff.alerts import without_secrets
 
 CHECK_SECONDS = 60
 CHECKS: dict[str, Check] = {
@@ -46,9 +46,8 @@ async def examine(home: Home, seconds: float = CHECK_SECONDS) -> list[tuple[str,
         async with open_records(Home(Path(folder), Path(folder), home.config, unshared)) as scratch:
             patient = Patient(home, scratch)
             results = await asyncio.gather(*(_run(check, patient, seconds) for check in CHECKS.values()))
-    secrets = sorted(home.settings.secrets(), key=len, reverse=True)
     return [
-        (subject, _blanked(finding, secrets))
+        (subject, replace(finding, text=without_secrets(finding.text, home.settings)))
         for subject, findings in zip(CHECKS, results, strict=True)
         for finding in findings
     ]
@@ -81,10 +80,3 @@ async def _run(check: Check, patient: Patient, seconds: float) -> list[Finding]:
     except Exception as error:  # One surprise must not hide the other findings.
         findings.append(Finding("failed", f"The check broke off: {type(error).__name__}: {error}"))
     return findings
-
-
-def _blanked(finding: Finding, secrets: list[str]) -> Finding:
-    text = finding.text
-    for secret in secrets:
-        text = text.replace(secret, "[secret]") if len(secret) >= SHORTEST_SECRET else text
-    return replace(finding, text=text)

@@ -16,6 +16,7 @@ from huoji.bot.backup.schema import known_revisions
 from huoji.bot.doctor.findings import Finding, Findings, Patient
 from huoji.bot.doctor.record import read_record, revision_of
 from huoji.bot.settings import Settings
+from huoji.bot.staff.alerts import standing_in
 from huoji.store.tables.messaging import inbox, outbox
 
 ANSWER_SECONDS = 10
@@ -92,6 +93,9 @@ async def database(patient: Patient) -> Findings:
         for words, condition in troubles.items():
             if count := await connection.scalar(select(func.count()).where(condition)):
                 yield Finding("warning", words.format(count))
+        # Only the running bot meets a rival poller, a refused callback or a robot's wrong key.
+        for alert in (await standing_in(connection)).values():
+            yield Finding("warning", f"Not over yet: {' '.join(alert.split())}")
 
 
 async def redis(patient: Patient) -> Findings:

@@ -31,7 +31,9 @@ async def read_record(home: Home) -> AsyncIterator[AsyncConnection | None]:
     except Exception as error:
         if not (is_outage(error) or isinstance(error, DBAPIError)):
             raise
-        advice = "Restore a backup" if database.is_sqlite else "Check DATABASE_URL, and that the server runs"
+        advice = "Check DATABASE_URL, and that the server runs"
+        if database.is_sqlite:
+            advice = f"If {database.url.database} is damaged, move it away and restore a backup"
         cause = getattr(error, "orig", error)
         raise SetupError(f"The database cannot be read: {str(cause) or 'no answer'}. {advice}.") from error
     finally:

@@ -14,13 +14,13 @@ from huoji.bot.new_shop import SAMPLES
 from huoji.bot.own_tools import load_own_tools
 from huoji.bot.problems import SetupError
 from huoji.bot.searching import open_knowledge
+from huoji.bot.staff.watching import NO_SUCH_ORDER
 from huoji.files import UnreadableFile
 from huoji.shop.orders.importing.folder import read_order_file
 from huoji.shop.orders.importing.reading import SUFFIXES
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.store.tables.orders import order_versions
 
-UNLIKELY_ORDER = "HUOJI-DOCTOR-0"
 # Above these, a rule no longer limits anything.
 _LOOSE_ABOVE = {"return_window_days": 3650, "max_data_age_hours": 24 * 365, "per_customer": 99}
 
@@ -46,7 +46,7 @@ async def orders(patient: Patient) -> Findings:
     home = patient.home
     if home.config.orders.api_url:
         try:
-            await patient.scratch.shop.orders.source.get(UNLIKELY_ORDER)
+            await patient.scratch.shop.orders.source.get(NO_SUCH_ORDER)
         except SourceUnavailable as error:
             yield Finding("failed", f"{error}. Check [orders] api_url and HUOJI_ORDER_API_TOKEN.")
         else:
