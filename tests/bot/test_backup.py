@@ -11,11 +11,13 @@ from sqlalchemy import JSON, Text, cast, column, delete, insert, select, text, u
 from sqlalchemy.exc import IntegrityError
 
 from huoji import clock
-from huoji.bot.backup import restoring, schema
+from huoji.bot.backup import in_use, restoring, schema
 from huoji.bot.backup.archive import open_archive
 from huoji.bot.backup.saving import back_up
+from huoji.bot.chores import repeat
 from huoji.bot.problems import SetupError
 from huoji.bot.records import open_database
+from huoji.bot.staff.side import StaffSide
 from huoji.bot.talking import open_terminal
 from huoji.store.migrations import alembic_config
 from huoji.store.tables import metadata
@@ -165,10 +167,27 @@ async def test_replacing_needs_saying_and_keeps_what_was_there(saved, tmp_path, 
     restored = await restore(saved, folder, replace=True, **target)
     assert [order for _, order in restored.forgotten_refunds] == ["ORD-2024-001"]
     assert files_in(folder) == original
+    async with open_shop(folder, None, **target) as core:
+        await talk(core, "我要退款 ORD-2024-001", "确认")
+        assert (await core.shop.refunds.listing(order_id="ORD-2024-001"))[0].status == "awaiting_approval"
     await restore(restored.replaced, folder, replace=True, **target)
     async with open_database(make_home(folder, **target)) as database:
-        assert await contents(database) == later
+        assert await contents(database) | {"brakes": []} == later
     assert (folder / "knowledge/new.md").read_text() == "New"
+
+
+async def test_nothing_is_restored_under_a_running_server(shop, saved, monkeypatch):
+    monkeypatch.setattr(in_use, "RENEWED_WITHIN_SECONDS", 3)
+    side = StaffSide(shop)
+    side.attach({})
+    await side.watch()
+    watching = asyncio.create_task(repeat(0.1, side.watch))
+    with pytest.raises(SetupError, match="is running"):
+        await restore(saved, shop.home.folder, replace=True)
+    watching.cancel()
+    await asyncio.wait([watching])
+    await side.watch()
+    await restore(saved, shop.home.folder, replace=True)
 
 
 @pytest.mark.parametrize("obstacle", ["a bad row", "a lost row", "a file in the way"])
@@ -270,3 +289,11 @@ async def test_the_commands(shop, tmp_path):
     restored = await huoji("restore", tmp_path / "b.zip", "--shop", tmp_path / "new")
     assert restored.status == 0 and "could be refunded again" in restored.out
     assert (tmp_path / "new/knowledge/faq.csv").exists() and not (tmp_path / "new/.env").exists()
+
+
+async def test_a_backup_of_the_wrong_thing_does_not_pass_for_one(tmp_path):
+    elsewhere = {"HUOJI_DATA_DIR": str(tmp_path / "elsewhere"), "cwd": tmp_path}
+    unnamed = await huoji("backup", "b.zip", **elsewhere)
+    assert unnamed.status == 1 and "--shop" in unnamed.err and not (tmp_path / "b.zip").exists()
+    empty = await huoji("backup", "b.zip", "--shop", make_home(tmp_path / "shop").folder, **elsewhere)
+    assert "The record is empty" in empty.err

@@ -1,9 +1,11 @@
+import json
 import subprocess
 import sys
 
 import pytest
 
 from tests.processes import Deployment, huoji
+from tests.shops import until
 
 HEADER = "order_id,customer_id,customer_name,phone,product,quantity,amount,currency,status\n"
 
@@ -77,3 +79,14 @@ async def test_a_mistake_in_the_set_up_is_named_without_a_traceback(tmp_path, to
     done = await huoji("--shop", tmp_path, "tickets", "list", **settings)
     assert done.status == 1 and named in done.err
     assert "Traceback" not in done.err and "hunter22" not in done.err
+
+
+async def test_every_line_of_a_json_log_is_json(tmp_path):
+    async with Deployment(tmp_path, HUOJI_LOG_JSON="true", HUOJI_ENCODER="off") as shop:
+        served = await shop.serve()
+        await until(lambda: "/console/setup/" in served.log)
+        refused = await shop.run("serve", HUOJI_PORT=str(served.port))
+        await served.stop()
+    events = [json.loads(line)["event"] for line in served.log.splitlines()]
+    assert any(f"{served.url}/console/setup/" in event for event in events)
+    assert json.loads(refused.err.splitlines()[-1])["level"] == "error"

@@ -15,14 +15,15 @@ from sqlalchemy.exc import StatementError
 from huoji import clock
 from huoji.bot.backup import schema
 from huoji.bot.backup.archive import CONFIG, Manifest, file_member, table_member
+from huoji.bot.backup.in_use import is_served
 from huoji.bot.backup.rows import read_rows
 from huoji.bot.backup.saving import back_up, shop_files
 from huoji.bot.home import Home
 from huoji.bot.problems import SetupError
-from huoji.store.database import Database
+from huoji.store.database import Database, upsert
 from huoji.store.migrations import alembic_config
 from huoji.store.tables import metadata
-from huoji.store.tables.shop import refunds
+from huoji.store.tables.shop import brakes, refunds
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Restored:
     replaced: Path | None
     """A backup of what was there before."""
     forgotten_refunds: list[tuple[str, str]]
-    """Reference and order number of each refund that only the replaced record had."""
+    """Reference and order number of each refund that only the replaced record had. Any pauses refunds."""
 
 
 async def restore(
@@ -44,6 +45,8 @@ async def restore(
     if (used or leaving) and not replace:
         found = f"the record has {', '.join(used[:3])}" if used else f"{leaving[0]} differs from the backup"
         raise SetupError(f"This shop is not empty: {found}. Stop `huoji serve` and add --replace.")
+    if await is_served(database):
+        raise SetupError("`huoji serve` is running on this shop. Stop every one, then restore.")
     replaced = None
     if used or leaving:
         replaced = home.data / f"before-restore-{clock.now():%Y%m%d-%H%M%S-%f}.zip"
@@ -56,12 +59,15 @@ async def restore(
                 before = (await connection.execute(ledger)).all()
                 await connection.run_sync(_load, archive, manifest)
                 kept = set(await connection.scalars(ledger))
+                if forgotten := [(reference, order) for reference, order in before if reference not in kept]:
+                    brake = {"name": "refunds", "staff": "huoji restore", "since": clock.now()}
+                    await connection.execute(upsert(connection, brakes).on_conflict_do_nothing(), brake)
                 # Before the commit, so that a failure of either undoes both.
                 files.enter_context(_swapped(home.folder, archive, leaving, arriving))
     except (StatementError, OSError, KeyError, TypeError, ValueError) as error:
         cause = getattr(error, "orig", error)
         raise SetupError(f"Nothing was restored: {type(cause).__name__}: {cause}") from error
-    return Restored(replaced, [(reference, order) for reference, order in before if reference not in kept])
+    return Restored(replaced, forgotten)
 
 
 @contextmanager

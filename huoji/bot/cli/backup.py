@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from huoji.bot.cli.common import ShopOption, choose_shop, fail, printable, run
+from huoji.bot.cli.common import ShopOption, choose_shop, fail, note, printable, run
 
 if TYPE_CHECKING:
     from huoji.bot.backup.archive import Manifest
@@ -24,12 +24,16 @@ def backup(file: File, shop: ShopOption = None) -> None:
         from huoji.bot.backup.saving import back_up
         from huoji.bot.records import open_database
 
+        if home.is_sample:  # as from cron, whose folder is not the shop's
+            fail("No shop is named, so nothing was saved. Name its folder with --shop.")
         async with open_database(home) as database:
             return await back_up(home, database, file)
 
     manifest = run(shop, command)
     typer.echo(f"Saved {_contents(manifest)} in {file}. It holds customers' data: keep it private.")
     typer.echo(f"Left out: {'; '.join(manifest.left_out)}.")
+    if not any(manifest.rows.values()):
+        note("The record is empty. If the shop is in use, set its DATABASE_URL or HUOJI_DATA_DIR here too.")
 
 
 @commands.command()
@@ -67,6 +71,8 @@ def restore(
     typer.echo("A refund made after the backup is not in the ledger, so its order could be refunded again.")
     for reference, order in restored.forgotten_refunds:
         typer.echo(printable(f"  No longer in the ledger: {reference}, on order {order}"))
+    if restored.forgotten_refunds:
+        typer.echo("Automatic refunds are paused. Resume them in the console once those orders are settled.")
 
 
 def _contents(manifest: "Manifest") -> str:

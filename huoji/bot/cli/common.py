@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
 
@@ -20,6 +21,11 @@ ShopOption = Annotated[
     typer.Option("--shop", metavar="DIR", help="The shop's folder; else HUOJI_SHOP, or this one."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="One JSON object a line.")]
+
+
+class _Stderr:
+    is_json = False
+    """Whether a server's log is read by a program, so that every line must be JSON."""
 
 
 def choose_shop(shop: Path | None) -> None:
@@ -48,6 +54,8 @@ def run(shop: Path | None, command: "Callable[[Home], Awaitable[Result]]", *, ch
         home = find_home(Path(named) if (named := os.environ.get("HUOJI_SHOP")) else None)
         level = logging.INFO if chatty else logging.WARNING
         configure_logs(as_json=home.settings.huoji_log_json, secrets=home.settings.secrets(), level=level)
+        logging.captureWarnings(True)
+        _Stderr.is_json = chatty and home.settings.huoji_log_json
         if home.is_sample:
             note(f"Running the sample shop {home.config.name}. Make your own with `huoji init DIR`.")
         return asyncio.run(main(home))
@@ -67,12 +75,16 @@ def with_records(shop: Path | None, command: "Callable[[Records], Awaitable[Resu
     return run(shop, opened)
 
 
-def note(text: str) -> None:
+def note(text: str, level: str = "info") -> None:
+    """Past the log's masking, which would spoil a link."""
+    if _Stderr.is_json:
+        now = datetime.now(UTC).isoformat().replace("+00:00", "Z")
+        text = json.dumps({"event": text, "level": level, "timestamp": now}, ensure_ascii=False)
     typer.echo(text, err=True)
 
 
 def fail(text: str) -> NoReturn:
-    note(text)
+    note(text, "error")
     raise typer.Exit(1)
 
 
@@ -110,7 +122,7 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    bar = Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+    bar = Progress(*columns, console=Console(stderr=True), redirect_stdout=False, disable=_Stderr.is_json)
     task = bar.add_task(title)
 
     def report(done: int, total: int, _name: str = "") -> None:
