@@ -65,9 +65,10 @@ class StaffAssistant:
         return queried or await self._nearest(question, tally, language)
 
     async def _nearest(self, question: str, tally: Tally | None, language: Language) -> Answer:
-        # 退款多少天到账 counts nothing, though it has the words for it.
+        if found := await Lookups(self._core, language).by_detail(question):
+            return found
         findings = await self._core.knowledge.search(question, internal=True, limit=3)
-        if tally and (tally.period or not findings.answerable):
+        if tally and (tally.wants_a_figure or not findings.answerable):
             return await count(self._core, tally, language)
         hits = findings.hits if findings.answerable else findings.near
         if not hits:

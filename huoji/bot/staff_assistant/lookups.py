@@ -23,6 +23,7 @@ MAX_ORDERS = 20
 
 _REFERENCE = re.compile(r"(?<![A-Z0-9-])[RT]-(?:[A-Z][A-Z0-9]){4}(?![A-Z0-9])")
 _IDENTIFIER = re.compile(r"[!-~]{1,64}")
+_DETAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b[A-Z]*\d{8,}[A-Z]*\b", re.ASCII | re.IGNORECASE)
 _AROUND_A_NAME = re.compile(
     r"(?:请|帮我|查询|查|找|看看|一下|客户|顾客|用户|手机号|电话|邮箱|运单号?|快递单号|订单号?|[ :]"
     r"|(?:look up|find|show|me|the|who is|orders?|of|for|from|by|customer|id"
@@ -64,6 +65,11 @@ class Lookups:
             return None
         return await self._named(words["name"])
 
+    async def by_detail(self, question: str) -> Answer | None:
+        """A phone number, address or parcel that stands among other words."""
+        detail = _DETAIL.search(unicodedata.normalize("NFKC", question))
+        return await self._named(detail[0]) if detail else None
+
     async def _named(self, name: str) -> Answer | None:
         if order := await self._shop.orders.get(name):
             return self._order(order)
@@ -85,8 +91,9 @@ class Lookups:
         if self._records.home.config.orders.api_url:
             by = {"phone": phone} if phone else {"customer_id": name}
             return await book.find(**by, limit=MAX_ORDERS + 1)
-        named = (column.customer_id, column.customer_name, column.email, column.tracking_number)
-        matches = [func.lower(each) == func.lower(name.replace("\0", "")) for each in named]
+        named = (column.customer_id, column.customer_name, column.email)
+        matches = [func.lower(each) == func.lower(name) for each in named]
+        matches.append(("; " + column.tracking_number + "; ").icontains(f"; {name}; ", autoescape=True))
         query = (
             select(current_orders)
             .where(or_(*matches, column.phone == (phone or name)))

@@ -12,11 +12,11 @@ Subject = Literal["refunds", "complaints", "tickets", "conversations", "orders"]
 
 # The first that is named wins: 退款订单 are refunds.
 _SUBJECTS: dict[Subject, str] = {
-    "refunds": r"退款(?:申请|订单)?|\brefund(?:s|ed| requests?)?\b",
+    "refunds": r"退款(?:申请|订单)?|退了(?=多少|几)|\brefund(?:s|ed| requests?)?\b",
     "complaints": r"投诉(?:工单)?|\bcomplaints?\b",
     "tickets": r"工单|\btickets?\b",
     "conversations": r"[会对]话|咨询|\b(?:conversation|chat)s?\b",
-    "orders": r"订单|下单|销售|营业|卖了|\b(?:orders?|sales|revenue)\b",
+    "orders": r"订单|下单|销售|营业|卖了|(?:多少|几)单|\b(?:orders?|sales|revenue)\b",
 }
 _TICKET_STATES = {
     "waiting": r"待处理|未处理|待认领|排队中?|\b(?:waiting|unclaimed)\b",
@@ -45,10 +45,16 @@ _HOW_MANY = re.compile(
     r"|\b(?:how many|how much|number|count|total|sum|amount|value|statistics|stats)\b",
     re.ASCII,
 )
+_PLAINLY_COUNTS = re.compile(
+    r"(?:多少|几)[单笔]|有(?:多少|几)|统计|总额|销售额|\bhow many (?!(?:\w+ )?(?:days|hours|weeks))", re.ASCII
+)
+_ASKS_THE_RULES = re.compile(
+    r"怎[么样]|如何|什么时候|多久|可以|能不能|\b(?:when|can|how (?:do|to|long))\b", re.ASCII
+)
 _FILLER = re.compile(
     r"请问|请|帮我|查询|查|看看|看|一下|一共|总共|合计|累计|全部|所有|目前|现在|我们|店里|收到|新增|新"
     r"|[共有了的是呢吗啊呀还]"
-    r"|\b(?:what|is|are|was|were|there|the|of|in|for|do|did|we|have|has|had|get|got|our|all|so far|now"
+    r"|\b(?:what|is|are|was|were|there|the|of|in|on|for|do|did|we|have|has|had|get|got|our|all|so far|now"
     r"|show|me|please|new|made|placed|received|been|and|s)\b|[?!,.:'’。、]",
     re.ASCII,
 )
@@ -60,18 +66,23 @@ class Tally:
     period: Period | None = None
     state: str | None = None
     not_understood: str = ""
+    wants_a_figure: bool = True
+    """False for 退款多少天到账 and 今天下单什么时候发货, which only have the words for one."""
 
 
 def read_tally(question: str, today: date) -> Tally | None:
-    period, rest = take_period(unicodedata.normalize("NFKC", question).lower(), today)
+    plain = unicodedata.normalize("NFKC", question).lower()
+    period, rest = take_period(plain, today)
     subject, rest = _take(_SUBJECTS, rest)
     if subject is None:
         return None
     state, rest = _take(_STATES[subject], rest)
     rest, asks_how_many = _HOW_MANY.subn(" ", rest)
-    if not (asks_how_many or period or state):
+    counts = _PLAINLY_COUNTS.search(plain)
+    if not (asks_how_many or counts or period or state):
         return None
-    return Tally(subject, period, state, " ".join(_FILLER.sub(" ", rest).split()))
+    wants_a_figure = bool(counts or period) and not _ASKS_THE_RULES.search(plain)
+    return Tally(subject, period, state, " ".join(_FILLER.sub(" ", rest).split()), wants_a_figure)
 
 
 Name = TypeVar("Name", bound=str)

@@ -61,7 +61,12 @@ async def test_a_customer_is_found_by_any_of_their_details(folder, either_databa
         ):
             assert [row[0] for row in (await ask(core, question)).rows] == ["ORD-2024-004"], question
         assert (await ask(core, "sf1234567890")).rows[0][0] == "ORD-2024-001"
-        assert not (await ask(core, "%")).rows
+        await change(core, order_versions, "ORD-2024-001", tracking_number="YT000111222; SF1234567890")
+        for question in ("YT000111222", "SF1234567890是哪个订单", "where is the parcel sf1234567890 now?"):
+            assert (await ask(core, question)).rows[0][0] == "ORD-2024-001", question
+        assert (await ask(core, "13800000002 的订单到哪了")).rows[0][0] == "ORD-2024-004"
+        for question in ("%", "SF123456789"):
+            assert not (await ask(core, question)).rows
 
 
 async def test_figures_follow_the_shops_day_and_keep_currencies_apart(folder, either_database, monkeypatch):
@@ -112,6 +117,12 @@ async def test_documents_are_searched_and_internal_ones_are_marked(core):
     days = await ask(core, "退款多少天到账")
     assert "returns.md" in days.text
     assert not days.rows
+    assert "shipping.md" in (await ask(core, "今天下单什么时候发货")).text
+
+
+async def test_a_count_that_is_not_understood_is_not_answered_with_a_policy(core):
+    assert (await ask(core, "双十一退款多少单")).text.startswith("我没看懂“双十一”")
+    assert "“not”" in (await ask(core, "how many orders are not delivered")).text
 
 
 async def test_odd_questions_get_an_answer(core):
