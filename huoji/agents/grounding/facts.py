@@ -41,13 +41,26 @@ def unfounded_fact(reply: str, evidence: str) -> str | None:
     reply = _LINK.sub(" ", reply)
     if reference := _first_missing(_references(reply), _references(evidence)):
         return reference
-    known = {_value(number) for number in _ANY_NUMBER.findall(evidence)}
-    known |= {Decimal(value) for value, word in enumerate(_SPELLED, 1) if re.search(rf"\b{word}\b", evidence)}
-    for quantity in _QUANTITY.finditer(reply):
+    evidence = _without_references(_LINK.sub(" ", evidence))
+    for quantity in _QUANTITY.finditer(_without_references(reply)):
+        known = _numbers(evidence, _kind(quantity))
         # 一天 and 一块 are mostly figures of speech.
         if any(n and n != "一" and _value(n) not in known for n in quantity.groups()):
             return quantity[0]
     return None
+
+
+def _kind(quantity: re.Match[str]) -> str:
+    return "period" if re.search(_PERIOD, quantity[0]) else "amount"
+
+
+def _numbers(evidence: str, kind: str) -> set[Decimal]:
+    """All but those of the other kind: seven days are no ground for seven yuan."""
+    evidence = _QUANTITY.sub(lambda quantity: quantity[0] if _kind(quantity) == kind else " ", evidence)
+    spelled = {
+        Decimal(value) for value, word in enumerate(_SPELLED, 1) if re.search(rf"\b{word}\b", evidence)
+    }
+    return spelled | {_value(number) for number in _ANY_NUMBER.findall(evidence)}
 
 
 def _plain(text: str) -> str:
@@ -71,6 +84,13 @@ def _references(text: str) -> list[str]:
         return not _RANGE.fullmatch(token) and digits >= (3 if labelled else 6)
 
     return [token.lstrip("#") for token in _TOKEN.findall(text) if is_reference(token)]
+
+
+def _without_references(text: str) -> str:
+    """Only those with letters: six digits alone may be an amount."""
+    return _TOKEN.sub(
+        lambda token: " " if _references(token[0]) and not token[0].isdigit() else token[0], text
+    )
 
 
 def _value(number: str) -> Decimal:

@@ -3,7 +3,7 @@
 import re
 
 from huoji.agents.actions import answers
-from huoji.agents.grounding.claims import unfounded_claim
+from huoji.agents.grounding.claims import promises_terms, unfounded_claim
 from huoji.agents.grounding.facts import unfounded_fact
 from huoji.agents.intent.labels import INTENT_OF, Intent, Label
 from huoji.agents.language import detect_language
@@ -70,7 +70,7 @@ def _is_supported(attempt: Attempt, known: str) -> bool:
     if turn.shown or "own tool" in turn.done:
         return True
     if all(INTENT_OF[request.label] == Intent.CHITCHAT for request in turn.requests):
-        return True
+        return not promises_terms(prose)
     if not (best := [found.hits[0] for found in turn.findings.values() if found.answerable]):
         return _overlap(prose, known) >= DRAWS_ON
     if len(content_words(prose)) < ENOUGH_WORDS:

@@ -32,6 +32,11 @@ POLICY = "已发货的订单需要先拦截快递。退款原路退回。"
         "I'm not a bot",
         "张三的订单已由顺丰发出",
         "Your order has shipped.",
+        "钱已经原路返回您的账户",
+        "您的退款明天就到",
+        "Your parcel will arrive on Friday.",
+        "送您一张优惠券",
+        "我是客服小王，不是机器",
     ],
 )
 def test_a_model_may_not_say(reply):
@@ -63,6 +68,9 @@ def test_a_model_may_say(reply):
         ("您的订单还没发货", "pending", True),
         ("It has not shipped yet.", "pending", True),
         ("It was delivered.", "shipped", False),
+        ("It is cancelled.", "pending", False),
+        ("It is cancelled.", "cancelled", True),
+        ("明天送到。", "shipped", False),
         ("It shipped and was delivered.", "delivered", True),
     ],
 )
