@@ -25,8 +25,7 @@ def outcome_of(turn: Turn, before: ThreadState, usage: Usage) -> Outcome:
     if state.proposed and "proposal" not in turn.done:
         state.proposed.lapsed = True
         state.proposed = None if state.proposed.proposal.expired else state.proposed
-    if turn.asked and turn.asked.what == "proof" and turn.intent in _DIGRESSIONS:
-        state.awaited = state.awaited or turn.asked
+    _keep_waiting(turn)
     if "miss" not in turn.done and turn.intent not in (None, Intent.CHITCHAT):
         state.misses = 0
     if turn.sources:
@@ -43,6 +42,20 @@ def outcome_of(turn: Turn, before: ThreadState, usage: Usage) -> Outcome:
         facts=facts_of(turn),
         for_staff="silent" in turn.done,
     )
+
+
+def _keep_waiting(turn: Turn) -> None:
+    """A proof is awaited through any digression; an order number or details through one."""
+    asked, now = turn.asked, turn.state.awaited
+    if asked and asked.what == "yes_to_person":
+        asked = asked.before
+    if asked is None or turn.intent not in _DIGRESSIONS or (asked.lapsed and asked.what != "proof"):
+        return
+    asked = asked.model_copy(update={"lapsed": True})
+    if now is None:
+        turn.state.awaited = asked
+    elif now.what == "yes_to_person":
+        turn.state.awaited = now.model_copy(update={"before": asked})
 
 
 def _source_names(turn: Turn) -> list[str]:

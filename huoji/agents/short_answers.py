@@ -32,7 +32,11 @@ _AGREEMENT = {
     *("ok", "okay", "sure", "please", "yeah", "yep", "y", "alright", "go ahead"),
 }
 _BEGINS_LIKE_YES = re.compile(r"确认|确定|好的|是的|嗯|(?:yes|yeah|confirm|ok|okay|sure)\b")
-_NUMBER = re.compile(r"(?:第|选)?([1-9一二三四五六七八九])(?:个|项)?")
+_NUMBER = re.compile(
+    r"(?:选第?|第|(?:the|number|option) )?(\w+?)(?:(?<=\d)(?:st|nd|rd|th))?"
+    r"(?:[个项笔单]|个订单| one| order)?(?:吧| please)?"
+)
+_COUNTED = ("123456789", "一二三四五六七八九", ("first", "second", "third", "fourth", "fifth"))
 
 
 def _bare(text: str) -> str:
@@ -64,4 +68,4 @@ def same_words(text: str, label: str) -> bool:
 def chosen_number(text: str) -> int | None:
     if not (match := _NUMBER.fullmatch(_bare(text))):
         return None
-    return int(match[1]) if match[1].isdigit() else "一二三四五六七八九".index(match[1]) + 1
+    return next((list(names).index(match[1]) + 1 for names in _COUNTED if match[1] in list(names)), None)

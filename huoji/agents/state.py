@@ -29,6 +29,10 @@ class Awaited(BaseModel):
 
     what: Literal["order", "proof", "details", "yes_to_person"]
     request: Request
+    lapsed: bool = False
+    """Something else was said since."""
+    before: "Awaited | None" = None
+    """What was still awaited when a person was offered."""
 
 
 class Proposed(BaseModel):

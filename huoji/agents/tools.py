@@ -74,9 +74,17 @@ async def transfer_human() -> str:
 @tool(return_direct=True)
 async def file_request(kind: Kind, order_id: str | None = None) -> str:
     """Pass a complaint, or a request about the customer's own order, to staff."""
-    _turn().done.add(CODE_SPEAKS)
+    turn = _turn()
+    turn.done.add(CODE_SPEAKS)
     action = complaints.complain if kind == "complaint" else tickets.file_request
-    return await _act(_turn(), action, Label(kind), order_id)
+    plainly_other = all(request.sure and request.label != kind for request in turn.requests)
+    return await _act(turn, _only_offer if plainly_other else action, Label(kind), order_id)
+
+
+async def _only_offer(turn: Turn, request: Request) -> None:
+    """A model alone does not make a ticket, or a complaint's refund request, out of a plain question."""
+    turn.say("request.offer")
+    turn.offer_request(request)
 
 
 @tool

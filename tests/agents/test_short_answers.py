@@ -24,7 +24,17 @@ def test_a_no(text):
 
 
 @pytest.mark.parametrize(
-    "text, number", [("2", 2), ("２。", 2), ("第二个", 2), ("0001", None), ("2天", None)]
+    "text, number",
+    [
+        ("2", 2),
+        ("２。", 2),
+        ("第二个", 2),
+        ("the 2nd one", 2),
+        ("Second", 2),
+        ("12", None),
+        ("0001", None),
+        ("2天", None),
+    ],
 )
 def test_a_choice_by_number(text, number):
     assert chosen_number(text) == number

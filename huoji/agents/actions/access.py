@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
+from huoji.agents import references
+from huoji.agents.intent.labels import Label
 from huoji.agents.state import Awaited, Request
 from huoji.agents.turn import Turn
 from huoji.agents.wording import describe
-from huoji.knowledge_base.text import content_words
 from huoji.messages import Button
 from huoji.shop.orders.view import OrderView
 
 MAX_CHOICES = 5
 PRIVATE_PREFIX = "group-"
+_HOLD_CONTACTS = (Label.CHANGE_ADDRESS, Label.INVOICE)
+"""Requests in which a phone number or e-mail address is more likely a detail than a proof."""
 
 
 def go_private(turn: Turn) -> None:
@@ -46,15 +49,23 @@ async def own_orders(turn: Turn) -> list[OrderView]:
 
 
 def implied_order(turn: Turn, request: Request, own: Sequence[OrderView]) -> str | None:
-    """The one whose goods are named, or the one in focus, or the only one."""
-    only = own[0].order_id if len(own) == 1 else None
-    return named_by_goods(request.text, own) or turn.state.focus or only
+    """The one that is named, or the one in focus, or the only one. None rather than a guess."""
+    focus = turn.state.focus
+    if named := [order.order_id for order in references.pointed_at(request.text, own)]:
+        return named[0] if len(named) == 1 else focus if focus in named else None
+    if wants_another(turn, request):
+        return None
+    if focus is None:
+        return own[0].order_id if len(own) == 1 else None
+    # A number that was never opened may be a slip, and must not stand between them and their own orders.
+    holds = focus in turn.state.orders or not own or request.proof or references.points_back(request.text)
+    return focus if holds else None
 
 
-def named_by_goods(text: str, own: Sequence[OrderView]) -> str | None:
-    said = content_words(text)
-    named = [order for order in own if any(said & content_words(item.name) for item in order.items)]
-    return named[0].order_id if len(named) == 1 else None
+def wants_another(turn: Turn, request: Request) -> bool:
+    """In other requests "another" is the colour or the address that they want."""
+    by_order = request.label in (Label.ORDER_STATUS, Label.REFUND)
+    return by_order and turn.state.focus is not None and references.points_away(request.text)
 
 
 async def open_order(turn: Turn, request: Request, number: str) -> OrderView | None:
@@ -71,9 +82,12 @@ async def open_order(turn: Turn, request: Request, number: str) -> OrderView | N
         return order
     turn.state.focus = number
     turn.state.awaited = Awaited(what="proof", request=request.model_copy(update={"orders": (number,)}))
+    asked = turn.asked.request.orders if turn.asked and turn.asked.what == "proof" else ()
+    if refusal == "wrong" and request.label in _HOLD_CONTACTS and not asked:
+        refusal = "ask_proof"
     turn.say(f"identity.{refusal}", order=number)
     if refusal == "ask_proof":
-        _offer_contact(turn)
+        _offer_way_out(turn, again=number in asked)
     else:
         turn.offer_person()
     return None
@@ -83,10 +97,10 @@ def ask_which(turn: Turn, request: Request, own: Sequence[OrderView]) -> None:
     turn.state.awaited = Awaited(what="order", request=request)
     if own:
         turn.say("order.which")
-        offer_orders(turn, request, own)
+        offer_orders(turn, request, references.pointed_at(request.text, own) or own)
     else:
         turn.say("order.none" if turn.visitor.is_linked else "identity.ask_order")
-        _offer_contact(turn)
+        _offer_way_out(turn, again=turn.asked is not None and turn.asked.what == "order")
 
 
 def offer_orders(turn: Turn, request: Request, orders: Sequence[OrderView]) -> None:
@@ -95,6 +109,10 @@ def offer_orders(turn: Turn, request: Request, orders: Sequence[OrderView]) -> N
         turn.offer_request(request.model_copy(update={"orders": (order.order_id,)}), label)
 
 
-def _offer_contact(turn: Turn) -> None:
-    if not turn.visitor.is_linked:
+def _offer_way_out(turn: Turn, *, again: bool) -> None:
+    """Someone who has to be asked twice may not have what is asked for."""
+    if again:
+        turn.say("identity.stuck")
+        turn.offer_person()
+    elif not turn.visitor.is_linked:
         turn.buttons.append(Button(label=turn.words("button.contact"), kind="contact"))

@@ -14,9 +14,15 @@ from huoji.store.transcript import RateAnswer
 
 async def search(turn: Turn, question: str) -> Findings:
     if question not in turn.findings:
-        earlier = turn.heard[-1].message.quoted or next(reversed(turn.state.questions), "")
+        earlier = turn.heard[-1].message.quoted or _last_subject(turn)
         turn.findings[question] = await turn.kit.knowledge.search(question, context=earlier)
     return turn.findings[question]
+
+
+def _last_subject(turn: Turn) -> str:
+    if turn.state.proposed and not turn.state.proposed.lapsed:
+        return turn.words("refund.subject")
+    return next(reversed(turn.state.questions), "")
 
 
 def quote(turn: Turn, question: str, hit: Hit) -> None:

@@ -1,5 +1,6 @@
 """Telling customers where their orders stand."""
 
+from huoji.agents import references
 from huoji.agents.actions import access
 from huoji.agents.intent.labels import Label
 from huoji.agents.state import Request
@@ -19,7 +20,7 @@ async def order_query(turn: Turn, request: Request) -> None:
         return None
     own = await access.own_orders(turn)
     if not (implied := access.implied_order(turn, request, own)):
-        if not own:
+        if not own or access.wants_another(turn, request) or references.pointed_at(request.text, own):
             return access.ask_which(turn, request, own)
         turn.say("order.latest")
     if order := await access.open_order(turn, request, implied or own[0].order_id):

@@ -1,5 +1,6 @@
 """Proposing a refund, and what the customer's yes or no then does."""
 
+from huoji.agents import references
 from huoji.agents.actions import access
 from huoji.agents.intent.labels import Label
 from huoji.agents.masking import mask
@@ -39,6 +40,8 @@ async def refund_check(turn: Turn, request: Request) -> None:
         ),
         minutes=shop.refunds.options.proposal_minutes,
     )
+    if references.may_mean_a_part(request.text, order):
+        turn.say("refund.whole_order")
     turn.offer(Offer(label=turn.words("button.confirm"), does="confirm", ref=proposal.key), "confirm")
     turn.offer(Offer(label=turn.words("button.decline"), does="decline", ref=proposal.key), "confirm")
     return None
@@ -102,6 +105,8 @@ async def refund_status(turn: Turn, request: Request) -> None:
             turn.say_text(describe.refund_state(shop, turn.language, refund))
     elif order.status == "refunded":
         turn.say("refund.refused.already_refunded", order=order.order_id)
+    elif (proposed := turn.state.proposed) and proposed.proposal.order_id == order.order_id:
+        await propose_again(turn, proposed, "refund.ask_again")
     else:
         turn.say("refund.none", order=order.order_id)
         turn.offer_request(Request(label=Label.REFUND, orders=(order.order_id,)))

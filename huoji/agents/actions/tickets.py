@@ -20,6 +20,9 @@ EVERYDAY_REQUESTS: dict[Label, TicketKind] = {
     Label.PRICE_PROTECTION: "price_protection",
     Label.NOT_RECEIVED: "not_received",
 }
+_MEANS = {(Label.NOT_RECEIVED, "pending"): Label.HURRY}
+"""No parcel can be traced before it has left."""
+_NEED_A_PARCEL = ("change_address", "hurry", "not_received")
 
 
 async def file_ticket(turn: Turn, kind: TicketKind, details: str, **more: Any) -> Filing:
@@ -72,17 +75,22 @@ async def back_to_bot(turn: Turn, request: Request) -> None:
 
 async def file_request(turn: Turn, request: Request) -> None:
     """The ticket is opened at once, so that nothing is lost if the details never come."""
-    kind = EVERYDAY_REQUESTS[request.label]
-    order = await access.order_for(turn, request)
-    if order is None or not turn.first_time(f"{kind} {order.order_id}"):
+    if (order := await access.order_for(turn, request)) is None:
+        return
+    label = _MEANS.get((request.label, order.status), request.label)
+    kind = EVERYDAY_REQUESTS[label]
+    if not turn.first_time(f"{kind} {order.order_id}"):
+        return
+    if order.status in ("cancelled", "refunded") and kind in _NEED_A_PARCEL:
+        turn.say_text(describe.order_card(turn.kit.shop, turn.language, order))
+        turn.say("request.not_filed", kind=turn.words(f"request.kind.{kind}"))
+        turn.offer_person(request.text)
         return
     turn.note_call("file_request", kind=kind, order=order.order_id)
     filing = await file_ticket(turn, kind, request.text, order_id=order.order_id)
     reference = filing.ticket.reference
     if kind != "hurry":
-        turn.state.awaited = Awaited(
-            what="details", request=Request(label=request.label, orders=(order.order_id,))
-        )
+        turn.state.awaited = Awaited(what="details", request=Request(label=label, orders=(order.order_id,)))
     if not filing.is_new:
         turn.say("request.added", reference=reference)
         return

@@ -11,13 +11,25 @@ _ORDER_NUMBER = re.compile(
     r"(?<![a-z\d])(?:#\s?[a-z]*\d{3}|[a-z]*\d{7}|\d{3,}-\d{4}|[a-z]{1,6}[-_]\d{3}|[a-z]+\d{5})[a-z\d_-]*"
 )
 _NUMBER = re.compile(r"\d+")
+_CONTACT = re.compile(
+    r"(?:^|(?<=[,.;?!。 ])(?<![a-z] ))(?:my |我的?)?"
+    r"(?:(?:phone|mobile)(?: number)?|e-?mail(?: address)?|(?:手机|电话)(?:号码?)?|邮箱|(?=尾号))"
+    r"(?:(?: ends (?:in|with)|的?(?:尾号|后[四4]位))[是为:]? ?\d{4}"
+    r"|(?: is|[是为:])? ?(?:[\w.+-]+@[\w.-]+|\+?\d[\d -]{5,}\d))(?![\w@])[,.;!。]?",
+    re.ASCII,
+)
 
 
 def plain(text: str) -> str:
     """The normalized text, with every order number alike. Of a long one, the start and the end."""
     if len(text) > MAX_CHARACTERS:
         text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
-    return _ORDER_NUMBER.sub(ORDER_NUMBER, normalize(text))
+    return _ORDER_NUMBER.sub(ORDER_NUMBER, without_contact(text) or normalize(text))
+
+
+def without_contact(text: str) -> str:
+    """Beside a request, "my phone ends in 0001" is its proof, and not a wish to change the number."""
+    return _CONTACT.sub("", normalize(text)).strip()
 
 
 def terms(plain_text: str) -> set[str]:

@@ -35,6 +35,8 @@ class Label(StrEnum):
     PRICE_PROTECTION = "price_protection"
     REFUND = "refund"  # money back, a return or a cancellation
     REFUND_STATUS = "refund_status"
+    REQUEST_STATUS = "request_status"  # of something that went to staff
+    WITHDRAW = "withdraw"  # taking back a refund or a request
     TRANSFER_HUMAN = "transfer_human"
     COMPLAINT = "complaint"  # anger, or bad goods or service, with no explicit request
     BACK_TO_BOT = "back_to_bot"
@@ -57,10 +59,12 @@ INTENT_OF: Mapping[Label, Intent] = {
     Label.RESHIP: Intent.ORDER_QUERY,
     Label.INVOICE: Intent.ORDER_QUERY,
     Label.PRICE_PROTECTION: Intent.ORDER_QUERY,
+    Label.REQUEST_STATUS: Intent.ORDER_QUERY,
     Label.REFUND: Intent.REFUND,
     Label.REFUND_STATUS: Intent.REFUND,
     Label.TRANSFER_HUMAN: Intent.TRANSFER_HUMAN,
     Label.COMPLAINT: Intent.COMPLAINT,
+    Label.WITHDRAW: Intent.CHITCHAT,
     Label.BACK_TO_BOT: Intent.CHITCHAT,
     Label.GREETING: Intent.CHITCHAT,
     Label.THANKS: Intent.CHITCHAT,
@@ -69,6 +73,11 @@ INTENT_OF: Mapping[Label, Intent] = {
     Label.ABOUT_BOT: Intent.CHITCHAT,
     Label.SMALLTALK: Intent.CHITCHAT,
     Label.OUT_OF_SCOPE: Intent.OUT_OF_SCOPE,
+}
+ABOUT_AN_ORDER = {
+    label
+    for label, intent in INTENT_OF.items()
+    if intent in (Intent.ORDER_QUERY, Intent.REFUND, Intent.COMPLAINT)
 }
 
 

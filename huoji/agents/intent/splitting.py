@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from itertools import pairwise
 
 from huoji.agents.intent.clauses import Clause, Joint, clauses_of, is_question, leans_back
-from huoji.agents.intent.features import ORDER_NUMBER, plain
+from huoji.agents.intent.features import ORDER_NUMBER, plain, without_contact
 from huoji.agents.intent.labels import Intent, Label, Reading
 
 MAX_REQUESTS = 3
@@ -43,6 +43,8 @@ def _cuts(clauses: Sequence[Clause], readings: Sequence[Reading]) -> list[int]:
 
 
 def _is_request(reading: Reading) -> bool:
+    if not without_contact(reading.text):
+        return False
     if reading.label in _GENERAL:
         return reading.sure or is_question(reading.text)
     if reading.label is Label.SMALLTALK:

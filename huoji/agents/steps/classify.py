@@ -4,21 +4,18 @@ import asyncio
 from contextlib import suppress
 
 from huoji import clock
-from huoji.agents import prompts, short_answers
-from huoji.agents.actions.tickets import EVERYDAY_REQUESTS
+from huoji.agents import prompts, references, short_answers
+from huoji.agents.actions import access
 from huoji.agents.intent.clauses import is_question
-from huoji.agents.intent.labels import INTENT_OF, Intent, Label, Reading
+from huoji.agents.intent.labels import ABOUT_AN_ORDER, INTENT_OF, Intent, Label, Reading
 from huoji.agents.models import ModelUnavailable
-from huoji.agents.state import Request
+from huoji.agents.state import Awaited, Request
 from huoji.agents.turn import Turn
 from huoji.knowledge_base.text import words
 
-ABOUT_AN_ORDER = {Label.ORDER_STATUS, Label.REFUND, Label.REFUND_STATUS, Label.COMPLAINT, *EVERYDAY_REQUESTS}
 SECOND_OPINION_SECONDS = 3
-_NEVER_DETAILS = {
-    *(Label.ORDER_STATUS, Label.REFUND, Label.REFUND_STATUS, Label.TRANSFER_HUMAN, Label.BACK_TO_BOT),
-    *(Label.GREETING, Label.THANKS, Label.GOODBYE, Label.ACKNOWLEDGE, Label.ABOUT_BOT, *EVERYDAY_REQUESTS),
-}
+PLAINLY_A_QUESTION = 0.9
+_MAY_BE_DETAILS = {Label.FAQ, Label.COMPLAINT, Label.SMALLTALK, Label.OUT_OF_SCOPE}
 
 
 async def classify(turn: Turn) -> None:
@@ -27,8 +24,12 @@ async def classify(turn: Turn) -> None:
     whole = "\n".join(turn.texts)
     shop = turn.kit.shop
     numbers, proof = tuple(shop.orders.numbers.find(whole)), shop.identity.find_proof(whole)
-    if turn.asked and turn.asked.what == "details" and _are_details(turn.asked.request, readings):
-        turn.requests.append(turn.asked.request.model_copy(update={"text": whole}))
+    if turn.asked and _are_details(turn.asked, readings):
+        filed = turn.asked.request
+        turn.requests.append(filed.model_copy(update={"text": whole, "orders": filed.orders or numbers}))
+        return
+    if turn.asked and _is_still_to_come(turn.asked, readings):
+        turn.requests.append(turn.asked.request)
         return
     requests = [await _request(turn, reading) for reading in readings]
     for request in requests:
@@ -38,18 +39,38 @@ async def classify(turn: Turn) -> None:
     turn.requests += _without_padding(turn, requests)
 
 
-def _are_details(filed: Request, readings: list[Reading]) -> bool:
+def _are_details(asked: Awaited, readings: list[Reading]) -> bool:
     """An address or a tax number resembles nothing, so all counts that is not plainly something else."""
+    label = asked.request.label
+    if asked.what != "details" and (asked.what, label) != ("order", Label.COMPLAINT):
+        return False
+    just_asked = asked.what == "details" and not asked.lapsed
     return not any(
         is_question(reading.text)
         or short_answers.is_no(reading.text)
-        or (reading.sure and reading.label in _NEVER_DETAILS and reading.label != filed.label)
+        or reading.label == Label.WITHDRAW
+        or (reading.label == Label.FAQ and reading.confidence >= PLAINLY_A_QUESTION and not just_asked)
+        or (reading.sure and reading.label not in {label, *_MAY_BE_DETAILS})
+        for reading in readings
+    )
+
+
+def _is_still_to_come(asked: Awaited, readings: list[Reading]) -> bool:
+    """To 好的 or 不记得了 the question is put again, with a way out."""
+    needs_it = (
+        asked.what in ("order", "proof") and asked.request.label != Label.COMPLAINT and not asked.lapsed
+    )
+    return needs_it and all(
+        reading.sure and reading.label == Label.ACKNOWLEDGE and not references.has_number(reading.text)
         for reading in readings
     )
 
 
 async def _request(turn: Turn, reading: Reading) -> Request:
     numbers = tuple(turn.kit.shop.orders.numbers.find(reading.text))
+    if not numbers and not turn.in_group and references.has_number(reading.text):
+        own = await access.own_orders(turn)
+        numbers = tuple(order.order_id for order in references.numbered(reading.text, own))
     request = Request(
         label=reading.label,
         text=reading.text,

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from huoji.agents.actions import answers, complaints, orders, refunds, tickets
+from huoji.agents.actions import afterwards, answers, complaints, orders, refunds, tickets
 from huoji.agents.intent.clauses import is_question
 from huoji.agents.intent.labels import INTENT_OF, Intent, Label
 from huoji.agents.state import Request
@@ -13,6 +13,8 @@ ACTIONS: dict[Label, Callable[[Turn, Request], Awaitable[None]]] = {
     Label.ORDER_STATUS: orders.order_query,
     Label.REFUND: refunds.refund_check,
     Label.REFUND_STATUS: refunds.refund_status,
+    Label.REQUEST_STATUS: afterwards.request_status,
+    Label.WITHDRAW: afterwards.withdraw,
     Label.TRANSFER_HUMAN: tickets.transfer_human,
     Label.BACK_TO_BOT: tickets.back_to_bot,
     Label.COMPLAINT: complaints.complain,

@@ -45,7 +45,7 @@ async def visiting(core):
 
 
 async def staff_reply(records, text):
-    """To the one ticket that there is."""
-    (ticket,) = await records.shop.tickets.listing()
+    """To the one hand-off that there is."""
+    (ticket,) = [each for each in await records.shop.tickets.listing() if each.kind == "handoff"]
     await reply_as_staff(records, ticket.reference, "amy", text, once_key=secrets.token_hex(8))
     records.signals.ring("outbox")

@@ -1,0 +1,101 @@
+import pytest
+
+from huoji import clock
+from huoji.shop.orders.importing.storing import import_orders
+from huoji.shop.orders.model import Item, Order
+
+KEYBOARD, STAND, EARPHONES = "ORD-2024-001", "ORD-2024-002", "ORD-2024-003"
+
+
+@pytest.fixture
+async def plain_numbers(bot):
+    items = (Item(name="Mug", quantity=2), Item(name="Teapot"))
+    order = Order(
+        order_id="#1001",
+        customer_id="amy",
+        email="amy@example.com",
+        items=items,
+        paid=7000,
+        currency="USD",
+        status="pending",
+    )
+    await import_orders(
+        bot.core.database, [order, order.model_copy(update={"order_id": "#1002"})], clock.now()
+    )
+    return bot
+
+
+@pytest.mark.parametrize(
+    "lines, order",
+    [
+        (["查下订单", "键盘那个呢", "能退吗"], KEYBOARD),
+        (["where's my stuff", "the keyboard one", "can i send it back"], KEYBOARD),
+        (["where's my stuff", "return the earbuds"], EARPHONES),
+        (["支架不要了", "不对 是键盘"], KEYBOARD),
+        (["支架不要了", "不是这个", "耳机"], EARPHONES),
+        (["i want a refund", "the second one"], KEYBOARD),
+        ([f"{KEYBOARD} 到哪了", "002退款"], STAND),
+        (["我要退款", "运费怎么算？", "耳机"], EARPHONES),
+    ],
+)
+async def test_the_order_that_is_meant_is_the_one_refunded(bot, lines, order):
+    await bot.say(*lines, "确认", customer="1")
+    assert [refund.order_id for refund in await bot.refunds()] == [order]
+
+
+@pytest.mark.parametrize("text", ["另一个订单退了", "没发货的那个退了", "cancel my other order"])
+async def test_words_that_point_away_from_the_last_order_get_a_choice(bot, text):
+    said = await bot.say(f"{KEYBOARD} 到哪了", text, customer="1")
+    assert [label.split()[0] for label in said.buttons] == [STAND, KEYBOARD, EARPHONES]
+
+
+async def test_a_question_about_goods_is_not_a_look_up(bot):
+    assert (await bot.say("查下订单", "耳机怎么配对", customer="1")).sources == ["earphones.md"]
+
+
+async def test_a_mistyped_number_does_not_hide_the_customers_own_orders(bot):
+    assert STAND in (await bot.say("ORD-2024-099到哪了", "我的订单到哪了", customer="1")).text
+
+
+async def test_a_plain_number_names_ones_own_order_and_a_whole_refund_says_so(plain_numbers):
+    said = await plain_numbers.say("refund the teapot in 1002", customer="amy")
+    assert "$70 on order #1002" in said.text and "whole order" in said.text
+
+
+async def test_asking_for_a_sum_is_told_that_the_refund_is_whole(bot):
+    assert "整单" in (await bot.say(f"{KEYBOARD} 退我50块就行", customer="1")).text
+    assert "整单" not in (await bot.say(f"{KEYBOARD} 我要退款", customer="1")).text
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["it's 1002", "amy@example.com"],
+        ["1002 amy@example.com"],
+        ["amy@example.com", "1002, amy@example.com"],
+    ],
+)
+async def test_asked_for_a_number_needs_no_shape(plain_numbers, lines):
+    assert "Order #1002: Mug" in (await plain_numbers.say("where is my order", *lines)).text
+
+
+@pytest.mark.parametrize("text", ["13800000001", "SF1234567890", "我没有订单号", "不记得了"])
+async def test_without_the_number_a_person_is_offered(bot, text):
+    said = await bot.say("我的快递呢", text)
+    assert said.text.startswith("请把订单号发给我") and said.buttons == ["转人工"]
+
+
+@pytest.mark.parametrize("between", ["001", "手机号忘了", "你们卖不卖猫粮"])
+async def test_a_proof_is_still_taken_after(bot, between):
+    assert "SF1234567890" in (await bot.say(f"{KEYBOARD} 到哪了", between, "0001")).text
+
+
+async def test_a_number_with_a_request_of_its_own_does_not_continue_the_last(bot):
+    await bot.say(f"{KEYBOARD} 改地址", f"{STAND} 到哪了", "0001")
+    assert await bot.tickets() == []
+    assert "可以申请退款" in (await bot.say(f"{KEYBOARD} 到哪了", f"{EARPHONES} 退款", "0001")).text
+
+
+async def test_the_phone_in_a_new_address_is_not_called_a_wrong_proof(bot):
+    said = await bot.say(f"{STAND} 改地址 北京市示例路88号 李明 13911112222")
+    assert "后四位" in said.text and "对不上" not in said.text
