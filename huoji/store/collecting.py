@@ -38,8 +38,12 @@ _SEEN = (
     .values(
         status=case((outbox.c.progress_if_seen.is_(None), "sent"), else_="pending"),
         progress=func.coalesce(outbox.c.progress_if_seen, outbox.c.progress),
-        lease=None,
     )
+)
+_NOT_SEEN = (
+    update(outbox)
+    .where(outbox.c.lane == bindparam("thread"), outbox.c.lease == bindparam("held"))
+    .values(status="sending", progress=case((outbox.c.status == "pending", 0), else_=outbox.c.progress))
 )
 
 
@@ -103,12 +107,18 @@ def _pack(receipt: Receipt, pack: Packer, rows: list[dict[str, Any]], now: datet
 
 async def confirm(connection: AsyncConnection, receipts: Sequence[Receipt]) -> list[None]:
     """The responses were written. Until now a crash would have repeated their replies, and not lost them."""
-    now = clock.now()
-    await connection.execute(
-        _SEEN,
-        [{"thread": str(each.message.key), "held": _lease(each), "not_before": now} for each in receipts],
-    )
+    await connection.execute(_SEEN, _responses(receipts, clock.now()))
     return [None] * len(receipts)
+
+
+async def doubt(connection: AsyncConnection, receipts: Sequence[Receipt]) -> None:
+    """A redelivery shows that a written response did not arrive, so it has to be confirmed afresh."""
+    if answered := [receipt for receipt in receipts if receipt.collected]:
+        await connection.execute(_NOT_SEEN, _responses(answered, clock.now() + RESPONSE_LEASE))
+
+
+def _responses(receipts: Sequence[Receipt], due: datetime) -> list[dict[str, Any]]:
+    return [{"thread": str(each.message.key), "held": _lease(each), "not_before": due} for each in receipts]
 
 
 def _lease(receipt: Receipt) -> str:

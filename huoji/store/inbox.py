@@ -14,6 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.messages import Incoming, Receipt
+from huoji.store.collecting import doubt
 from huoji.store.conversations import Conversation
 from huoji.store.outbox import release_held
 from huoji.store.tables.messaging import conversations, inbox
@@ -63,7 +64,9 @@ async def accept(connection: AsyncConnection, messages: Sequence[Incoming]) -> l
         for row in await connection.execute(store_messages, rows)
     }
     await release_held(connection, {str(m.key): m.collect_until or now for m in first.values()})
-    return [_receipt(stored[_identity(message)], erased=message) for message in messages]
+    receipts = [_receipt(stored[_identity(message)], erased=message) for message in messages]
+    await doubt(connection, receipts)
+    return receipts
 
 
 def _identity(message: Incoming) -> tuple[str, str, str]:

@@ -1,6 +1,8 @@
 import asyncio
 from datetime import timedelta
 
+import pytest
+
 from huoji import clock
 from huoji.messages import ConversationKey, Packed, Reply
 from huoji.store import collecting, outbox
@@ -22,6 +24,11 @@ async def collect(database, receipt, limit=9, behind_a_push="overtake"):
 
     async with database.write() as connection:
         return (await collecting.collect(connection, [Collection(receipt, pack, behind_a_push)]))[0]
+
+
+async def confirm(database, receipt):
+    async with database.write() as connection:
+        await collecting.confirm(connection, [receipt])
 
 
 def texts(dispatches):
@@ -76,8 +83,7 @@ async def test_a_redelivery_collects_the_same_body_and_the_rest_is_sent(any_data
     await tell(any_database, "a", "b", "c")
     assert await asyncio.gather(*(collect(any_database, receipt, limit=2) for _ in range(3))) == ["a+b"] * 3
     assert await due(any_database) == []
-    async with any_database.write() as connection:
-        await collecting.confirm(connection, [receipt])
+    await confirm(any_database, receipt)
     assert texts(await due(any_database)) == ["c"]
 
 
@@ -87,6 +93,21 @@ async def test_a_collected_reply_whose_response_was_never_written_is_sent(any_da
     assert await collect(any_database, receipt) == "reply"
     skip_ahead(seconds=13)
     assert texts(await due(any_database)) == ["reply"]
+
+
+@pytest.mark.parametrize("written_again", [True, False])
+async def test_a_redelivery_shows_that_a_written_response_was_lost(any_database, skip_ahead, written_again):
+    sent = message()
+    (receipt,) = await accept(any_database, sent)
+    await tell(any_database, "reply")
+    await collect(any_database, receipt)
+    await confirm(any_database, receipt)
+    await accept(any_database, sent)
+    assert await due(any_database) == []
+    if written_again:
+        await confirm(any_database, receipt)
+    skip_ahead(seconds=13)
+    assert texts(await due(any_database)) == ([] if written_again else ["reply"])
 
 
 async def test_the_next_response_repeats_one_that_was_never_written(any_database):
