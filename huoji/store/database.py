@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import URL, Table, make_url
+from sqlalchemy import URL, Connection, Table, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
@@ -17,6 +17,8 @@ from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 from huoji.store.sqlite import sqlite_engines
 
 TIMEOUT_SECONDS = 30
+IDLE_TRANSACTION_SECONDS = 4.0
+"""How long a frozen process keeps its row locks. Others queue behind them, and WeChat waits only 5."""
 _DRIVERS = {
     "sqlite": "sqlite+aiosqlite",
     "postgres": "postgresql+asyncpg",
@@ -75,12 +77,17 @@ def upsert(connection: AsyncConnection, table: Table) -> sqlite.Insert | postgre
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
+def allow_long_transaction(connection: Connection) -> None:
+    if connection.dialect.name != "sqlite":
+        connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
+
+
 def is_outage(error: BaseException) -> bool:
     """Whether the database was out of reach, as opposed to refusing a statement."""
     if isinstance(error, DBAPIError):
-        # PostgreSQL's classes for a broken connection, and for starting up or shutting down.
+        # PostgreSQL's classes for a broken connection, for starting or stopping, and for an idle transaction.
         state = getattr(error.orig, "sqlstate", None) or ""
-        return error.connection_invalidated or state.startswith(("08", "57P"))
+        return error.connection_invalidated or state.startswith(("08", "57P", "25P03"))
     # asyncpg's errors reach us unwrapped only while connecting.
     return isinstance(error, OSError) or type(error).__module__.startswith("asyncpg")
 
@@ -96,8 +103,7 @@ def _postgresql_engines(url: URL) -> tuple[AsyncEngine, AsyncEngine]:
     arguments = {
         "timeout": 10,
         "command_timeout": TIMEOUT_SECONDS,
-        # A frozen process must not keep its row locks.
-        "server_settings": {"idle_in_transaction_session_timeout": "15s"},
+        "server_settings": {"idle_in_transaction_session_timeout": f"{IDLE_TRANSACTION_SECONDS}s"},
     }
     pool = partial(_engine, url, max_overflow=0, connect_args=arguments)
     return pool(pool_size=4, isolation_level="AUTOCOMMIT"), pool(pool_size=8)

@@ -20,7 +20,7 @@ from huoji.bot.backup.rows import read_rows
 from huoji.bot.backup.saving import back_up, shop_files
 from huoji.bot.home import Home
 from huoji.bot.problems import SetupError
-from huoji.store.database import Database, upsert
+from huoji.store.database import Database, allow_long_transaction, upsert
 from huoji.store.migrations import alembic_config
 from huoji.store.tables import metadata
 from huoji.store.tables.shop import brakes, refunds
@@ -99,7 +99,7 @@ def _is_same(archive: ZipFile, name: str, path: Path) -> bool:
 
 def _load(connection: Connection, archive: ZipFile, manifest: Manifest) -> None:
     """The tables are built as they were when the backup was made, filled, and then migrated."""
-    schema.allow_long_transaction(connection)
+    allow_long_transaction(connection)
     schema.drop_tables(connection)
     foreign = {*inspect(connection).get_table_names(), schema.VERSION_TABLE}
     command.upgrade(alembic_config(connection), manifest.revision)

@@ -8,6 +8,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, MetaData, Table, func, select, text
 
 from huoji.store import migrations
+from huoji.store.database import allow_long_transaction
 from huoji.store.tables import metadata
 
 VERSION_TABLE = "alembic_version"
@@ -21,11 +22,6 @@ def known_revisions() -> list[str]:
 
 def _is_sqlite(connection: Connection) -> bool:
     return connection.dialect.name == "sqlite"
-
-
-def allow_long_transaction(connection: Connection) -> None:
-    if not _is_sqlite(connection):
-        connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import Connection, text
 
-from huoji.store.database import Database
+from huoji.store.database import Database, allow_long_transaction
 
 
 class NewerRecord(Exception):
@@ -17,6 +17,7 @@ class NewerRecord(Exception):
 async def migrate(database: Database) -> None:
     """Safe when several processes start at once: one migrates, and the others wait for it."""
     async with database.write() as connection:
+        await connection.run_sync(allow_long_transaction)
         if not database.is_sqlite:
             await connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('huoji migrations'))"))
         try:
