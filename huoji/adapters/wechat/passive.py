@@ -62,9 +62,6 @@ class Responder:
         # Should this response come too late, the next delivery gets the same one.
         return await self._collect(delivery, receipt, ended, self._timing.after(until, _STOP_CLAIMING - 1))
 
-    def is_last(self, delivery: Delivery) -> bool:
-        return self._missed(delivery) == DELIVERIES - 1
-
     async def close(self) -> None:
         await asyncio.gather(*self._collecting, return_exceptions=True)
 

@@ -12,7 +12,7 @@ from huoji.adapters.ports import Gateway
 from huoji.adapters.trouble import Trouble
 from huoji.adapters.wechat.envelope import Envelope, Malformed, Refused, Unsigned
 from huoji.adapters.wechat.inbound import Callback, interpret
-from huoji.adapters.wechat.limits import CALLBACK_BYTES, Timing
+from huoji.adapters.wechat.limits import CALLBACK_BYTES, DELIVERIES, Timing
 from huoji.adapters.wechat.options import WeChatOptions
 from huoji.adapters.wechat.passive import Answer, Delivery, Responder
 from huoji.adapters.wechat.push import Pusher
@@ -93,11 +93,11 @@ class Webhook:
                 await self.pusher.note_unfollow(callback.from_user_name)
             return Answer("")
         can_push = self.pusher is not None and await self.pusher.note_action(callback)
-        delivery = Delivery(callback, arrived, can_push)
-        if request.transport is None and self.responder.is_last(delivery):
+        age = clock.now().timestamp() - callback.create_time
+        if request.transport is None and age >= DELIVERIES * self.timing.limit:
             # WeChat has told the customer that it failed. Stored now, it would follow what they wrote next.
             return Answer("")
-        return await self.responder.respond(delivery, messages)
+        return await self.responder.respond(Delivery(callback, arrived, can_push), messages)
 
 
 def _refuse(refusal: Refused) -> web.Response:

@@ -190,6 +190,25 @@ async def test_deliveries_that_nobody_took_are_counted_from_the_messages_age(
     )
 
 
+async def test_a_message_that_wechat_gave_up_on_is_not_stored_after_the_next(
+    wx, hurried, serve, gateway, state, customer
+):
+    await serve()
+    update, thawed = state.update, asyncio.Event()
+
+    async def frozen_update(name, change):
+        await thawed.wait()
+        return await update(name, change)
+
+    state.update = frozen_update
+    assert (await customer.say("first")).seen.how == "failure"
+    await asyncio.sleep(0.1)  # for the last hang-up to arrive
+    thawed.set()
+    gateway.answer = lambda _: "好"
+    await customer.say("second")
+    assert [message.text for message in gateway.messages] == ["second"]
+
+
 async def test_many_callbacks_wait_side_by_side(wx, channel, gateway):
     gateway.answer = None
     saying = asyncio.gather(*(wx.customer(f"c{number}").say(str(number)) for number in range(200)))
