@@ -6,6 +6,7 @@ from datetime import datetime
 
 import structlog
 from aiohttp import web
+from tenacity import AsyncRetrying, stop_before_delay, wait_fixed
 
 from huoji import clock
 from huoji.adapters.ports import Gateway
@@ -48,8 +49,11 @@ class Webhook:
                 await self.trouble.note(f"WeChat's messages are being refused. {refusal}")
             return _refuse(refusal)
         await self.trouble.clear()
+        # There are only three deliveries, so none is given up for a database that is back in a moment.
+        limit = self.timing.limit
+        trying = AsyncRetrying(wait=wait_fixed(limit / 20), stop=stop_before_delay(limit), reraise=True)
         try:
-            answer = await self._answer(request, callback, arrived)
+            answer: Answer | None = await trying(self._answer, request, callback, arrived)
         except Exception as error:
             # Only the type: a database error quotes its parameters, which hold the customer's text.
             log.error("WeChat message left for redelivery", error=type(error).__name__)

@@ -158,6 +158,19 @@ async def test_a_message_that_was_not_stored_is_delivered_again(wx, serve, gatew
     assert "私密" not in str(logs)
 
 
+async def test_a_short_outage_costs_no_delivery(channel, gateway, customer):
+    submit, failures = gateway.submit, [OSError(), OSError()]
+
+    async def flaky_submit(message):
+        if failures:
+            raise failures.pop()
+        return await submit(message)
+
+    gateway.submit = flaky_submit
+    exchange = await customer.say("退货")
+    assert (exchange.text, exchange.deliveries) == ("答：退货", 1)
+
+
 async def test_a_reply_is_not_claimed_for_a_response_that_has_gone(hurried, pushing, gateway, customer):
     gateway.answer = lambda _: "七天内可退"
     collect, database_free = gateway.collect, asyncio.Event()
