@@ -93,6 +93,8 @@ def _text(node: PageElement) -> str:
         return re.sub(r"\s+", " ", node)
     assert isinstance(node, Tag)
     text = "".join(map(_text, _children(node)))
+    if node.name == "sup" and text[:1].isdigit():
+        return f"^{text}"  # or a footnote's 1 would make ¥99 into ¥991
     if node.name == "a":
         address = str(node.get("href", "")).removeprefix("mailto:").removeprefix("tel:")
         leads_out = re.match("https?://|mailto:|tel:", str(node.get("href", "")))

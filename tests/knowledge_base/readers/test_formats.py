@@ -34,6 +34,13 @@ def test_passages_keep_their_heading_path():
         ("|Area|Fee|\n|-|-|\n|UK|£3|\n|EU|£9|", "Area: UK; Fee: £3\nArea: EU; Fee: £9"),
         ("Send <order number> to us.", "Send <order number> to us."),
         ("一寸 25*35mm，二寸 35*49mm", "一寸 25*35mm，二寸 35*49mm"),
+        ("长*宽*高，2kg*3袋*2箱，`a*b`", "长*宽*高，2kg*3袋*2箱，a*b"),
+        ("138****0001 或 139****0002", "138****0001 或 139****0002"),
+        ("5~~7天到，偏远7~~10天。", "5~~7天到，偏远7~~10天。"),
+        ("现价~~20~~15元，满**99**元 *包邮*", "现价15元，满99元 包邮"),
+        ("[退货地址]: 杭州市西湖区1号", "[退货地址]: 杭州市西湖区1号"),
+        ("[Form][1]\n\n[1]: https://example.com/f\n[//]: # (draft)", "Form (https://example.com/f)"),
+        ("¥99<sup>1</sup> on the 2<sup>nd</sup>", "¥99^1 on the 2nd"),
         ("**注意：**拆封不退。", "注意：拆封不退。"),
         ("We ship on\nweekdays only.\nPhone: 123", "We ship on weekdays only.\nPhone: 123"),
         ("# No deliveries this week", "No deliveries this week"),
@@ -77,6 +84,17 @@ def test_word():
         Passage("每天发货。", ("配送",)),
         Passage("地区: 新疆; 运费: 20 元; 天数: 7", ("配送", "运费")),
     ]
+
+
+def test_hidden_and_struck_out_text_in_word_is_left_out():
+    marks = {
+        "<w:vanish/>": "进价5元",
+        "<w:strike/>": "30",
+        "<w:dstrike/>": "25",
+        '<w:vanish w:val="0"/>': "20元",
+    }
+    runs = "".join(f"<w:r><w:rPr>{mark}</w:rPr><w:t>{text}</w:t></w:r>" for mark, text in marks.items())
+    assert passages("a.docx", word_document(f"<w:p>{runs}</w:p>")) == [Passage("20元")]
 
 
 def test_pdf_keeps_pages_and_headings_and_drops_its_margins():
