@@ -68,3 +68,26 @@ async def test_a_returns_tracking_number_as_people_copy_it(bot):
 
 async def test_a_question_after_a_proposal_is_about_returns(bot):
     assert (await bot.say("耳机我要退货", "那运费谁出", customer="1")).sources == ["returns.md"]
+
+
+@pytest.mark.parametrize("between", ["ORD-2024-003 开发票", "ORD-2024-002 开发票", "ORD-2024-003 我要退款"])
+@pytest.mark.parametrize("text", ["地址不用改了", "forget the address change"])
+async def test_the_request_that_is_named_is_the_one_taken_back(bot, between, text):
+    await bot.say(ADDRESS, between, text, customer="1")
+    assert [ticket.kind for ticket in await bot.tickets() if text in ticket.details] == ["change_address"]
+
+
+async def test_taking_something_else_back_leaves_a_refund_alone(bot):
+    said = await bot.say(REFUND, "确认", "发票不用开了", customer="1")
+    assert said.buttons == ["转人工"] and await bot.tickets() == []
+
+
+async def test_taking_a_refund_back_is_not_a_no_to_another_orders_proposal(bot):
+    await bot.say("耳机我要退货", "确认", REFUND, "耳机不退了", customer="1")
+    assert [(ticket.kind, ticket.order_id) for ticket in await bot.tickets()] == [("handoff", "ORD-2024-003")]
+
+
+@pytest.mark.parametrize("text", ["键盘不用改了", "ORD-2024-001 不用改了"])
+async def test_naming_an_order_to_drop_a_request_files_nothing(bot, text):
+    await bot.say("我要改地址", text, customer="1")
+    assert await bot.tickets() == []

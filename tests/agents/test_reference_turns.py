@@ -3,6 +3,7 @@ import pytest
 from huoji import clock
 from huoji.shop.orders.importing.storing import import_orders
 from huoji.shop.orders.model import Item, Order
+from tests.agents.talking import open_bot
 
 KEYBOARD, STAND, EARPHONES = "ORD-2024-001", "ORD-2024-002", "ORD-2024-003"
 
@@ -33,6 +34,11 @@ async def plain_numbers(bot):
         (["where's my stuff", "return the earbuds"], EARPHONES),
         (["支架不要了", "不对 是键盘"], KEYBOARD),
         (["支架不要了", "不是这个", "耳机"], EARPHONES),
+        (["支架不要了", "不是支架，是键盘"], KEYBOARD),
+        (["支架不要了", "支架不退了，键盘退了吧"], KEYBOARD),
+        ([f"{KEYBOARD} 到哪了", "键盘不退，把支架退了"], STAND),
+        ([f"{STAND} 到哪了", "键盘不是我想要的，退款"], KEYBOARD),
+        (["i want a refund", "not the keyboard", "the earbuds"], EARPHONES),
         (["i want a refund", "the second one"], KEYBOARD),
         ([f"{KEYBOARD} 到哪了", "002退款"], STAND),
         (["我要退款", "运费怎么算？", "耳机"], EARPHONES),
@@ -43,7 +49,18 @@ async def test_the_order_that_is_meant_is_the_one_refunded(bot, lines, order):
     assert [refund.order_id for refund in await bot.refunds()] == [order]
 
 
-@pytest.mark.parametrize("text", ["另一个订单退了", "没发货的那个退了", "cancel my other order"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "另一个订单退了",
+        "没发货的那个退了",
+        "cancel my other order",
+        "不是键盘，我要退另一个",
+        "除了键盘其他都退",
+        "把没发货的退了",
+        "cancel the order that hasn't shipped",
+    ],
+)
 async def test_words_that_point_away_from_the_last_order_get_a_choice(bot, text):
     said = await bot.say(f"{KEYBOARD} 到哪了", text, customer="1")
     assert [label.split()[0] for label in said.buttons] == [STAND, KEYBOARD, EARPHONES]
@@ -99,3 +116,23 @@ async def test_a_number_with_a_request_of_its_own_does_not_continue_the_last(bot
 async def test_the_phone_in_a_new_address_is_not_called_a_wrong_proof(bot):
     said = await bot.say(f"{STAND} 改地址 北京市示例路88号 李明 13911112222")
     assert "后四位" in said.text and "对不上" not in said.text
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["我要退款", "转人工"],
+        ["ZP-2024-003 退款", "人工"],
+        ["ZP-2024-001", "人工"],
+        ["我要退款", "ZP-2024-001 转人工"],
+    ],
+)
+async def test_asking_for_a_person_is_not_naming_an_order(tmp_path, lines):
+    async with open_bot(tmp_path, sample="id-photo") as bot:  # it sells 人工精修
+        assert (await bot.say(*lines, customer="1")).tools == ["transfer_human"]
+
+
+async def test_the_photo_shops_services_are_not_taken_for_requests(tmp_path):
+    async with open_bot(tmp_path, sample="id-photo") as bot:
+        assert (await bot.say("ZP-2024-001", "我要换装", customer="1")).sources == ["editing.md"]
+        assert "ZP-2024-002（人工精修）可以申请退款" in (await bot.say("人工精修不要了", customer="1")).text

@@ -53,7 +53,7 @@ def implied_order(turn: Turn, request: Request, own: Sequence[OrderView]) -> str
     focus = turn.state.focus
     if named := [order.order_id for order in references.pointed_at(request.text, own)]:
         return named[0] if len(named) == 1 else focus if focus in named else None
-    if wants_another(turn, request):
+    if wants_another(turn, request) or references.rules_out(request.text, own):
         return None
     if focus is None:
         return own[0].order_id if len(own) == 1 else None

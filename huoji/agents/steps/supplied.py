@@ -13,6 +13,7 @@ from huoji.shop.orders.numbers import order_key
 
 WORDS_AROUND_A_NUMBER = 5
 WORDS_IN_A_NAME = 10
+_WAYS_OUT = (Label.TRANSFER_HUMAN, Label.WITHDRAW)
 _TRACKING = re.compile(
     r"(?<![A-Z0-9-])(?!1[3-9]\d{9}(?!\d))(?:[A-Z0-9]{0,6}[A-Z]\d{8,18}[A-Z]{0,2}|\d{10,22})(?![A-Z0-9])"
 )
@@ -59,7 +60,8 @@ async def _asks_otherwise(turn: Turn, text: str, rest: str, waiting: Request) ->
     if all(word.isdigit() for word in words(rest)):
         return False
     reading = await turn.kit.classifier.classify(text)
-    return reading.sure and reading.label in ABOUT_AN_ORDER - {Label.ORDER_STATUS, waiting.label}
+    others = {*ABOUT_AN_ORDER, *_WAYS_OUT} - {Label.ORDER_STATUS, waiting.label}
+    return reading.sure and reading.label in others
 
 
 async def _named_by_goods(turn: Turn, text: str, asked: Awaited | None) -> Request | None:
@@ -72,10 +74,15 @@ async def _named_by_goods(turn: Turn, text: str, asked: Awaited | None) -> Reque
         return None
     if turn.kit.shop.orders.numbers.find(text):
         return None
-    named = references.pointed_at(text, await access.own_orders(turn))
+    own = await access.own_orders(turn)
+    named = references.pointed_at(text, own)
+    if references.mentioned(text, own):
+        reading = await turn.kit.classifier.classify(text)
+        if reading.sure and reading.label in _WAYS_OUT:  # 键盘不退了, or 人工 where 人工精修 is sold
+            return None
     is_remark = count <= WORDS_AROUND_A_NUMBER and not is_question(text)
     only_names = any(references.only_names(text, order) for order in named)
-    names_none = is_remark and not named and references.points_away(text)
+    names_none = is_remark and not named and (references.points_away(text) or references.rules_out(text, own))
     if asked and (len(named) == 1 or names_none):
         if only_names or (is_remark and not await _asks_otherwise(turn, text, text, asked.request)):
             meant = {"orders": (named[0].order_id,)} if named else {}
