@@ -40,9 +40,15 @@ def parse_moment(text: str, *, day_first: bool | None = None) -> datetime:
 
 def shows_day_first(texts: Iterable[str]) -> bool | None:
     """What a column's dates prove about their order, as 25/12/2026 does. None if nothing, or both."""
-    pairs = [(int(match[1]), int(match[2])) for text in texts if (match := _YEAR_LAST.match(text))]
+    matches = filter(None, map(_YEAR_LAST.match, texts))
+    pairs = [(int(match[1]), int(match[2])) for match in matches if not _may_be_year_first(match)]
     proofs = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
     return proofs.pop() if len(proofs) == 1 else None
+
+
+def _may_be_year_first(match: re.Match[str]) -> bool:
+    """In China 26/12/01 is in 2026, and in Britain in 2001."""
+    return int(match[1]) > 12 and len(match[3]) == 2
 
 
 def _parse(text: str, day_first: bool | None) -> datetime | None:
@@ -59,6 +65,8 @@ def _parse(text: str, day_first: bool | None) -> datetime | None:
     text = _CHINESE_HALF_DAY.sub(lambda time: f"{time[2]} {'AM' if time[1] == '上' else 'PM'}", text)
     text = _NAMED_OFFSET.sub(" ", text)  # dateutil reads GMT+8 as POSIX does: eight hours behind
     year_last = _YEAR_LAST.match(text)
+    if year_last and not day_first and _may_be_year_first(year_last):
+        raise AmbiguousDate(f"{text!r} could be day or year first: write it like 2026-12-31")
     one, other = (
         parser.parse(text, default=default, dayfirst=bool(year_last and day_first)) for default in _DEFAULTS
     )

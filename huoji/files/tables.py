@@ -41,6 +41,8 @@ def read_tables(data: bytes, is_header: HeaderTest) -> list[Table]:
     if data.startswith((ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE)):
         return [table for name, rows in read_sheets(data) if (table := _find_table(rows, is_header, name))]
     text = decode_text(data)
+    if not text.strip():
+        raise UnreadableFile("it is empty")
     # The right separator is the one that reveals the header, which needs no guessing.
     for separator in _SEPARATORS:
         try:

@@ -45,6 +45,14 @@ def test_day_or_month_first_is_never_guessed():
     assert parse_moment("2026/01/02", day_first=True).month == 1
 
 
+def test_day_or_year_first_is_never_guessed():
+    assert shows_day_first(["26/12/01"]) is None
+    for day_first in (None, False):
+        with pytest.raises(AmbiguousDate, match="day or year first"):
+            parse_moment("26/12/01 10:00", day_first=day_first)
+    assert parse_moment("25/12/26", day_first=True) == datetime.fromisoformat("2026-12-25")
+
+
 def test_a_column_shows_its_order():
     assert shows_day_first(["01/02/2026", "25/02/2026"]) is True
     assert shows_day_first(["01/02/2026", "02/25/2026"]) is False

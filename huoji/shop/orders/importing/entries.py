@@ -40,10 +40,14 @@ def _table_entries(table: Table, options: ImportOptions) -> Iterator[Entry]:
     layout = layout_of(table.header, options) or PLAIN
     columns = layout.columns(table.header, options)
     refuse_doubled(table.header, columns)
+    order_ids: set[str] = set()
     for row in table.rows:
         cells = cells_of(row, layout, columns)
-        if not row.cell(columns["status"][0]) and _FOOTER.match(next(filter(None, row.cells))):
+        # A further item of an order has no status either, and may begin with a word such as Total.
+        is_of_an_order = row.cell(columns["status"][0]) or cells.get("order_id") in order_ids
+        if not is_of_an_order and _FOOTER.match(next(filter(None, row.cells))):
             continue
+        order_ids.add(cells.get("order_id", ""))
         is_shifted = not table.sheet and any(row.cells[len(table.header) :])
         fault = "more cells than headers: put quotes around a value that holds the separator"
         yield Entry(table.place(row), cells, layout.zone, fault if is_shifted else "")

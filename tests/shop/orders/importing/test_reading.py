@@ -60,6 +60,11 @@ def test_the_plain_file_however_it_was_saved(content):
     assert read(content) == [LAMP]
 
 
+def test_an_item_that_begins_like_a_total_row_counts():
+    rows = "product,order_id,status,amount\nBrush,A,pending,5\nTotal Care paste,A,,6\nTotal,,,11\n"
+    assert summary(read(rows)) == [("pending", 1100, 0)]
+
+
 def test_plain_json():
     record = dict(zip(*(line.split(",") for line in PLAIN.splitlines()), strict=True)) | {"amount": 1299.5}
     for document in (record, [record], {"orders": [record]}, {"B-7": record}):
@@ -223,7 +228,7 @@ def test_one_clear_date_or_the_option_settles_the_others():
     ("name", "content", "cause"),
     [
         ("a.csv", "order_id,status,price\nA,paid,1", "no column for amount:"),
-        ("a.csv", "", "no column for order_id, status, amount"),
+        ("a.csv", "\r\n", "it is empty"),
         ("a.csv", "order_id,status,amount,Amount\nA,paid,1,2", "two columns"),
         ("a.json", "[\n{,}]", "line 2: not valid JSON"),
         ("a.json", "[" * 100_000, "nested too deeply"),
