@@ -1,6 +1,9 @@
 import json
+import os
 import subprocess
 import sys
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -52,6 +55,28 @@ async def test_a_new_shop_from_its_first_document_to_its_first_refund(tmp_path):
     (refund,) = await shop.listed("refunds")
     assert (refund["order_id"], refund["status"], refund["total"]) == ("T-100", "awaiting_payment", "¥800")
     assert "已取消" in (await shop.run("chat", "--json", lines=["你好"])).rows[0]["text"]
+
+
+async def test_an_older_export_is_not_blamed_on_a_missing_force(tmp_path):
+    await huoji("init", tmp_path)
+    shop, export = Deployment(tmp_path), tmp_path / "export.csv"
+    export.write_text(HEADER + "T-100,9,王五,13800000009,龙井,1,800,CNY,pending\n")
+    await shop.run("orders", "import", export)
+    os.utime(export, (0, 0))
+    done = await shop.run("orders", "import", "--force", export)
+    assert "saved before" in done.err and "--force" not in done.err
+
+
+async def test_lists_print_in_any_locale_and_in_the_shops_time(tmp_path):
+    await huoji("init", tmp_path)
+    shop, export = Deployment(tmp_path), tmp_path / "export.csv"
+    export.write_text(HEADER + "T-100,9,王五,13800000009,龙井,1,800,CNY,pending\n")
+    await shop.run("orders", "import", export)
+    table = await huoji("refunds", "start", "T-100", cwd=tmp_path, PYTHONIOENCODING="gbk")
+    (refund,) = (await huoji("refunds", "list", "--json", cwd=tmp_path, PYTHONIOENCODING="gbk")).rows
+    assert refund["total"] == "¥800"
+    created = datetime.fromisoformat(refund["created_at"]).astimezone(ZoneInfo("Asia/Shanghai"))
+    assert f"{created:%Y-%m-%d %H:%M}" in table.out
 
 
 async def test_init_warns_of_a_samples_loose_refund_rules(tmp_path):

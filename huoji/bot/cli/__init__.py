@@ -1,5 +1,8 @@
 """The `huoji` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import io
+import sys
+
 import typer
 
 from huoji.bot.cli import accounts, ask, backup, chat, doctor, evaluate, kb, orders, refunds, running, tickets
@@ -16,6 +19,8 @@ app = typer.Typer(
 
 @app.callback()
 def main(shop: ShopOption = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # GBK has no ¥
     choose_shop(shop)
 
 

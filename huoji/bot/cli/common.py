@@ -89,7 +89,8 @@ def fail(text: str) -> NoReturn:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, ensure_ascii=False, default=str), flush=True)
+    """In UTF-8, whatever the locale."""
+    typer.echo(json.dumps(value, ensure_ascii=False, default=str).encode(errors="replace"))
 
 
 def printable(text: object) -> str:

@@ -32,7 +32,7 @@ def import_file(
     file: Annotated[Path, typer.Argument(metavar="FILE")],
     shop: ShopOption = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Take the file's word even where it seems older.")
+        bool, typer.Option("--force", help="Take the file's word even where a status moves back.")
     ] = False,
 ) -> None:
     """Import a CSV, XLSX or JSON export. A file with a bad row changes nothing."""
@@ -54,9 +54,12 @@ def import_file(
             fail(f"{file}: {problem.strerror}")
         with progress_bar("Importing") as progress:
             counts = await import_orders(records.database, orders, saved_at, progress, force=force)
-        typer.echo(f"Imported {len(orders):,} orders: {counts.new:,} new, {counts.updated:,} updated.")
+        typer.echo(f"Read {len(orders):,} orders: {counts.new:,} new, {counts.updated:,} updated.")
         if counts.outdated:
-            note(f"{counts.outdated:,} were left as they are, as newer news is in. See --force.")
+            cause = "this file was saved before the one that they came from"
+            if not force:
+                cause += ", or their status would move back, which needs --force"
+            note(f"Left as they are: {counts.outdated:,}, since {cause}.")
 
     with_records(shop, command)
 

@@ -26,11 +26,14 @@ KeepGoods = Annotated[
 Address = Annotated[str, typer.Option(help="Where to send the goods, if not the address in huoji.toml.")]
 
 
-def _print(refunds: "Sequence[Refund]", *, as_json: bool = False) -> None:
+def _print(records: "Records", refunds: "Sequence[Refund]", *, as_json: bool = False) -> None:
     from huoji.bot.cli.amounts import amounts
 
+    zone = records.home.config.time_zone
     rows = (
-        each.model_dump(mode="json", exclude={"key", "requested"}) | amounts(each.amount, each.currency)
+        each.model_dump(mode="json", exclude={"key", "requested"})
+        | amounts(each.amount, each.currency)
+        | ({} if as_json else {"created_at": f"{each.created_at.astimezone(zone):%Y-%m-%d %H:%M}"})
         for each in refunds
     )
     print_rows(rows, COLUMNS, as_json=as_json)
@@ -58,7 +61,7 @@ def _change(shop: Path | None, which: str, change: "Callable[[Refunds, Refund], 
             if len(candidates) != 1:
                 fail(f"{which} does not name exactly one refund. See `huoji refunds list`.")
             refund = candidates[0]
-        _print([await change(refunds, refund)])
+        _print(records, [await change(refunds, refund)])
 
     with_records(shop, command)
 
@@ -66,13 +69,21 @@ def _change(shop: Path | None, which: str, change: "Callable[[Refunds, Refund], 
 @commands.command("list")
 def list_refunds(shop: ShopOption = None, as_json: JsonOption = False) -> None:
     """List refunds, newest first."""
-    _print(with_records(shop, lambda records: records.shop.refunds.listing()), as_json=as_json)
+
+    async def command(records: "Records") -> None:
+        _print(records, await records.shop.refunds.listing(), as_json=as_json)
+
+    with_records(shop, command)
 
 
 @commands.command()
 def do_not_ship(shop: ShopOption = None, as_json: JsonOption = False) -> None:
     """List the cancelled orders, and the parcels to stop."""
-    _print(with_records(shop, lambda records: records.shop.refunds.do_not_ship()), as_json=as_json)
+
+    async def command(records: "Records") -> None:
+        _print(records, await records.shop.refunds.do_not_ship(), as_json=as_json)
+
+    with_records(shop, command)
 
 
 @commands.command()
@@ -134,12 +145,13 @@ def start(
 ) -> None:
     """Refund an order, or a part of it, without the customer asking."""
 
-    async def command(records: "Records") -> "Refund":
+    async def command(records: "Records") -> None:
         if not (order := await records.shop.orders.get(order_id)):
             fail(f"There is no order {order_id}.")
         part = _minor(amount, order.currency)
-        return await records.shop.refunds.start(
+        refund = await records.shop.refunds.start(
             order_id, _staff(), amount=part, keep_goods=keep_goods, return_address=return_address, note=note
         )
+        _print(records, [refund])
 
-    _print([with_records(shop, command)])
+    with_records(shop, command)
