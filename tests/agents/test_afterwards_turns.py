@@ -91,3 +91,17 @@ async def test_taking_a_refund_back_is_not_a_no_to_another_orders_proposal(bot):
 async def test_naming_an_order_to_drop_a_request_files_nothing(bot, text):
     await bot.say("我要改地址", text, customer="1")
     assert await bot.tickets() == []
+
+
+async def test_the_same_request_for_another_order_gets_its_own_ticket(bot):
+    await bot.say(ADDRESS, "ORD-2024-001 也要改地址", "广州天河区示例路 前台代收", customer="1")
+    assert {ticket.order_id: ticket.details for ticket in await bot.tickets()} == {
+        "ORD-2024-002": ADDRESS,
+        "ORD-2024-001": "ORD-2024-001 也要改地址\n广州天河区示例路 前台代收",
+    }
+
+
+@pytest.mark.parametrize("text", ["地址改成 示例路8号 A-1001 李明", "change the address to 12 Main St #1001"])
+async def test_a_flats_number_is_not_another_order(bot, text):
+    await bot.say(ADDRESS, text, customer="1")
+    assert [ticket.details for ticket in await bot.tickets()] == [f"{ADDRESS}\n{text}"]

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from itertools import takewhile
 
 from huoji import clock
 from huoji.agents import prompts, references, short_answers
@@ -12,6 +13,7 @@ from huoji.agents.models import ModelUnavailable
 from huoji.agents.state import Awaited, Request
 from huoji.agents.turn import Turn
 from huoji.knowledge_base.text import words
+from huoji.shop.orders.numbers import order_key
 
 SECOND_OPINION_SECONDS = 3
 PLAINLY_A_QUESTION = 0.9
@@ -24,7 +26,11 @@ async def classify(turn: Turn) -> None:
     whole = "\n".join(turn.texts)
     shop = turn.kit.shop
     numbers, proof = tuple(shop.orders.numbers.find(whole)), shop.identity.find_proof(whole)
-    if turn.asked and _are_details(turn.asked, readings):
+    if (
+        turn.asked
+        and _are_details(turn.asked, readings)
+        and not await _is_for_another(turn, turn.asked, readings)
+    ):
         filed = turn.asked.request
         turn.requests.append(filed.model_copy(update={"text": whole, "orders": filed.orders or numbers}))
         return
@@ -53,6 +59,22 @@ def _are_details(asked: Awaited, readings: list[Reading]) -> bool:
         or (reading.sure and reading.label not in {label, *_MAY_BE_DETAILS})
         for reading in readings
     )
+
+
+async def _is_for_another(turn: Turn, asked: Awaited, readings: list[Reading]) -> bool:
+    """The same request for another order.
+
+    A flat's number or a bank account can look like an order's, so it must be their own, or begin with
+    the same letters as the one that was filed.
+    """
+    shop, filed = turn.kit.shop, {order_key(number) for number in asked.request.orders}
+    series = tuple(letters for key in filed if (letters := "".join(takewhile(str.isalpha, key))))
+    for reading in readings:
+        if asked.what == "details" and reading.sure and reading.label == asked.request.label:
+            for key in set(map(order_key, shop.orders.numbers.find(reading.text))) - filed:
+                if key.startswith(series) or await shop.identity.order(turn.visitor, key):
+                    return True
+    return False
 
 
 def _is_still_to_come(asked: Awaited, readings: list[Reading]) -> bool:
