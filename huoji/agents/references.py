@@ -17,7 +17,7 @@ _AWAY = re.compile(
     r"|\bboth\b|\ball (?:of )?(?:my|them)\b|\b(?:one|order) that\b"
 )
 _RULED_OUT = re.compile(
-    r"(?:(?<!是)不是|除了)[^\W是退换都]+|\w+?(?<!退)(?:不退|不用退|留着|留下)[了吧]?\b"
+    r"(?:(?<!是)不是|除了)[^\W是退换都]+|\w{1,20}?(?<!退)(?:不退|不用退|留着|留下)[了吧]?\b"
     r"|\b(?:not|except|keep(?:ing)?) (?:the|my) \w+"
 )
 _BACK = re.compile(r"[这那][个笔单]|[这那]订单|刚才|它|\b(?:it|that|this)\b")

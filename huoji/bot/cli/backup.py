@@ -78,6 +78,6 @@ def restore(
 def _contents(manifest: "Manifest") -> str:
     rows = manifest.rows
     return (
-        f"{sum(rows.values()):,} rows ({rows.get('conversations', 0):,} conversations, "
-        f"{rows.get('refunds', 0):,} refunds) and {len(manifest.files):,} files"
+        f"{sum(rows.values()):,} rows (conversations: {rows.get('conversations', 0):,}, "
+        f"refunds: {rows.get('refunds', 0):,}) and {len(manifest.files):,} files"
     )
