@@ -125,6 +125,8 @@ async def test_the_phone_in_a_new_address_is_not_called_a_wrong_proof(bot):
         ["ZP-2024-003 退款", "人工"],
         ["ZP-2024-001", "人工"],
         ["我要退款", "ZP-2024-001 转人工"],
+        ["ZP-2024-001 找人工"],
+        ["人工 ZP-2024-002"],
     ],
 )
 async def test_asking_for_a_person_is_not_naming_an_order(tmp_path, lines):

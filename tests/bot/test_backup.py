@@ -283,7 +283,7 @@ async def test_a_backup_is_private_overwrites_nothing_and_says_what_it_leaves_ou
 
 async def test_the_commands(shop, tmp_path):
     made = await huoji("backup", tmp_path / "b.zip", "--shop", shop.home.folder)
-    assert made.status == 0 and "1 refunds" in made.out and "Left out: .env" in made.out
+    assert made.status == 0 and "refunds: 1)" in made.out and "Left out: .env" in made.out
     nowhere = await huoji("restore", tmp_path / "b.zip", cwd=tmp_path)
     assert nowhere.status == 1 and "--shop" in nowhere.err
     restored = await huoji("restore", tmp_path / "b.zip", "--shop", tmp_path / "new")
