@@ -28,6 +28,8 @@ def housekeeping(core: Core) -> list[Chore]:
         (3, core.import_watched_orders),
         (5, core.shop.tickets.sweep),
     ]
+    if not core.database.is_sqlite:
+        chores.append((0.5, core.database.end_stalled_transactions))
     if core.models:
         chores.append((60, partial(_write_phrasings, core)))
     if days := core.home.config.retention_days:

@@ -19,6 +19,13 @@ from huoji.store.sqlite import sqlite_engines
 TIMEOUT_SECONDS = 30
 IDLE_TRANSACTION_SECONDS = 4.0
 """How long a frozen process keeps its row locks. Others queue behind them, and WeChat waits only 5."""
+_APPLICATION = "huoji"
+_END_STALLED = text("""
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = current_user AND application_name = :application
+      AND backend_xid IS NOT NULL AND wait_event_type = 'Client'
+      AND state_change < now() - make_interval(secs => :seconds)
+""")
 _DRIVERS = {
     "sqlite": "sqlite+aiosqlite",
     "postgres": "postgresql+asyncpg",
@@ -67,6 +74,13 @@ class Database:
         async with self._write_turn, (self._writer if flush else self._unflushed).begin() as connection:
             yield connection
 
+    async def end_stalled_transactions(self) -> None:
+        """PostgreSQL's idle time-out misses a process that froze in the middle of a statement."""
+        async with self.read() as connection:
+            await connection.execute(
+                _END_STALLED, {"application": _APPLICATION, "seconds": IDLE_TRANSACTION_SECONDS}
+            )
+
     async def close(self) -> None:
         for engine in (self._reader, self._writer, self._unflushed):
             await engine.dispose()
@@ -80,6 +94,7 @@ def upsert(connection: AsyncConnection, table: Table) -> sqlite.Insert | postgre
 def allow_long_transaction(connection: Connection) -> None:
     if connection.dialect.name != "sqlite":
         connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
+        connection.execute(text(f"SET LOCAL application_name = '{_APPLICATION}, long transaction'"))
 
 
 def is_outage(error: BaseException) -> bool:
@@ -103,7 +118,10 @@ def _postgresql_engines(url: URL) -> tuple[AsyncEngine, AsyncEngine]:
     arguments = {
         "timeout": 10,
         "command_timeout": TIMEOUT_SECONDS,
-        "server_settings": {"idle_in_transaction_session_timeout": f"{IDLE_TRANSACTION_SECONDS}s"},
+        "server_settings": {
+            "application_name": _APPLICATION,
+            "idle_in_transaction_session_timeout": f"{IDLE_TRANSACTION_SECONDS}s",
+        },
     }
     pool = partial(_engine, url, max_overflow=0, connect_args=arguments)
     return pool(pool_size=4, isolation_level="AUTOCOMMIT"), pool(pool_size=8)
