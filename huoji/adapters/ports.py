@@ -29,6 +29,9 @@ class Gateway(Protocol):
     async def confirm(self, receipt: Receipt) -> None:
         """The collected body has been handed over. Without this its replies are soon sent again."""
 
+    async def doubt(self, message: Incoming) -> None:
+        """For a delivery that is not submitted: a response to an earlier one was lost, so send it again."""
+
 
 class SharedState(Protocol):
     """A channel's own notes (offset, token, allowance), the same in every process."""

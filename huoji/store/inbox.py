@@ -8,7 +8,7 @@ from datetime import timedelta
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Executable, Row, bindparam, or_, select, update
+from sqlalchemy import Executable, Row, bindparam, or_, select, tuple_, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -67,6 +67,17 @@ async def accept(connection: AsyncConnection, messages: Sequence[Incoming]) -> l
     receipts = [_receipt(stored[_identity(message)], erased=message) for message in messages]
     await doubt(connection, receipts)
     return receipts
+
+
+async def doubt_responses(connection: AsyncConnection, messages: Sequence[Incoming]) -> list[None]:
+    """What `accept` concludes from a redelivery, without storing a message that is new."""
+    known = {_identity(message): message for message in messages}
+    identity = (inbox.c.channel, inbox.c.account, inbox.c.delivery_key)
+    rows = await connection.execute(select(inbox).where(tuple_(*identity).in_(known)))
+    await doubt(
+        connection, [_receipt(row, erased=known[row.channel, row.account, row.delivery_key]) for row in rows]
+    )
+    return [None] * len(messages)
 
 
 def _identity(message: Incoming) -> tuple[str, str, str]:

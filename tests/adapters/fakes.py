@@ -20,6 +20,7 @@ class FakeGateway:
         """An exception for `submit` to raise."""
         self.receipts = {}
         self.outbox = {}
+        self.doubted = []
         self._ended = defaultdict(asyncio.Event)
         self._bodies = {}
         self._reply_ids = itertools.count(1)
@@ -85,6 +86,9 @@ class FakeGateway:
 
     async def confirm(self, receipt):
         assert receipt.id in self._bodies
+
+    async def doubt(self, message):
+        self.doubted.append(message.text)
 
     def _advance(self, reply_id, progress):
         if progress is None:

@@ -5,7 +5,7 @@ import pytest
 
 from huoji import clock
 from huoji.messages import ConversationKey, Packed, Reply
-from huoji.store import collecting, outbox
+from huoji.store import collecting, inbox, outbox
 from huoji.store.collecting import Collection
 from huoji.store.transcript import say
 from huoji.store.turns import Turns
@@ -108,6 +108,20 @@ async def test_a_redelivery_shows_that_a_written_response_was_lost(any_database,
         await confirm(any_database, receipt)
     skip_ahead(seconds=13)
     assert texts(await due(any_database)) == ([] if written_again else ["reply"])
+
+
+async def test_a_redelivery_that_is_not_stored_shows_the_loss_too(any_database, skip_ahead):
+    lost, seen, unknown = message(chat="1"), message(chat="2"), message(chat="3")
+    for receipt in await accept(any_database, lost, seen):
+        chat = receipt.message.sender
+        await tell(any_database, f"to {chat}", chat=chat)
+        await collect(any_database, receipt)
+        await confirm(any_database, receipt)
+    async with any_database.write() as connection:
+        await inbox.doubt_responses(connection, [lost, unknown])
+    skip_ahead(seconds=13)
+    assert texts(await due(any_database)) == ["to 1"]
+    assert (await accept(any_database, unknown))[0].deliveries == 1
 
 
 async def test_the_next_response_repeats_one_that_was_never_written(any_database):

@@ -1,6 +1,8 @@
 """The HTTP end of WeChat's callbacks."""
 
 import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -17,7 +19,7 @@ from huoji.adapters.wechat.limits import CALLBACK_BYTES, DELIVERIES, Timing
 from huoji.adapters.wechat.options import WeChatOptions
 from huoji.adapters.wechat.passive import Answer, Delivery, Responder
 from huoji.adapters.wechat.push import Pusher
-from huoji.messages import Receipt
+from huoji.messages import Incoming, Receipt
 
 log = structlog.get_logger()
 
@@ -49,15 +51,20 @@ class Webhook:
                 await self.trouble.note(f"WeChat's messages are being refused. {refusal}")
             return _refuse(refusal)
         await self.trouble.clear()
+        messages = interpret(callback, self.options, has_api=self.pusher is not None)
+        if not messages:
+            return web.Response(text="success")
         # There are only three deliveries, so none is given up for a database that is back in a moment.
         limit = self.timing.limit
         trying = AsyncRetrying(wait=wait_fixed(limit / 20), stop=stop_before_delay(limit), reraise=True)
         try:
-            answer: Answer | None = await trying(self._answer, request, callback, arrived)
+            answer: Answer | None = await trying(self._answer, request, callback, messages, arrived)
         except Exception as error:
             # Only the type: a database error quotes its parameters, which hold the customer's text.
             log.error("WeChat message left for redelivery", error=type(error).__name__)
             answer = None
+            with suppress(Exception):
+                await self.gateway.doubt(messages[-1])
         if answer is None:
             # Any response, even an error, may end the redeliveries. Only running out the limit brings one.
             await asyncio.sleep(clock.seconds_until(self.timing.after(arrived, 1.2)))
@@ -87,10 +94,9 @@ class Webhook:
         except TimeoutError:
             raise web.HTTPRequestTimeout from None
 
-    async def _answer(self, request: web.Request, callback: Callback, arrived: datetime) -> Answer | None:
-        messages = interpret(callback, self.options, has_api=self.pusher is not None)
-        if not messages:
-            return Answer("")
+    async def _answer(
+        self, request: web.Request, callback: Callback, messages: Sequence[Incoming], arrived: datetime
+    ) -> Answer | None:
         if messages[0].kind == "unfollow":
             receipt = await self.gateway.submit(messages[0])
             if self.pusher and receipt.deliveries == 1:
@@ -100,6 +106,7 @@ class Webhook:
         age = clock.now().timestamp() - callback.create_time
         if request.transport is None and age >= DELIVERIES * self.timing.limit:
             # WeChat has told the customer that it failed. Stored now, it would follow what they wrote next.
+            await self.gateway.doubt(messages[-1])
             return Answer("")
         return await self.responder.respond(Delivery(callback, arrived, can_push), messages)
 

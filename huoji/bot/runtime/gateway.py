@@ -30,6 +30,7 @@ class RecordGateway:
         self._accept = Batched(database, inbox.accept)
         self._collect = Batched(database, collecting.collect)
         self._confirm = despite_outages(Batched(database, collecting.confirm).__call__)
+        self._doubt = despite_outages(Batched(database, inbox.doubt_responses).__call__)
         self.on_arrival: Callable[[Incoming], None] = lambda _: None
         self._waiters: dict[int, set[asyncio.Event]] = defaultdict(set)
         self._watching: asyncio.Task[None] | None = None
@@ -70,6 +71,9 @@ class RecordGateway:
         await self._confirm(receipt)
         self._signals.ring("outbox")
         self._signals.ring("activity")
+
+    async def doubt(self, message: Incoming) -> None:
+        await self._doubt(message)
 
     async def _watch(self) -> None:
         """One query serves everyone who is waiting."""

@@ -156,6 +156,7 @@ async def test_a_message_that_was_not_stored_is_delivered_again(wx, serve, gatew
     gateway.failure = None
     assert (await saying).text == "答：私密"
     assert "私密" not in str(logs)
+    assert gateway.doubted == ["私密"]
 
 
 async def test_a_short_outage_costs_no_delivery(channel, gateway, customer):
@@ -220,6 +221,7 @@ async def test_a_message_that_wechat_gave_up_on_is_not_stored_after_the_next(
     gateway.answer = lambda _: "好"
     await customer.say("second")
     assert [message.text for message in gateway.messages] == ["second"]
+    assert set(gateway.doubted) == {"first"}
 
 
 async def test_many_callbacks_wait_side_by_side(wx, channel, gateway):
