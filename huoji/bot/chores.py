@@ -29,7 +29,7 @@ def housekeeping(core: Core) -> list[Chore]:
         (5, core.shop.tickets.sweep),
     ]
     if not core.database.is_sqlite:
-        chores.append((0.5, core.database.end_stalled_transactions))
+        chores.append((0.5, core.database.end_frozen_transactions))
     if core.models:
         chores.append((60, partial(_write_phrasings, core)))
     if days := core.home.config.retention_days:

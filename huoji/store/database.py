@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import secrets
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from functools import partial
@@ -18,13 +19,19 @@ from huoji.store.sqlite import sqlite_engines
 
 TIMEOUT_SECONDS = 30
 IDLE_TRANSACTION_SECONDS = 4.0
-"""How long a frozen process keeps its row locks. Others queue behind them, and WeChat waits only 5."""
-_APPLICATION = "huoji"
-_END_STALLED = text("""
-    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-    WHERE datname = current_database() AND usename = current_user AND application_name = :application
-      AND backend_xid IS NOT NULL AND wait_event_type = 'Client'
-      AND state_change < now() - make_interval(secs => :seconds)
+"""How long a frozen process keeps its locks. Others queue behind them, and WeChat waits only 5."""
+FROZEN_SECONDS = 3.0
+"""Shorter, so that another process sees the stalled transaction before PostgreSQL ends it."""
+_END_FROZEN = text("""
+    WITH open AS (
+        SELECT * FROM pg_stat_activity
+        WHERE datname = current_database() AND usename = current_user AND xact_start IS NOT NULL
+          AND application_name LIKE 'huoji process %' AND application_name <> :own
+    )
+    SELECT pg_terminate_backend(pid) FROM open WHERE application_name IN (
+        SELECT application_name FROM open
+        WHERE wait_event = 'ClientRead' AND state_change < now() - make_interval(secs => :seconds)
+    )
 """)
 _DRIVERS = {
     "sqlite": "sqlite+aiosqlite",
@@ -46,6 +53,7 @@ class Database:
             )
         self.url = url.set(drivername=_DRIVERS[url.get_backend_name()])
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._name = f"huoji process {secrets.token_hex(4)}"
         self._write_turn: AbstractAsyncContextManager[Any]
         if self.is_sqlite:
             engines = sqlite_engines(partial(_engine, self.url), TIMEOUT_SECONDS)
@@ -53,7 +61,7 @@ class Database:
             # Queueing here is fair and free; SQLite's own wait is a sleep in a loop.
             self._write_turn = asyncio.Lock()
         else:
-            self._reader, self._writer = _postgresql_engines(self.url)
+            self._reader, self._writer = _postgresql_engines(self.url, self._name)
             self._unflushed = self._writer
             self._write_turn = nullcontext()
 
@@ -74,12 +82,14 @@ class Database:
         async with self._write_turn, (self._writer if flush else self._unflushed).begin() as connection:
             yield connection
 
-    async def end_stalled_transactions(self) -> None:
-        """PostgreSQL's idle time-out misses a process that froze in the middle of a statement."""
+    async def end_frozen_transactions(self) -> None:
+        """All those of another process that has left one of them waiting.
+
+        PostgreSQL's idle time-out misses one that froze in the middle of a statement, and gives each
+        that was queueing for a lock its own turn at holding it.
+        """
         async with self.read() as connection:
-            await connection.execute(
-                _END_STALLED, {"application": _APPLICATION, "seconds": IDLE_TRANSACTION_SECONDS}
-            )
+            await connection.execute(_END_FROZEN, {"own": self._name, "seconds": FROZEN_SECONDS})
 
     async def close(self) -> None:
         for engine in (self._reader, self._writer, self._unflushed):
@@ -94,7 +104,7 @@ def upsert(connection: AsyncConnection, table: Table) -> sqlite.Insert | postgre
 def allow_long_transaction(connection: Connection) -> None:
     if connection.dialect.name != "sqlite":
         connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
-        connection.execute(text(f"SET LOCAL application_name = '{_APPLICATION}, long transaction'"))
+        connection.execute(text("SET LOCAL application_name = 'huoji long transaction'"))
 
 
 def is_outage(error: BaseException) -> bool:
@@ -113,13 +123,13 @@ despite_outages = retry(
 """For recording what has already happened, which would otherwise be done again once its lease ran out."""
 
 
-def _postgresql_engines(url: URL) -> tuple[AsyncEngine, AsyncEngine]:
+def _postgresql_engines(url: URL, name: str) -> tuple[AsyncEngine, AsyncEngine]:
     """Two pools, so that storing a message never queues behind the reads of a thousand turns."""
     arguments = {
         "timeout": 10,
         "command_timeout": TIMEOUT_SECONDS,
         "server_settings": {
-            "application_name": _APPLICATION,
+            "application_name": name,
             "idle_in_transaction_session_timeout": f"{IDLE_TRANSACTION_SECONDS}s",
         },
     }
