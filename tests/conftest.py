@@ -2,6 +2,7 @@ import uuid
 from datetime import timedelta
 
 import pytest
+import structlog
 from hypothesis import settings
 
 from huoji import clock
@@ -11,6 +12,13 @@ from tests.servers import PostgresServer, RedisServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# The default takes seconds to draw each traceback, with its local variables.
+structlog.dev.ConsoleRenderer.get_active().exception_formatter = structlog.dev.plain_traceback
+
+
+def pytest_collection_modifyitems(items):
+    """The longest go first, so that no worker is left with them at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_end_to_end.py", "test_faults.py"))
 
 
 @pytest.fixture(scope="session")
