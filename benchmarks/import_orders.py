@@ -15,9 +15,9 @@ from pathlib import Path
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
-from huoji.shop.orders.importing.options import ImportOptions
-from huoji.shop.orders.importing.reading import read_orders
-from huoji.shop.orders.importing.storing import import_orders
+from huoji.integrations.order_files.options import ImportOptions
+from huoji.integrations.order_files.reading import read_orders
+from huoji.integrations.order_files.storing import import_orders
 from huoji.store.database import Database
 from huoji.store.migrations import migrate
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from huoji.bot.new_shop import create_shop
-from huoji.bot.settings import Settings
+from huoji.config.settings import Settings
 from tests.servers import free_port
 from tests.shops import listening, until
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 from huoji.bot import core as core_module
-from huoji.bot.config import ShopConfig
 from huoji.bot.home import Home
 from huoji.bot.new_shop import create_shop
 from huoji.bot.serve import serve
-from huoji.bot.settings import Settings
+from huoji.config.settings import Settings
+from huoji.config.shop import ShopConfig
 from tests.encoders import shared_encoder
 from tests.servers import free_port
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import yaml
 
-from huoji.bot.config import ShopConfig
 from huoji.bot.serve import GRACE_SECONDS
-from huoji.bot.settings import Settings
+from huoji.config.settings import Settings
+from huoji.config.shop import ShopConfig
 from tests.shops import open_shop, serving
 
 ROOT = Path(__file__).parent.parent
@@ -32,7 +32,7 @@ def test_the_settings_page_names_every_setting_and_no_other():
 
 
 def test_the_operations_page_names_every_metric():
-    metrics = re.findall(r'"(huoji_\w+)"', (ROOT / "huoji/bot/metrics.py").read_text())
+    metrics = re.findall(r'"(huoji_\w+)"', (ROOT / "huoji/runtime/metrics.py").read_text())
     assert metrics and [name for name in metrics if name not in page("operations.md")] == []
 
 

@@ -15,7 +15,7 @@ from benchmarks.faults.cast import write_orders, write_parts
 from benchmarks.faults.customers import PATIENCE_SECONDS, TelegramCustomer, WeChatCustomer
 from benchmarks.faults.judge import Record, judge
 from benchmarks.faults.world import ROLES, BalancedWeChat, World
-from huoji.bot.backup.saving import back_up
+from huoji.ops.backup.saving import back_up
 from huoji.store.database import Database
 from huoji.store.tables.messaging import inbox, outbox
 from huoji.store.tables.shop import refunds

@@ -7,17 +7,17 @@ from datetime import timedelta
 from itertools import takewhile
 
 from huoji import clock
-from huoji.agents import short_answers
 from huoji.agents.actions import account, tickets
 from huoji.agents.graph import build_graph
-from huoji.agents.intent.labels import Reading
 from huoji.agents.kit import Kit
 from huoji.agents.models import Usage, metering
 from huoji.agents.outcome import outcome_of
+from huoji.agents.responses.wording import WORDING
 from huoji.agents.state import ThreadState
 from huoji.agents.steps.screen import MAX_TEXT
 from huoji.agents.turn import Heard, Outcome, Turn
-from huoji.agents.wording import WORDING
+from huoji.agents.understanding import short_answers
+from huoji.agents.understanding.intents.labels import Reading
 from huoji.messages import Incoming, Receipt, Reply
 from huoji.shop.identity.visitor import Visitor
 from huoji.store.conversations import Conversation

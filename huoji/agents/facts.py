@@ -1,7 +1,7 @@
 """The structured state in words: a summary that needs no model."""
 
+from huoji.agents.responses.wording import WORDING
 from huoji.agents.turn import Turn
-from huoji.agents.wording import WORDING
 
 
 def facts_of(turn: Turn) -> str:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 from langchain_core.tools import BaseTool
 
-from huoji.agents.intent.classifier import IntentClassifier
 from huoji.agents.memory import Memory
 from huoji.agents.models import Models
+from huoji.agents.understanding.intents.classifier import IntentClassifier
 from huoji.knowledge_base.knowledge import KnowledgeBase
-from huoji.knowledge_base.text import normalize
 from huoji.messages import Language
 from huoji.shop.options import ComplaintOptions
 from huoji.shop.shop import Shop
 from huoji.store.database import Database
+from huoji.text.normalizing import normalize
 
 
 @dataclass(frozen=True)

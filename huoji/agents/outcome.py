@@ -5,11 +5,11 @@ from dataclasses import asdict
 from typing import Any
 
 from huoji.agents.facts import facts_of
-from huoji.agents.intent.labels import Intent
 from huoji.agents.models import Usage
+from huoji.agents.responses.wording import WORDING
 from huoji.agents.state import ThreadState
 from huoji.agents.turn import Heard, Outcome, Turn
-from huoji.agents.wording import WORDING
+from huoji.agents.understanding.intents.labels import Intent
 from huoji.knowledge_base.findings import Hit
 from huoji.messages import Reply
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from huoji.agents.intent.labels import Label
+from huoji.agents.understanding.intents.labels import Label
 from huoji.knowledge_base.findings import Hit
 
 NO_ANSWER = "NO_ANSWER"

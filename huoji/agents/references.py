@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 
 from huoji.knowledge_base.lexicon import SUBJECT, Lexicon
-from huoji.knowledge_base.text import content_words, is_chinese, normalize, runs, words
 from huoji.shop.orders.numbers import order_key
 from huoji.shop.orders.view import OrderView
+from huoji.text.normalizing import content_words, is_chinese, normalize, runs, words
 
 _NUMBER = re.compile(r"(?<![a-z\d¥$£€])[a-z]*\d{3,}[a-z\d]*+(?![元块号室个件]|\.\d)")
 _AWAY = re.compile(

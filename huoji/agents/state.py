@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from huoji.agents.intent.labels import Label
+from huoji.agents.understanding.intents.labels import Label
 from huoji.messages import Language
 from huoji.shop.refunds.model import Proposal
 

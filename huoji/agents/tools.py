@@ -14,11 +14,11 @@ from langgraph.types import Command
 
 from huoji.agents import prompts
 from huoji.agents.actions import answers, complaints, orders, refunds, tickets
-from huoji.agents.intent.labels import INTENT_OF, Label
-from huoji.agents.masking import mask_all
 from huoji.agents.state import Request
 from huoji.agents.turn import Turn
+from huoji.agents.understanding.intents.labels import INTENT_OF, Label
 from huoji.shop.orders.numbers import order_key
+from huoji.text.masking import mask_all
 
 CODE_SPEAKS = "code speaks"
 """In `turn.done` once a tool has said something that must reach the customer word for word."""

@@ -9,10 +9,10 @@ from datetime import datetime
 from typing import Any, Literal, Self
 
 from huoji import clock
-from huoji.agents.intent.labels import Intent, Label
 from huoji.agents.kit import Kit
+from huoji.agents.responses.wording import WORDING
 from huoji.agents.state import Awaited, Offer, Request, ThreadState
-from huoji.agents.wording import WORDING
+from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.knowledge_base.findings import Findings, Hit
 from huoji.messages import Button, Incoming, Language, Receipt, Reply
 from huoji.shop.identity.visitor import Visitor

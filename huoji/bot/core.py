@@ -8,20 +8,20 @@ from platformdirs import user_cache_path
 
 from huoji.adapters.ports import Channel
 from huoji.agents.assistant import Assistant
-from huoji.agents.intent.classifier import IntentClassifier
 from huoji.agents.kit import Kit, Persona
 from huoji.agents.memory import Memory
 from huoji.agents.models import Models
 from huoji.agents.models.tracing import mask_traces
+from huoji.agents.understanding.intents.classifier import IntentClassifier
 from huoji.bot.home import Home
 from huoji.bot.model_setup import build_models, build_transcriber
 from huoji.bot.own_tools import load_own_tools
 from huoji.bot.records import Records, open_records
-from huoji.bot.runtime.media import Media
-from huoji.bot.runtime.worker import Worker
 from huoji.bot.searching import log_sync, open_encoder, open_knowledge
 from huoji.knowledge_base.folder import Progress
 from huoji.knowledge_base.knowledge import KnowledgeBase
+from huoji.runtime.media import Media
+from huoji.runtime.worker import Worker
 from huoji.store.turns import Relay
 
 MEGABYTE = 1_000_000

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.agents.memory import Remember
-from huoji.agents.wording import WORDING, describe
+from huoji.agents.responses.wording import WORDING, describe
 from huoji.bot.handoff import language_of, say_joined
 from huoji.bot.records import Records
 from huoji.messages import Language, Reply

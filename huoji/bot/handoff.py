@@ -2,7 +2,7 @@
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji.agents.wording import WORDING
+from huoji.agents.responses.wording import WORDING
 from huoji.bot.records import Records
 from huoji.messages import Language, Reply
 from huoji.shop.refusal import Refusal

@@ -8,10 +8,10 @@ from dotenv import load_dotenv
 from platformdirs import user_data_path
 from pydantic import ValidationError
 
-from huoji.bot.config import ShopConfig
 from huoji.bot.new_shop import DEFAULT_SAMPLE, SAMPLES
-from huoji.bot.problems import SetupError, explain
-from huoji.bot.settings import Settings
+from huoji.config.errors import SetupError, explain
+from huoji.config.settings import Settings
+from huoji.config.shop import ShopConfig
 from huoji.files import UnreadableFile, decode_text
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import structlog
 from structlog.typing import Processor
 
-from huoji.agents.masking import mask_log
+from huoji.text.masking import mask_log
 
 SHORTEST_SECRET = 6
 """Blanking a shorter one everywhere would shred the log, and give it away besides."""

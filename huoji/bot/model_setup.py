@@ -3,11 +3,11 @@
 from functools import partial
 
 from huoji.agents.models import Endpoint, Models, Transcriber, Usage
-from huoji.bot import metrics
 from huoji.bot.home import Home
-from huoji.bot.problems import SetupError
-from huoji.bot.settings import Settings
+from huoji.config.errors import SetupError
+from huoji.config.settings import Settings
 from huoji.knowledge_base.phrasings import Ask
+from huoji.runtime import metrics
 from huoji.store.database import Database
 
 

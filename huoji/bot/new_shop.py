@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from huoji.bot.problems import SetupError
+from huoji.config.errors import SetupError
 
 SAMPLES = Path(__file__).resolve().parent / "samples"
 DEFAULT_SAMPLE = "geek-mall"

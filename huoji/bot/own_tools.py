@@ -6,7 +6,7 @@ import sys
 from langchain_core.tools import BaseTool
 
 from huoji.bot.home import Home
-from huoji.bot.problems import SetupError
+from huoji.config.errors import SetupError
 
 
 def load_own_tools(home: Home) -> list[BaseTool]:

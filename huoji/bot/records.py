@@ -13,15 +13,15 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from huoji import clock
 from huoji.bot.home import Home
-from huoji.bot.problems import SetupError
-from huoji.bot.runtime.gateway import ChannelState, RecordGateway
-from huoji.bot.runtime.pacing import Pacer
-from huoji.bot.runtime.signals import RedisSignals, Signals
-from huoji.bot.staff.news import Newsroom
-from huoji.bot.staff.wording import WORDING
-from huoji.shop.orders.importing.folder import SETTLED_AFTER, FileOutcome, import_folder
+from huoji.config.errors import SetupError
+from huoji.integrations.order_files.folder import SETTLED_AFTER, FileOutcome, import_folder
+from huoji.runtime.gateway import ChannelState, RecordGateway
+from huoji.runtime.pacing import Pacer
+from huoji.runtime.signals import RedisSignals, Signals
 from huoji.shop.references import digest
 from huoji.shop.shop import Shop
+from huoji.staff.news import Newsroom
+from huoji.staff.wording import WORDING
 from huoji.store.database import Database, is_outage
 from huoji.store.migrations import NewerRecord, migrate
 

@@ -11,14 +11,14 @@ import structlog
 from aiohttp import web
 
 from huoji.bot import chores
-from huoji.bot.console.app import mount_console
 from huoji.bot.core import Core
-from huoji.bot.problems import SetupError
-from huoji.bot.runtime.pump import Pump
-from huoji.bot.runtime.sender import Sender
-from huoji.bot.staff.side import StaffSide
 from huoji.bot.web import api, health
 from huoji.bot.wiring import build_channels, build_couriers
+from huoji.config.errors import SetupError
+from huoji.console.app import mount_console
+from huoji.runtime.pump import Pump
+from huoji.runtime.sender import Sender
+from huoji.staff.side import StaffSide
 
 Role = Literal["all", "intake", "worker"]
 

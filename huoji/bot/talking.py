@@ -8,10 +8,10 @@ from typing import Any
 from huoji.adapters.terminal import TerminalChannel
 from huoji.bot import chores
 from huoji.bot.core import Core
-from huoji.bot.runtime.sender import Sender
-from huoji.bot.staff.side import StaffSide
 from huoji.bot.wiring import build_couriers
 from huoji.messages import Reply
+from huoji.runtime.sender import Sender
+from huoji.staff.side import StaffSide
 
 SHOWN_BUTTONS = ("choice", "confirm", "feedback")
 

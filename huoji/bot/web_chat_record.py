@@ -9,8 +9,8 @@ import structlog
 from sqlalchemy import Row, Select, select
 
 from huoji.adapters.web.ports import Chat, ChatLine
-from huoji.bot.runtime.signals import Signals
 from huoji.messages import ConversationKey, Incoming, Reply
+from huoji.runtime.signals import Signals
 from huoji.store.conversations import find_conversation
 from huoji.store.database import Database
 from huoji.store.tables.messaging import attachments, conversations, inbox, outbox, transcript

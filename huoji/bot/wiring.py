@@ -5,11 +5,11 @@ from huoji.agents.memory import HISTORY
 from huoji.bot.core import Core
 from huoji.bot.events import WEBHOOK, EventCourier
 from huoji.bot.platforms import telegram_channel, wechat_channel
-from huoji.bot.runtime.sender import Courier
-from huoji.bot.staff.side import StaffSide
 from huoji.bot.web_chat import web_channel
+from huoji.runtime.sender import Courier
 from huoji.shop import events
 from huoji.shop.webhooks import Webhook
+from huoji.staff.side import StaffSide
 
 
 def build_channels(core: Core, staff: StaffSide) -> dict[str, Channel]:

@@ -3,7 +3,7 @@
 import re
 
 from huoji.knowledge_base.lexicon import ASPECT, SUBJECT, Bag
-from huoji.knowledge_base.text import normalize, words
+from huoji.text.normalizing import normalize, words
 
 LONGEST = 12
 _OPENING = re.compile(r"那|还有|然后|如果|要是|(?:and|so|then|but|also|what about|how about|what if)\b")

@@ -10,7 +10,7 @@ from itertools import pairwise
 import rjieba
 from py_rust_stemmers import SnowballStemmer
 
-from huoji.knowledge_base.text import is_chinese, runs
+from huoji.text.normalizing import is_chinese, runs
 
 Bag = dict[str, float]
 _Phrase = tuple[str, ...]

@@ -9,7 +9,7 @@ from typing import Self
 
 from huoji.knowledge_base.entries import Entry
 from huoji.knowledge_base.scoring import Fit
-from huoji.knowledge_base.text import is_chinese
+from huoji.text.normalizing import is_chinese
 
 ANSWERABLE = 0.54
 RIVALS, RIVALS_WEIGHT = 3, 0.6

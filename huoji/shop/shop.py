@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from huoji.integrations.order_api import HttpOrders
 from huoji.shop.brakes import Brakes
 from huoji.shop.erasing import erase_words
 from huoji.shop.identity.service import Identity
 from huoji.shop.options import IdentityOptions, OrderOptions, RefundOptions, StaffOptions
 from huoji.shop.orders.book import Orders
-from huoji.shop.orders.http import HttpOrders
 from huoji.shop.orders.imported import ImportedOrders
 from huoji.shop.refunds import ledger
 from huoji.shop.refunds.courier import RefundCourier

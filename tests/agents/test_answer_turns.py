@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import huoji
-from huoji.catalogue import Catalogue
 from huoji.store.tables import metadata
+from huoji.text.translations import Catalogue
 
 
 async def test_an_answer_is_quoted_and_its_source_named(bot):

@@ -1,7 +1,7 @@
 import pytest
 
 from huoji import clock
-from huoji.shop.orders.importing.storing import import_orders
+from huoji.integrations.order_files.storing import import_orders
 from huoji.shop.orders.model import Item, Order
 from tests.agents.talking import open_bot
 

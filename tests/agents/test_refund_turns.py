@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from huoji import clock
-from huoji.shop.orders.importing.storing import import_orders
+from huoji.integrations.order_files.storing import import_orders
 from tests.shops import until
 
 ASK = "ORD-2024-002 我要退款"

@@ -5,12 +5,12 @@ import re
 import pytest
 import structlog
 
-from huoji.bot.config import ShopConfig
 from huoji.bot.home import find_home
 from huoji.bot.logs import configure_logs
 from huoji.bot.new_shop import SAMPLES, create_shop
-from huoji.bot.problems import SetupError
-from huoji.bot.settings import Settings
+from huoji.config.errors import SetupError
+from huoji.config.settings import Settings
+from huoji.config.shop import ShopConfig
 from tests.processes import environment
 
 

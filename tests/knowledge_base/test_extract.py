@@ -5,7 +5,7 @@ from huoji.knowledge_base.extract import extract
 from huoji.knowledge_base.findings import Hit
 from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.sentences import split_sentences
-from huoji.knowledge_base.text import normalize, words
+from huoji.text.normalizing import normalize, words
 from tests.encoders import shared_encoder
 
 LEXICON = Lexicon()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import huoji
-from huoji.bot.evaluation.retrieval import RetrievalFigures, score_retrieval
+from huoji.ops.evaluation.retrieval import RetrievalFigures, score_retrieval
 from tests.encoders import shared_encoder
 
 CASES = Path(__file__).parent / "cases"

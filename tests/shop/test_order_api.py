@@ -7,7 +7,7 @@ import yaml
 from aiohttp import web
 
 from examples.order_server import SAMPLE_ORDERS
-from huoji.shop.orders.http import HttpOrders, RefundAnswer, WireOrder
+from huoji.integrations.order_api import HttpOrders, RefundAnswer, WireOrder
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.refunds.model import RefundKind
 from huoji.shop.refusal import Refusal

@@ -11,10 +11,10 @@ from sqlalchemy import insert, select, update
 
 from examples.order_server import OrderSystem, key_of
 from huoji import clock
+from huoji.integrations.order_files.storing import import_orders
 from huoji.messages import RetryLater
 from huoji.shop.events import parse_event
 from huoji.shop.options import OrderOptions, RefundOptions
-from huoji.shop.orders.importing.storing import import_orders
 from huoji.shop.orders.model import Item, Order
 from huoji.shop.refunds.service import Made
 from huoji.shop.shop import Shop

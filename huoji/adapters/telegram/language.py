@@ -4,8 +4,8 @@ from pathlib import Path
 
 from telegram import User
 
-from huoji.catalogue import Catalogue
 from huoji.messages import Language
+from huoji.text.translations import Catalogue
 
 WORDING = Catalogue(Path(__file__).parent / "wording")
 

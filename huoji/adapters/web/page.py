@@ -9,8 +9,8 @@ from jinja2 import Environment, StrictUndefined
 
 from huoji.adapters.web.ports import Storefront
 from huoji.adapters.web.posts import MAX_TEXT
-from huoji.catalogue import Catalogue
 from huoji.messages import LANGUAGES, Language
+from huoji.text.translations import Catalogue
 
 _HERE = Path(__file__).parent
 STATIC = _HERE / "static"

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from huoji.agents import references
-from huoji.agents.intent.labels import Label
+from huoji.agents.responses.wording import describe
 from huoji.agents.state import Awaited, Request
 from huoji.agents.turn import Turn
-from huoji.agents.wording import describe
+from huoji.agents.understanding.intents.labels import Label
 from huoji.messages import Button
 from huoji.shop.orders.view import OrderView
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from huoji.agents import references
 from huoji.agents.actions import access, orders, refunds, tickets
-from huoji.agents.intent.labels import Label
 from huoji.agents.state import Request
 from huoji.agents.turn import Turn
+from huoji.agents.understanding.intents.labels import Label
 from huoji.shop.orders.numbers import order_key
 from huoji.shop.refunds.model import Refund
 from huoji.shop.tickets.model import Ticket

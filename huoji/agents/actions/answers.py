@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from huoji.agents.intent.labels import Intent, Label
-from huoji.agents.language import detect_language
-from huoji.agents.masking import mask
 from huoji.agents.state import Awaited, Offer, Request
 from huoji.agents.turn import Turn
+from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.questions import RecordQuestion
 from huoji.store.transcript import RateAnswer
+from huoji.text.language import detect_language
+from huoji.text.masking import mask
 
 
 async def search(turn: Turn, question: str) -> Findings:

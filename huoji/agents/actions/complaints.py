@@ -4,12 +4,12 @@ from huoji import clock
 from huoji.agents import references
 from huoji.agents.actions import access
 from huoji.agents.actions.tickets import file_ticket
-from huoji.agents.intent.labels import Label
 from huoji.agents.memory import Remember
+from huoji.agents.responses.wording import describe
 from huoji.agents.state import Awaited, Request
 from huoji.agents.triage import triage
 from huoji.agents.turn import Turn
-from huoji.agents.wording import describe
+from huoji.agents.understanding.intents.labels import Label
 from huoji.shop.orders.view import OrderView
 from huoji.shop.refunds.service import Made
 

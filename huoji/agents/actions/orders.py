@@ -2,10 +2,10 @@
 
 from huoji.agents import references
 from huoji.agents.actions import access
-from huoji.agents.intent.labels import Label
+from huoji.agents.responses.wording import describe
 from huoji.agents.state import Request
 from huoji.agents.turn import Turn
-from huoji.agents.wording import describe
+from huoji.agents.understanding.intents.labels import Label
 from huoji.shop.orders.view import OrderView
 
 

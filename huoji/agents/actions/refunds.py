@@ -2,15 +2,15 @@
 
 from huoji.agents import references
 from huoji.agents.actions import access
-from huoji.agents.intent.labels import Label
-from huoji.agents.masking import mask
+from huoji.agents.responses.wording import describe
 from huoji.agents.state import Offer, Proposed, Request
 from huoji.agents.turn import Turn
-from huoji.agents.wording import describe
+from huoji.agents.understanding.intents.labels import Label
 from huoji.shop.money import format_money
 from huoji.shop.refunds import model
 from huoji.shop.refunds.service import Changed, Expired, Made
 from huoji.store.outbox import was_delivered
+from huoji.text.masking import mask
 
 
 async def refund_check(turn: Turn, request: Request) -> None:

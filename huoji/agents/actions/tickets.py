@@ -4,10 +4,10 @@ from typing import Any
 
 from huoji.agents.actions import access
 from huoji.agents.facts import summary_for_staff
-from huoji.agents.intent.labels import Label
+from huoji.agents.responses.wording import describe
 from huoji.agents.state import Awaited, Request
 from huoji.agents.turn import Turn
-from huoji.agents.wording import describe
+from huoji.agents.understanding.intents.labels import Label
 from huoji.shop.tickets.model import MAX_DETAILS_LENGTH, TicketKind, TicketRequest
 from huoji.shop.tickets.service import Filing
 

@@ -12,13 +12,13 @@ from redis.exceptions import RedisError
 from sqlalchemy import bindparam, select
 
 from huoji import clock
-from huoji.agents.masking import mask
 from huoji.agents.memory.redis_history import MOST_MESSAGES, RedisChatMessageHistory
 from huoji.agents.models.tokens import clip
 from huoji.store.conversations import Conversation
 from huoji.store.database import Database
 from huoji.store.tables.messaging import transcript
 from huoji.store.transcript import Line
+from huoji.text.masking import mask
 
 log = structlog.get_logger()
 T = TypeVar("T")

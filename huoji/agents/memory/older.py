@@ -7,12 +7,12 @@ from datetime import datetime
 from sqlalchemy import Select, bindparam, case, func, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji.agents.masking import mask
 from huoji.agents.models.tokens import clip
-from huoji.knowledge_base.text import is_chinese, simplify, words
 from huoji.store.conversations import Conversation
 from huoji.store.tables.memory import resets
 from huoji.store.tables.messaging import conversations, transcript
+from huoji.text.masking import mask
+from huoji.text.normalizing import is_chinese, simplify, words
 
 SEARCHED_LINES = 2000
 MOST_TERMS = 8

@@ -9,12 +9,12 @@ from sqlalchemy import bindparam, delete, insert, select, union_all
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
-from huoji.agents.masking import mask
 from huoji.agents.models.tokens import clip
 from huoji.messages import ConversationKey
 from huoji.store.tables.base import Words
 from huoji.store.tables.memory import profile_notes
 from huoji.store.tables.messaging import conversations
+from huoji.text.masking import mask
 
 Kind = Literal["name", "membership", "preference", "complaint", "outcome"]
 MOST_NOTES: dict[Kind, int] = {"name": 1, "membership": 1, "preference": 5, "complaint": 3, "outcome": 3}

@@ -3,7 +3,7 @@
 import re
 
 from huoji.agents.memory.profile import Kind
-from huoji.knowledge_base.text import simplify
+from huoji.text.normalizing import simplify
 
 _CLAUSE = re.compile(r"([^,;!?。、\n]+?)(?:([,;!?。、\n]|\.(?!\d))|$)")
 _TITLE = r"\b(?:Mr|Mrs|Ms|Dr)"

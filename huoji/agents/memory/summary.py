@@ -9,7 +9,6 @@ from langchain_core.utils.json import parse_json_markdown
 from pydantic import BaseModel
 from sqlalchemy import select, update
 
-from huoji.agents.masking import mask
 from huoji.agents.memory.history import STAFF_MARK, as_message, line_id
 from huoji.agents.memory.profile import Kind, Remember
 from huoji.agents.memory.window import KEPT, SUMMARY_TOKENS, Size, fitting
@@ -20,6 +19,7 @@ from huoji.store.conversations import find_conversation
 from huoji.store.database import Database
 from huoji.store.tables.messaging import conversations, transcript
 from huoji.store.transcript import Line
+from huoji.text.masking import mask
 
 ONE_CALL = Size(lines=120, tokens=4000)
 INSTRUCTIONS = """\

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import structlog
 
-from huoji.agents.masking import mask
 from huoji.agents.models.endpoint import Endpoint, ModelUnavailable
 from huoji.agents.models.usage import Usage
+from huoji.text.masking import mask
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

@@ -3,7 +3,7 @@
 import langsmith
 from langsmith.utils import tracing_is_enabled
 
-from huoji.agents.masking import mask_all
+from huoji.text.masking import mask_all
 
 
 def mask_traces() -> None:

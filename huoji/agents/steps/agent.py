@@ -15,11 +15,11 @@ from langgraph.errors import GraphRecursionError
 
 from huoji import clock
 from huoji.agents import prompts
-from huoji.agents.masking import mask
 from huoji.agents.models import ModelUnavailable
 from huoji.agents.tools import TOOLS, guard_tool_call
 from huoji.agents.turn import Attempt, Turn
 from huoji.knowledge_base.findings import Hit
+from huoji.text.masking import mask
 
 MAX_MODEL_CALLS = 4
 PASSAGES_A_QUESTION = 3

@@ -5,15 +5,16 @@ from contextlib import suppress
 from itertools import takewhile
 
 from huoji import clock
-from huoji.agents import prompts, references, short_answers
+from huoji.agents import prompts, references
 from huoji.agents.actions import access
-from huoji.agents.intent.clauses import is_question
-from huoji.agents.intent.labels import ABOUT_AN_ORDER, INTENT_OF, Intent, Label, Reading
 from huoji.agents.models import ModelUnavailable
 from huoji.agents.state import Awaited, Request
 from huoji.agents.turn import Turn
-from huoji.knowledge_base.text import words
+from huoji.agents.understanding import short_answers
+from huoji.agents.understanding.intents.clauses import is_question
+from huoji.agents.understanding.intents.labels import ABOUT_AN_ORDER, INTENT_OF, Intent, Label, Reading
 from huoji.shop.orders.numbers import order_key
+from huoji.text.normalizing import words
 
 SECOND_OPINION_SECONDS = 3
 PLAINLY_A_QUESTION = 0.9

@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable
 
 from huoji.agents.actions import afterwards, answers, complaints, orders, refunds, tickets
-from huoji.agents.intent.clauses import is_question
-from huoji.agents.intent.labels import INTENT_OF, Intent, Label
 from huoji.agents.state import Request
 from huoji.agents.steps.retrieve import is_likely_action
 from huoji.agents.turn import Turn
+from huoji.agents.understanding.intents.clauses import is_question
+from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, Label
 
 ACTIONS: dict[Label, Callable[[Turn, Request], Awaitable[None]]] = {
     Label.ORDER_STATUS: orders.order_query,

@@ -1,13 +1,13 @@
 """Answers to what the bot itself asked or offered: buttons, choices, yes and no."""
 
-from huoji.agents import short_answers
 from huoji.agents.actions import account, answers, refunds
-from huoji.agents.intent.clauses import is_question
-from huoji.agents.intent.labels import Intent, Label
 from huoji.agents.state import Request
 from huoji.agents.steps.supplied import WORDS_AROUND_A_NUMBER, request_served
 from huoji.agents.turn import Turn
-from huoji.knowledge_base.text import words
+from huoji.agents.understanding import short_answers
+from huoji.agents.understanding.intents.clauses import is_question
+from huoji.agents.understanding.intents.labels import Intent, Label
+from huoji.text.normalizing import words
 
 
 async def press(turn: Turn, token: str) -> None:

@@ -3,16 +3,16 @@
 import re
 
 from huoji.agents.actions import answers
-from huoji.agents.grounding.claims import promises_terms, unfounded_claim
-from huoji.agents.grounding.facts import unfounded_fact
-from huoji.agents.intent.labels import INTENT_OF, Intent, Label
-from huoji.agents.language import detect_language
 from huoji.agents.prompts import NO_ANSWER
+from huoji.agents.responses.grounding.claims import promises_terms, unfounded_claim
+from huoji.agents.responses.grounding.facts import unfounded_fact
 from huoji.agents.steps.agent import passages_of
 from huoji.agents.tools import CODE_SPEAKS
 from huoji.agents.turn import Attempt, Turn
+from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, Label
 from huoji.knowledge_base.findings import Hit
-from huoji.knowledge_base.text import content_words
+from huoji.text.language import detect_language
+from huoji.text.normalizing import content_words
 
 MAX_PROSE = 3000
 DRAWS_ON = 0.5

@@ -1,9 +1,9 @@
 """Searches the documents for each request that they might answer."""
 
 from huoji.agents.actions import answers
-from huoji.agents.intent.labels import INTENT_OF, Intent, Label
 from huoji.agents.state import Request
 from huoji.agents.turn import Turn
+from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, Label
 from huoji.knowledge_base.findings import Findings
 
 LIKELY_FROM = 0.45

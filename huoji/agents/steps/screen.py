@@ -3,13 +3,13 @@
 import re
 
 from huoji.agents.actions import access, account, orders, tickets
-from huoji.agents.intent.labels import Intent, Label
-from huoji.agents.language import detect_language
 from huoji.agents.state import Request
 from huoji.agents.steps import expected
 from huoji.agents.turn import Heard, Turn
+from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.messages import Incoming
 from huoji.store.inbox import messages_from
+from huoji.text.language import detect_language
 
 MAX_TEXT = 2000
 _CARRIED_OVER = re.compile(rf"{access.PRIVATE_PREFIX}(\d{{1,15}})-(\d)")

@@ -4,12 +4,12 @@ import re
 
 from huoji.agents import references
 from huoji.agents.actions import access
-from huoji.agents.intent.clauses import is_question
-from huoji.agents.intent.labels import ABOUT_AN_ORDER, Label
 from huoji.agents.state import Awaited, Request
 from huoji.agents.turn import Turn
-from huoji.knowledge_base.text import simplify, words
+from huoji.agents.understanding.intents.clauses import is_question
+from huoji.agents.understanding.intents.labels import ABOUT_AN_ORDER, Label
 from huoji.shop.orders.numbers import order_key
+from huoji.text.normalizing import simplify, words
 
 WORDS_AROUND_A_NUMBER = 5
 WORDS_IN_A_NAME = 10

@@ -19,7 +19,7 @@ def list_accounts(shop: ShopOption = None, as_json: JsonOption = False) -> None:
     """List the console's accounts."""
 
     async def command(records: "Records") -> None:
-        from huoji.bot.console.accounts import Accounts
+        from huoji.console.accounts import Accounts
 
         zone = records.home.config.time_zone
         rows = (
@@ -47,8 +47,8 @@ def link(
     """Print a one-use link with which NAME chooses a new password, even while locked out."""
 
     async def command(records: "Records") -> None:
-        from huoji.bot.console.accounts import LINK_HOURS, Accounts, setup_url
-        from huoji.bot.console.problem import Problem
+        from huoji.console.accounts import LINK_HOURS, Accounts, setup_url
+        from huoji.console.problem import Problem
 
         accounts = Accounts(records.database)
         account = await accounts.named(name)

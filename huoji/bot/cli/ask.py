@@ -24,7 +24,7 @@ def ask(
         from dataclasses import asdict
 
         from huoji.bot.core import open_core
-        from huoji.bot.staff_assistant.assistant import StaffAssistant
+        from huoji.staff.assistant.assistant import StaffAssistant
 
         with progress_bar("Reading documents") as progress:
             async with open_core(home, progress) as core:

@@ -9,8 +9,8 @@ import typer
 from huoji.bot.cli.common import ShopOption, choose_shop, fail, note, printable, run
 
 if TYPE_CHECKING:
-    from huoji.bot.backup.archive import Manifest
     from huoji.bot.home import Home
+    from huoji.ops.backup.archive import Manifest
 
 commands = typer.Typer()
 File = Annotated[Path, typer.Argument(metavar="FILE")]
@@ -21,8 +21,8 @@ def backup(file: File, shop: ShopOption = None) -> None:
     """Save the record, the documents and huoji.toml in one zip file."""
 
     async def command(home: "Home") -> "Manifest":
-        from huoji.bot.backup.saving import back_up
         from huoji.bot.records import open_database
+        from huoji.ops.backup.saving import back_up
 
         if home.is_sample:  # as from cron, whose folder is not the shop's
             fail("No shop is named, so nothing was saved. Name its folder with --shop.")
@@ -45,10 +45,10 @@ def restore(
     ] = False,
 ) -> None:
     """Put a backup into a new or stopped shop, on SQLite or PostgreSQL."""
-    from huoji.bot.backup import restoring
-    from huoji.bot.backup.archive import CONFIG, open_archive
-    from huoji.bot.problems import SetupError
     from huoji.bot.records import open_database
+    from huoji.config.errors import SetupError
+    from huoji.ops.backup import restoring
+    from huoji.ops.backup.archive import CONFIG, open_archive
 
     async def command(home: "Home") -> restoring.Restored:
         async with open_database(home) as database:

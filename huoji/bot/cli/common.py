@@ -42,7 +42,7 @@ def run(shop: Path | None, command: "Callable[[Home], Awaitable[Result]]", *, ch
     from huoji.adapters.ports import Misconfigured
     from huoji.bot.home import find_home
     from huoji.bot.logs import configure_logs
-    from huoji.bot.problems import SetupError
+    from huoji.config.errors import SetupError
     from huoji.shop.orders.model import SourceUnavailable
     from huoji.shop.refusal import Refusal
 

@@ -7,8 +7,8 @@ import typer
 from huoji.bot.cli.common import JsonOption, ShopOption, print_json, printable, run
 
 if TYPE_CHECKING:
-    from huoji.bot.doctor.findings import Finding
     from huoji.bot.home import Home
+    from huoji.ops.doctor.findings import Finding
 
 commands = typer.Typer()
 _COLOURS = {"ok": "green", "off": None, "warning": "yellow", "failed": "red"}
@@ -21,7 +21,7 @@ def doctor(shop: ShopOption = None, as_json: JsonOption = False) -> None:
     async def command(home: "Home") -> "list[tuple[str, Finding]]":
         import logging
 
-        from huoji.bot.doctor.examination import examine
+        from huoji.ops.doctor.examination import examine
 
         logging.disable(logging.ERROR)  # The findings say the same, with advice.
         return await examine(home)

@@ -37,8 +37,8 @@ def evaluate(
     """Score dialogues, intents or retrieval cases, on a throwaway copy of the shop."""
 
     async def command(home: "Home") -> bool:
-        from huoji.bot.evaluation import reports
-        from huoji.bot.evaluation.files import read_cases
+        from huoji.ops.evaluation import reports
+        from huoji.ops.evaluation.files import read_cases
 
         cases = read_cases(file, home.config)
         if cases.dialogues:

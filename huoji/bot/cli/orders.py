@@ -39,8 +39,8 @@ def import_file(
 
     async def command(records: "Records") -> None:
         from huoji.files import UnreadableFile
-        from huoji.shop.orders.importing.folder import read_order_file
-        from huoji.shop.orders.importing.storing import import_orders
+        from huoji.integrations.order_files.folder import read_order_file
+        from huoji.integrations.order_files.storing import import_orders
 
         config = records.home.config
         _imported(records)

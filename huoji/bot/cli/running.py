@@ -61,7 +61,7 @@ def init(
 ) -> None:
     """Make a shop's folder."""
     from huoji.bot.new_shop import create_shop
-    from huoji.bot.problems import SetupError
+    from huoji.config.errors import SetupError
 
     try:
         create_shop(folder, sample)

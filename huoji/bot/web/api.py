@@ -8,8 +8,8 @@ from pydantic import BaseModel, StringConstraints, ValidationError
 from huoji.agents.triage import triage
 from huoji.bot.core import Core
 from huoji.bot.links import mint_link
-from huoji.bot.problems import explain
 from huoji.bot.web.auth import require_token
+from huoji.config.errors import explain
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.refunds.service import Made
 from huoji.shop.tickets.model import TicketRequest

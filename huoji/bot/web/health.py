@@ -7,9 +7,9 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from sqlalchemy import func, select
 
 from huoji import clock
-from huoji.bot import metrics
 from huoji.bot.core import Core
 from huoji.bot.web.auth import require_token
+from huoji.runtime import metrics
 from huoji.store.outbox import UNSENT
 from huoji.store.tables.messaging import inbox, outbox
 

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from huoji.knowledge_base.text import simplify
+from huoji.text.normalizing import simplify
 
 Vectors = NDArray[np.float32]
 REMEMBERED_TEXTS = 2048

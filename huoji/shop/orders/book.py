@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from huoji.integrations.order_api import HttpOrders
 from huoji.shop.options import OrderOptions
-from huoji.shop.orders.http import HttpOrders
 from huoji.shop.orders.imported import ImportedOrders
 from huoji.shop.orders.model import Order
 from huoji.shop.orders.numbers import OrderNumbers, order_key

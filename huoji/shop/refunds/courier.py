@@ -6,10 +6,10 @@ from typing import Any, Literal
 import structlog
 
 from huoji import clock
+from huoji.integrations.order_api import HttpOrders
 from huoji.messages import RetryLater
 from huoji.shop.actor import SYSTEM
 from huoji.shop.locking import lock_shop
-from huoji.shop.orders.http import HttpOrders
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.refunds import ledger
 from huoji.shop.refunds.model import Refund

@@ -6,9 +6,9 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, or_, select
 
 from huoji import clock
+from huoji.integrations.order_api import HttpOrders
 from huoji.shop.actor import Actor
 from huoji.shop.orders.book import Orders
-from huoji.shop.orders.http import HttpOrders
 from huoji.shop.orders.numbers import order_key
 from huoji.shop.references import as_stored
 from huoji.shop.refunds import ledger

@@ -1,5 +1,5 @@
 from pathlib import Path
 
-from huoji.catalogue import Catalogue
+from huoji.text.translations import Catalogue
 
 WORDING = Catalogue(Path(__file__).parent)

@@ -1,0 +1,1 @@
+"""Puts results into words, and checks the words of a model."""

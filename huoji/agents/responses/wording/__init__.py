@@ -1,0 +1,7 @@
+"""Everything that code says to a customer."""
+
+from pathlib import Path
+
+from huoji.text.translations import Catalogue
+
+WORDING = Catalogue(Path(__file__).parent)

@@ -1,0 +1,77 @@
+"""Orders, refunds and times in a customer's words."""
+
+from datetime import datetime
+
+from huoji.agents.responses.wording import WORDING
+from huoji.messages import Language
+from huoji.shop.money import format_money
+from huoji.shop.orders.view import OrderView
+from huoji.shop.refunds.model import Refund, RefundKind
+from huoji.shop.shop import Shop
+
+LISTED_ITEMS = 3
+
+
+def moment(shop: Shop, language: Language, when: datetime) -> str:
+    return WORDING.text(language, "moment", at=when.astimezone(shop.timezone))
+
+
+def items(language: Language, order: OrderView) -> str:
+    names = [f"{item.name} ×{item.quantity}" if item.quantity > 1 else item.name for item in order.items]
+    listed = WORDING.text(language, "comma").join(names[:LISTED_ITEMS])
+    if len(names) > LISTED_ITEMS:
+        return WORDING.text(language, "order.more_items", items=listed, count=len(names))
+    return listed or WORDING.text(language, "order.no_items")
+
+
+def order_line(language: Language, order: OrderView) -> str:
+    unpaid = order.status == "pending" and not order.paid
+    return WORDING.text(
+        language,
+        "order.line",
+        order=order.order_id,
+        items=items(language, order),
+        amount=format_money(order.paid, order.currency),
+        status=WORDING.text(language, f"order.status.{'unpaid' if unpaid else order.status}"),
+    )
+
+
+def order_card(shop: Shop, language: Language, order: OrderView) -> str:
+    lines = [order_line(language, order)]
+    for parcel in order.parcels:
+        carrier = f"{parcel.courier} {parcel.tracking_number}".strip()
+        lines.append(f"{WORDING.text(language, 'order.parcel', parcel=carrier)} {parcel.link}".strip())
+    if order.status == "shipped" and not any(parcel.tracking_number for parcel in order.parcels):
+        lines.append(WORDING.text(language, "order.no_tracking"))
+    lines += [refund_state(shop, language, refund) for refund in order.refunds[-1:]]
+    if order.known_at:
+        lines.append(WORDING.text(language, "order.as_of", moment=moment(shop, language, order.known_at)))
+    return "\n".join(lines)
+
+
+def working_days(shop: Shop, kind: RefundKind) -> str:
+    fewest, most = shop.refunds.working_days(kind)
+    return str(most) if fewest == most else f"{fewest}-{most}"
+
+
+def refund_state(shop: Shop, language: Language, refund: Refund) -> str:
+    """The one sentence for where a refund stands, whoever asks and whenever it is said."""
+    state: str = refund.status
+    if state == "awaiting_payment" and refund.kind == "cancel":
+        state = "cancelled_awaiting_payment"
+    elif state == "awaiting_return" and refund.return_tracking:
+        state = "return_on_its_way"
+    sentence = WORDING.text(
+        language,
+        f"refund.state.{state}",
+        order=refund.order_id,
+        amount=format_money(refund.amount, refund.currency),
+        reference=refund.reference,
+        days=working_days(shop, refund.kind),
+        address=refund.return_address,
+        tracking=refund.return_tracking,
+    )
+    if refund.amount < refund.requested and refund.counts:
+        requested = format_money(refund.requested, refund.currency)
+        sentence += WORDING.text(language, "refund.part", requested=requested)
+    return sentence

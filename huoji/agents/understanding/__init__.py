@@ -1,0 +1,1 @@
+"""Reads a message as commands. Nothing here changes anything."""

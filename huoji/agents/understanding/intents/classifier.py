@@ -1,0 +1,59 @@
+"""Reads what a message asks for, with no call to a chat model."""
+
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+import structlog
+
+from huoji.agents.understanding.intents.features import plain
+from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, Label, Reading
+from huoji.agents.understanding.intents.model import Model
+from huoji.agents.understanding.intents.options import OwnExamples
+from huoji.agents.understanding.intents.splitting import separate_requests
+from huoji.agents.understanding.intents.training import trained_model
+from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable
+
+SURE_FROM = 0.6
+
+log = structlog.get_logger()
+
+
+class IntentClassifier:
+    def __init__(self, by_terms: Model, by_meaning: tuple[Encoder, Model] | None) -> None:
+        self._by_terms = by_terms
+        self._by_meaning = by_meaning
+
+    @classmethod
+    async def load(cls, encoder: Encoder | None, cache_dir: Path, own_examples: OwnExamples) -> Self:
+        """Learns from the examples, or takes from `cache_dir` what was learned from the same ones."""
+        by_terms = await trained_model(None, cache_dir, own_examples)
+        if encoder is None:
+            return cls(by_terms, None)
+        try:
+            return cls(by_terms, (encoder, await trained_model(encoder, cache_dir, own_examples)))
+        except EncoderUnavailable as failure:
+            log.warning("Until the next start, intents are read without the encoder.", reason=str(failure))
+            return cls(by_terms, None)
+
+    async def classify(self, text: str) -> Reading:
+        """The whole message as one request."""
+        probabilities = await self._probabilities(plain(text))
+        # The intent first, or one that is spread over many labels would lose to one that is not.
+        by_intent: defaultdict[Intent, float] = defaultdict(float)
+        for label, probability in probabilities.items():
+            by_intent[INTENT_OF[label]] += probability
+        label = max(probabilities, key=lambda label: (by_intent[INTENT_OF[label]], probabilities[label]))
+        return Reading(text, label, probabilities[label], sure=probabilities[label] >= SURE_FROM)
+
+    async def read(self, text: str) -> list[Reading]:
+        """One reading, or one for each of the separate requests in the message."""
+        return await separate_requests(text, self.classify) or [await self.classify(text)]
+
+    async def _probabilities(self, text: str) -> dict[Label, float]:
+        if self._by_meaning:
+            encoder, model = self._by_meaning
+            with suppress(EncoderUnavailable):
+                return model.probabilities(text, (await encoder.embed([text]))[0])
+        return self._by_terms.probabilities(text, None)

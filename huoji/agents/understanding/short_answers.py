@@ -1,0 +1,71 @@
+"""Yes, no and a choice's number. Money hangs on these, so they are spelled out and not learned."""
+
+import re
+
+from huoji.text.normalizing import normalize
+
+LONGEST_NO = 40
+
+_YES = {"确认", "确定", "确认退款", "yes", "confirm", "yes confirm", "yes please", "confirm refund"}
+_NO = re.compile(
+    r"(?:(?:那|我|先|还是|暂时?)*(?:取消(?:退款)?|否|算|不(?:要|用|需要|想?退款?|确认)?)[了吧啦]* ?"
+    r"|(?:no|nope|cancel|never mind|don't|keep it|not now) ?)+(?:谢谢|thanks|thank you)?"
+)
+_AGREEMENT = {
+    *(
+        "好",
+        "好的",
+        "好啊",
+        "好吧",
+        "行",
+        "可以",
+        "要",
+        "要的",
+        "需要",
+        "是",
+        "是的",
+        "对",
+        "对的",
+        "嗯",
+        "嗯嗯",
+    ),
+    *("ok", "okay", "sure", "please", "yeah", "yep", "y", "alright", "go ahead"),
+}
+_BEGINS_LIKE_YES = re.compile(r"确认|确定|好的|是的|嗯|(?:yes|yeah|confirm|ok|okay|sure)\b")
+_NUMBER = re.compile(
+    r"(?:选第?|第|(?:the|number|option) )?(\w+?)(?:(?<=\d)(?:st|nd|rd|th))?"
+    r"(?:[个项笔单]|个订单| one| order)?(?:吧| please)?"
+)
+_COUNTED = ("123456789", "一二三四五六七八九", ("first", "second", "third", "fourth", "fifth"))
+
+
+def _bare(text: str) -> str:
+    """Without the punctuation that adds nothing. A question mark stays: 确认？ is a question."""
+    return " ".join(re.sub(r"[.,!~。、\"“”「」]", " ", normalize(text)).split())
+
+
+def is_yes(text: str) -> bool:
+    return _bare(text) in _YES
+
+
+def is_no(text: str) -> bool:
+    return len(text) <= LONGEST_NO and bool(_NO.fullmatch(_bare(text)))
+
+
+def agrees(text: str) -> bool:
+    """Enough to accept the offer of a person, and never enough for a refund."""
+    return _bare(text) in _YES | _AGREEMENT
+
+
+def resembles_yes(text: str) -> bool:
+    return agrees(text) or bool(_BEGINS_LIKE_YES.match(_bare(text)))
+
+
+def same_words(text: str, label: str) -> bool:
+    return _bare(text) == _bare(label)
+
+
+def chosen_number(text: str) -> int | None:
+    if not (match := _NUMBER.fullmatch(_bare(text))):
+        return None
+    return next((list(names).index(match[1]) + 1 for names in _COUNTED if match[1] in list(names)), None)

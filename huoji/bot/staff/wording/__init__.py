@@ -1,7 +1,0 @@
-"""What staff read on their phones."""
-
-from pathlib import Path
-
-from huoji.catalogue import Catalogue
-
-WORDING = Catalogue(Path(__file__).parent)

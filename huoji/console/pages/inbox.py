@@ -1,0 +1,106 @@
+"""The inbox: the queue, a conversation, and what is known of the customer."""
+
+from typing import Any
+
+from aiohttp import web
+from sqlalchemy import select
+
+from huoji.agents.memory.profile import read_profile
+from huoji.console.pages.settings import read_saved_replies
+from huoji.console.problem import Problem, found
+from huoji.console.queues import VIEWS, read_queue
+from huoji.console.routes import ID, Routes
+from huoji.console.thread import read_thread
+from huoji.console.visit import PAGE_SIZE, Visit, download
+from huoji.shop.identity.visitor import Visitor
+from huoji.shop.orders.model import SourceUnavailable
+from huoji.shop.orders.view import OrderView
+from huoji.shop.shop import Shop
+from huoji.shop.tickets.model import Ticket
+from huoji.store.conversations import Conversation, find_conversation
+from huoji.store.tables.messaging import attachments
+
+TICKETS_SHOWN = 8
+_PICTURE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
+
+routes = Routes()
+
+
+@routes.get("", "agent")
+async def inbox_page(visit: Visit) -> web.Response:
+    return await visit.page("inbox", ticket=None, conversation=None, **await _queue(visit))
+
+
+@routes.get("/tickets/{reference}", "agent")
+async def ticket_page(visit: Visit) -> web.Response:
+    ticket = found(await visit.core.shop.tickets.get(visit.part("reference")))
+    return await _desk(visit, ticket, await conversation_at(visit, ticket.conversation))
+
+
+@routes.get("/conversations/{key:[^/]+}", "agent")
+async def conversation_page(visit: Visit) -> web.Response:
+    key = visit.part("key")
+    conversation = found(await conversation_at(visit, key))
+    tickets = await visit.core.shop.tickets.listing(statuses=("waiting", "claimed"), conversation=key)
+    ticket = max(tickets, key=lambda each: (each.status == "claimed", each.kind == "handoff"), default=None)
+    return await _desk(visit, ticket, conversation)
+
+
+@routes.get(f"/attachments/{ID}", "agent")
+async def attachment(visit: Visit) -> web.Response:
+    """The sender chose its type and name. Only a photo is shown, and only ever as a picture."""
+    async with visit.core.database.read() as connection:
+        query = select(attachments).where(attachments.c.id == int(visit.part("id")))
+        kept = (await connection.execute(query)).first()
+    if kept is None or kept.content is None:
+        raise Problem("not_found", 404)
+    if kept.kind == "photo":
+        mime = kept.mime if kept.mime in _PICTURE_TYPES else _PICTURE_TYPES[0]
+        response = web.Response(body=kept.content, content_type=mime)
+    else:
+        response = download(kept.name or f"{kept.kind}-{kept.id}", kept.content)
+    response.headers["Content-Security-Policy"] = "default-src 'none'; sandbox"
+    return response
+
+
+async def conversation_at(visit: Visit, key: str | None) -> Conversation | None:
+    async with visit.core.database.read() as connection:
+        return await find_conversation(connection, key) if key else None
+
+
+async def _queue(visit: Visit) -> dict[str, Any]:
+    view, search = visit.query_choice("view", VIEWS), visit.query("q")[:200]
+    async with visit.core.database.read() as connection:
+        queue = await read_queue(connection, view, visit.staff.name, search, PAGE_SIZE + 1, visit.offset)
+    return {"queue": queue, "view": view, "views": VIEWS, "search": search}
+
+
+async def _desk(visit: Visit, ticket: Ticket | None, conversation: Conversation | None) -> web.Response:
+    shop = visit.core.shop
+    values = await _queue(visit)
+    values.update(thread=None, visitor=None, profile=[], others=[])
+    values["notes"] = await shop.tickets.notes(ticket.reference) if ticket else []
+    if conversation:
+        key = conversation.key
+        values["visitor"] = await shop.identity.visitor(
+            key.channel, conversation.sender, conversation.customer_id
+        )
+        values["others"] = await shop.tickets.listing(conversation=str(key), limit=TICKETS_SHOWN)
+    async with visit.core.database.read() as connection:
+        values["saved"] = await read_saved_replies(connection)
+        if conversation:
+            values["thread"] = await read_thread(connection, key, visit.query_number("before"))
+            values["profile"] = await read_profile(connection, key, conversation.customer_id)
+    # Orders may come from the shop's own system, which is not to be asked every few seconds.
+    values["orders"] = [] if visit.is_refresh else await _orders(shop, ticket, values["visitor"])
+    return await visit.page("inbox", ticket=ticket, conversation=conversation, **values)
+
+
+async def _orders(shop: Shop, ticket: Ticket | None, visitor: Visitor | None) -> list[OrderView] | None:
+    """The ticket's order, then the others that the customer may see. None when their system is down."""
+    try:
+        named = await shop.orders.get(ticket.order_id) if ticket and ticket.order_id else None
+        theirs = await shop.identity.orders(visitor) if visitor else []
+    except SourceUnavailable:
+        return None
+    return list({order.order_id: order for order in (named, *theirs) if order}.values())

@@ -1,0 +1,25 @@
+"""What the console says when it will not do something."""
+
+from typing import TypeVar
+
+from huoji.console.wording import WORDING
+from huoji.messages import Language
+
+Thing = TypeVar("Thing")
+
+
+class Problem(Exception):
+    """Nothing was changed. `key` is under `problem` in the catalogue, and `values` fill it in."""
+
+    def __init__(self, key: str, status: int = 422, /, **values: object) -> None:
+        super().__init__(key)
+        self.key, self.status, self.values = key, status, values
+
+    def in_words(self, language: Language) -> str:
+        return WORDING.text(language, f"problem.{self.key}", **self.values)
+
+
+def found(thing: Thing | None) -> Thing:
+    if thing is None:
+        raise Problem("not_found", 404)
+    return thing

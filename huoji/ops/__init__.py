@@ -1,0 +1,1 @@
+"""Looking after a deployment: doctor, backup and evaluation."""

@@ -1,0 +1,132 @@
+"""Puts a backup in the place of a shop's record and files: all of it, or nothing."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import ZipFile
+
+from alembic import command
+from sqlalchemy import Connection, MetaData, exists, inspect, select
+from sqlalchemy.exc import StatementError
+
+from huoji import clock
+from huoji.bot.home import Home
+from huoji.config.errors import SetupError
+from huoji.ops.backup import schema
+from huoji.ops.backup.archive import CONFIG, Manifest, file_member, table_member
+from huoji.ops.backup.in_use import is_served
+from huoji.ops.backup.rows import read_rows
+from huoji.ops.backup.saving import back_up, shop_files
+from huoji.store.database import Database, allow_long_transaction, upsert
+from huoji.store.migrations import alembic_config
+from huoji.store.tables import metadata
+from huoji.store.tables.shop import brakes, refunds
+
+
+@dataclass(frozen=True)
+class Restored:
+    replaced: Path | None
+    """A backup of what was there before."""
+    forgotten_refunds: list[tuple[str, str]]
+    """Reference and order number of each refund that only the replaced record had. Any pauses refunds."""
+
+
+async def restore(
+    home: Home, database: Database, archive: ZipFile, manifest: Manifest, *, replace: bool
+) -> Restored:
+    arriving = [name for name in manifest.files if not _is_same(archive, name, home.folder / name)]
+    leaving = [name for name in shop_files(home)[0] if name not in manifest.files]
+    leaving += [name for name in arriving if (home.folder / name).exists()]
+    async with database.read() as connection:
+        used = [each.name for each in metadata.sorted_tables if await connection.scalar(select(exists(each)))]
+    if (used or leaving) and not replace:
+        found = f"the record has {', '.join(used[:3])}" if used else f"{leaving[0]} differs from the backup"
+        raise SetupError(f"This shop is not empty: {found}. Stop `huoji serve` and add --replace.")
+    if await is_served(database):
+        raise SetupError("`huoji serve` is running on this shop. Stop every one, then restore.")
+    replaced = None
+    if used or leaving:
+        replaced = home.data / f"before-restore-{clock.now():%Y%m%d-%H%M%S-%f}.zip"
+        await back_up(home, database, replaced)
+
+    ledger = select(refunds.c.reference, refunds.c.order_id).order_by(refunds.c.id)
+    try:
+        with ExitStack() as files:
+            async with database.write() as connection:
+                before = (await connection.execute(ledger)).all()
+                await connection.run_sync(_load, archive, manifest)
+                kept = set(await connection.scalars(ledger))
+                if forgotten := [(reference, order) for reference, order in before if reference not in kept]:
+                    brake = {"name": "refunds", "staff": "huoji restore", "since": clock.now()}
+                    await connection.execute(upsert(connection, brakes).on_conflict_do_nothing(), brake)
+                # Before the commit, so that a failure of either undoes both.
+                files.enter_context(_swapped(home.folder, archive, leaving, arriving))
+    except (StatementError, OSError, KeyError, TypeError, ValueError) as error:
+        cause = getattr(error, "orig", error)
+        raise SetupError(f"Nothing was restored: {type(cause).__name__}: {cause}") from error
+    return Restored(replaced, forgotten)
+
+
+@contextmanager
+def made_a_shop(folder: Path, archive: ZipFile) -> Iterator[None]:
+    """A new folder gets the backup's huoji.toml, without which it cannot be opened, unless the rest fails."""
+    if (config := folder / CONFIG).exists():
+        yield
+        return
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        config.write_bytes(archive.read(file_member(CONFIG)))
+    except OSError as error:
+        raise SetupError(f"{folder} cannot be written: {error}") from error
+    try:
+        yield
+    except BaseException:
+        config.unlink()
+        raise
+
+
+def _is_same(archive: ZipFile, name: str, path: Path) -> bool:
+    size = archive.getinfo(file_member(name)).file_size
+    return (
+        path.is_file()
+        and path.stat().st_size == size
+        and path.read_bytes() == archive.read(file_member(name))
+    )
+
+
+def _load(connection: Connection, archive: ZipFile, manifest: Manifest) -> None:
+    """The tables are built as they were when the backup was made, filled, and then migrated."""
+    allow_long_transaction(connection)
+    schema.drop_tables(connection)
+    foreign = {*inspect(connection).get_table_names(), schema.VERSION_TABLE}
+    command.upgrade(alembic_config(connection), manifest.revision)
+    then = MetaData()
+    then.reflect(connection, only=lambda name, _: name not in foreign)
+    if odd := then.tables.keys() ^ manifest.rows.keys():
+        raise ValueError(f"the backup and its schema disagree about the table {min(odd)}")
+    with schema.triggers_off(connection, then.sorted_tables):
+        for table in then.sorted_tables:
+            with archive.open(table_member(table.name)) as member:
+                if (count := read_rows(connection, table, member)) != manifest.rows[table.name]:
+                    raise ValueError(f"{table.name} has {count} rows of {manifest.rows[table.name]}")
+            schema.set_counter(connection, table, manifest.counters)
+    command.upgrade(alembic_config(connection), "head")
+
+
+@contextmanager
+def _swapped(folder: Path, archive: ZipFile, leaving: list[str], arriving: list[str]) -> Iterator[None]:
+    """An error inside puts every file back."""
+    with tempfile.TemporaryDirectory() as aside, ExitStack() as undo:
+        for number, name in enumerate(leaving):
+            shutil.move(folder / name, kept := Path(aside, str(number)))
+            undo.callback(shutil.move, kept, folder / name)
+        for name in arriving:
+            (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(file_member(name)) as member, path.open("xb") as file:
+                undo.callback(path.unlink)
+                shutil.copyfileobj(member, file)
+        yield
+        undo.pop_all()

@@ -1,0 +1,149 @@
+"""Checks of the settings, the port and the storage."""
+
+import asyncio
+import errno
+import os
+from datetime import timedelta
+from difflib import get_close_matches
+
+import aiohttp
+from redis.asyncio import Redis
+from redis.exceptions import RedisError
+from sqlalchemy import func, select
+
+from huoji import clock
+from huoji.config.settings import Settings
+from huoji.ops.backup.schema import known_revisions
+from huoji.ops.doctor.findings import Finding, Findings, Patient
+from huoji.ops.doctor.record import read_record, revision_of
+from huoji.staff.alerts import standing_in
+from huoji.store.tables.messaging import inbox, outbox
+
+ANSWER_SECONDS = 10
+STUCK_AFTER = timedelta(minutes=5)
+RECENTLY = timedelta(days=7)
+_OURS = ("HUOJI_", "WECHAT_", "TELEGRAM_")
+
+
+async def settings(patient: Patient) -> Findings:
+    home = patient.home
+    yield Finding("ok", f"{home.config.name}, in {home.folder}")
+    known = [*(name.upper() for name in Settings.model_fields), "HUOJI_SHOP"]
+    for name in sorted(os.environ):
+        if name.startswith(_OURS) and name not in known:
+            guess = "".join(f" Did you mean {each}?" for each in get_close_matches(name, known, 1))
+            yield Finding("warning", f"{name} is not a setting, and is ignored.{guess}")
+    secrets = home.folder / ".env"
+    if os.name == "posix" and secrets.is_file() and secrets.stat().st_mode & 0o007:
+        yield Finding("warning", f"Every user of this machine may open .env. Run: chmod 600 {secrets}")
+    if not home.settings.huoji_rate_limits:
+        yield Finding("warning", "HUOJI_RATE_LIMITS=off is for benchmarks. Remove it.")
+    nearest = next(folder for folder in (home.data, *home.data.parents) if os.path.exists(folder))  # noqa: PTH110, ASYNC240
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        yield Finding("failed", f"{home.data} cannot be written. Name another folder in HUOJI_DATA_DIR.")
+
+
+async def port(patient: Patient) -> Findings:
+    settings = patient.home.settings
+    place = f"{settings.huoji_host}:{settings.huoji_port}"
+    try:
+        server = await asyncio.get_running_loop().create_server(
+            asyncio.Protocol, settings.huoji_host, settings.huoji_port
+        )
+    except OSError as error:
+        local = settings.model_copy(update={"huoji_public_url": None}).public_url
+        if error.errno == errno.EADDRINUSE and await _says_ok(f"{local}/healthz"):
+            yield Finding("ok", f"{place} answers as `huoji serve` does")
+        else:
+            yield Finding(
+                "failed", f"Cannot listen on {place} ({error.strerror}). Change HUOJI_PORT or HUOJI_HOST."
+            )
+    else:
+        server.close()
+        yield Finding("ok", f"{place} is free")
+
+
+async def database(patient: Patient) -> Findings:
+    async with read_record(patient.home) as connection:
+        if not connection or not (revision := await connection.run_sync(revision_of)):
+            yield Finding("ok", "Empty so far. The first start makes the tables.")
+            return
+        revisions = known_revisions()
+        if revision not in revisions:
+            yield Finding("failed", "It was written by a newer Huoji. Upgrade this one.")
+            return
+        if revision != revisions[0]:
+            yield Finding(
+                "warning", "It is from an older Huoji. The next start migrates it: back it up first."
+            )
+            return
+        yield Finding("ok", "SQLite" if connection.dialect.name == "sqlite" else "PostgreSQL")
+        now = clock.now()
+        troubles = {
+            "Messages that have waited over five minutes: {}. Is a process with a worker running?": (
+                (inbox.c.status == "waiting") & (inbox.c.received_at < now - STUCK_AFTER)
+            ),
+            "Messages set aside in the last week: {}. See `huoji tickets list`, and the log.": (
+                (inbox.c.status == "set_aside") & (inbox.c.received_at > now - RECENTLY)
+            ),
+            "Replies or notices given up in the last week: {}. The log says why.": (
+                (outbox.c.status == "failed") & (outbox.c.created_at > now - RECENTLY)
+            ),
+        }
+        for words, condition in troubles.items():
+            if count := await connection.scalar(select(func.count()).where(condition)):
+                yield Finding("warning", words.format(count))
+        # Only the running bot meets a rival poller, a refused callback or a robot's wrong key.
+        for alert in (await standing_in(connection)).values():
+            yield Finding("warning", f"Not over yet: {' '.join(alert.split())}")
+
+
+async def redis(patient: Patient) -> Findings:
+    settings = patient.home.settings
+    if not settings.redis_url:
+        yield Finding("off", "Only several processes need REDIS_URL.")
+        return
+    try:
+        async with Redis.from_url(
+            settings.redis_url, socket_connect_timeout=ANSWER_SECONDS, socket_timeout=ANSWER_SECONDS
+        ) as client:
+            await client.ping()
+    except (RedisError, OSError, ValueError) as error:
+        yield Finding("failed", f"{str(error).rstrip('.')}. Check REDIS_URL, and that the server runs.")
+    else:
+        yield Finding("ok", "It answers")
+
+
+async def qdrant(patient: Patient) -> Findings:
+    settings = patient.home.settings
+    if not settings.qdrant_url:
+        yield Finding("off", "The built-in index is used.")
+        return
+    from qdrant_client import AsyncQdrantClient
+    from qdrant_client.http.exceptions import ApiException
+
+    client = AsyncQdrantClient(
+        settings.qdrant_url,
+        api_key=settings.qdrant_api_key,
+        timeout=ANSWER_SECONDS,
+        check_compatibility=False,
+    )
+    try:
+        await client.get_collections()
+    except ApiException as error:
+        cause = f"HTTP {code}" if (code := getattr(error, "status_code", None)) else "No proper answer"
+        yield Finding("failed", f"{cause}. Check QDRANT_URL and QDRANT_API_KEY, and that the server runs.")
+    else:
+        yield Finding("ok", "It answers")
+    finally:
+        await client.close()
+
+
+async def _says_ok(url: str) -> bool:
+    try:
+        async with aiohttp.request(
+            "GET", url, allow_redirects=False, timeout=aiohttp.ClientTimeout(ANSWER_SECONDS)
+        ) as response:
+            return await response.content.read(8) == b"ok"
+    except (aiohttp.ClientError, TimeoutError):
+        return False

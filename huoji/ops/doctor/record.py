@@ -1,0 +1,50 @@
+"""The shop's real record, for reading: neither made nor migrated."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from sqlalchemy import Connection, column, inspect, select, table
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from huoji.bot.home import Home
+from huoji.config.errors import SetupError
+from huoji.ops.backup.schema import VERSION_TABLE
+from huoji.store.database import Database, is_outage
+
+
+@asynccontextmanager
+async def read_record(home: Home) -> AsyncIterator[AsyncConnection | None]:
+    """None if there is no SQLite file yet. Raises `SetupError` if the record cannot be read."""
+    url = home.settings.database_url
+    try:
+        database = Database(url) if url else Database.in_file(home.data / "huoji.db")
+    except (ArgumentError, ValueError):
+        raise SetupError("DATABASE_URL must look like postgresql://user:password@host/name") from None
+    try:
+        if database.is_sqlite and not _exists(database):
+            yield None
+        else:
+            async with database.read() as connection:
+                yield connection
+    except Exception as error:
+        if not (is_outage(error) or isinstance(error, DBAPIError)):
+            raise
+        advice = "Check DATABASE_URL, and that the server runs"
+        if database.is_sqlite:
+            advice = f"If {database.url.database} is damaged, move it away and restore a backup"
+        cause = getattr(error, "orig", error)
+        raise SetupError(f"The database cannot be read: {str(cause) or 'no answer'}. {advice}.") from error
+    finally:
+        await database.close()
+
+
+def revision_of(connection: Connection) -> str | None:
+    if not inspect(connection).has_table(VERSION_TABLE):
+        return None
+    return connection.scalar(select(table(VERSION_TABLE, column("version_num"))))
+
+
+def _exists(database: Database) -> bool:
+    return Path(database.url.database or "").is_file()

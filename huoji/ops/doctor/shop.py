@@ -1,0 +1,127 @@
+"""Checks of what the shop brings: documents, orders, rules and tools."""
+
+import asyncio
+import csv
+from contextlib import suppress
+from dataclasses import replace
+
+from sqlalchemy import select
+
+from huoji.bot.home import Home
+from huoji.bot.new_shop import SAMPLES
+from huoji.bot.own_tools import load_own_tools
+from huoji.bot.searching import open_knowledge
+from huoji.config.errors import SetupError
+from huoji.files import UnreadableFile
+from huoji.integrations.order_files.folder import read_order_file
+from huoji.integrations.order_files.reading import SUFFIXES
+from huoji.ops.doctor.findings import Finding, Findings, Patient
+from huoji.ops.doctor.record import read_record
+from huoji.shop.orders.model import SourceUnavailable
+from huoji.staff.watching import NO_SUCH_ORDER
+from huoji.store.tables.orders import order_versions
+
+# Above these, a rule no longer limits anything.
+_LOOSE_ABOVE = {"return_window_days": 3650, "max_data_age_hours": 24 * 365, "per_customer": 99}
+
+
+async def documents(patient: Patient) -> Findings:
+    home = patient.home
+    unshared = replace(patient.scratch.home, folder=home.folder)
+    async with open_knowledge(unshared, patient.scratch.database, None) as knowledge:
+        report = await knowledge.sync()
+    if report.added:
+        yield Finding("ok", f"{len(report.added)} can be read")
+    else:
+        yield Finding(
+            "warning", f"{home.folder / 'knowledge'} has no documents. Add some, there or in the console."
+        )
+    for name, reason in sorted(report.unreadable.items()):
+        yield Finding("warning", f"{name} is left out: {reason}")
+    if (procedure := home.config.complaints.procedure) and procedure not in report.added:
+        yield Finding("warning", f"[complaints] procedure names {procedure}, which is not in knowledge/.")
+
+
+async def orders(patient: Patient) -> Findings:
+    home = patient.home
+    if home.config.orders.api_url:
+        try:
+            await patient.scratch.shop.orders.source.get(NO_SUCH_ORDER)
+        except SourceUnavailable as error:
+            yield Finding("failed", f"{error}. Check [orders] api_url and HUOJI_ORDER_API_TOKEN.")
+        else:
+            yield Finding("ok", "The order system answers")
+    else:
+        numbers, problems = await asyncio.to_thread(_read_exports, home)
+        for problem in problems:
+            yield Finding("warning", problem)
+        numbers |= await _imported_numbers(home)
+        if not numbers:
+            yield Finding(
+                "warning", "There are none. Run `huoji orders import FILE`, or set [orders] api_url."
+            )
+            return
+        made_up = await asyncio.to_thread(_sample_numbers)
+        if numbers <= made_up:
+            yield Finding("ok", "Only a sample's made-up orders")
+            return
+        yield Finding("ok", "Imported from files")
+    for finding in _unfit_for_real_orders(home):
+        yield finding
+
+
+async def rules(patient: Patient) -> Findings:
+    options = patient.home.config.refunds
+    if options.require_return and options.delivered != "refuse" and not options.return_address.strip():
+        yield Finding(
+            "warning", "There is no address to send returns to. Set return_address under [refunds]."
+        )
+
+
+async def tools(patient: Patient) -> Findings:
+    if loaded := await asyncio.to_thread(load_own_tools, patient.home):
+        yield Finding("ok", ", ".join(tool.name for tool in loaded))
+        if not patient.home.settings.huoji_model:
+            yield Finding("warning", "Only a model calls tools. Set HUOJI_MODEL.")
+
+
+def _unfit_for_real_orders(home: Home) -> list[Finding]:
+    config, findings = home.config, []
+    if config.web.show_sample_orders:
+        text = "The orders are real, and show_sample_orders is for made-up ones. Remove it from [web]."
+        findings.append(Finding("warning", text))
+    loose = [name for name, most in _LOOSE_ABOVE.items() if getattr(config.refunds, name) > most]
+    if config.refunds.automatic_on_proof:
+        loose.append("automatic_on_proof")
+    if loose:
+        text = f"The orders are real, and [refunds] is as loose as a sample's. Reconsider {', '.join(loose)}."
+        findings.append(Finding("warning", text))
+    return findings
+
+
+def _read_exports(home: Home) -> tuple[set[str], list[str]]:
+    config, numbers, problems = home.config, set[str](), []
+    for path in sorted((home.folder / config.importing.folder).glob("[!.~]*")):
+        if path.suffix.lower() in SUFFIXES:
+            try:
+                found, _ = read_order_file(
+                    path, config.importing, currency=config.currency, zone=config.time_zone
+                )
+                numbers.update(order.order_id for order in found)
+            except (OSError, UnreadableFile) as error:
+                problems.append(f"{path.name} is not imported: {error}")
+    return numbers, problems
+
+
+async def _imported_numbers(home: Home) -> set[str]:
+    """More of them than the samples have, if there are."""
+    with suppress(SetupError):  # The database has a check of its own.
+        async with read_record(home) as connection:
+            if connection:
+                return set(await connection.scalars(select(order_versions.c.order_id).distinct().limit(1000)))
+    return set()
+
+
+def _sample_numbers() -> set[str]:
+    exports = (path.read_text("utf-8").splitlines() for path in SAMPLES.glob("*/orders/*.csv"))
+    return {row["order_id"] for lines in exports for row in csv.DictReader(lines)}

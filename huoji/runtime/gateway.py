@@ -1,0 +1,101 @@
+"""The core's side of the ports that channels are handed."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+import structlog
+
+from huoji import clock
+from huoji.messages import Incoming, Packer, Receipt
+from huoji.runtime.pacing import Pacer
+from huoji.runtime.signals import Signals
+from huoji.store import collecting, inbox
+from huoji.store.batching import Batched
+from huoji.store.collecting import Collection
+from huoji.store.database import Database, despite_outages
+from huoji.store.shared_values import SharedValues
+
+POLL_SECONDS = 0.2
+YIELD_TO_A_PUSH = timedelta(milliseconds=250)
+
+log = structlog.get_logger()
+
+
+class RecordGateway:
+    def __init__(self, database: Database, signals: Signals) -> None:
+        self._database = database
+        self._signals = signals
+        self._accept = Batched(database, inbox.accept)
+        self._collect = Batched(database, collecting.collect)
+        self._confirm = despite_outages(Batched(database, collecting.confirm).__call__)
+        self._doubt = despite_outages(Batched(database, inbox.doubt_responses).__call__)
+        self.on_arrival: Callable[[Incoming], None] = lambda _: None
+        self._waiters: dict[int, set[asyncio.Event]] = defaultdict(set)
+        self._watching: asyncio.Task[None] | None = None
+
+    async def submit(self, message: Incoming) -> Receipt:
+        self.on_arrival(message)
+        receipt = await self._accept(message)
+        self._signals.ring("inbox")
+        return receipt
+
+    async def wait(self, receipt: Receipt, until: datetime) -> bool:
+        ended = asyncio.Event()
+        self._waiters[receipt.id].add(ended)
+        if self._watching is None or self._watching.done():
+            self._watching = asyncio.create_task(self._watch())
+        try:
+            async with asyncio.timeout(clock.seconds_until(until)):
+                return await ended.wait()
+        except TimeoutError:
+            return False
+        finally:
+            self._waiters[receipt.id].remove(ended)
+            if not self._waiters[receipt.id]:
+                del self._waiters[receipt.id]
+
+    async def collect(self, receipt: Receipt, pack: Packer, *, can_send: bool = False) -> str:
+        # Replies should arrive in order, but a push that is bound to fail must not leave silence.
+        patience = clock.now() + YIELD_TO_A_PUSH
+        collection = Collection(receipt, pack, "follow" if can_send else "wait")
+        with self._signals.listen("activity") as bell:
+            while (body := await self._collect(collection)) is None:
+                await bell.wait(clock.seconds_until(patience))
+                if clock.now() >= patience:
+                    collection = Collection(receipt, pack, "overtake")
+        return body
+
+    async def confirm(self, receipt: Receipt) -> None:
+        await self._confirm(receipt)
+        self._signals.ring("outbox")
+        self._signals.ring("activity")
+
+    async def doubt(self, message: Incoming) -> None:
+        await self._doubt(message)
+
+    async def _watch(self) -> None:
+        """One query serves everyone who is waiting."""
+        with self._signals.listen("activity") as bell:
+            while self._waiters:
+                try:
+                    async with self._database.read() as connection:
+                        answered = await inbox.answered(connection, list(self._waiters))
+                except Exception as error:
+                    log.warning("Could not look for finished turns", error=repr(error))
+                    answered = ()
+                for receipt_id in answered:
+                    for ended in self._waiters.get(receipt_id, ()):
+                        ended.set()
+                await bell.wait(POLL_SECONDS)
+
+
+class ChannelState(SharedValues):
+    def __init__(self, database: Database, pacer: Pacer, channel: str) -> None:
+        super().__init__(database, channel)
+        self._pacer = pacer
+        self._channel = channel
+
+    async def pace(self, name: str, limit: int, seconds: int) -> float:
+        return await self._pacer.pace(f"{self._channel}:{name}", limit, seconds)

@@ -1,0 +1,97 @@
+"""Tells staff once that something is wrong, and once that it is over, however many processes notice."""
+
+import secrets
+from collections.abc import Collection, Mapping
+
+import structlog
+from sqlalchemy import delete, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from huoji import clock
+from huoji.bot.logs import SHORTEST_SECRET
+from huoji.bot.records import Records
+from huoji.config.settings import Settings
+from huoji.staff.news import Newsroom
+from huoji.staff.posts import clip
+from huoji.staff.wording import WORDING
+from huoji.store.database import upsert
+from huoji.store.tables.messaging import shared_state
+
+SCOPE = "alerts"
+FAILED_ATTEMPTS = 4
+"""So many failures in a row of one outbox row are no longer bad luck."""
+LONGEST_PROBLEM = 400
+_BRAKES = ("paused_bot", "paused_refunds")
+
+log = structlog.get_logger()
+
+
+async def standing_in(connection: AsyncConnection) -> dict[str, str]:
+    """What staff were told, for each subject that has not recovered."""
+    query = select(shared_state.c.name, shared_state.c.value).where(shared_state.c.scope == SCOPE)
+    return {row.name: row.value for row in await connection.execute(query)}
+
+
+class Alerts:
+    """A subject is a kind, such as `webhook`, or a kind and a name, such as `channel:wechat`."""
+
+    def __init__(self, records: Records, newsroom: Newsroom) -> None:
+        self._records = records
+        self._newsroom = newsroom
+
+    async def standing(self) -> dict[str, str]:
+        async with self._records.database.read() as connection:
+            return await standing_in(connection)
+
+    async def report(self, findings: Mapping[str, str | None]) -> bool:
+        """Takes each subject's problem, or None where it is well. Returns whether any of it was news."""
+        standing = await self.standing()
+        changed = {name: found for name, found in findings.items() if (found is None) == (name in standing)}
+        return any([await self._turn(subject, problem) for subject, problem in changed.items()])
+
+    async def follow_brakes(self) -> bool:
+        paused = await self._records.shop.brakes.paused()
+        by = {f"paused_{brake}": pause.staff for brake, pause in paused.items()}
+        return await self.report(dict.fromkeys(_BRAKES) | by)
+
+    async def forget_all_but(self, subjects: Collection[str]) -> None:
+        """What was taken out of the settings while it failed will never recover."""
+        if gone := (await self.standing()).keys() - {*subjects, *_BRAKES}:
+            async with self._records.database.write() as connection:
+                await connection.execute(
+                    delete(shared_state).where(shared_state.c.scope == SCOPE, shared_state.c.name.in_(gone))
+                )
+
+    async def _turn(self, subject: str, problem: str | None) -> bool:
+        text = self._worded(subject, problem)
+        row = {"scope": SCOPE, "name": subject}
+        async with self._records.database.write() as connection:
+            change = (
+                delete(shared_state).filter_by(**row)
+                if problem is None
+                else upsert(connection, shared_state).values(**row, value=text).on_conflict_do_nothing()
+            )
+            if await connection.scalar(change.returning(shared_state.c.name)) is None:
+                return False  # another process was first
+            await self._newsroom.broadcast(connection, text, f"alert:{secrets.token_hex(8)}")
+        log.warning("Staff alert", subject=subject, over=problem is None)
+        self._records.signals.ring("outbox")
+        return True
+
+    def _worded(self, subject: str, problem: str | None) -> str:
+        home = self._records.home
+        language, at = home.config.language, clock.now().astimezone(home.config.time_zone)
+        kind, _, name = subject.partition(":")
+        state = "up" if problem is None else "down"
+        if f"alert.{kind}.{state}" in WORDING.entries[language]:
+            text = WORDING.text(language, f"alert.{kind}.{state}", at=at)
+        else:
+            named = WORDING.text(language, f"alert.subject.{kind}", name=name)
+            text = WORDING.text(language, f"alert.{state}", at=at, subject=named)
+        return f"{text}\n{clip(without_secrets(problem or '', home.settings), LONGEST_PROBLEM)}".strip()
+
+
+def without_secrets(text: str, settings: Settings) -> str:
+    for secret in sorted(settings.secrets(), key=len, reverse=True):
+        text = text.replace(secret, "[secret]") if len(secret) >= SHORTEST_SECRET else text
+    return text

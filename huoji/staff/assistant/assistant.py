@@ -1,0 +1,86 @@
+"""One question from staff, one answer. Code answers what it fully understands; a model gets the rest."""
+
+import asyncio
+from dataclasses import replace
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from huoji import clock
+from huoji.agents.models import ModelUnavailable
+from huoji.messages import Language
+from huoji.shop.orders.model import SourceUnavailable
+from huoji.staff.assistant.answer import Answer
+from huoji.staff.assistant.lookups import Lookups
+from huoji.staff.assistant.statistics import count
+from huoji.staff.assistant.tallies import Tally, read_tally
+from huoji.staff.assistant.wording import say
+from huoji.text.language import detect_language
+
+if TYPE_CHECKING:
+    from huoji.bot.core import Core
+
+MAX_QUESTION_LENGTH = 500
+
+
+class StaffAssistant:
+    """It only reads. The caller has checked that staff are asking."""
+
+    def __init__(self, core: "Core") -> None:
+        self._core = core
+
+    async def ask(self, question: str, language: Language | None = None) -> Answer:
+        """Without `language`, it answers in that of the question."""
+        question = question.replace("\0", "").encode(errors="replace").decode().strip()
+        language = language or detect_language(question, self._core.home.config.language) or "zh"
+        if len(question) > MAX_QUESTION_LENGTH:
+            return Answer(say(language, "too_long", limit=MAX_QUESTION_LENGTH))
+        if question.lower().lstrip("/") in ("", "start", "help", "帮助"):
+            return Answer(say(language, "help"))
+        try:
+            return await self._answer(question, language)
+        except SourceUnavailable:
+            return Answer(say(language, "orders_unreachable"))
+
+    async def _answer(self, question: str, language: Language) -> Answer:
+        core = self._core
+        lookups = Lookups(core, language)
+        if found := await lookups.by_number(question):
+            return found
+        tally = read_tally(question, clock.now().astimezone(core.shop.timezone).date())
+        if tally and not tally.not_understood:
+            return await count(core, tally, language)
+        if found := await lookups.by_name(question):
+            return found
+        if core.models is None:
+            return await self._nearest(question, tally, language)
+        # It is slow to load, and a shop without a model never needs it.
+        await asyncio.to_thread(import_module, "sqlglot")
+        from huoji.staff.assistant.free_questions import answer_with_sql
+
+        try:
+            queried = await answer_with_sql(core, core.models, question, language)
+        except ModelUnavailable:
+            nearest = await self._nearest(question, tally, language)
+            return replace(nearest, text=f"{say(language, 'query.no_model')}\n{nearest.text}")
+        return queried or await self._nearest(question, tally, language)
+
+    async def _nearest(self, question: str, tally: Tally | None, language: Language) -> Answer:
+        if found := await Lookups(self._core, language).by_detail(question):
+            return found
+        findings = await self._core.knowledge.search(question, internal=True, limit=3)
+        if tally and (tally.wants_a_figure or not findings.answerable):
+            return await count(self._core, tally, language)
+        hits = findings.hits if findings.answerable else findings.near
+        if not hits:
+            return Answer(f"{say(language, 'nothing')}\n{say(language, 'help')}")
+        passages = (
+            say(
+                language,
+                "documents.internal" if hit.internal else "documents.public",
+                source=" > ".join((hit.source, *hit.headings[-1:])),
+                text=hit.text,
+            )
+            for hit in hits
+        )
+        heading = say(language, "documents.found" if findings.answerable else "documents.near")
+        return Answer("\n\n".join((heading, *passages)))

@@ -1,0 +1,51 @@
+"""One thing that somebody did in a staff chat, stored until it has been dealt with."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import update
+
+from huoji.messages import Undeliverable
+from huoji.runtime.sender import Courier
+from huoji.store.database import Database
+from huoji.store.tables.messaging import outbox
+
+DEEDS = "staff-deed"
+QUESTIONS = "staff-question"
+
+
+class Deed(BaseModel, frozen=True):
+    key: str
+    """The same for every redelivery of its update."""
+    chat: int
+    message: int
+    user: int | None
+    """None for an anonymous sender."""
+    name: str
+    verb: str
+    """A command's or a button's name, or `say`, `ask`, `edit` or `attach` for what has none."""
+    reference: str = ""
+    text: str = ""
+    press: str | None = None
+    """The id of a button's press, which wants an answer."""
+
+
+def courier_of(database: Database, handle: Callable[[Deed], Awaitable[None]]) -> Courier:
+    """A deed that is done is emptied: it may quote a customer, and it must not be done again."""
+
+    async def courier(payload: Mapping[str, Any]) -> None:
+        if "verb" in payload:
+            deed = Deed.model_validate(payload)
+            try:
+                await handle(deed)
+            except Undeliverable:
+                await empty(deed)
+                raise
+            await empty(deed)
+
+    async def empty(deed: Deed) -> None:
+        async with database.write() as connection:
+            await connection.execute(update(outbox).where(outbox.c.once_key == deed.key).values(payload={}))
+
+    return courier

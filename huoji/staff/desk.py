@@ -1,0 +1,191 @@
+"""Does what staff asked for from Telegram, if they may, and tells them when it could not be done."""
+
+from contextlib import suppress
+from functools import partial
+
+import structlog
+from telegram import Bot
+from telegram.constants import CallbackQueryLimit
+from telegram.error import TelegramError
+
+from huoji.bot.handoff import reply_as_staff
+from huoji.bot.records import Records
+from huoji.shop.brakes import Brake
+from huoji.shop.money import BadAmount, parse_amount
+from huoji.shop.orders.model import SourceUnavailable
+from huoji.shop.refusal import Refusal
+from huoji.staff.alerts import Alerts
+from huoji.staff.deeds import Deed
+from huoji.staff.news import News, Newsroom
+from huoji.staff.posts import clip, is_ticket
+from huoji.staff.receipts import follow_reply, reply_key
+from huoji.staff.wording import WORDING
+from huoji.store.database import is_outage
+from huoji.store.shared_values import SharedValues
+
+TICKET_VERBS = ("claim", "back", "close", "takeover", "note")
+REFUND_VERBS = ("approve", "decline", "stopped", "returned", "paid")
+ADMIN_VERBS = (*REFUND_VERBS, "takeover", "pause", "resume")
+_BRAKES: dict[str, Brake] = {
+    "bot": "bot",
+    "机器人": "bot",
+    "refunds": "refunds",
+    "refund": "refunds",
+    "退款": "refunds",
+}
+
+log = structlog.get_logger()
+
+
+class Desk:
+    def __init__(
+        self, records: Records, bot: Bot, newsroom: Newsroom, alerts: Alerts, notes: SharedValues
+    ) -> None:
+        self._records = records
+        self._shop = records.shop
+        self._options = records.home.config.staff
+        self._bot = bot
+        self._newsroom = newsroom
+        self._alerts = alerts
+        self._notes = notes
+        self._words = partial(WORDING.text, records.home.config.language)
+
+    async def handle(self, deed: Deed) -> None:
+        answer = await self._outcome(deed)
+        if deed.press and await self._toast(deed.press, answer):
+            answer = None
+        if answer:
+            news = News(kind="words", reference=deed.reference, text=answer, reply_to=deed.message)
+            async with self._records.database.write() as connection:
+                await self._newsroom.post(connection, news, deed.key, [deed.chat])
+        self._records.signals.ring("outbox")
+
+    async def _outcome(self, deed: Deed) -> str | None:
+        """What to tell whoever asked. None when the post that follows the change says it all."""
+        try:
+            return await self._do(deed)
+        except Refusal as refusal:
+            return self._words(f"refusal.{refusal.code}")
+        except BadAmount:
+            return self._words("refusal.bad_amount")
+        except SourceUnavailable:
+            return self._words("answer.orders_unavailable")
+        except Exception as error:
+            if is_outage(error):
+                raise
+            # Tried again and again, it would hold up everything else about its ticket.
+            log.exception("A staff action failed", verb=deed.verb)
+            return self._words("answer.failed")
+
+    async def _do(self, deed: Deed) -> str | None:
+        words, verb = self._words, deed.verb
+        is_admin = deed.user in self._options.telegram_admin_ids
+        if deed.user is None:
+            return words("answer.anonymous")
+        if verb == "id":
+            return words("ids" if deed.chat > 0 else "ids_in_group", user=deed.user, chat=deed.chat)
+        if not is_admin and deed.user not in self._options.telegram_ids:
+            return words("answer.not_listed", user=deed.user)
+        if verb in ADMIN_VERBS and not is_admin:
+            return words("answer.admins_only")
+        if verb in TICKET_VERBS:
+            if not is_ticket(deed.reference):
+                return words("answer.which_ticket", verb=verb)
+            return await self._change_ticket(deed, await self._name_of(deed), is_admin)
+        if verb in REFUND_VERBS:
+            if not deed.reference or is_ticket(deed.reference):
+                return words("answer.which_refund", verb=verb)
+            await self._change_refund(deed, await self._name_of(deed))
+            return self._confirmation(deed)
+        if deed.press:
+            return words("answer.unknown_button")
+        match verb:
+            case "say":
+                return await self._say(deed)
+            case "pause" | "resume":
+                return await self._brake(deed)
+            case "status":
+                return await self._status()
+            case "edit":
+                return words("answer.edited")
+            case "attach":
+                return words("answer.text_only")
+        return words("help")
+
+    async def _say(self, deed: Deed) -> str | None:
+        if not is_ticket(deed.reference):
+            return self._words("answer.not_a_ticket")
+        staff = await self._name_of(deed)
+        await reply_as_staff(self._records, deed.reference, staff, deed.text, once_key=reply_key(deed.key))
+        async with self._records.database.write() as connection:
+            await follow_reply(connection, deed)
+        return None
+
+    async def _change_ticket(self, deed: Deed, staff: str, is_admin: bool) -> str | None:
+        tickets, reference = self._shop.tickets, deed.reference
+        match deed.verb:
+            case "claim":
+                await tickets.claim(reference, staff)
+            case "back":
+                await tickets.hand_back(reference, staff, as_admin=is_admin)
+            case "close":
+                await tickets.close(reference, staff, as_admin=is_admin)
+            case "note":
+                await tickets.add_note(reference, staff, deed.text)
+                return self._words("answer.done")
+            case "takeover":
+                if (ticket := await tickets.get(reference)) is None:
+                    return self._words("refusal.no_such_ticket")
+                await tickets.take_over(ticket.conversation or "", staff)
+        return self._confirmation(deed)
+
+    async def _change_refund(self, deed: Deed, staff: str) -> None:
+        refunds = self._shop.refunds
+        if deed.verb == "approve":
+            refund = await refunds.get(deed.reference)
+            amount = parse_amount(deed.text, refund.currency) if refund and deed.text else None
+            await refunds.approve(deed.reference, staff, amount=amount)
+            return
+        change = {
+            "decline": refunds.decline,
+            "stopped": refunds.mark_stopped,
+            "returned": refunds.mark_returned,
+            "paid": refunds.mark_paid,
+        }[deed.verb]
+        await change(deed.reference, staff, note=deed.text)
+
+    async def _brake(self, deed: Deed) -> str | None:
+        if (brake := _BRAKES.get(deed.text.lower())) is None:
+            return self._words("answer.which_brake", verb=deed.verb)
+        if deed.verb == "pause":
+            await self._shop.brakes.pause(brake, await self._name_of(deed))
+        else:
+            await self._shop.brakes.resume(brake)
+        return self._confirmation(deed) if await self._alerts.follow_brakes() else await self._status()
+
+    async def _status(self) -> str:
+        statuses = [ticket.status for ticket in await self._shop.tickets.queue()]
+        refunds = await self._shop.refunds.listing(statuses=["awaiting_approval"])
+        counts = {status: statuses.count(status) for status in ("waiting", "claimed")}
+        await self._alerts.follow_brakes()
+        running = [] if await self._shop.brakes.paused() else [self._words("status.running")]
+        standing = (await self._alerts.standing()).values()
+        return "\n".join([self._words("status.queue", refunds=len(refunds), **counts), *running, *standing])
+
+    def _confirmation(self, deed: Deed) -> str | None:
+        sees_the_post = deed.chat < 0 or deed.chat in self._newsroom.chats
+        return None if sees_the_post else self._words("answer.done")
+
+    async def _name_of(self, deed: Deed) -> str:
+        """As first seen, since tickets are held by name. The id keeps namesakes apart."""
+        name = f"{clip(deed.name, 30)} ({deed.user})"
+        return str(await self._notes.update(f"name:{deed.user}", lambda known: known or name))
+
+    async def _toast(self, press: str, answer: str | None) -> bool:
+        """Telegram takes an answer to a press for a short while only."""
+        text = clip(
+            answer or self._words("answer.done"), CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH
+        )
+        with suppress(TelegramError):
+            return await self._bot.answer_callback_query(press, text, show_alert=answer is not None)
+        return False

@@ -1,0 +1,126 @@
+"""Picks staff's updates out from the customers', and stores what they ask for."""
+
+import asyncio
+import re
+
+import structlog
+from sqlalchemy.exc import OperationalError
+from telegram import Message, Update, User
+
+from huoji.adapters.telegram.addressing import replied_to, words_of
+from huoji.adapters.telegram.api import ShopBot
+from huoji.bot.records import Records
+from huoji.staff.deeds import DEEDS, QUESTIONS, Deed
+from huoji.staff.group import StaffGroup
+from huoji.staff.posts import REFERENCE, reference_opening
+from huoji.store.database import is_outage
+from huoji.store.outbox import enqueue
+
+STRANGERS_ANSWERS_A_MINUTE = 3
+OUTAGE_PAUSE_SECONDS = 1
+_NAMED = re.compile(REFERENCE.pattern, re.ASCII | re.IGNORECASE)
+_BUTTON = re.compile(rf"([a-z]+) ({REFERENCE.pattern})", re.ASCII)
+
+log = structlog.get_logger()
+
+
+class Listener:
+    def __init__(self, records: Records, bot: ShopBot, group: StaffGroup) -> None:
+        options = records.home.config.staff
+        self._records = records
+        self._bot = bot
+        self._group = group
+        self._staff = {*options.telegram_ids, *options.telegram_admin_ids}
+
+    async def intercept(self, update: Update) -> bool:
+        """Never raises: an update that fails here would go on to be taken for a customer's."""
+        while True:
+            try:
+                return await self._take(update)
+            except Exception as error:
+                if not (is_outage(error) or isinstance(error, OperationalError)):
+                    log.exception("A staff update was dropped", update_id=update.update_id)
+                    return True
+            await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
+
+    async def _take(self, update: Update) -> bool:
+        chat, message = update.effective_chat, update.message
+        if chat is None:
+            return False
+        if message and (message.migrate_to_chat_id or message.migrate_from_chat_id):
+            old, new = message.migrate_from_chat_id or chat.id, message.migrate_to_chat_id or chat.id
+            await self._group.moved(old, new)
+        is_staff_chat = chat.id in self._staff or await self._group.includes(chat.id)
+        if not is_staff_chat and not (message and (message.text or "").lower().startswith("/id")):
+            return False
+        deed = read_deed(update, await self._bot.identity())
+        if not is_staff_chat and not (deed and deed.verb == "id"):
+            return False
+        if deed and await self._deserves_an_answer(deed):
+            destination = QUESTIONS if deed.verb == "ask" else DEEDS
+            lane = f"{destination}:{deed.reference or deed.user}"
+            async with self._records.database.write() as connection:
+                await enqueue(connection, destination, lane, deed.model_dump(), once_key=deed.key)
+            self._records.signals.ring("outbox")
+        return True
+
+    async def _deserves_an_answer(self, deed: Deed) -> bool:
+        if deed.user in self._staff:
+            return True
+        return not await self._records.pacer.pace(f"stranger:{deed.chat}", STRANGERS_ANSWERS_A_MINUTE, 60)
+
+
+def read_deed(update: Update, me: User) -> Deed | None:
+    """None for what staff say among themselves."""
+    press, message = update.callback_query, update.message or update.edited_message
+    if press and press.message:
+        named = _BUTTON.fullmatch(press.data or "")
+        verb, reference = named.groups() if named else ("", "")
+        chat, message_id, text = press.message.chat.id, press.message.message_id, ""
+    elif message and (meant := _meaning(message, me, is_edit=update.message is None)):
+        verb, reference, text = meant
+        chat, message_id = message.chat.id, message.message_id
+    else:
+        return None
+    user = None if message and message.sender_chat else update.effective_user
+    return Deed(
+        key=f"{DEEDS}:{chat}:{update.update_id}",
+        chat=chat,
+        message=message_id,
+        user=user.id if user else None,
+        name=_storable(user.full_name) if user else "",
+        verb=verb,
+        reference=reference,
+        text=_storable(text),
+        press=press.id if press else None,
+    )
+
+
+def _meaning(message: Message, me: User, *, is_edit: bool) -> tuple[str, str, str] | None:
+    """The verb, the reference and the text."""
+    words, target = words_of(message, me), replied_to(message)
+    reference = ""
+    # A forwarded or copied post is from whoever forwarded it, and so leads nowhere.
+    is_to_me = bool(target and target.from_user and target.from_user.id == me.id)
+    if target and is_to_me:
+        reference = reference_opening(target.text or target.caption or "") or ""
+    if words.for_another_bot:
+        return None
+    if is_edit:
+        return ("edit", reference, "") if reference and message.edit_date and not words.command else None
+    if words.command == "ask" and words.text and message.chat.type == message.chat.PRIVATE:
+        return "ask", "", words.text
+    if words.command:
+        verb = "help" if words.command in ("say", "ask", "edit", "attach") else words.command
+        if named := _NAMED.match(words.text):
+            return verb, named[0].upper(), words.text[named.end() :].strip()
+        return verb, reference, words.text
+    if reference:
+        return ("say", reference, words.text) if message.text else ("attach", reference, "")
+    if message.chat.type == message.chat.PRIVATE:
+        return ("ask", "", words.text) if words.text else ("help", "", "")
+    return ("say", "", "") if is_to_me and message.text else None
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,85 @@
+"""Notices through Apprise: WeCom, DingTalk and Feishu group robots, e-mail and many more."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from huoji.bot.records import Records
+from huoji.messages import RetryLater
+from huoji.staff.cards import Cards
+from huoji.staff.news import News
+from huoji.staff.posts import Post
+
+if TYPE_CHECKING:
+    from apprise import NotifyBase
+
+SEND_SECONDS = 20
+NOTICES_A_MINUTE = 18
+"""WeCom and DingTalk take no more than 20."""
+
+# Any @ but the one inside an e-mail address, and the < of <at user_id="all">, <@all> and <!channel>.
+_CALLS_PEOPLE = re.compile(
+    r"(?<!\w)@|@(?![\w-]+\.\w)|@(?=(?:all|everyone|here)\b)|<", re.ASCII | re.IGNORECASE
+)
+_HARMLESS = {"@": "＠", "<": "＜"}
+
+# Its warnings quote addresses and servers' answers, and an address is the secret.
+logging.getLogger("apprise").propagate = False
+
+
+class NoticeFailed(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class NoticeCourier:
+    """For one address, so that each is retried by itself."""
+
+    records: Records
+    destination: str
+    url: str = field(repr=False)
+
+    async def __call__(self, payload: Mapping[str, Any]) -> None:
+        paced = self.records.home.settings.huoji_rate_limits
+        if paced and (wait := await self.records.pacer.pace(self.destination, NOTICES_A_MINUTE, 60)):
+            raise RetryLater(wait)
+        if post := await Cards(self.records).compose(News.model_validate(payload), takes_replies=False):
+            await _send(self.url, *as_notice(post))
+
+
+def as_notice(post: Post) -> tuple[str, str]:
+    """The title and the body."""
+    title, *lines = post.title.splitlines()
+    for block in post.blocks:
+        lines += [f"│ {line}" for line in block.text.splitlines()] if block.quoted else [block.text]
+    title, body = (_CALLS_PEOPLE.sub(lambda m: _HARMLESS[m[0]], each) for each in (title, "\n".join(lines)))
+    return (title, body) if body else ("", title)
+
+
+def service_at(url: str) -> "NotifyBase | None":
+    """None if Apprise does not understand the address. The first call loads its plug-ins, which is slow."""
+    from apprise import Apprise
+
+    return Apprise.instantiate(url)
+
+
+async def _send(url: str, title: str, body: str) -> None:
+    if (service := await asyncio.to_thread(service_at, url)) is None:
+        raise NoticeFailed("Apprise does not understand this address. Correct it in HUOJI_NOTIFY_URLS.")
+    from apprise import Apprise, NotifyFormat
+
+    from huoji.staff.robots import ROBOTS, post_to_robot
+
+    # Apprise counts characters, but WeCom counts bytes. The title may go in front of the body.
+    room = max(service.body_maxlen - len(f"{title}\r\n".encode()), 1)
+    body = body.encode()[:room].decode(errors="ignore")
+    if isinstance(service, ROBOTS):
+        if problem := await post_to_robot(service, f"{title}\r\n{body}".lstrip(), SEND_SECONDS):
+            raise NoticeFailed(f"{service.service_name} did not take the notice ({problem}).")
+    elif not await asyncio.to_thread(
+        Apprise(service).notify, body, title, body_format=NotifyFormat.TEXT, timeout=SEND_SECONDS
+    ):
+        raise NoticeFailed(f"{service.service_name} did not take the notice.")

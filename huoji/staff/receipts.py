@@ -1,0 +1,72 @@
+"""Follows a reply from Telegram until it reaches the customer, and tells its writer how it fared."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+from telegram import Bot
+from telegram.constants import ReactionEmoji
+from telegram.error import TelegramError
+
+from huoji import clock
+from huoji.bot.records import Records
+from huoji.messages import RetryLater
+from huoji.staff.alerts import FAILED_ATTEMPTS
+from huoji.staff.deeds import Deed
+from huoji.staff.news import News, Newsroom
+from huoji.staff.wording import WORDING
+from huoji.store.outbox import UNSENT, enqueue
+from huoji.store.tables.messaging import outbox
+
+RECEIPTS = "staff-receipt"
+FOLLOWED_FOR = timedelta(days=4)
+SHORTEST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.2, 300
+
+
+def reply_key(deed_key: str) -> str:
+    return f"reply:{deed_key}"
+
+
+async def follow_reply(connection: AsyncConnection, deed: Deed) -> None:
+    key, payload = f"{RECEIPTS}:{deed.key}", deed.model_dump(exclude={"text"})
+    await enqueue(connection, RECEIPTS, key, payload, once_key=key)
+
+
+@dataclass(frozen=True)
+class ReceiptCourier:
+    records: Records
+    bot: Bot
+    newsroom: Newsroom
+
+    async def __call__(self, payload: Mapping[str, Any]) -> None:
+        deed = Deed.model_validate(payload)
+        async with self.records.database.read() as connection:
+            ours = select(outbox).where(outbox.c.once_key == reply_key(deed.key))
+            reply = (await connection.execute(ours)).one()
+            # What keeps the first unsent row of the conversation keeps this one too.
+            unsent = select(outbox).where(outbox.c.lane == reply.lane, outbox.c.status.in_(UNSENT))
+            first = (await connection.execute(unsent.order_by(outbox.c.id).limit(1))).first()
+        if reply.status == "sent":
+            with suppress(TelegramError):  # a group may have reactions turned off
+                await self.bot.set_message_reaction(deed.chat, deed.message, ReactionEmoji.OK_HAND_SIGN)
+            return
+        if reply.status == "failed":
+            await self._tell(deed, "undelivered", reply.problem)
+            return
+        if first and first.status == "held":
+            await self._tell(deed, "held", first.problem)
+        elif first and first.attempts >= FAILED_ATTEMPTS:
+            await self._tell(deed, "delayed", first.problem)
+        if (age := clock.now() - reply.created_at) < FOLLOWED_FOR:
+            raise RetryLater(min(max(age.total_seconds() / 2, SHORTEST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS))
+
+    async def _tell(self, deed: Deed, fate: str, problem: str | None) -> None:
+        text = WORDING.text(self.records.home.config.language, f"answer.{fate}", problem=problem or "")
+        news = News(kind="words", reference=deed.reference, text=text, reply_to=deed.message)
+        async with self.records.database.write() as connection:
+            await self.newsroom.post(connection, news, f"{deed.key}:{fate}", [deed.chat])
+        self.records.signals.ring("outbox")

@@ -1,0 +1,141 @@
+"""Looks for outages: in what the outbox cannot send, by asking, and in what the models report."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import timedelta
+from functools import partial
+
+from sqlalchemy import exists, func, select
+
+from huoji import clock
+from huoji.adapters.ports import Channel, Misconfigured
+from huoji.agents.models import Models, Usage
+from huoji.agents.models.pool import BUDGET_SPENT
+from huoji.bot.core import Core
+from huoji.bot.events import WEBHOOK
+from huoji.shop.orders.model import SourceUnavailable
+from huoji.staff.alerts import FAILED_ATTEMPTS, Alerts
+from huoji.staff.news import TO_TELEGRAM, Newsroom
+from huoji.store.shared_values import SharedValues
+from huoji.store.tables.messaging import outbox
+
+WATCH_LEASE, WATCH_LEASE_SECONDS = "watch", 60
+PROBE_SECONDS = 15
+PROBE_EVERY = timedelta(minutes=5)
+PROBE_FAILING_EVERY = timedelta(minutes=2)
+NO_SUCH_ORDER = "HUOJI-CHECK"
+
+
+class Probe:
+    """Asks a service now and then. One failure may be chance, so it asks again at the next round."""
+
+    def __init__(self, ask: Callable[[], Awaitable[object]]) -> None:
+        self._ask = ask
+        self._due = clock.now()
+        self.in_doubt = False
+        self.problem: str | None = None
+
+    async def run_if_due(self) -> None:
+        if clock.now() < self._due:
+            return
+        found = await self._problem()
+        self.in_doubt = bool(found) and not (self.in_doubt or self.problem)
+        if not self.in_doubt:
+            self.problem = found
+            self._due = clock.now() + (PROBE_FAILING_EVERY if found else PROBE_EVERY)
+
+    async def _problem(self) -> str | None:
+        try:
+            async with asyncio.timeout(PROBE_SECONDS):
+                await self._ask()
+        except (Misconfigured, SourceUnavailable) as error:
+            return str(error)
+        except Exception as error:
+            return type(error).__name__  # its text may hold an address with a token
+        return None
+
+
+class Watchman:
+    def __init__(
+        self,
+        core: Core,
+        channels: Mapping[str, Channel],
+        newsroom: Newsroom,
+        alerts: Alerts,
+        notes: SharedValues,
+    ) -> None:
+        self._core = core
+        self._alerts = alerts
+        self._notes = notes
+        self._subjects = {name: f"channel:{name}" for name in channels}
+        """By outbox destination."""
+        self._subjects |= {name: name for name in (TO_TELEGRAM, *newsroom.notice_urls)}
+        if core.home.settings.huoji_webhook_url:
+            self._subjects[WEBHOOK] = WEBHOOK
+        self._probes = {f"channel:{name}": Probe(channel.check) for name, channel in channels.items()}
+        if core.home.config.orders.api_url:
+            self._probes["orders"] = Probe(partial(core.shop.orders.source.get, NO_SUCH_ORDER))
+        self._of_models: dict[str, str | None] = {}
+        if core.models:
+            self._listen_to(core.models)
+
+    async def watch(self) -> None:
+        """Each process knows only its own model calls. All else is judged by one process at a time."""
+        if of_models := dict(self._of_models):
+            await self._alerts.report(of_models)
+            self._of_models = dict(self._of_models.items() - of_models.items())
+        if not await self._notes.lease(WATCH_LEASE, WATCH_LEASE_SECONDS):
+            return
+        await self._alerts.follow_brakes()
+        await asyncio.gather(*(probe.run_if_due() for probe in self._probes.values()))
+        findings = await self._unsendable() | self._budget()
+        for subject, probe in self._probes.items():
+            findings[subject] = probe.problem or findings.get(subject)
+            if probe.in_doubt and not findings[subject]:
+                del findings[subject]
+        await self._alerts.forget_all_but([*findings, *self._probes, *self._model_subjects()])
+        if findings.get("channel:telegram"):
+            del findings[TO_TELEGRAM]  # the same outage
+        await self._alerts.report(findings)
+
+    def _listen_to(self, models: Models) -> None:
+        count_usage = models.on_usage
+
+        def answered(model: str, usage: Usage) -> None:
+            count_usage(model, usage)
+            self._of_models[f"model:{model}"] = None
+
+        def went_down(reason: str) -> None:
+            if reason != BUDGET_SPENT:
+                model, _, problem = reason.partition(": ")
+                self._of_models[f"model:{model}"] = problem
+
+        models.on_usage, models.on_outage = answered, went_down
+
+    def _model_subjects(self) -> list[str]:
+        settings = self._core.home.settings
+        names = (settings.huoji_model, settings.huoji_small_model, settings.huoji_fallback_model)
+        return [f"model:{name}" for name in names if name]
+
+    def _budget(self) -> dict[str, str | None]:
+        models, limit = self._core.models, self._core.home.settings.huoji_daily_tokens
+        used = models.used_today.tokens if models else 0
+        return {"budget": f"HUOJI_DAILY_TOKENS = {limit}" if limit and used >= limit else None}
+
+    async def _unsendable(self) -> dict[str, str | None]:
+        stuck = (
+            select(outbox.c.destination, func.max(outbox.c.problem))
+            .where(outbox.c.status.in_(("pending", "sending")), outbox.c.attempts >= FAILED_ATTEMPTS)
+            .group_by(outbox.c.destination)
+        )
+        # A webhook can refuse for good. It is then failing until a later event gets through.
+        later, to_webhook = outbox.alias("later"), outbox.c.destination == WEBHOOK
+        last_refused = select(func.max(outbox.c.id)).where(outbox.c.status == "failed", to_webhook)
+        got_through = (later.c.id > outbox.c.id, later.c.destination == WEBHOOK, later.c.status == "sent")
+        refused = select(outbox.c.destination, outbox.c.problem).where(
+            outbox.c.id == last_refused.correlate(None).scalar_subquery(), ~exists().where(*got_through)
+        )
+        async with self._core.database.read() as connection:
+            rows = [*await connection.execute(refused), *await connection.execute(stuck)]
+        problems = {destination: problem or "" for destination, problem in rows}
+        return {subject: problems.get(destination) for destination, subject in self._subjects.items()}

@@ -1,0 +1,7 @@
+"""What staff read on their phones."""
+
+from pathlib import Path
+
+from huoji.text.translations import Catalogue
+
+WORDING = Catalogue(Path(__file__).parent)

@@ -1,0 +1,1 @@
+"""Normalising, masking and translating text."""

@@ -1,0 +1,143 @@
+"""The console in Chromium."""
+
+import base64
+
+from playwright.async_api import expect
+
+from tests.console.staffing import PASSWORD, hears
+
+PICTURE = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAUwAOw==")
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+async def log_in(shop, page):
+    token = await shop.session("Ann", "admin")
+    await page.context.add_cookies([{"name": "huoji_session", "value": token, "url": shop.url}])
+
+
+async def test_a_day_at_the_shop(shop, page):
+    await page.goto(shop.setup_path)
+    await page.get_by_label("Name").fill("Ann")
+    await page.get_by_label("New password").fill(PASSWORD)
+    await page.get_by_label("Type it again").fill(PASSWORD)
+    await button(page, "Get started").click()
+    await expect(page.get_by_text("Nobody is waiting")).to_be_visible()
+
+    # Two customers ask for a person, and appear without a reload.
+    on_telegram, on_wechat = await shop.customer("<b>Zhang</b>"), shop.wechat.customer("o-wang1")
+    await on_telegram.ask("转人工")
+    await on_wechat.send_image(PICTURE)
+    await on_wechat.ask("我要找人工客服")
+    await expect(page.locator(".entry")).to_have_count(2)
+    await expect(page).to_have_title("(2) Inbox · 极客商城")
+
+    await page.locator(".entry", has_text="<b>Zhang</b>").click()
+    await button(page, "Claim").click()
+    await expect(page.locator("#desk-head")).to_contain_text("With Ann")
+    await page.get_by_label("Reply", exact=True).fill("您好，我是 Ann。")
+    await button(page, "Send").click()
+    await hears(on_telegram, "您好，我是 Ann。")
+    await expect(page.locator(".from-staff")).to_contain_text("Delivered")
+    on_telegram.say("<img src=x> 问题解决了，谢谢")
+    await expect(page.locator(".from-customer").last).to_contain_text("<img src=x> 问题解决了，谢谢")
+    await button(page, "Hand back").click()
+    await hears(on_telegram, "人工服务已结束")
+    await expect(page.locator(".entry")).to_have_count(1)
+
+    await page.locator(".entry", has_text="WeChat").click()
+    await expect(page.get_by_alt_text("A photo from the customer")).to_have_js_property("naturalWidth", 1)
+    await expect(page.locator("#window")).to_contain_text("closes in 47 h")
+    await page.get_by_label("Reply", exact=True).fill("照片收到了，马上为您处理。")
+    await page.keyboard.press("Control+Enter")
+    await hears(on_wechat, "照片收到了，马上为您处理。")
+    await button(page, "Close").click()
+    await expect(page.get_by_text("Nobody is waiting")).to_be_visible()
+
+    # A refund above the limit waits for an admin.
+    li = await shop.customer("Li", linked_to="2")
+    refund = await shop.ask_refund(li, "ORD-2024-004")
+    await page.get_by_role("link", name="Refunds").click()
+    await page.get_by_role("link", name=refund.reference).click()
+    await expect(page.get_by_text("Above the automatic limit")).to_be_visible()
+    await button(page, "Approve").click()
+    assert "¥4,999" in await hears(li, "正在等待商家打款")
+    await button(page, "Mark paid").click()
+    await hears(li, "商家已打款")
+    await expect(page.locator(".trail strong")).to_have_text(["Requested", "Approved", "Paid"])
+
+    # A question without an answer gets one.
+    await (await shop.customer()).ask("你们卖电竞椅吗？")
+    await page.get_by_role("link", name="Knowledge").click()
+    await page.get_by_role("link", name="Open questions").click()
+    question = page.locator(".question", has=page.locator("[value='你们卖电竞椅吗？']"))
+    await question.get_by_label("Answer").fill("电竞椅三月上架，现在可以预约。")
+    await button(question, "Add to the FAQ").click()
+    await expect(question).to_have_count(0)
+    assert "电竞椅三月上架" in (await (await shop.customer()).ask("请问有电竞椅卖吗")).text
+
+    assert page.errors == []
+
+
+async def test_what_is_typed_survives_updates_refusals_and_reloads(shop, page):
+    customer = await shop.customer()
+    await customer.ask("键盘保修多久？")
+    ticket = await shop.hand_off(customer)
+    await log_in(shop, page)
+    await page.goto(f"/console/tickets/{ticket.reference}")
+    await page.get_by_text("Why it said that").first.click()
+    reply = page.get_by_label("Reply", exact=True)
+    await reply.fill("Half a")
+
+    await customer.ask("在吗")
+    await expect(page.locator(".from-customer").last).to_contain_text("在吗")
+    await page.keyboard.type(" reply")
+    await expect(reply).to_have_value("Half a reply")
+    await expect(page.locator(".why").first).to_have_attribute("open", "")
+
+    await page.locator(".entry").focus()
+    await shop.hand_off(await shop.customer("Second"))
+    await expect(page.locator(".entry")).to_have_count(2)
+    await shop.core.shop.tickets.claim(ticket.reference, "Bob")  # which moves it down the queue
+    await expect(page.locator(".entry").last).to_contain_text("Bob")
+    await expect(page.locator(".entry").last).to_be_focused()
+
+    await button(page, "Send").click()
+    await expect(page.get_by_role("alert")).to_have_text("A colleague is already talking to this customer.")
+    await button(page, "Take over").click()
+    await expect(page.locator("#desk-head")).to_contain_text("With Ann")
+    await expect(reply).to_have_value("Half a reply")
+
+    await button(page, "Suggest").click()
+    await expect(reply).not_to_have_value("Half a reply")
+    assert (await reply.input_value()).startswith("Half a reply\n")
+    await button(page, "Send").click()
+    assert "保修" in await hears(customer, "Half a reply")
+    await expect(reply).to_have_value("")
+    assert [error for error in page.errors if "409" not in error] == []
+
+
+async def test_an_import_is_previewed_first_and_pages_fit_a_phone(shop, page):
+    await log_in(shop, page)
+    await page.set_viewport_size({"width": 360, "height": 740})
+    await page.goto("/console/import")
+    table = f"order_id,customer_id,product,amount,status\nNEW-1,9,{'W' * 200},12.50,pending\n"
+    await page.get_by_label("File").set_input_files(
+        {"name": "new.csv", "mimeType": "text/csv", "buffer": table.encode()}
+    )
+    await button(page, "Preview").click()
+    await expect(page.locator("#preview")).to_contain_text("¥12.50")
+    assert await shop.core.shop.orders.get("NEW-1") is None
+    await button(page, "Import").click()
+    await expect(page.locator("#preview")).to_contain_text("1 new, 0 updated")
+
+    ticket = await shop.hand_off(await shop.customer("W" * 64, linked_to="9"))
+    for path in ("", f"/tickets/{ticket.reference}", "/orders?q=NEW", "/orders/NEW-1", "/overview"):
+        await page.goto(f"/console{path}")
+        too_wide = (
+            "[...document.querySelectorAll('html, main, .inbox')].some(e => e.scrollWidth > innerWidth)"
+        )
+        assert not await page.evaluate(too_wide), path
+    assert page.errors == []

@@ -1,0 +1,22 @@
+"""Every shipped dialogue passes with no model."""
+
+import pytest
+
+from huoji.bot.new_shop import SAMPLES
+from huoji.ops.evaluation.files import read_cases
+from huoji.ops.evaluation.runs import run_dialogue
+from huoji.ops.evaluation.stage import open_stage
+from tests.shops import open_shop
+
+
+@pytest.mark.parametrize("file", sorted(SAMPLES.glob("*/dialogues/*.yaml")), ids=lambda file: file.stem)
+async def test_dialogues(file, tmp_path, loaded_encoder):
+    async with open_shop(tmp_path, file.parent.parent.name) as core:
+        home = core.home
+    failures = []
+    async with open_stage(home) as stage:
+        for filed in read_cases(file, home.config).dialogues:
+            run = await run_dialogue(stage, filed.dialogue)
+            if any(line.startswith("! ") for line in run.transcript()):
+                failures += [f"{filed.dialogue.name} ({filed.place})", *run.transcript(), ""]
+    assert not failures, "\n".join(failures)
