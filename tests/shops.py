@@ -8,10 +8,10 @@ from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
-from huoji.bot import core as core_module
-from huoji.bot.home import Home
+from huoji.bot import app as app_module
 from huoji.bot.new_shop import create_shop
 from huoji.bot.serve import serve
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
 from tests.encoders import shared_encoder
@@ -20,7 +20,7 @@ from tests.servers import free_port
 _scratch = tempfile.TemporaryDirectory(prefix="huoji-test-")
 
 
-def make_home(folder, sample="geek-mall", config=None, **settings):
+def make_shop_directory(folder, sample="geek-mall", config=None, **settings):
     """`config` is laid over the sample's huoji.toml, section by section. `settings` are in lower case."""
     if not (folder / "huoji.toml").exists():
         create_shop(folder, sample)
@@ -29,31 +29,31 @@ def make_home(folder, sample="geek-mall", config=None, **settings):
         given[name] = {**given.get(name, {}), **value} if isinstance(value, dict) else value
     settings = {"huoji_port": free_port(), "huoji_rate_limits": False} | settings
     with patch.dict(os.environ, clear=True):
-        return Home(folder, folder / "data", ShopConfig.model_validate(given), Settings(**settings))
+        return ShopDirectory(folder, folder / "data", ShopConfig.model_validate(given), Settings(**settings))
 
 
 @asynccontextmanager
 async def open_shop(folder, sample="geek-mall", config=None, **settings):
     """Gives the `Core`. The encoder is loaded, and a sample's documents embedded, once for all tests."""
     encoder = await shared_encoder()
-    home = make_home(folder, sample, config, **settings)
-    with patch.object(core_module, "open_encoder", lambda _: nullcontext(encoder)):
-        if sample and not home.data.exists() and not home.settings.database_url:
+    directory = make_shop_directory(folder, sample, config, **settings)
+    with patch.object(app_module, "open_encoder", lambda _: nullcontext(encoder)):
+        if sample and not directory.data.exists() and not directory.settings.database_url:
             template = Path(_scratch.name) / sample
             if not template.exists():
-                async with core_module.open_core(make_home(template, sample)):
+                async with app_module.open_app(make_shop_directory(template, sample)):
                     pass
-            shutil.copytree(template / "data", home.data)
-        async with core_module.open_core(home) as core:
-            yield core
+            shutil.copytree(template / "data", directory.data)
+        async with app_module.open_app(directory) as app:
+            yield app
 
 
 @asynccontextmanager
-async def serving(core, role="all"):
+async def serving(app, role="all"):
     """`huoji serve` as a task. Gives the lines that it tells the owner; it is at `settings.public_url`."""
     stop, told = asyncio.Event(), []
-    task = asyncio.create_task(serve(core, role, stop, told.append))
-    await until(lambda: task.done() or listening(core.home.settings.huoji_port))
+    task = asyncio.create_task(serve(app, role, stop, told.append))
+    await until(lambda: task.done() or listening(app.directory.settings.huoji_port))
     try:
         if task.done():
             task.result()

@@ -71,7 +71,7 @@ async def test_the_images_health_check_tells_a_running_bot_from_a_stopped_one(tm
         process = await create_subprocess_exec(sys.executable, *arguments, env={"HUOJI_PORT": str(port)})
         return await process.wait()
 
-    async with open_shop(tmp_path) as core:
-        async with serving(core, "worker"):
-            assert await check(core.home.settings.huoji_port) == 0
-        assert await check(core.home.settings.huoji_port) == 1
+    async with open_shop(tmp_path) as app:
+        async with serving(app, "worker"):
+            assert await check(app.directory.settings.huoji_port) == 0
+        assert await check(app.directory.settings.huoji_port) == 1

@@ -20,7 +20,7 @@ from huoji.store.database import Database
 from huoji.store.tables.messaging import inbox, outbox
 from huoji.store.tables.shop import refunds
 from tests.processes import Deployment
-from tests.shops import make_home, until
+from tests.shops import make_shop_directory, until
 from tests.standins.model import ModelStandIn
 from tests.standins.telegram import TelegramStandIn
 
@@ -170,7 +170,7 @@ async def _final_record(world):
             ):
                 await asyncio.sleep(0.5)
             folder = world.deployment.folder
-            await back_up(make_home(folder), database, folder / "record.zip")
+            await back_up(make_shop_directory(folder), database, folder / "record.zip")
             statuses = await connection.execute(select(inbox.c.delivery_key, inbox.c.status))
             booked = await connection.execute(select(refunds.c.order_id, refunds.c.reference))
             return Record(dict(statuses.all()), [tuple(row) for row in booked])

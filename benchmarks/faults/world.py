@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import aiohttp
 
 from benchmarks.faults.cast import FAQ
-from huoji.runtime.pump import LEASE_SECONDS
+from huoji.runtime.consumer import LEASE_SECONDS
 from tests.shops import until
 from tests.standins.model import HANG, Call, Garbage, Status
 from tests.standins.wechat import WeChatStandIn

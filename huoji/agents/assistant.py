@@ -15,9 +15,9 @@ from huoji.agents.outcome import outcome_of
 from huoji.agents.responses.wording import WORDING
 from huoji.agents.state import ThreadState
 from huoji.agents.steps.screen import MAX_TEXT
-from huoji.agents.turn import Heard, Outcome, Turn
+from huoji.agents.turn import InboundMessage, Outcome, Turn
 from huoji.agents.understanding import short_answers
-from huoji.agents.understanding.intents.labels import Reading
+from huoji.agents.understanding.intents.labels import IntentPrediction
 from huoji.messages import Incoming, Receipt, Reply
 from huoji.shop.identity.visitor import Visitor
 from huoji.store.conversations import Conversation
@@ -32,7 +32,7 @@ class Assistant:
     def __init__(self, kit: Kit) -> None:
         self.kit = kit
         self.graph = build_graph(kit)
-        self._reading_ahead: asyncio.Task[Reading] | None = None
+        self._reading_ahead: asyncio.Task[IntentPrediction] | None = None
 
     def anticipate(self, message: Incoming) -> None:
         """Has the encoder's thread start on a message while it is being stored; the turn finds it cached."""
@@ -48,7 +48,7 @@ class Assistant:
             return waiting
         return list(takewhile(lambda r: self._is_plain(r.message), waiting[:MERGED_TEXTS])) or waiting[:1]
 
-    async def answer(self, conversation: Conversation, heard: Sequence[Heard]) -> Outcome:
+    async def answer(self, conversation: Conversation, heard: Sequence[InboundMessage]) -> Outcome:
         message = heard[-1].message
         turn = self._begin(conversation, heard)
         before = turn.state.model_copy(update={"offers": dict(turn.state.offers)})
@@ -58,7 +58,7 @@ class Assistant:
             await self.graph.ainvoke({}, context=turn)
         return outcome_of(turn, before, usage)
 
-    async def apologise(self, conversation: Conversation, heard: Sequence[Heard]) -> Outcome:
+    async def apologise(self, conversation: Conversation, heard: Sequence[InboundMessage]) -> Outcome:
         """For a message that keeps failing. The stored state is left behind, as it may be the cause."""
         language = conversation.state.get("language")
         turn = self._begin(replace(conversation, state={"language": language}), heard)
@@ -78,7 +78,7 @@ class Assistant:
         """After the reply is stored, since a summary may take a model call."""
         await self.kit.memory.after_turn(before, lines, outcome.facts, outcome.state.get("orders", ()))
 
-    def _begin(self, conversation: Conversation, heard: Sequence[Heard]) -> Turn:
+    def _begin(self, conversation: Conversation, heard: Sequence[InboundMessage]) -> Turn:
         state = ThreadState.model_validate(conversation.state)
         asked, state.awaited = state.awaited, None
         limits = [each.message.answer_by - DIRECT_ANSWER_TAKES for each in heard if each.message.answer_by]

@@ -8,7 +8,7 @@ from huoji.agents.facts import facts_of
 from huoji.agents.models import Usage
 from huoji.agents.responses.wording import WORDING
 from huoji.agents.state import ThreadState
-from huoji.agents.turn import Heard, Outcome, Turn
+from huoji.agents.turn import InboundMessage, Outcome, Turn
 from huoji.agents.understanding.intents.labels import Intent
 from huoji.knowledge_base.findings import Hit
 from huoji.messages import Reply
@@ -97,7 +97,7 @@ def _tools(turn: Turn) -> tuple[str, ...]:
     return tuple(dict.fromkeys(call["name"] for call in turn.calls))
 
 
-def _as_recorded(turn: Turn, heard: Heard, before: ThreadState) -> str:
+def _as_recorded(turn: Turn, heard: InboundMessage, before: ThreadState) -> str:
     """For staff and for the model's history. Codes and tokens are left out."""
     message, language = heard.message, turn.kit.persona.language
     if message.kind == "button" and message.text in before.offers:

@@ -25,7 +25,7 @@ LIVE_BUTTONS = 16
 
 
 @dataclass
-class Heard:
+class InboundMessage:
     """A message, once its attachments are fetched and its voice is transcribed."""
 
     receipt: Receipt
@@ -73,7 +73,7 @@ class Attempt:
 class Turn:
     kit: Kit
     conversation: Conversation
-    heard: Sequence[Heard]
+    heard: Sequence[InboundMessage]
     visitor: Visitor
     state: ThreadState
     model_deadline: datetime

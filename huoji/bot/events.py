@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from huoji.agents.memory import Remember
 from huoji.agents.responses.wording import WORDING, describe
 from huoji.bot.handoff import language_of, say_joined
-from huoji.bot.records import Records
+from huoji.bot.services import Services
 from huoji.messages import Language, Reply
 from huoji.shop.events import Event, RefundEvent, TicketEvent, parse_event
 from huoji.store.conversations import Conversation, find_conversation
@@ -20,20 +20,20 @@ WEBHOOK = "webhook"
 
 
 @dataclass(frozen=True)
-class EventCourier:
+class EventHandler:
     """It only queues, in one transaction and under the event's id, so running it twice changes nothing."""
 
-    records: Records
+    services: Services
     tell_staff: Callable[[AsyncConnection, Event], Awaitable[None]]
 
     async def __call__(self, payload: Mapping[str, Any]) -> None:
         event = parse_event(payload)
-        async with self.records.database.write() as connection:
+        async with self.services.database.write() as connection:
             conversation = await find_conversation(connection, event.conversation or "", lock=True)
             if conversation and event.actor.kind != "customer":  # their own turn has told them
                 await self._tell_customer(connection, conversation, event)
             await self.tell_staff(connection, event)
-            if self.records.home.settings.huoji_webhook_url:
+            if self.services.directory.settings.huoji_webhook_url:
                 subject = event.refund if isinstance(event, RefundEvent) else event.ticket
                 lane = f"{WEBHOOK}:{subject.reference}"
                 await enqueue(connection, WEBHOOK, lane, payload, once_key=f"{WEBHOOK}:{event.id}")
@@ -41,9 +41,9 @@ class EventCourier:
     async def _tell_customer(
         self, connection: AsyncConnection, conversation: Conversation, event: Event
     ) -> None:
-        language = language_of(self.records, conversation)
+        language = language_of(self.services, conversation)
         if isinstance(event, TicketEvent) and event.what in ("claimed", "taken_over"):
-            await say_joined(self.records, connection, conversation, event.ticket)
+            await say_joined(self.services, connection, conversation, event.ticket)
         elif text := self._notice(event, conversation, language):
             notice = Reply(text=text, language=language)
             said = await say(connection, conversation.key, notice, once_key=f"notice:{event.id}")
@@ -58,7 +58,7 @@ class EventCourier:
             return (
                 None
                 if conversation.key.is_group
-                else describe.refund_state(self.records.shop, language, event.refund)
+                else describe.refund_state(self.services.shop, language, event.refund)
             )
         ticket = event.ticket
         if event.what == "escalated" and ticket.kind == "handoff" and not conversation.taken_by:
@@ -69,5 +69,5 @@ class EventCourier:
             key = "idle" if event.what == "idle" else "left"
         else:
             return None
-        name = self.records.home.config.assistant
+        name = self.services.directory.config.assistant
         return WORDING.text(language, f"notice.{key}", name=name, reference=ticket.reference)

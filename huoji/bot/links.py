@@ -7,7 +7,7 @@ import structlog
 from pydantic import BaseModel
 
 from huoji.bot.platforms import telegram_channel
-from huoji.bot.records import Records
+from huoji.bot.services import Services
 
 TELEGRAM_SECONDS = 5
 
@@ -21,15 +21,15 @@ class CustomerLink(BaseModel):
     expires_at: datetime
 
 
-async def mint_link(records: Records, customer_id: str) -> CustomerLink:
-    link = await records.shop.identity.mint_link(customer_id)
-    username = await _bot_username(records)
+async def mint_link(services: Services, customer_id: str) -> CustomerLink:
+    link = await services.shop.identity.mint_link(customer_id)
+    username = await _bot_username(services)
     url = f"https://t.me/{username}?start={link.code}" if username else None
     return CustomerLink(code=link.code, telegram_url=url, expires_at=link.expires_at)
 
 
-async def _bot_username(records: Records) -> str | None:
-    if not (channel := telegram_channel(records)):
+async def _bot_username(services: Services) -> str | None:
+    if not (channel := telegram_channel(services)):
         return None
     try:
         async with asyncio.timeout(TELEGRAM_SECONDS):

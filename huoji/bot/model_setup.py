@@ -3,7 +3,7 @@
 from functools import partial
 
 from huoji.agents.models import Endpoint, Models, Transcriber, Usage
-from huoji.bot.home import Home
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.config.settings import Settings
 from huoji.knowledge_base.phrasings import Ask
@@ -11,8 +11,8 @@ from huoji.runtime import metrics
 from huoji.store.database import Database
 
 
-def build_models(home: Home, database: Database) -> Models | None:
-    settings = home.settings
+def build_models(directory: ShopDirectory, database: Database) -> Models | None:
+    settings = directory.settings
     if not (main := _endpoint(settings, settings.huoji_model)):
         return None
     return Models(
@@ -27,7 +27,7 @@ def build_models(home: Home, database: Database) -> Models | None:
         timeout=settings.huoji_model_timeout,
         daily_tokens=settings.huoji_daily_tokens,
         database=database,
-        time_zone=home.config.time_zone,
+        time_zone=directory.config.time_zone,
         on_usage=_count_tokens,
         on_failure=lambda model, _: metrics.MODEL_ERRORS.labels(model).inc(),
     )

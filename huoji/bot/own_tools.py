@@ -5,17 +5,17 @@ import sys
 
 from langchain_core.tools import BaseTool
 
-from huoji.bot.home import Home
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 
 
-def load_own_tools(home: Home) -> list[BaseTool]:
+def load_own_tools(directory: ShopDirectory) -> list[BaseTool]:
     """Every `@tool` in the file that huoji.toml names."""
-    if not home.config.tools:
+    if not directory.config.tools:
         return []
     from huoji.agents.tools import TOOLS  # slow to import, and most shops have no tools
 
-    path = home.folder / home.config.tools
+    path = directory.folder / directory.config.tools
     spec = importlib.util.spec_from_file_location("huoji_shop_tools", path)
     if not (path.is_file() and spec and spec.loader):
         raise SetupError(f"huoji.toml names the tools file {path}, but that is not a Python file.")

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
-from huoji.bot.records import Records
+from huoji.bot.services import Services
 
 if TYPE_CHECKING:  # a platform that is not used is not imported
     from telegram import Update
@@ -13,16 +13,16 @@ if TYPE_CHECKING:  # a platform that is not used is not imported
 
 
 def telegram_channel(
-    records: Records, intercept: "Callable[[Update], Awaitable[bool]] | None" = None
+    services: Services, intercept: "Callable[[Update], Awaitable[bool]] | None" = None
 ) -> "TelegramChannel | None":
-    settings = records.home.settings
+    settings = services.directory.settings
     if not settings.telegram_bot_token:
         return None
     from huoji.adapters.telegram.channel import TelegramChannel
 
     return TelegramChannel(
-        records.gateway,
-        records.state_of("telegram"),
+        services.gateway,
+        services.state_of("telegram"),
         token=settings.telegram_bot_token,
         api_url=settings.telegram_api_url,
         webhook_url=settings.telegram_webhook_url,
@@ -32,20 +32,20 @@ def telegram_channel(
     )
 
 
-def wechat_channel(records: Records) -> "WeChatChannel | None":
-    settings = records.home.settings
+def wechat_channel(services: Services) -> "WeChatChannel | None":
+    settings = services.directory.settings
     if not (settings.wechat_app_id and settings.wechat_token):
         return None
     from huoji.adapters.wechat.channel import WeChatChannel
 
     return WeChatChannel(
-        records.gateway,
-        records.state_of("wechat"),
-        records.home.config.wechat,
+        services.gateway,
+        services.state_of("wechat"),
+        services.directory.config.wechat,
         app_id=settings.wechat_app_id,
         app_secret=settings.wechat_app_secret,
         token=settings.wechat_token,
         aes_key=settings.wechat_aes_key,
         api_url=settings.wechat_api_url,
-        language=records.home.config.language,
+        language=services.directory.config.language,
     )

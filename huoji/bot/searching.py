@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import structlog
 
-from huoji.bot.home import Home
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.knowledge_base.encoders import Encoder, load_local_encoder
 from huoji.knowledge_base.encoders.remote import RemoteEncoder
 from huoji.knowledge_base.folder import SyncReport
@@ -18,8 +18,8 @@ log = structlog.get_logger()
 
 
 @asynccontextmanager
-async def open_encoder(home: Home) -> AsyncIterator[Encoder | None]:
-    settings = home.settings
+async def open_encoder(directory: ShopDirectory) -> AsyncIterator[Encoder | None]:
+    settings = directory.settings
     if settings.huoji_embedding_model and settings.huoji_embedding_base_url:
         remote = RemoteEncoder(
             settings.huoji_embedding_base_url,
@@ -36,12 +36,12 @@ async def open_encoder(home: Home) -> AsyncIterator[Encoder | None]:
 
 @asynccontextmanager
 async def open_knowledge(
-    home: Home, database: Database, encoder: Encoder | None
+    directory: ShopDirectory, database: Database, encoder: Encoder | None
 ) -> AsyncIterator[KnowledgeBase]:
     """Not yet synced."""
-    settings, reranker = home.settings, None
+    settings, reranker = directory.settings, None
     async with AsyncExitStack() as stack:
-        index = _index(home)
+        index = _index(directory)
         stack.push_async_callback(index.close)
         if settings.huoji_rerank_model and settings.huoji_rerank_base_url:
             reranker = Reranker(
@@ -50,24 +50,24 @@ async def open_knowledge(
             stack.push_async_callback(reranker.close)
         yield KnowledgeBase(
             database,
-            home.folder / "knowledge",
+            directory.folder / "knowledge",
             index,
             encoder,
-            options=home.config.knowledge,
-            zone=home.config.time_zone,
+            options=directory.config.knowledge,
+            zone=directory.config.time_zone,
             reranker=reranker,
         )
 
 
-def _index(home: Home) -> Index:
+def _index(directory: ShopDirectory) -> Index:
     # Each client is slow to import, and only one is ever used.
-    if home.settings.qdrant_url:
+    if directory.settings.qdrant_url:
         from huoji.knowledge_base.index.server import ServerIndex
 
-        return ServerIndex.at(home.settings.qdrant_url, home.settings.qdrant_api_key)
+        return ServerIndex.at(directory.settings.qdrant_url, directory.settings.qdrant_api_key)
     from huoji.knowledge_base.index.edge import EdgeIndex
 
-    return EdgeIndex(home.data / "index")
+    return EdgeIndex(directory.data / "index")
 
 
 def log_sync(report: SyncReport, already_told: dict[str, str]) -> None:

@@ -10,15 +10,15 @@ from typing import Any, Literal
 import structlog
 from aiohttp import web
 
-from huoji.bot import chores
-from huoji.bot.core import Core
+from huoji.bot import periodic_tasks
+from huoji.bot.app import App
 from huoji.bot.web import api, health
-from huoji.bot.wiring import build_channels, build_couriers
+from huoji.bot.wiring import build_channels, build_outbox_handlers
 from huoji.config.errors import SetupError
 from huoji.console.app import mount_console
-from huoji.runtime.pump import Pump
+from huoji.runtime.consumer import QueueConsumer
 from huoji.runtime.sender import Sender
-from huoji.staff.side import StaffSide
+from huoji.staff.integration import StaffIntegration
 
 Role = Literal["all", "intake", "worker"]
 
@@ -29,38 +29,42 @@ YOUNG_OBJECTS = 20_000  # at the default of 700, a turn would be interrupted by 
 log = structlog.get_logger()
 
 
-async def serve(core: Core, role: Role, stop: asyncio.Event, tell: Callable[[str], None]) -> None:
+async def serve(app: App, role: Role, stop: asyncio.Event, tell: Callable[[str], None]) -> None:
     """Until `stop` is set. `tell` shows the owner the addresses to open."""
-    staff = StaffSide(core)
-    channels = build_channels(core, staff)
+    staff = StaffIntegration(app)
+    channels = build_channels(app, staff)
     staff.attach(channels)
     takes_in, works = role != "worker", role != "intake"
-    pumps: list[Pump[Any]] = []
+    pumps: list[QueueConsumer[Any]] = []
     if works:
-        core.gateway.on_arrival = core.assistant.anticipate
-        couriers = build_couriers(core, staff) | staff.couriers
-        pumps.append(core.worker(channels, staff.relay, limit_floods=core.home.settings.huoji_rate_limits))
-        pumps.append(Sender(core.database, core.signals, channels, couriers))
+        app.gateway.on_arrival = app.assistant.anticipate
+        outbox_handlers = build_outbox_handlers(app, staff) | staff.outbox_handlers
+        pumps.append(app.worker(channels, staff.relay, limit_floods=app.directory.settings.huoji_rate_limits))
+        pumps.append(Sender(app.database, app.signals, channels, outbox_handlers))
 
-    app = web.Application()
-    app.add_routes(health.routes(core, stop))
+    web_app = web.Application()
+    web_app.add_routes(health.routes(app, stop))
     if takes_in:
-        app.add_routes([*api.routes(core), *(route for each in channels.values() for route in each.routes())])
-        addresses = await mount_console(app, core)
+        web_app.add_routes(
+            [*api.routes(app), *(route for each in channels.values() for route in each.routes())]
+        )
+        addresses = await mount_console(web_app, app)
     async with AsyncExitStack() as stack:
         for channel in channels.values():
             stack.push_async_callback(channel.close)
-        runner = await _listen(app, core)
+        runner = await _listen(web_app, app)
         stack.push_async_callback(runner.cleanup)
-        timed = [*chores.keeping_current(core), *chores.housekeeping(core), (15, staff.watch)]
-        background = _start(stack, stop, core.signals.run(), *(chores.repeat(*chore) for chore in timed))
+        timed = [*periodic_tasks.keeping_current(app), *periodic_tasks.housekeeping(app), (15, staff.watch)]
+        background = _start(
+            stack, stop, app.signals.run(), *(periodic_tasks.repeat(*chore) for chore in timed)
+        )
         intake = _start(stack, stop, *(each.receive() for each in channels.values() if takes_in))
         pumping = _start(stack, stop, *(pump.run() for pump in pumps))
         # What start-up made is never garbage, and walking it would stall the loop at each full collection.
         gc.freeze()
         gc.set_threshold(YOUNG_OBJECTS)
         gc.enable()
-        log.info("Ready", shop=core.home.config.name, role=role, channels=list(channels))
+        log.info("Ready", shop=app.directory.config.name, role=role, channels=list(channels))
         for line in addresses if takes_in else ():
             tell(line)
 
@@ -86,10 +90,10 @@ def stop_on_signals() -> asyncio.Event:
     return stop
 
 
-async def _listen(app: web.Application, core: Core) -> web.AppRunner:
-    host, port = core.home.settings.huoji_host, core.home.settings.huoji_port
+async def _listen(web_app: web.Application, app: App) -> web.AppRunner:
+    host, port = app.directory.settings.huoji_host, app.directory.settings.huoji_port
     # No access log: a WeChat callback's address and a set-up link are credentials.
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=5)
+    runner = web.AppRunner(web_app, access_log=None, shutdown_timeout=5)
     await runner.setup()
     try:
         await web.TCPSite(runner, host, port, backlog=LISTEN_BACKLOG).start()

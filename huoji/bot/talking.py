@@ -6,24 +6,26 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from huoji.adapters.terminal import TerminalChannel
-from huoji.bot import chores
-from huoji.bot.core import Core
-from huoji.bot.wiring import build_couriers
+from huoji.bot import periodic_tasks
+from huoji.bot.app import App
+from huoji.bot.wiring import build_outbox_handlers
 from huoji.messages import Reply
 from huoji.runtime.sender import Sender
-from huoji.staff.side import StaffSide
+from huoji.staff.integration import StaffIntegration
 
 SHOWN_BUTTONS = ("choice", "confirm", "feedback")
 
 
 @asynccontextmanager
-async def open_terminal(core: Core) -> AsyncIterator[TerminalChannel]:
-    terminal = TerminalChannel(core.gateway)
-    staff = StaffSide(core)
-    worker = core.worker({terminal.name: terminal}, staff.relay, limit_floods=False)
-    sender = Sender(core.database, core.signals, {}, build_couriers(core, staff))
+async def open_terminal(app: App) -> AsyncIterator[TerminalChannel]:
+    terminal = TerminalChannel(app.gateway)
+    staff = StaffIntegration(app)
+    worker = app.worker({terminal.name: terminal}, staff.relay, limit_floods=False)
+    sender = Sender(app.database, app.signals, {}, build_outbox_handlers(app, staff))
     pumps = [(pump, asyncio.create_task(pump.run())) for pump in (worker, sender)]
-    timed = [asyncio.create_task(chores.repeat(*chore)) for chore in chores.keeping_current(core)]
+    timed = [
+        asyncio.create_task(periodic_tasks.repeat(*chore)) for chore in periodic_tasks.keeping_current(app)
+    ]
     try:
         yield terminal
     finally:

@@ -8,37 +8,37 @@ from huoji.adapters.ports import Channel
 from huoji.adapters.web.channel import WebChannel
 from huoji.adapters.web.ports import SampleOrder, Storefront
 from huoji.bot.new_shop import SAMPLES
-from huoji.bot.records import Records
-from huoji.bot.web_chat_record import RecordChats
+from huoji.bot.services import Services
+from huoji.bot.web_chat_record import DatabaseChats
 from huoji.shop.money import format_money
 from huoji.shop.orders.view import OrderView
 from huoji.shop.refunds.model import Existing, Offer
 from huoji.shop.refunds.rules import Circumstances, Rules
 
 
-def web_channel(core: Records) -> Channel:
-    config, settings = core.home.config, core.home.settings
+def web_channel(app: Services) -> Channel:
+    config, settings = app.directory.config, app.directory.settings
     storefront = Storefront(
         shop=config.name,
         assistant=config.assistant,
         language=config.language,
         public_url=settings.public_url,
         suggestions=config.web.suggestions,
-        sample_orders=partial(_sample_orders, core),
+        sample_orders=partial(_sample_orders, app),
     )
-    pacing = core.state_of(WebChannel.name) if settings.huoji_rate_limits else None
-    return WebChannel(core.gateway, RecordChats(core.database, core.signals), storefront, pacing)
+    pacing = app.state_of(WebChannel.name) if settings.huoji_rate_limits else None
+    return WebChannel(app.gateway, DatabaseChats(app.database, app.signals), storefront, pacing)
 
 
-async def _sample_orders(records: Records) -> list[SampleOrder]:
+async def _sample_orders(services: Services) -> list[SampleOrder]:
     """Those that a shipped sample has, for the same made-up person: a real order may share a number."""
-    config = records.home.config
+    config = services.directory.config
     if not config.web.show_sample_orders or config.orders.api_url:
         return []
     rules = Rules(config.refunds, config.currency, config.time_zone)
     shown = []
     for row in await asyncio.to_thread(_shipped_orders):
-        order = await records.shop.orders.get(row["order_id"])
+        order = await services.shop.orders.get(row["order_id"])
         if order and all(getattr(order, name) == row[name] for name in ("customer_name", "phone", "email")):
             amount = format_money(order.paid, order.currency)
             proof = row["phone"][-4:]

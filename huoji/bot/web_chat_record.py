@@ -22,7 +22,7 @@ REST_SECONDS = 0.05
 log = structlog.get_logger()
 
 
-class RecordChats:
+class DatabaseChats:
     def __init__(self, database: Database, signals: Signals) -> None:
         self._database = database
         self._signals = signals

@@ -2,33 +2,33 @@
 
 from huoji.adapters.ports import Channel
 from huoji.agents.memory import HISTORY
-from huoji.bot.core import Core
-from huoji.bot.events import WEBHOOK, EventCourier
+from huoji.bot.app import App
+from huoji.bot.events import WEBHOOK, EventHandler
 from huoji.bot.platforms import telegram_channel, wechat_channel
 from huoji.bot.web_chat import web_channel
-from huoji.runtime.sender import Courier
+from huoji.runtime.sender import OutboxHandler
 from huoji.shop import events
 from huoji.shop.webhooks import Webhook
-from huoji.staff.side import StaffSide
+from huoji.staff.integration import StaffIntegration
 
 
-def build_channels(core: Core, staff: StaffSide) -> dict[str, Channel]:
+def build_channels(app: App, staff: StaffIntegration) -> dict[str, Channel]:
     channels = (
-        telegram_channel(core, staff.intercept),
-        wechat_channel(core),
-        web_channel(core) if core.home.config.web.enabled else None,
+        telegram_channel(app, staff.intercept),
+        wechat_channel(app),
+        web_channel(app) if app.directory.config.web.enabled else None,
     )
     return {channel.name: channel for channel in channels if channel}
 
 
-def build_couriers(core: Core, staff: StaffSide) -> dict[str, Courier]:
+def build_outbox_handlers(app: App, staff: StaffIntegration) -> dict[str, OutboxHandler]:
     """Those that every process with a worker runs, `huoji chat` too."""
-    settings = core.home.settings
-    couriers: dict[str, Courier] = {
-        events.DESTINATION: EventCourier(core, staff.announce),
-        HISTORY: core.assistant.kit.memory.clear_history,
-        **core.shop.couriers,
+    settings = app.directory.settings
+    outbox_handlers: dict[str, OutboxHandler] = {
+        events.DESTINATION: EventHandler(app, staff.announce),
+        HISTORY: app.assistant.kit.memory.clear_history,
+        **app.shop.outbox_handlers,
     }
     if settings.huoji_webhook_url:
-        couriers[WEBHOOK] = Webhook(settings.huoji_webhook_url, settings.huoji_webhook_secret or "")
-    return couriers
+        outbox_handlers[WEBHOOK] = Webhook(settings.huoji_webhook_url, settings.huoji_webhook_secret or "")
+    return outbox_handlers

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from huoji.bot.core import Core
+from huoji.bot.app import App
 from huoji.console.accounts import LINK_HOURS, Accounts, setup_url
 from huoji.console.guard import serve_route
 from huoji.console.pages import ROUTES
@@ -13,24 +13,24 @@ from huoji.console.pages import ROUTES
 STATIC = Path(__file__).parent / "static"
 
 
-async def mount_console(app: web.Application, core: Core) -> list[str]:
+async def mount_console(web_app: web.Application, app: App) -> list[str]:
     """Returns the lines that tell the owner where to go."""
-    config, url = core.home.config, core.home.settings.public_url
+    config, url = app.directory.config, app.directory.settings.public_url
 
     async def front_door(_: web.Request) -> web.Response:
         raise web.HTTPFound("/chat" if config.web.enabled else "/console")
 
     async def end_waits(_: web.Application) -> None:
-        core.signals.ring("activity")
+        app.signals.ring("activity")
 
-    app.router.add_get("/", front_door)
+    web_app.router.add_get("/", front_door)
     for path in STATIC.iterdir():
-        app.router.add_get(f"/console/static/{path.name}", partial(_static, path))
-    app.add_routes(web.route(each.method, each.path, partial(serve_route, core, each)) for each in ROUTES)
-    app.on_shutdown.append(end_waits)
+        web_app.router.add_get(f"/console/static/{path.name}", partial(_static, path))
+    web_app.add_routes(web.route(each.method, each.path, partial(serve_route, app, each)) for each in ROUTES)
+    web_app.on_shutdown.append(end_waits)
 
     lines = [f"Web chat: {url}/chat"] if config.web.enabled else []
-    accounts = Accounts(core.database)
+    accounts = Accounts(app.database)
     if await accounts.listing():
         return [*lines, f"Staff console: {url}/console"]
     link = setup_url(url, await accounts.mint_link(None))

@@ -6,12 +6,12 @@ from urllib.parse import urlencode
 
 from aiohttp import web
 
-from huoji.bot.core import Core
+from huoji.bot.app import App
+from huoji.console.context import LANGUAGE_COOKIE, SESSION_COOKIE, RequestContext
 from huoji.console.display import Words
 from huoji.console.problem import Problem
 from huoji.console.routes import Route
 from huoji.console.sessions import Sessions, new_token
-from huoji.console.visit import LANGUAGE_COOKIE, SESSION_COOKIE, Visit
 from huoji.files.content import MEGABYTE
 from huoji.messages import LANGUAGES, Language
 from huoji.shop.orders.model import SourceUnavailable
@@ -30,68 +30,68 @@ HEADERS = {
 _TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
 
 
-async def serve_route(core: Core, route: Route, request: web.Request) -> web.Response:
+async def serve_route(app: App, route: Route, request: web.Request) -> web.Response:
     given = request.cookies.get(SESSION_COOKIE, "")
-    words = Words(_language(request, core.home.config.language), core.home.config.time_zone)
-    visit = Visit(request, core, words, given if _TOKEN.fullmatch(given) else new_token())
-    visit.account = await Sessions(core.database).account_of(visit.token)
+    words = Words(_language(request, app.directory.config.language), app.directory.config.time_zone)
+    context = RequestContext(request, app, words, given if _TOKEN.fullmatch(given) else new_token())
+    context.account = await Sessions(app.database).account_of(context.token)
     try:
-        response = await _admit(visit, route)
+        response = await _admit(context, route)
     except Problem as problem:
-        response = await _refuse(visit, problem.in_words(words.language), problem.status)
+        response = await _refuse(context, problem.in_words(words.language), problem.status)
     except Refusal as refusal:
-        response = await _refuse(visit, words(f"refusal.{refusal.code}"), 409)
+        response = await _refuse(context, words(f"refusal.{refusal.code}"), 409)
     except SourceUnavailable:
-        response = await _refuse(visit, words("problem.orders_unavailable"), 503)
+        response = await _refuse(context, words("problem.orders_unavailable"), 503)
     # A form from another site arrives without the cookie. A new one would log its owner out.
-    if visit.token != given and (route.method == "GET" or response.status < 400):
-        visit.keep_token(response)
+    if context.token != given and (route.method == "GET" or response.status < 400):
+        context.keep_token(response)
     for name, value in HEADERS.items():
         response.headers.setdefault(name, value)
     return response
 
 
-async def _admit(visit: Visit, route: Route) -> web.Response:
+async def _admit(context: RequestContext, route: Route) -> web.Response:
     if route.access != "anyone":
-        if visit.account is None and route.method == "GET":
-            return visit.go_to(f"/console/login?{urlencode({'next': visit.request.raw_path})}")
-        if visit.staff.role not in (route.access, "admin"):
+        if context.account is None and route.method == "GET":
+            return context.go_to(f"/console/login?{urlencode({'next': context.request.raw_path})}")
+        if context.staff.role not in (route.access, "admin"):
             raise Problem("admins_only", 403)
     if route.method == "GET":
-        if visit.account and "Huoji-Wait" in visit.request.headers:
-            with visit.core.signals.listen("activity") as bell:
+        if context.account and "Huoji-Wait" in context.request.headers:
+            with context.app.signals.listen("activity") as bell:
                 await bell.wait(REFRESH_SECONDS)
-        return await route.handler(visit)
-    await _read_form(visit, route.max_bytes)
+        return await route.handler(context)
+    await _read_form(context, route.max_bytes)
     try:
-        if not hmac.compare_digest(visit.text("csrf").encode(), visit.csrf.encode()):
+        if not hmac.compare_digest(context.text("csrf").encode(), context.csrf.encode()):
             raise Problem("stale_form", 403)
-        response = await route.handler(visit)
+        response = await route.handler(context)
     finally:
-        for value in visit.form.values():
+        for value in context.form.values():
             if isinstance(value, web.FileField):
                 value.file.close()
-    visit.core.signals.ring("outbox")
-    visit.core.signals.ring("activity")
+    context.app.signals.ring("outbox")
+    context.app.signals.ring("activity")
     return response
 
 
-async def _read_form(visit: Visit, max_bytes: int) -> None:
+async def _read_form(context: RequestContext, max_bytes: int) -> None:
     too_large = Problem("too_large", 413, megabytes=max_bytes // MEGABYTE)
-    if (visit.request.content_length or 0) > max_bytes:
+    if (context.request.content_length or 0) > max_bytes:
         raise too_large
     try:
-        visit.form = await visit.request.clone(client_max_size=max_bytes).post()
+        context.form = await context.request.clone(client_max_size=max_bytes).post()
     except web.HTTPRequestEntityTooLarge:
         raise too_large from None
     except (ValueError, LookupError):
         raise Problem("bad_form", 400) from None
 
 
-async def _refuse(visit: Visit, message: str, status: int) -> web.Response:
-    if visit.is_scripted:
+async def _refuse(context: RequestContext, message: str, status: int) -> web.Response:
+    if context.is_scripted:
         return web.Response(text=message, status=status, headers={"Huoji-Problem": "1"})
-    response = await visit.page("problem", message=message)
+    response = await context.page("problem", message=message)
     response.set_status(status)
     return response
 

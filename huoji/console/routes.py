@@ -6,11 +6,11 @@ from typing import Literal
 
 from aiohttp import web
 
-from huoji.console.visit import Visit
+from huoji.console.context import RequestContext
 from huoji.files.content import MEGABYTE
 
 Access = Literal["anyone", "agent", "admin"]
-Handler = Callable[[Visit], Awaitable[web.Response]]
+Handler = Callable[[RequestContext], Awaitable[web.Response]]
 
 ID = "{id:[0-9]{1,15}}"
 """The part of a path that is a row's id."""

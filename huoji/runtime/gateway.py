@@ -9,7 +9,7 @@ import structlog
 
 from huoji import clock
 from huoji.messages import Incoming, Packer, Receipt
-from huoji.runtime.pacing import Pacer
+from huoji.runtime.rate_limiter import RateLimiter
 from huoji.runtime.signals import Signals
 from huoji.store import collecting, inbox
 from huoji.store.batching import Batched
@@ -23,7 +23,7 @@ YIELD_TO_A_PUSH = timedelta(milliseconds=250)
 log = structlog.get_logger()
 
 
-class RecordGateway:
+class DatabaseGateway:
     def __init__(self, database: Database, signals: Signals) -> None:
         self._database = database
         self._signals = signals
@@ -92,10 +92,10 @@ class RecordGateway:
 
 
 class ChannelState(SharedValues):
-    def __init__(self, database: Database, pacer: Pacer, channel: str) -> None:
+    def __init__(self, database: Database, rate_limiter: RateLimiter, channel: str) -> None:
         super().__init__(database, channel)
-        self._pacer = pacer
+        self._rate_limiter = rate_limiter
         self._channel = channel
 
     async def pace(self, name: str, limit: int, seconds: int) -> float:
-        return await self._pacer.pace(f"{self._channel}:{name}", limit, seconds)
+        return await self._rate_limiter.pace(f"{self._channel}:{name}", limit, seconds)

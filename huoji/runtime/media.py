@@ -8,7 +8,7 @@ import structlog
 
 from huoji import clock
 from huoji.adapters.ports import Channel, TooLarge
-from huoji.agents.turn import Heard
+from huoji.agents.turn import InboundMessage
 from huoji.messages import Attachment, Receipt
 from huoji.store.attachments import KeepAttachment
 
@@ -23,10 +23,10 @@ class Media:
     transcribe: Callable[[bytes, str], Awaitable[str]] | None = None
     """From the audio and its MIME type."""
 
-    async def hear(self, channel: Channel, receipt: Receipt) -> Heard:
+    async def hear(self, channel: Channel, receipt: Receipt) -> InboundMessage:
         """Never fails: the customer is told what could not be had."""
         message = receipt.message
-        heard = Heard(receipt, message.text)
+        heard = InboundMessage(receipt, message.text)
         for attachment in message.attachments:
             content = None
             try:

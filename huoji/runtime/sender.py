@@ -12,14 +12,14 @@ from huoji import clock
 from huoji.adapters.ports import Channel
 from huoji.messages import ConversationKey, Hold, Outgoing, Reply, RetryLater, Undeliverable
 from huoji.runtime import metrics
-from huoji.runtime.pump import LEASE_SECONDS, Pump
+from huoji.runtime.consumer import LEASE_SECONDS, QueueConsumer
 from huoji.runtime.signals import Signals
 from huoji.store import outbox
 from huoji.store.batching import Batched
 from huoji.store.database import Database, despite_outages
 from huoji.store.outbox import Dispatch, Settlement
 
-Courier = Callable[[Mapping[str, Any]], Awaitable[None]]
+OutboxHandler = Callable[[Mapping[str, Any]], Awaitable[None]]
 
 ATTEMPT_SECONDS = 60
 LONGEST_PAUSE_SECONDS = 300
@@ -30,7 +30,7 @@ NEVER_GIVE_UP = frozenset({"shop"})
 log = structlog.get_logger()
 
 
-class Sender(Pump[Dispatch]):
+class Sender(QueueConsumer[Dispatch]):
     topic = "outbox"
     capacity = 200
 
@@ -39,11 +39,11 @@ class Sender(Pump[Dispatch]):
         database: Database,
         signals: Signals,
         channels: Mapping[str, Channel],
-        couriers: Mapping[str, Courier],
+        outbox_handlers: Mapping[str, OutboxHandler],
     ) -> None:
         super().__init__(database, signals)
         self._channels = channels
-        self._couriers = couriers
+        self._couriers = outbox_handlers
         self._settle = despite_outages(Batched(database, outbox.settle).__call__)
 
     async def claim(self, connection: AsyncConnection, limit: int) -> Sequence[Dispatch]:

@@ -10,12 +10,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.adapters.ports import Channel
 from huoji.agents.assistant import Assistant
-from huoji.agents.turn import Heard, Outcome
+from huoji.agents.turn import InboundMessage, Outcome
 from huoji.messages import ConversationKey, Receipt
 from huoji.runtime import metrics
+from huoji.runtime.consumer import LEASE_SECONDS, QueueConsumer
 from huoji.runtime.media import Media
-from huoji.runtime.pacing import Pacer
-from huoji.runtime.pump import LEASE_SECONDS, Pump
+from huoji.runtime.rate_limiter import RateLimiter
 from huoji.runtime.signals import Signals
 from huoji.store import inbox, transcript
 from huoji.store.database import Database, despite_outages, is_outage
@@ -33,7 +33,7 @@ TOO_BUSY_TO_TYPE = 100
 log = structlog.get_logger()
 
 
-class Worker(Pump[Claim]):
+class Worker(QueueConsumer[Claim]):
     topic = "inbox"
     capacity = 2000  # a turn mostly waits for a model
 
@@ -44,14 +44,14 @@ class Worker(Pump[Claim]):
         channels: Mapping[str, Channel],
         assistant: Assistant,
         media: Media,
-        flood_pacer: Pacer | None,
+        flood_limiter: RateLimiter | None,
         relay: Relay,
     ) -> None:
         super().__init__(database, signals)
         self._channels = channels
         self._assistant = assistant
         self._media = media
-        self._flood_pacer = flood_pacer
+        self._flood_limiter = flood_limiter
         self._relay = relay
         self._turns = Turns(database)
 
@@ -76,7 +76,7 @@ class Worker(Pump[Claim]):
     async def _take_turn(self, claim: Claim) -> None:
         conversation = claim.conversation
         if claim.attempt > MAX_ATTEMPTS:
-            heard = [Heard(claim.waiting[0], claim.waiting[0].message.text)]
+            heard = [InboundMessage(claim.waiting[0], claim.waiting[0].message.text)]
             log.error("A message was set aside", message=claim.waiting[0].id)
             await self._end(claim, await self._assistant.apologise(conversation, heard), "set_aside")
             return
@@ -118,13 +118,13 @@ class Worker(Pump[Claim]):
     async def _slow_down(self, claim: Claim, receipts: Sequence[Receipt]) -> bool:
         """A flood's messages stay in the inbox, and are answered at the permitted pace."""
         key, first = claim.conversation.key, receipts[0].message
-        if self._flood_pacer is None:
+        if self._flood_limiter is None:
             return False
         who = f"{key.channel}:{first.sender or key}"
-        pause = await self._flood_pacer.pace(f"flood:{who}", FLOOD_MESSAGES, FLOOD_SECONDS, len(receipts))
+        pause = await self._flood_limiter.pace(f"flood:{who}", FLOOD_MESSAGES, FLOOD_SECONDS, len(receipts))
         if not pause:
             return False
-        if not claim.conversation.taken_by and not await self._flood_pacer.pace(
+        if not claim.conversation.taken_by and not await self._flood_limiter.pace(
             f"flood-notice:{who}", 1, FLOOD_NOTICE_SECONDS
         ):
             async with self.database.write() as connection:

@@ -7,14 +7,14 @@ from typing import Any
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.integrations.order_api import HttpOrders
-from huoji.shop.brakes import Brakes
 from huoji.shop.erasing import erase_words
 from huoji.shop.identity.service import Identity
 from huoji.shop.options import IdentityOptions, OrderOptions, RefundOptions, StaffOptions
 from huoji.shop.orders.book import Orders
 from huoji.shop.orders.imported import ImportedOrders
+from huoji.shop.pause_switches import PauseSwitches
 from huoji.shop.refunds import ledger
-from huoji.shop.refunds.courier import RefundCourier
+from huoji.shop.refunds.courier import RefundSubmitter
 from huoji.shop.refunds.rules import Rules
 from huoji.shop.refunds.service import Refunds
 from huoji.shop.tickets.service import Tickets
@@ -35,12 +35,12 @@ class Shop:
         api_token: str = "",
     ) -> None:
         orders = orders or OrderOptions()
-        self.couriers: dict[str, Callable[[Mapping[str, Any]], Awaitable[None]]] = {}
+        self.outbox_handlers: dict[str, Callable[[Mapping[str, Any]], Awaitable[None]]] = {}
         """For the outbox, by destination."""
         source: HttpOrders | ImportedOrders
         if orders.api_url:
             source = HttpOrders(orders.api_url, api_token, timeout_seconds=orders.api_timeout_seconds)
-            self.couriers[ledger.DESTINATION] = RefundCourier(database, source)
+            self.outbox_handlers[ledger.DESTINATION] = RefundSubmitter(database, source)
         else:
             source = ImportedOrders(database)
         self.currency = currency
@@ -49,7 +49,7 @@ class Shop:
         self.identity = Identity(database, self.orders, identity or IdentityOptions())
         self.refunds = Refunds(database, self.orders, Rules(refunds or RefundOptions(), currency, timezone))
         self.tickets = Tickets(database, staff or StaffOptions(), timezone)
-        self.brakes = Brakes(database)
+        self.pause_switches = PauseSwitches(database)
 
     async def erase_words(self, connection: AsyncConnection, conversation: str) -> None:
         """For /forget, beside `identity.forget_visitor`."""

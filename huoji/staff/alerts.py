@@ -9,9 +9,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.bot.logs import SHORTEST_SECRET
-from huoji.bot.records import Records
+from huoji.bot.services import Services
 from huoji.config.settings import Settings
-from huoji.staff.news import Newsroom
+from huoji.staff.notifier import StaffNotifier
 from huoji.staff.posts import clip
 from huoji.staff.wording import WORDING
 from huoji.store.database import upsert
@@ -35,12 +35,12 @@ async def standing_in(connection: AsyncConnection) -> dict[str, str]:
 class Alerts:
     """A subject is a kind, such as `webhook`, or a kind and a name, such as `channel:wechat`."""
 
-    def __init__(self, records: Records, newsroom: Newsroom) -> None:
-        self._records = records
-        self._newsroom = newsroom
+    def __init__(self, services: Services, notifier: StaffNotifier) -> None:
+        self._services = services
+        self._notifier = notifier
 
     async def standing(self) -> dict[str, str]:
-        async with self._records.database.read() as connection:
+        async with self._services.database.read() as connection:
             return await standing_in(connection)
 
     async def report(self, findings: Mapping[str, str | None]) -> bool:
@@ -50,14 +50,14 @@ class Alerts:
         return any([await self._turn(subject, problem) for subject, problem in changed.items()])
 
     async def follow_brakes(self) -> bool:
-        paused = await self._records.shop.brakes.paused()
+        paused = await self._services.shop.pause_switches.paused()
         by = {f"paused_{brake}": pause.staff for brake, pause in paused.items()}
         return await self.report(dict.fromkeys(_BRAKES) | by)
 
     async def forget_all_but(self, subjects: Collection[str]) -> None:
         """What was taken out of the settings while it failed will never recover."""
         if gone := (await self.standing()).keys() - {*subjects, *_BRAKES}:
-            async with self._records.database.write() as connection:
+            async with self._services.database.write() as connection:
                 await connection.execute(
                     delete(shared_state).where(shared_state.c.scope == SCOPE, shared_state.c.name.in_(gone))
                 )
@@ -65,7 +65,7 @@ class Alerts:
     async def _turn(self, subject: str, problem: str | None) -> bool:
         text = self._worded(subject, problem)
         row = {"scope": SCOPE, "name": subject}
-        async with self._records.database.write() as connection:
+        async with self._services.database.write() as connection:
             change = (
                 delete(shared_state).filter_by(**row)
                 if problem is None
@@ -73,14 +73,14 @@ class Alerts:
             )
             if await connection.scalar(change.returning(shared_state.c.name)) is None:
                 return False  # another process was first
-            await self._newsroom.broadcast(connection, text, f"alert:{secrets.token_hex(8)}")
+            await self._notifier.broadcast(connection, text, f"alert:{secrets.token_hex(8)}")
         log.warning("Staff alert", subject=subject, over=problem is None)
-        self._records.signals.ring("outbox")
+        self._services.signals.ring("outbox")
         return True
 
     def _worded(self, subject: str, problem: str | None) -> str:
-        home = self._records.home
-        language, at = home.config.language, clock.now().astimezone(home.config.time_zone)
+        directory = self._services.directory
+        language, at = directory.config.language, clock.now().astimezone(directory.config.time_zone)
         kind, _, name = subject.partition(":")
         state = "up" if problem is None else "down"
         if f"alert.{kind}.{state}" in WORDING.entries[language]:
@@ -88,7 +88,7 @@ class Alerts:
         else:
             named = WORDING.text(language, f"alert.subject.{kind}", name=name)
             text = WORDING.text(language, f"alert.{state}", at=at, subject=named)
-        return f"{text}\n{clip(without_secrets(problem or '', home.settings), LONGEST_PROBLEM)}".strip()
+        return f"{text}\n{clip(without_secrets(problem or '', directory.settings), LONGEST_PROBLEM)}".strip()
 
 
 def without_secrets(text: str, settings: Settings) -> str:

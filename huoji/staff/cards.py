@@ -5,14 +5,14 @@ from functools import partial
 from sqlalchemy import func, select
 
 from huoji.agents.responses.wording import describe
-from huoji.bot.records import Records
+from huoji.bot.services import Services
 from huoji.messages import ConversationKey
 from huoji.shop.identity.visitor import Visitor
 from huoji.shop.money import format_money
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.refunds.model import Refund, RefundStatus
 from huoji.shop.tickets.model import Ticket, TicketStatus
-from huoji.staff.news import LAST_LINES, RELAYED_AT_ONCE, News, must_not_ship
+from huoji.staff.notifier import LAST_LINES, RELAYED_AT_ONCE, News, must_not_ship
 from huoji.staff.posts import File, Post, clip, title_of
 from huoji.staff.wording import WORDING
 from huoji.store.conversations import find_conversation
@@ -36,10 +36,10 @@ _REFUND_VERBS: dict[RefundStatus, tuple[str, ...]] = {
 
 
 class Cards:
-    def __init__(self, records: Records) -> None:
-        self._records = records
-        self._shop = records.shop
-        self._language = records.home.config.language
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._shop = services.shop
+        self._language = services.directory.config.language
         self._words = partial(WORDING.text, self._language)
 
     async def compose(self, news: News, *, takes_replies: bool) -> Post | None:
@@ -120,7 +120,7 @@ class Cards:
         return post
 
     async def _line(self, news: News) -> Post | None:
-        async with self._records.database.read() as connection:
+        async with self._services.database.read() as connection:
             line = (await connection.execute(select(transcript).where(transcript.c.id == news.row))).first()
         if line is None:
             return None
@@ -130,7 +130,7 @@ class Cards:
         return post
 
     async def _file(self, news: News) -> Post | None:
-        async with self._records.database.read() as connection:
+        async with self._services.database.read() as connection:
             kept = (await connection.execute(select(attachments).where(attachments.c.id == news.row))).first()
         if kept is None:
             return None
@@ -138,7 +138,7 @@ class Cards:
         return Post(title_of(news.reference, self._words("role.customer")), file=file)
 
     async def _who(self, conversation: str | None, *more: str | None) -> str:
-        async with self._records.database.read() as connection:
+        async with self._services.database.read() as connection:
             found = await find_conversation(connection, conversation or "")
         known = (*((clip(found.sender_name, 40), found.key.channel) if found else ()), *more)
         return " · ".join(" ".join(part.split()) for part in known if part)
@@ -150,7 +150,7 @@ class Cards:
         post.quote(self._words("heading.customer"), who, NAME)
 
     async def _visitor(self, ticket: Ticket) -> Visitor:
-        async with self._records.database.read() as connection:
+        async with self._services.database.read() as connection:
             found = await find_conversation(connection, ticket.conversation or "")
         if found is None:
             return Visitor(ticket.platform or "", None, ticket.customer_id)
@@ -179,7 +179,7 @@ class Cards:
                 transcript.c.created_at > select(func.min(after.c.created_at)).scalar_subquery()
             )
             query = query.where(transcript.c.created_at <= (ticket.claimed_at or ticket.updated_at))
-        async with self._records.database.read() as connection:
+        async with self._services.database.read() as connection:
             rows = (await connection.execute(query.order_by(transcript.c.id.desc()).limit(LAST_LINES))).all()
         if only_newer and all(row.role != "customer" for row in rows):
             return
@@ -189,4 +189,4 @@ class Cards:
         post.quote(heading, "\n".join(clip(line, LINE) for line in said), LAST_LINES * (LINE + 1))
 
     def _link(self, page: str, reference: str) -> str:
-        return f"{self._records.home.settings.public_url}/console/{page}/{reference}"
+        return f"{self._services.directory.settings.public_url}/console/{page}/{reference}"

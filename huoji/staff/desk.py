@@ -9,14 +9,14 @@ from telegram.constants import CallbackQueryLimit
 from telegram.error import TelegramError
 
 from huoji.bot.handoff import reply_as_staff
-from huoji.bot.records import Records
-from huoji.shop.brakes import Brake
+from huoji.bot.services import Services
 from huoji.shop.money import BadAmount, parse_amount
 from huoji.shop.orders.model import SourceUnavailable
+from huoji.shop.pause_switches import Brake
 from huoji.shop.refusal import Refusal
 from huoji.staff.alerts import Alerts
-from huoji.staff.deeds import Deed
-from huoji.staff.news import News, Newsroom
+from huoji.staff.commands import StaffCommand
+from huoji.staff.notifier import News, StaffNotifier
 from huoji.staff.posts import clip, is_ticket
 from huoji.staff.receipts import follow_reply, reply_key
 from huoji.staff.wording import WORDING
@@ -39,28 +39,28 @@ log = structlog.get_logger()
 
 class Desk:
     def __init__(
-        self, records: Records, bot: Bot, newsroom: Newsroom, alerts: Alerts, notes: SharedValues
+        self, services: Services, bot: Bot, notifier: StaffNotifier, alerts: Alerts, notes: SharedValues
     ) -> None:
-        self._records = records
-        self._shop = records.shop
-        self._options = records.home.config.staff
+        self._services = services
+        self._shop = services.shop
+        self._options = services.directory.config.staff
         self._bot = bot
-        self._newsroom = newsroom
+        self._notifier = notifier
         self._alerts = alerts
         self._notes = notes
-        self._words = partial(WORDING.text, records.home.config.language)
+        self._words = partial(WORDING.text, services.directory.config.language)
 
-    async def handle(self, deed: Deed) -> None:
+    async def handle(self, deed: StaffCommand) -> None:
         answer = await self._outcome(deed)
         if deed.press and await self._toast(deed.press, answer):
             answer = None
         if answer:
             news = News(kind="words", reference=deed.reference, text=answer, reply_to=deed.message)
-            async with self._records.database.write() as connection:
-                await self._newsroom.post(connection, news, deed.key, [deed.chat])
-        self._records.signals.ring("outbox")
+            async with self._services.database.write() as connection:
+                await self._notifier.post(connection, news, deed.key, [deed.chat])
+        self._services.signals.ring("outbox")
 
-    async def _outcome(self, deed: Deed) -> str | None:
+    async def _outcome(self, deed: StaffCommand) -> str | None:
         """What to tell whoever asked. None when the post that follows the change says it all."""
         try:
             return await self._do(deed)
@@ -77,7 +77,7 @@ class Desk:
             log.exception("A staff action failed", verb=deed.verb)
             return self._words("answer.failed")
 
-    async def _do(self, deed: Deed) -> str | None:
+    async def _do(self, deed: StaffCommand) -> str | None:
         words, verb = self._words, deed.verb
         is_admin = deed.user in self._options.telegram_admin_ids
         if deed.user is None:
@@ -112,16 +112,16 @@ class Desk:
                 return words("answer.text_only")
         return words("help")
 
-    async def _say(self, deed: Deed) -> str | None:
+    async def _say(self, deed: StaffCommand) -> str | None:
         if not is_ticket(deed.reference):
             return self._words("answer.not_a_ticket")
         staff = await self._name_of(deed)
-        await reply_as_staff(self._records, deed.reference, staff, deed.text, once_key=reply_key(deed.key))
-        async with self._records.database.write() as connection:
+        await reply_as_staff(self._services, deed.reference, staff, deed.text, once_key=reply_key(deed.key))
+        async with self._services.database.write() as connection:
             await follow_reply(connection, deed)
         return None
 
-    async def _change_ticket(self, deed: Deed, staff: str, is_admin: bool) -> str | None:
+    async def _change_ticket(self, deed: StaffCommand, staff: str, is_admin: bool) -> str | None:
         tickets, reference = self._shop.tickets, deed.reference
         match deed.verb:
             case "claim":
@@ -139,7 +139,7 @@ class Desk:
                 await tickets.take_over(ticket.conversation or "", staff)
         return self._confirmation(deed)
 
-    async def _change_refund(self, deed: Deed, staff: str) -> None:
+    async def _change_refund(self, deed: StaffCommand, staff: str) -> None:
         refunds = self._shop.refunds
         if deed.verb == "approve":
             refund = await refunds.get(deed.reference)
@@ -154,13 +154,13 @@ class Desk:
         }[deed.verb]
         await change(deed.reference, staff, note=deed.text)
 
-    async def _brake(self, deed: Deed) -> str | None:
+    async def _brake(self, deed: StaffCommand) -> str | None:
         if (brake := _BRAKES.get(deed.text.lower())) is None:
             return self._words("answer.which_brake", verb=deed.verb)
         if deed.verb == "pause":
-            await self._shop.brakes.pause(brake, await self._name_of(deed))
+            await self._shop.pause_switches.pause(brake, await self._name_of(deed))
         else:
-            await self._shop.brakes.resume(brake)
+            await self._shop.pause_switches.resume(brake)
         return self._confirmation(deed) if await self._alerts.follow_brakes() else await self._status()
 
     async def _status(self) -> str:
@@ -168,15 +168,15 @@ class Desk:
         refunds = await self._shop.refunds.listing(statuses=["awaiting_approval"])
         counts = {status: statuses.count(status) for status in ("waiting", "claimed")}
         await self._alerts.follow_brakes()
-        running = [] if await self._shop.brakes.paused() else [self._words("status.running")]
+        running = [] if await self._shop.pause_switches.paused() else [self._words("status.running")]
         standing = (await self._alerts.standing()).values()
         return "\n".join([self._words("status.queue", refunds=len(refunds), **counts), *running, *standing])
 
-    def _confirmation(self, deed: Deed) -> str | None:
-        sees_the_post = deed.chat < 0 or deed.chat in self._newsroom.chats
+    def _confirmation(self, deed: StaffCommand) -> str | None:
+        sees_the_post = deed.chat < 0 or deed.chat in self._notifier.chats
         return None if sees_the_post else self._words("answer.done")
 
-    async def _name_of(self, deed: Deed) -> str:
+    async def _name_of(self, deed: StaffCommand) -> str:
         """As first seen, since tickets are held by name. The id keeps namesakes apart."""
         name = f"{clip(deed.name, 30)} ({deed.user})"
         return str(await self._notes.update(f"name:{deed.user}", lambda known: known or name))

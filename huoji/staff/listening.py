@@ -9,8 +9,8 @@ from telegram import Message, Update, User
 
 from huoji.adapters.telegram.addressing import replied_to, words_of
 from huoji.adapters.telegram.api import ShopBot
-from huoji.bot.records import Records
-from huoji.staff.deeds import DEEDS, QUESTIONS, Deed
+from huoji.bot.services import Services
+from huoji.staff.commands import DEEDS, QUESTIONS, StaffCommand
 from huoji.staff.group import StaffGroup
 from huoji.staff.posts import REFERENCE, reference_opening
 from huoji.store.database import is_outage
@@ -25,9 +25,9 @@ log = structlog.get_logger()
 
 
 class Listener:
-    def __init__(self, records: Records, bot: ShopBot, group: StaffGroup) -> None:
-        options = records.home.config.staff
-        self._records = records
+    def __init__(self, services: Services, bot: ShopBot, group: StaffGroup) -> None:
+        options = services.directory.config.staff
+        self._services = services
         self._bot = bot
         self._group = group
         self._staff = {*options.telegram_ids, *options.telegram_admin_ids}
@@ -59,18 +59,20 @@ class Listener:
         if deed and await self._deserves_an_answer(deed):
             destination = QUESTIONS if deed.verb == "ask" else DEEDS
             lane = f"{destination}:{deed.reference or deed.user}"
-            async with self._records.database.write() as connection:
+            async with self._services.database.write() as connection:
                 await enqueue(connection, destination, lane, deed.model_dump(), once_key=deed.key)
-            self._records.signals.ring("outbox")
+            self._services.signals.ring("outbox")
         return True
 
-    async def _deserves_an_answer(self, deed: Deed) -> bool:
+    async def _deserves_an_answer(self, deed: StaffCommand) -> bool:
         if deed.user in self._staff:
             return True
-        return not await self._records.pacer.pace(f"stranger:{deed.chat}", STRANGERS_ANSWERS_A_MINUTE, 60)
+        return not await self._services.rate_limiter.pace(
+            f"stranger:{deed.chat}", STRANGERS_ANSWERS_A_MINUTE, 60
+        )
 
 
-def read_deed(update: Update, me: User) -> Deed | None:
+def read_deed(update: Update, me: User) -> StaffCommand | None:
     """None for what staff say among themselves."""
     press, message = update.callback_query, update.message or update.edited_message
     if press and press.message:
@@ -83,7 +85,7 @@ def read_deed(update: Update, me: User) -> Deed | None:
     else:
         return None
     user = None if message and message.sender_chat else update.effective_user
-    return Deed(
+    return StaffCommand(
         key=f"{DEEDS}:{chat}:{update.update_id}",
         chat=chat,
         message=message_id,

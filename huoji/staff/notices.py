@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from huoji.bot.records import Records
+from huoji.bot.services import Services
 from huoji.messages import RetryLater
 from huoji.staff.cards import Cards
-from huoji.staff.news import News
+from huoji.staff.notifier import News
 from huoji.staff.posts import Post
 
 if TYPE_CHECKING:
@@ -35,18 +35,18 @@ class NoticeFailed(Exception):
 
 
 @dataclass(frozen=True)
-class NoticeCourier:
+class NoticeSender:
     """For one address, so that each is retried by itself."""
 
-    records: Records
+    services: Services
     destination: str
     url: str = field(repr=False)
 
     async def __call__(self, payload: Mapping[str, Any]) -> None:
-        paced = self.records.home.settings.huoji_rate_limits
-        if paced and (wait := await self.records.pacer.pace(self.destination, NOTICES_A_MINUTE, 60)):
+        paced = self.services.directory.settings.huoji_rate_limits
+        if paced and (wait := await self.services.rate_limiter.pace(self.destination, NOTICES_A_MINUTE, 60)):
             raise RetryLater(wait)
-        if post := await Cards(self.records).compose(News.model_validate(payload), takes_replies=False):
+        if post := await Cards(self.services).compose(News.model_validate(payload), takes_replies=False):
             await _send(self.url, *as_notice(post))
 
 

@@ -19,11 +19,11 @@ from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, Tele
 from huoji.adapters.ports import Misconfigured
 from huoji.adapters.telegram.api import requested_pause
 from huoji.adapters.telegram.rates import take_slot
-from huoji.bot.records import Records
+from huoji.bot.services import Services
 from huoji.messages import RetryLater, Undeliverable
 from huoji.staff.cards import Cards
 from huoji.staff.group import StaffGroup
-from huoji.staff.news import News, Newsroom
+from huoji.staff.notifier import News, StaffNotifier
 from huoji.staff.posts import Post, clip
 from huoji.staff.wording import WORDING
 from huoji.store.shared_values import SharedValues
@@ -35,15 +35,15 @@ class Poster:
     """The courier for news that goes to Telegram."""
 
     def __init__(
-        self, records: Records, bot: Bot, newsroom: Newsroom, group: StaffGroup, notes: SharedValues
+        self, services: Services, bot: Bot, notifier: StaffNotifier, group: StaffGroup, notes: SharedValues
     ) -> None:
-        self._records = records
+        self._services = services
         self._bot = bot
-        self._newsroom = newsroom
+        self._notifier = notifier
         self._group = group
         self._notes = notes
-        self._cards = Cards(records)
-        self._slots = records.state_of("telegram")
+        self._cards = Cards(services)
+        self._slots = services.state_of("telegram")
 
     async def __call__(self, payload: Mapping[str, Any]) -> None:
         news = News.model_validate(payload)
@@ -55,12 +55,14 @@ class Poster:
             return
         # A supergroup numbers its messages afresh.
         sent = await self.send(chat, post, news.reference, news.reply_to if chat == news.chat else None)
-        if post.verbs is not None and news.chat in self._newsroom.chats:
+        if post.verbs is not None and news.chat in self._notifier.chats:
             await self._retire_buttons(chat, news.reference, sent.message_id if post.verbs else None)
 
     async def pace(self, chat: int) -> float:
         """How long to wait before sending."""
-        return await take_slot(self._slots, chat) if self._records.home.settings.huoji_rate_limits else 0
+        return (
+            await take_slot(self._slots, chat) if self._services.directory.settings.huoji_rate_limits else 0
+        )
 
     async def send(self, chat: int, post: Post, reference: str = "", reply_to: int | None = None) -> Message:
         try:
@@ -82,7 +84,7 @@ class Poster:
                     raise Misconfigured(
                         f"{error}. The bot must be free to write in telegram_group."
                     ) from None
-                if chat in self._newsroom.chats:
+                if chat in self._notifier.chats:
                     raise Misconfigured(f"{error}. The admin {chat} must send the bot /start.") from None
             raise Undeliverable(f"Telegram: {error}") from None
 
@@ -93,7 +95,7 @@ class Poster:
                     return await self._bot.send_photo(chat, file.content, post.title)
             return await self._bot.send_document(chat, file.content, post.title, filename=file.name)
         text, entities = as_message(post)
-        language = self._records.home.config.language
+        language = self._services.directory.config.language
         buttons = [
             InlineKeyboardButton(
                 WORDING.text(language, f"button.{verb}"), callback_data=f"{verb} {reference}"

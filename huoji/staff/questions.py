@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import structlog
 
-from huoji.bot.core import Core
+from huoji.bot.app import App
 from huoji.messages import Language
 from huoji.staff.assistant.assistant import StaffAssistant
-from huoji.staff.deeds import Deed
+from huoji.staff.commands import StaffCommand
 from huoji.staff.posting import Poster
 from huoji.staff.posts import Post, clip
 from huoji.staff.wording import WORDING
@@ -26,12 +26,12 @@ log = structlog.get_logger()
 class Questions:
     """An answer is sent and never stored, as it may hold what a customer later has erased."""
 
-    core: Core
+    app: App
     assistant: StaffAssistant
     poster: Poster
 
-    async def handle(self, deed: Deed) -> None:
-        options, usual = self.core.home.config.staff, self.core.home.config.language
+    async def handle(self, deed: StaffCommand) -> None:
+        options, usual = self.app.directory.config.staff, self.app.directory.config.language
         if deed.user not in (*options.telegram_ids, *options.telegram_admin_ids):
             return
         language = detect_language(deed.text, usual) or usual

@@ -13,11 +13,11 @@ from telegram.constants import ReactionEmoji
 from telegram.error import TelegramError
 
 from huoji import clock
-from huoji.bot.records import Records
+from huoji.bot.services import Services
 from huoji.messages import RetryLater
 from huoji.staff.alerts import FAILED_ATTEMPTS
-from huoji.staff.deeds import Deed
-from huoji.staff.news import News, Newsroom
+from huoji.staff.commands import StaffCommand
+from huoji.staff.notifier import News, StaffNotifier
 from huoji.staff.wording import WORDING
 from huoji.store.outbox import UNSENT, enqueue
 from huoji.store.tables.messaging import outbox
@@ -31,20 +31,20 @@ def reply_key(deed_key: str) -> str:
     return f"reply:{deed_key}"
 
 
-async def follow_reply(connection: AsyncConnection, deed: Deed) -> None:
+async def follow_reply(connection: AsyncConnection, deed: StaffCommand) -> None:
     key, payload = f"{RECEIPTS}:{deed.key}", deed.model_dump(exclude={"text"})
     await enqueue(connection, RECEIPTS, key, payload, once_key=key)
 
 
 @dataclass(frozen=True)
-class ReceiptCourier:
-    records: Records
+class ReceiptHandler:
+    services: Services
     bot: Bot
-    newsroom: Newsroom
+    notifier: StaffNotifier
 
     async def __call__(self, payload: Mapping[str, Any]) -> None:
-        deed = Deed.model_validate(payload)
-        async with self.records.database.read() as connection:
+        deed = StaffCommand.model_validate(payload)
+        async with self.services.database.read() as connection:
             ours = select(outbox).where(outbox.c.once_key == reply_key(deed.key))
             reply = (await connection.execute(ours)).one()
             # What keeps the first unsent row of the conversation keeps this one too.
@@ -64,9 +64,9 @@ class ReceiptCourier:
         if (age := clock.now() - reply.created_at) < FOLLOWED_FOR:
             raise RetryLater(min(max(age.total_seconds() / 2, SHORTEST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS))
 
-    async def _tell(self, deed: Deed, fate: str, problem: str | None) -> None:
-        text = WORDING.text(self.records.home.config.language, f"answer.{fate}", problem=problem or "")
+    async def _tell(self, deed: StaffCommand, fate: str, problem: str | None) -> None:
+        text = WORDING.text(self.services.directory.config.language, f"answer.{fate}", problem=problem or "")
         news = News(kind="words", reference=deed.reference, text=text, reply_to=deed.message)
-        async with self.records.database.write() as connection:
-            await self.newsroom.post(connection, news, f"{deed.key}:{fate}", [deed.chat])
-        self.records.signals.ring("outbox")
+        async with self.services.database.write() as connection:
+            await self.notifier.post(connection, news, f"{deed.key}:{fate}", [deed.chat])
+        self.services.signals.ring("outbox")

@@ -8,7 +8,7 @@ from typing import Any
 from huoji.messages import LANGUAGES, Language
 
 
-class Catalogue:
+class Translations:
     """A folder's `zh.toml` and `en.toml`, looked up by dotted key: `text("zh", "refund.ask", order=...)`."""
 
     def __init__(self, folder: Path) -> None:

@@ -5,7 +5,7 @@ import pytest
 
 import huoji
 from huoji.store.tables import metadata
-from huoji.text.translations import Catalogue
+from huoji.text.translations import Translations
 
 
 async def test_an_answer_is_quoted_and_its_source_named(bot):
@@ -30,17 +30,17 @@ async def test_a_stranger_who_asks_about_a_refund_gets_the_rule_and_is_asked_for
 async def test_what_it_does_not_know_is_admitted_and_recorded(bot):
     said = await bot.say("你们卖不卖猫粮，我电话13912345678")
     assert "转人工" in said.buttons and said.sources == []
-    (group,) = await bot.core.knowledge.questions.groups()
+    (group,) = await bot.app.knowledge.questions.groups()
     assert "猫粮" in group.phrasings[0] and "13912345678" not in group.phrasings[0]
 
 
 async def test_a_thumbs_down_is_recorded_once(bot):
     await bot.say("你们的退货政策是什么样的？", "没帮助", "没帮助")
-    assert sum(group.thumbs_down for group in await bot.core.knowledge.questions.groups()) == 1
+    assert sum(group.thumbs_down for group in await bot.app.knowledge.questions.groups()) == 1
 
 
 async def test_the_internal_procedure_never_reaches_a_customer(bot):
-    (inside, *_) = (await bot.core.knowledge.search("安全事故怎么处理", internal="only")).hits
+    (inside, *_) = (await bot.app.knowledge.search("安全事故怎么处理", internal="only")).hits
     assert not any("internal" in source for source in (await bot.say(inside.text[:60])).sources)
 
 
@@ -61,7 +61,7 @@ async def test_forget_erases_the_words_and_keeps_the_refund(bot):
         "我叫阿毛毛，ORD-2024-002 我要退款", "0001", "确认", "阿毛毛想转人工", "你们卖阿毛毛牌猫粮吗"
     )
     assert "退款记录仍会保留" in (await bot.say("/forget")).text
-    async with bot.core.database.read() as connection:
+    async with bot.app.database.read() as connection:
         kept = [
             (table.name, row)
             for table in metadata.sorted_tables
@@ -80,6 +80,6 @@ def test_every_catalogue_has_both_languages_with_the_same_blanks(folder):
         return {name.split(".")[0] for _, name, _, _ in string.Formatter().parse(text) if name}
 
     chinese, english = (
-        {key: blanks(text) for key, text in each.items()} for each in Catalogue(folder).entries.values()
+        {key: blanks(text) for key, text in each.items()} for each in Translations(folder).entries.values()
     )
     assert chinese == english

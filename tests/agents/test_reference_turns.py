@@ -21,7 +21,7 @@ async def plain_numbers(bot):
         status="pending",
     )
     await import_orders(
-        bot.core.database, [order, order.model_copy(update={"order_id": "#1002"})], clock.now()
+        bot.app.database, [order, order.model_copy(update={"order_id": "#1002"})], clock.now()
     )
     return bot
 

@@ -59,8 +59,8 @@ async def test_a_yes_sent_before_the_proposal_arrived_is_not_one(bot):
 
 async def test_an_order_that_shipped_meanwhile_is_proposed_on_its_new_terms(bot):
     await bot.say(ASK, customer="1")
-    order = await bot.core.shop.orders.source.get("ORD-2024-002")
-    await import_orders(bot.core.database, [order.model_copy(update={"status": "shipped"})], clock.now())
+    order = await bot.app.shop.orders.source.get("ORD-2024-002")
+    await import_orders(bot.app.database, [order.model_copy(update={"status": "shipped"})], clock.now())
     assert "拦截" in (await bot.say("确认", customer="1")).text
     assert await bot.refunds() == []
 
@@ -88,7 +88,7 @@ async def test_with_several_orders_the_customer_chooses(bot):
 async def test_a_return_from_approval_to_payment(bot):
     await bot.say("耳机我要退货", "确认", customer="1")
     (refund,) = await bot.refunds()
-    refunds = bot.core.shop.refunds
+    refunds = bot.app.shop.refunds
     await refunds.approve(refund.reference, "admin")
     await until(lambda: _heard(bot, "请把商品寄到"))
     assert "YT7012345678901" in (await bot.say("寄出了，圆通 yt7012345678901", customer="1")).text

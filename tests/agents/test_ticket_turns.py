@@ -25,15 +25,15 @@ async def test_the_customer_is_told_their_place_or_the_hours(start_bot, staff, t
 async def test_the_bot_is_silent_while_a_person_talks(bot):
     await bot.say("转人工")
     (ticket,) = await bot.tickets()
-    await bot.core.shop.tickets.claim(ticket.reference, "amy")
+    await bot.app.shop.tickets.claim(ticket.reference, "amy")
     assert (await bot.say("你们的退货政策是什么样的？")).intent is None
-    await bot.core.shop.tickets.close(ticket.reference, "amy")
+    await bot.app.shop.tickets.close(ticket.reference, "amy")
     assert (await bot.say("你们的退货政策是什么样的？")).sources == ["returns.md"]
     assert len(await bot.tickets()) == 1
 
 
 async def test_a_paused_bot_says_so_once_and_queues_the_customer(bot):
-    await bot.core.shop.brakes.pause("bot", "admin")
+    await bot.app.shop.pause_switches.pause("bot", "admin")
     assert "暂停" in (await bot.say("ORD-2024-001 到哪了", customer="1")).text
     assert (await bot.say("在吗", customer="1")).text == ""
     assert [each.reason for each in await bot.tickets()] == ["paused"]
@@ -71,7 +71,7 @@ async def test_a_complaint_is_one_ticket_and_files_the_refund_that_the_procedure
 
 
 async def test_a_message_that_keeps_failing_is_set_aside_and_the_next_is_answered(bot, monkeypatch):
-    classifier = bot.core.assistant.kit.classifier
+    classifier = bot.app.assistant.kit.classifier
     read = classifier.read
 
     async def choke(text):

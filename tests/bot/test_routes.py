@@ -15,9 +15,9 @@ TOKEN = {"Authorization": "Bearer right"}
 
 async def test_private_routes_are_off_until_they_have_a_token(tmp_path):
     async with (
-        open_shop(tmp_path) as core,
-        serving(core),
-        ClientSession(core.home.settings.public_url) as http,
+        open_shop(tmp_path) as app,
+        serving(app),
+        ClientSession(app.directory.settings.public_url) as http,
     ):
         assert [(await http.get(path)).status for path in ("/healthz", "/readyz", "/metrics")] == [
             200,
@@ -35,9 +35,9 @@ async def site(tmp_path):
         received.append((request.headers, await request.read()))
         return web.Response()
 
-    app = web.Application()
-    app.router.add_post("/", hook)
-    async with TelegramStandIn() as tg, TestServer(app) as webhook:
+    web_app = web.Application()
+    web_app.router.add_post("/", hook)
+    async with TelegramStandIn() as tg, TestServer(web_app) as webhook:
         settings = {
             "huoji_api_token": "right",
             "huoji_metrics_token": "right",
@@ -46,11 +46,11 @@ async def site(tmp_path):
         settings |= {"huoji_webhook_url": str(webhook.make_url("/"))}
         settings |= {"telegram_bot_token": tg.token, "telegram_api_url": tg.url}
         async with (
-            open_shop(tmp_path, **settings) as core,
-            serving(core),
-            ClientSession(core.home.settings.public_url, headers=TOKEN) as http,
+            open_shop(tmp_path, **settings) as app,
+            serving(app),
+            ClientSession(app.directory.settings.public_url, headers=TOKEN) as http,
         ):
-            yield core, http, tg, received
+            yield app, http, tg, received
 
 
 @pytest.mark.parametrize("path", ["/api/links", "/api/complaints"])
@@ -70,10 +70,10 @@ async def test_a_minted_link_binds_the_chat_that_opens_it(site):
 
 
 async def test_a_complaint_sent_twice_is_one_ticket_one_request_and_signed_webhooks(site):
-    core, http, _, received = site
+    app, http, _, received = site
     first, again = [await http.post("/api/complaints", json=COMPLAINT) for _ in range(2)]
     assert (first.status, again.status) == (201, 200) and await first.json() == await again.json()
-    (ticket,), (refund,) = await core.shop.tickets.listing(), await core.shop.refunds.listing()
+    (ticket,), (refund,) = await app.shop.tickets.listing(), await app.shop.refunds.listing()
     assert (ticket.category, ticket.refund, refund.status) == (
         "商品质量",
         refund.reference,
@@ -86,8 +86,8 @@ async def test_a_complaint_sent_twice_is_one_ticket_one_request_and_signed_webho
 
 
 async def test_metrics_count_turns_and_their_stages(site):
-    core, http, _, _ = site
-    async with open_terminal(core) as terminal:
+    app, http, _, _ = site
+    async with open_terminal(app) as terminal:
         await terminal.exchange("someone", "保修多久？")
     figures = await (await http.get("/metrics")).text()
     assert 'huoji_turn_stage_seconds_count{stage="retrieve"}' in figures

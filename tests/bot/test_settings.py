@@ -5,9 +5,9 @@ import re
 import pytest
 import structlog
 
-from huoji.bot.home import find_home
 from huoji.bot.logs import configure_logs
 from huoji.bot.new_shop import SAMPLES, create_shop
+from huoji.bot.shop_directory import find_shop_directory
 from huoji.config.errors import SetupError
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
@@ -36,8 +36,8 @@ def test_settings_saved_by_windows_read_the_same(tmp_path, encoding):
     (tmp_path / ".env").write_text(
         "HUOJI_PORT=9000\r\n# 这是微信的设置\r\nOPENAI_API_KEY=a${b}\r\n", encoding
     )
-    home = find_home(tmp_path)
-    assert (home.config.name, home.settings.huoji_port, home.settings.openai_api_key) == (
+    directory = find_shop_directory(tmp_path)
+    assert (directory.config.name, directory.settings.huoji_port, directory.settings.openai_api_key) == (
         "我的茶叶店",
         9000,
         "a${b}",
@@ -48,10 +48,10 @@ def test_the_samples_orders_stay_out_of_a_real_shops_storage(tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     create_shop(tmp_path / "real", None)
     os.environ["HUOJI_DATA_DIR"] = str(tmp_path / "data")
-    assert find_home(None).data != find_home(tmp_path / "real").data
+    assert find_shop_directory(None).data != find_shop_directory(tmp_path / "real").data
     os.environ["DATABASE_URL"] = "postgresql://127.0.0.1/real"
     with pytest.raises(SetupError, match="--shop"):
-        find_home(None)
+        find_shop_directory(None)
 
 
 @pytest.mark.parametrize("as_json", [False, True])

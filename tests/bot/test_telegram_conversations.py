@@ -28,17 +28,17 @@ def opened(tg, tmp_path):
 
 
 @pytest.fixture
-async def core(opened):
-    async with opened({"max_attachment_mb": 0.001}) as core, serving(core):
-        yield core
+async def app(opened):
+    async with opened({"max_attachment_mb": 0.001}) as app, serving(app):
+        yield app
 
 
-async def rows(core, table):
-    async with core.database.read() as connection:
+async def rows(app, table):
+    async with app.database.read() as connection:
         return (await connection.execute(select(table))).all()
 
 
-async def test_an_order_asked_about_in_a_group_carries_on_in_private_for_that_sender_alone(core, tg):
+async def test_an_order_asked_about_in_a_group_carries_on_in_private_for_that_sender_alone(app, tg):
     group = tg.group()
     asker, onlooker = group.member(), group.member()
     public = await asker.ask(f"@{tg.username} 查一下 ORD-2024-001，尾号0001")
@@ -50,7 +50,7 @@ async def test_an_order_asked_about_in_a_group_carries_on_in_private_for_that_se
         assert "私聊" in (await asker.ask(f"@{tg.username} {line}")).text
 
 
-async def test_a_group_gets_answers_as_replies_in_the_topic_and_nothing_else_is_stored(core, tg):
+async def test_a_group_gets_answers_as_replies_in_the_topic_and_nothing_else_is_stored(app, tg):
     group = tg.group()
     topic = group.open_topic("help")
     member = group.member(topic=topic)
@@ -58,10 +58,10 @@ async def test_a_group_gets_answers_as_replies_in_the_topic_and_nothing_else_is_
     question = member.say(f"@{tg.username} {POLICY}")
     answer = await member.next_message()
     assert (answer.topic, answer.reply_to) == (topic, question["message_id"])
-    assert len(await rows(core, inbox)) == 1
+    assert len(await rows(app, inbox)) == 1
 
 
-async def test_the_confirm_button_works_once_and_for_nobody_else(core, tg):
+async def test_the_confirm_button_works_once_and_for_nobody_else(app, tg):
     owner, other = tg.customer(), tg.customer()
     proposal = await owner.ask("ORD-2024-002 我要退款，尾号0001")
     data = proposal.buttons["确认退款"]["callback_data"]
@@ -71,19 +71,19 @@ async def test_the_confirm_button_works_once_and_for_nobody_else(core, tg):
     owner.press_data(data, proposal)
     assert "已受理" in (await owner.next_message()).text
     assert "失效" in (await owner.next_message()).text
-    assert len(await core.shop.refunds.listing()) == 1
+    assert len(await app.shop.refunds.listing()) == 1
 
 
-async def test_a_message_edited_into_a_yes_confirms_nothing(core, tg):
+async def test_a_message_edited_into_a_yes_confirms_nothing(app, tg):
     owner = tg.customer()
     asked = owner.say("ORD-2024-002 我要退款，尾号0001")
     await owner.next_message()
     owner.edit(asked, "确认")
     assert "还没有提交" in (await owner.next_message()).text
-    assert await core.shop.refunds.listing() == []
+    assert await app.shop.refunds.listing() == []
 
 
-async def test_only_the_senders_own_contact_opens_their_orders(core, tg):
+async def test_only_the_senders_own_contact_opens_their_orders(app, tg):
     customer = tg.customer()
     await customer.ask("ORD-2024-001 到哪了")
     customer.send_contact("+8613800000001", of=tg.customer())
@@ -92,17 +92,17 @@ async def test_only_the_senders_own_contact_opens_their_orders(core, tg):
     assert "SF1234567890" in (await customer.next_message()).text
 
 
-async def test_an_album_is_kept_whole_and_answered_once(core, tg):
+async def test_an_album_is_kept_whole_and_answered_once(app, tg):
     customer = tg.customer()
     customer.send_photo(b"one", album="7")
     await customer.next_message()
     customer.send_photo(b"two", album="7")
     customer.send_photo(b"three", album="7")
     assert "来源" in (await customer.ask(POLICY)).text
-    assert [row.content for row in await rows(core, attachments)] == [b"one", b"two", b"three"]
+    assert [row.content for row in await rows(app, attachments)] == [b"one", b"two", b"three"]
 
 
-async def test_a_file_over_the_limit_and_a_voice_each_get_their_reason(core, tg):
+async def test_a_file_over_the_limit_and_a_voice_each_get_their_reason(app, tg):
     customer = tg.customer()
     customer.send_document(b"x" * 2000, "big.pdf")
     assert "0.001 MB" in (await customer.next_message()).text
@@ -113,8 +113,8 @@ async def test_a_file_over_the_limit_and_a_voice_each_get_their_reason(core, tg)
 async def test_a_voice_is_answered_when_it_can_be_transcribed(opened, tg):
     async with (
         ModelStandIn(heard=POLICY) as model,
-        opened(huoji_transcription_model="whisper", huoji_transcription_base_url=model.url) as core,
-        serving(core),
+        opened(huoji_transcription_model="whisper", huoji_transcription_base_url=model.url) as app,
+        serving(app),
     ):
         customer = tg.customer()
         customer.send_voice()
@@ -122,7 +122,7 @@ async def test_a_voice_is_answered_when_it_can_be_transcribed(opened, tg):
 
 
 async def test_a_flood_gets_one_notice_loses_nothing_and_spares_others(opened, tg, skip_ahead):
-    async with opened(huoji_rate_limits=True) as core, serving(core):
+    async with opened(huoji_rate_limits=True) as app, serving(app):
         flooder = tg.customer()
         for _ in range(50):
             flooder.say("在吗")
@@ -131,7 +131,7 @@ async def test_a_flood_gets_one_notice_loses_nothing_and_spares_others(opened, t
 
         async def all_answered():
             skip_ahead(seconds=1)
-            return all(row.status == "done" for row in await rows(core, inbox))
+            return all(row.status == "done" for row in await rows(app, inbox))
 
         await until(all_answered)
     assert sum("有点快" in sent.text for sent in flooder.received) == 1
@@ -139,7 +139,7 @@ async def test_a_flood_gets_one_notice_loses_nothing_and_spares_others(opened, t
 
 async def test_stopping_finishes_the_turn_in_flight(opened, tg):
     async with ModelStandIn(lambda _: "7 天内可退。", delay=0.5) as model:
-        async with opened(huoji_model="m", openai_base_url=model.url) as core, serving(core):
+        async with opened(huoji_model="m", openai_base_url=model.url) as app, serving(app):
             customer = tg.customer()
             customer.say(POLICY)
             await until(lambda: model.requests)

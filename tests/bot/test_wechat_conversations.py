@@ -27,12 +27,12 @@ async def start(tmp_path, monkeypatch):
                 ModelStandIn(lambda _: "7 天内可退。", delay=model_seconds)
             )
             settings = {name.lower(): value for name, value in wechat.environment.items()}
-            core = await stack.enter_async_context(
+            app = await stack.enter_async_context(
                 open_shop(tmp_path, huoji_model="m", openai_base_url=model.url, **settings)
             )
-            await stack.enter_async_context(serving(core))
-            wechat.callback_url = f"{core.home.settings.public_url}/wechat"
-            return core, wechat.customer(), model
+            await stack.enter_async_context(serving(app))
+            wechat.callback_url = f"{app.directory.settings.public_url}/wechat"
+            return app, wechat.customer(), model
 
         yield starting
 
@@ -57,21 +57,21 @@ async def test_once_pushes_are_known_to_work_a_slow_answer_is_pushed(start):
 
 
 async def test_a_held_staff_reply_comes_with_the_next_answer(start):
-    core, customer, _ = await start(verified=False)
+    app, customer, _ = await start(verified=False)
     await customer.ask("转人工")
-    (ticket,) = await core.shop.tickets.listing()
-    await reply_as_staff(core, ticket.reference, "amy", "已经帮您看过了 ]]> <b>", once_key="1")
-    await core.shop.tickets.close(ticket.reference, "amy")
+    (ticket,) = await app.shop.tickets.listing()
+    await reply_as_staff(app, ticket.reference, "amy", "已经帮您看过了 ]]> <b>", once_key="1")
+    await app.shop.tickets.close(ticket.reference, "amy")
     both = await customer.ask(POLICY)
     assert both.index("已经帮您看过了 ]]> <b>") < both.index("7 天内可退。")
 
 
 async def test_a_staff_reply_goes_out_once_the_allow_list_is_mended(start):
-    core, customer, _ = await start(verified=True)
+    app, customer, _ = await start(verified=True)
     await customer.ask("转人工")
-    (ticket,) = await core.shop.tickets.listing()
+    (ticket,) = await app.shop.tickets.listing()
     customer.wechat.fail("message/custom/send", 40164)
-    await reply_as_staff(core, ticket.reference, "amy", "已经补发了", once_key="1")
+    await reply_as_staff(app, ticket.reference, "amy", "已经补发了", once_key="1")
     await until(lambda: "已经补发了" in customer.texts, 30)
 
 

@@ -72,11 +72,11 @@ class Browser:
 
 
 class RunningShop:
-    def __init__(self, stack, core, told, telegram, wechat):
+    def __init__(self, stack, app, told, telegram, wechat):
         self._stack = stack
-        self.core, self.told, self.telegram, self.wechat = core, told, telegram, wechat
-        self.url = f"http://127.0.0.1:{core.home.settings.huoji_port}"
-        self.accounts = Accounts(core.database)
+        self.app, self.told, self.telegram, self.wechat = app, told, telegram, wechat
+        self.url = f"http://127.0.0.1:{app.directory.settings.huoji_port}"
+        self.accounts = Accounts(app.database)
 
     @property
     def setup_path(self):
@@ -91,7 +91,7 @@ class RunningShop:
     async def session(self, name, role):
         """A session's token. It has no password, which takes long to hash."""
         account = await self.accounts.named(name) or await self.accounts.add(name, role)
-        return await Sessions(self.core.database).begin(account)
+        return await Sessions(self.app.database).begin(account)
 
     async def staff(self, name="Ann", role="admin"):
         browser = await self.browser()
@@ -102,18 +102,18 @@ class RunningShop:
     async def customer(self, name="Customer", linked_to=None):
         customer = self.telegram.customer(name=name)
         if linked_to:
-            await customer.ask((await self.core.shop.identity.mint_link(linked_to)).code)
+            await customer.ask((await self.app.shop.identity.mint_link(linked_to)).code)
         return customer
 
     async def hand_off(self, customer):
         """The ticket that their request for a person opens."""
         await customer.ask("转人工")
-        return (await self.core.shop.tickets.listing(kind="handoff", limit=1))[0]
+        return (await self.app.shop.tickets.listing(kind="handoff", limit=1))[0]
 
     async def ask_refund(self, customer, order_id, words=""):
         await customer.ask(f"{order_id} 我要退款{words}")
         await customer.ask("确认")
-        return (await self.core.shop.refunds.listing(order_id=order_id))[0]
+        return (await self.app.shop.refunds.listing(order_id=order_id))[0]
 
 
 @asynccontextmanager
@@ -123,10 +123,10 @@ async def running_shop(folder, sample="geek-mall", config=None, **settings):
         wechat = await stack.enter_async_context(WeChatStandIn())
         settings |= {name.lower(): value for name, value in wechat.environment.items()}
         settings |= {"telegram_bot_token": telegram.token, "telegram_api_url": telegram.url}
-        core = await stack.enter_async_context(open_shop(folder, sample, config, **settings))
-        told = await stack.enter_async_context(serving(core))
+        app = await stack.enter_async_context(open_shop(folder, sample, config, **settings))
+        told = await stack.enter_async_context(serving(app))
         await until(lambda: told)
-        shop = RunningShop(stack, core, told, telegram, wechat)
+        shop = RunningShop(stack, app, told, telegram, wechat)
         wechat.callback_url = f"{shop.url}/wechat"
         yield shop
 

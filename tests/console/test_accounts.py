@@ -72,12 +72,12 @@ async def test_behind_a_proxy_a_stranger_cannot_lock_everyone_out(tmp_path, monk
     async def log_in(address, name):
         headers = {"X-Forwarded-For": address, "Cookie": f"huoji_session={'a' * 43}"}
         async with ClientSession(headers=headers) as http:
-            browser = Browser(f"http://127.0.0.1:{core.home.settings.huoji_port}", http)
+            browser = Browser(f"http://127.0.0.1:{app.directory.settings.huoji_port}", http)
             await browser.open("/console/login")
             return (await browser.post("/console/login", name=name, password=PASSWORD)).status
 
-    async with open_shop(tmp_path, huoji_public_url="https://shop.example") as core, serving(core):
-        await with_password(core.database)
+    async with open_shop(tmp_path, huoji_public_url="https://shop.example") as app, serving(app):
+        await with_password(app.database)
         assert [await log_in("203.0.113.1", name) for name in ("x", "y")] == [401, 429]
         assert await log_in("203.0.113.2", "Ann") == 204
 
@@ -116,14 +116,14 @@ async def test_an_admin_invites_promotes_and_disables_a_colleague(shop, ann):
 
     own = f"/console/team/{(await shop.accounts.named('Ann')).id}"
     assert "your own account" in (await ann.post(f"{own}/role", role="agent")).text
-    assert await mount_console(web.Application(), shop.core) == [
+    assert await mount_console(web.Application(), shop.app) == [
         f"Web chat: {shop.url}/chat",
         f"Staff console: {shop.url}/console",
     ]
 
 
 async def test_a_new_password_or_a_logout_ends_sessions(shop):
-    await with_password(shop.core.database)
+    await with_password(shop.app.database)
     desk, phone = await shop.browser(), await shop.browser()
     await desk.log_in("Ann")
     await phone.log_in("Ann")
@@ -135,17 +135,17 @@ async def test_a_new_password_or_a_logout_ends_sessions(shop):
 
     token = next(each.value for each in desk.http.cookie_jar if each.key == "huoji_session")
     await desk.post("/console/logout")
-    assert await Sessions(shop.core.database).account_of(token) is None
+    assert await Sessions(shop.app.database).account_of(token) is None
 
 
 async def test_the_command_lets_a_locked_out_admin_back_in(shop):
-    await with_password(shop.core.database)
+    await with_password(shop.app.database)
     browser = await shop.browser()
     for _ in range(ATTEMPTS_A_NAME):
         await browser.log_in("Ann", "forgotten")
     assert (await browser.log_in("Ann")).status == 429
 
-    folder = shop.core.home.folder
+    folder = shop.app.directory.folder
     printed, listed = await asyncio.gather(
         huoji("accounts", "link", "ann", "--shop", folder),
         huoji("accounts", "list", "--json", "--shop", folder),

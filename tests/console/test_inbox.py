@@ -49,7 +49,7 @@ async def test_replies_behind_a_held_one_are_held_until_the_customer_writes(shop
     await shows(ann, here, ".from-staff .delivery", ["Delivered"])
     skip_ahead(hours=49)
     await ann.post(link_to("conversations", "wechat:customer") + "/take-over")
-    here = page_of(await shop.core.shop.tickets.open_handoff("wechat:customer"))
+    here = page_of(await shop.app.shop.tickets.open_handoff("wechat:customer"))
     for text in ("Late", "Later"):
         await ann.post(f"{here}/reply", text=text)
     await shows(ann, here, ".from-staff .delivery", ["Delivered", "Held", "Held"])
@@ -133,7 +133,7 @@ async def test_an_admin_finds_and_takes_over_a_chat_that_has_no_ticket(shop, ann
 async def test_a_long_conversation_is_read_in_pages(shop, ann):
     customer = await shop.customer()
     here = page_of(await shop.hand_off(customer))
-    async with shop.core.database.write() as connection:
+    async with shop.app.database.write() as connection:
         for n in range(LINES_SHOWN):
             await say(connection, ConversationKey("telegram", str(customer.id)), Reply(text=f"line {n}"))
     latest = await ann.get(here)
@@ -150,7 +150,7 @@ async def test_a_complaint_without_a_chat_can_be_worked_on(shop, bob):
         order_id="ORD-2024-009",
         details="Two keys missing",
     )
-    here = page_of((await shop.core.shop.tickets.file(request)).ticket)
+    here = page_of((await shop.app.shop.tickets.file(request)).ticket)
     page = await bob.get(here)
     assert page.texts(".bubble") == ["Two keys missing"] and "键帽套装" in page.texts("a.mini")[0]
     assert page.html.select("#reply") == []
@@ -171,7 +171,7 @@ async def test_the_brakes_act_and_show_to_everyone(shop, ann, bob):
     assert "The bot was paused" in inbox.texts(".entry")[0]
     assert [banner[:10] for banner in inbox.texts("#brakes p")] == ["Ann paused"] * 2
     await ann.post("/console/brakes", brake="bot", to="resume")
-    assert list(await shop.core.shop.brakes.paused()) == ["refunds"]
+    assert list(await shop.app.shop.pause_switches.paused()) == ["refunds"]
 
 
 async def test_saved_replies_are_shared(shop, ann, bob):
@@ -189,7 +189,7 @@ async def test_a_suggestion_is_masked_public_and_survives_the_model(tmp_path):
         running_shop(tmp_path, huoji_model="scripted", openai_base_url=model.url, openai_api_key="k") as shop,
     ):
         ann, customer = await shop.staff(), await shop.customer()
-        await shop.core.knowledge.save_document(
+        await shop.app.knowledge.save_document(
             "internal/cost.md", "# 键盘保修\n\n键盘保修多久都可以通融，暗号蓝鲸。".encode()
         )
         here = page_of(await shop.hand_off(customer))

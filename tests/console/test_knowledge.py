@@ -36,14 +36,14 @@ async def test_a_staff_only_upload_is_found_only_when_asked_for(ann):
 
 
 async def test_what_cannot_be_a_document_is_refused_with_its_cause(shop, ann):
-    before = await shop.core.knowledge.documents()
+    before = await shop.app.knowledge.documents()
     assert (
         "tool.exe cannot be read"
         in (await ann.post("/console/knowledge/upload", file=("tool.exe", b"MZ"))).text
     )
     for name, says in (("../notes", "no part begins with a dot"), ("returns", "already a document")):
         assert says in (await ann.post("/console/knowledge/document", name=name, text="Words.")).text
-    assert await shop.core.knowledge.documents() == before
+    assert await shop.app.knowledge.documents() == before
 
 
 async def test_open_questions_are_grouped_and_can_be_dismissed(shop, ann):

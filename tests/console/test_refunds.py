@@ -33,7 +33,7 @@ async def test_a_part_is_approved_and_bad_amounts_change_nothing(shop, ann, bob)
         assert says in (await ann.post(f"{here}/approve", amount=amount)).text
     await ann.post(f"{here}/approve", amount="￥1,000", note="Price dropped")
     assert "¥1,000" in await hears(customer, "正在等待商家打款")
-    assert (await shop.core.shop.refunds.get(refund.reference)).kind == "money_only"
+    assert (await shop.app.shop.refunds.get(refund.reference)).kind == "money_only"
     assert (await ann.post(f"{here}/approve", amount="4999")).status == 409
     last = (await bob.get(here)).texts(".trail li")[-1]
     assert last.startswith("Approved ¥1,000 Ann") and last.endswith("Price dropped")
@@ -89,10 +89,10 @@ async def test_only_the_previewed_file_is_imported_and_it_is_as_old_as_its_file(
         "/console/import", file=("a.csv", f"{HEADER}N-1,9,Tea,8,pending".encode()), previewed="x"
     )
     assert "Nothing is imported yet" in other.text
-    assert await shop.core.shop.orders.get("N-1") is None
+    assert await shop.app.shop.orders.get("N-1") is None
 
     await import_file(ann, HEADER + "N-1,9,Tea,8,shipped", file_saved="1700000000000")
-    assert (await shop.core.shop.orders.get("N-1")).known_at.timestamp() == 1_700_000_000
+    assert (await shop.app.shop.orders.get("N-1")).known_at.timestamp() == 1_700_000_000
     assert "newer data is already in: 1" in (await import_file(ann, HEADER + "N-1,9,Tea,8,pending")).text
     assert "1 updated" in (await import_file(ann, HEADER + "N-1,9,Tea,8,pending", force="on")).text
 
@@ -118,7 +118,7 @@ async def test_orders_are_found_in_the_shops_own_system(tmp_path):
 
 async def test_the_export_keeps_text_text_and_amounts_numbers(shop, ann):
     await import_file(ann, HEADER + "2481234567890123456,007,茶壶,80.50,delivered")
-    await shop.core.shop.refunds.start(
+    await shop.app.shop.refunds.start(
         "2481234567890123456", "Ann", amount=1050, note='=SUM(1,"茶")\nsecond line'
     )
     body = (await ann.get("/console/refunds.csv")).body

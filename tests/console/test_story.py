@@ -100,7 +100,7 @@ async def test_what_is_typed_survives_updates_refusals_and_reloads(shop, page):
     await page.locator(".entry").focus()
     await shop.hand_off(await shop.customer("Second"))
     await expect(page.locator(".entry")).to_have_count(2)
-    await shop.core.shop.tickets.claim(ticket.reference, "Bob")  # which moves it down the queue
+    await shop.app.shop.tickets.claim(ticket.reference, "Bob")  # which moves it down the queue
     await expect(page.locator(".entry").last).to_contain_text("Bob")
     await expect(page.locator(".entry").last).to_be_focused()
 
@@ -129,7 +129,7 @@ async def test_an_import_is_previewed_first_and_pages_fit_a_phone(shop, page):
     )
     await button(page, "Preview").click()
     await expect(page.locator("#preview")).to_contain_text("¥12.50")
-    assert await shop.core.shop.orders.get("NEW-1") is None
+    assert await shop.app.shop.orders.get("NEW-1") is None
     await button(page, "Import").click()
     await expect(page.locator("#preview")).to_contain_text("1 new, 0 updated")
 

@@ -11,24 +11,24 @@ from sqlalchemy import JSON, Text, cast, column, delete, insert, select, text, u
 from sqlalchemy.exc import IntegrityError
 
 from huoji import clock
-from huoji.bot.chores import repeat
-from huoji.bot.records import open_database
+from huoji.bot.periodic_tasks import repeat
+from huoji.bot.services import open_database
 from huoji.bot.talking import open_terminal
 from huoji.config.errors import SetupError
 from huoji.ops.backup import in_use, restoring, schema
 from huoji.ops.backup.archive import open_archive
 from huoji.ops.backup.saving import back_up
-from huoji.staff.side import StaffSide
+from huoji.staff.integration import StaffIntegration
 from huoji.store.migrations import alembic_config
 from huoji.store.tables import metadata
 from huoji.store.tables.messaging import attachments, inbox, shared_state, transcript
 from huoji.store.tables.shop import refund_balances, refunds
 from tests.processes import huoji
-from tests.shops import make_home, open_shop
+from tests.shops import make_shop_directory, open_shop
 
 
-async def talk(core, *lines, customer="1"):
-    async with open_terminal(core) as terminal:
+async def talk(app, *lines, customer="1"):
+    async with open_terminal(app) as terminal:
         return [(await terminal.exchange(customer, line, customer))[-1].text for line in lines]
 
 
@@ -50,9 +50,9 @@ def files_in(folder):
 
 async def restore(path, folder, *, replace=False, **settings):
     with open_archive(path) as (archive, manifest), restoring.made_a_shop(folder, archive):
-        home = make_home(folder, **settings)
-        async with open_database(home) as database:
-            return await restoring.restore(home, database, archive, manifest, replace=replace)
+        directory = make_shop_directory(folder, **settings)
+        async with open_database(directory) as database:
+            return await restoring.restore(directory, database, archive, manifest, replace=replace)
 
 
 def rewritten(path, change):
@@ -69,14 +69,14 @@ def rewritten(path, change):
 
 @pytest.fixture
 async def shop(tmp_path):
-    async with open_shop(tmp_path / "shop") as core:
-        await talk(core, "我要退款 ORD-2024-002", "确认")
-        yield core
+    async with open_shop(tmp_path / "shop") as app:
+        await talk(app, "我要退款 ORD-2024-002", "确认")
+        yield app
 
 
 @pytest.fixture
 async def saved(shop, tmp_path):
-    await back_up(shop.home, shop.database, tmp_path / "saved.zip")
+    await back_up(shop.directory, shop.database, tmp_path / "saved.zip")
     return tmp_path / "saved.zip"
 
 
@@ -93,7 +93,7 @@ async def test_a_shop_moves_to_postgresql_and_back_and_goes_on_refunding(shop, t
         )
         for name, value in (("nothing", None), ("null", JSON.NULL), ("odd", {"a": ["\0😀", 1.5]})):
             await connection.execute(insert(shared_state), {"scope": "test", "name": name, "value": value})
-    await back_up(shop.home, shop.database, tmp_path / "one.zip")
+    await back_up(shop.directory, shop.database, tmp_path / "one.zip")
     await restore(tmp_path / "one.zip", tmp_path / "pg", database_url=postgres_url)
     async with open_shop(tmp_path / "pg", None, database_url=postgres_url) as moved:
         assert await contents(moved.database) == await contents(shop.database)
@@ -101,7 +101,7 @@ async def test_a_shop_moves_to_postgresql_and_back_and_goes_on_refunding(shop, t
             moved, "退货政策", "我要退款 ORD-2024-002", "我要退款 ORD-2024-001", "确认"
         )
         assert "7天" in policy and "已取消" in again and "拦截" in made
-        await back_up(moved.home, moved.database, tmp_path / "two.zip")
+        await back_up(moved.directory, moved.database, tmp_path / "two.zip")
         expected = await contents(moved.database)
     await restore(tmp_path / "two.zip", tmp_path / "back")
     async with open_shop(tmp_path / "back", None) as back:
@@ -109,7 +109,9 @@ async def test_a_shop_moves_to_postgresql_and_back_and_goes_on_refunding(shop, t
         assert "已取消" in (await talk(back, "我要退款 ORD-2024-005", "确认", customer="3"))[1]
         assert len(await back.shop.refunds.listing()) == 3
     kept = {
-        name: data for name, data in files_in(shop.home.folder).items() if name.startswith(("know", "huoji"))
+        name: data
+        for name, data in files_in(shop.directory.folder).items()
+        if name.startswith(("know", "huoji"))
     }
     assert files_in(tmp_path / "back") == kept
 
@@ -117,9 +119,9 @@ async def test_a_shop_moves_to_postgresql_and_back_and_goes_on_refunding(shop, t
 async def test_the_ledger_is_guarded_again_and_no_id_is_given_out_twice(shop, tmp_path, target):
     async with shop.database.write() as connection:
         last = max(await connection.scalars(delete(transcript).returning(transcript.c.id)))
-    await back_up(shop.home, shop.database, tmp_path / "b.zip")
+    await back_up(shop.directory, shop.database, tmp_path / "b.zip")
     await restore(tmp_path / "b.zip", tmp_path / "new", **target)
-    async with open_database(make_home(tmp_path / "new", **target)) as database:
+    async with open_database(make_shop_directory(tmp_path / "new", **target)) as database:
         with pytest.raises(IntegrityError, match="never deleted"):
             async with database.write() as connection:
                 await connection.execute(delete(refunds))
@@ -143,10 +145,10 @@ async def test_a_backup_is_of_one_moment_while_others_write(any_database, tmp_pa
             if enough.is_set():
                 return
 
-    home, enough, seen = make_home(tmp_path / "shop"), asyncio.Event(), set()
+    directory, enough, seen = make_shop_directory(tmp_path / "shop"), asyncio.Event(), set()
     writing = asyncio.create_task(write_pairs())
     while len(seen) < 3:
-        rows = (await back_up(home, any_database, tmp_path / f"{clock.now().timestamp()}.zip")).rows
+        rows = (await back_up(directory, any_database, tmp_path / f"{clock.now().timestamp()}.zip")).rows
         assert rows["inbox"] == rows["shared_state"]
         seen.add(rows["inbox"])
     enough.set()
@@ -157,9 +159,9 @@ async def test_replacing_needs_saying_and_keeps_what_was_there(saved, tmp_path, 
     folder = tmp_path / "live"
     await restore(saved, folder, **target)
     original = files_in(folder)
-    async with open_shop(folder, None, **target) as core:
-        await talk(core, "我要退款 ORD-2024-001", "确认")
-        later = await contents(core.database)
+    async with open_shop(folder, None, **target) as app:
+        await talk(app, "我要退款 ORD-2024-001", "确认")
+        later = await contents(app.database)
     (folder / "knowledge/new.md").write_text("New")
     (folder / "knowledge/faq.csv").write_text("Changed")
     with pytest.raises(SetupError, match=r"not empty.*--replace"):
@@ -167,27 +169,27 @@ async def test_replacing_needs_saying_and_keeps_what_was_there(saved, tmp_path, 
     restored = await restore(saved, folder, replace=True, **target)
     assert [order for _, order in restored.forgotten_refunds] == ["ORD-2024-001"]
     assert files_in(folder) == original
-    async with open_shop(folder, None, **target) as core:
-        await talk(core, "我要退款 ORD-2024-001", "确认")
-        assert (await core.shop.refunds.listing(order_id="ORD-2024-001"))[0].status == "awaiting_approval"
+    async with open_shop(folder, None, **target) as app:
+        await talk(app, "我要退款 ORD-2024-001", "确认")
+        assert (await app.shop.refunds.listing(order_id="ORD-2024-001"))[0].status == "awaiting_approval"
     await restore(restored.replaced, folder, replace=True, **target)
-    async with open_database(make_home(folder, **target)) as database:
+    async with open_database(make_shop_directory(folder, **target)) as database:
         assert await contents(database) | {"brakes": []} == later
     assert (folder / "knowledge/new.md").read_text() == "New"
 
 
 async def test_nothing_is_restored_under_a_running_server(shop, saved, monkeypatch):
     monkeypatch.setattr(in_use, "RENEWED_WITHIN_SECONDS", 3)
-    side = StaffSide(shop)
+    side = StaffIntegration(shop)
     side.attach({})
     await side.watch()
     watching = asyncio.create_task(repeat(0.1, side.watch))
     with pytest.raises(SetupError, match="is running"):
-        await restore(saved, shop.home.folder, replace=True)
+        await restore(saved, shop.directory.folder, replace=True)
     watching.cancel()
     await asyncio.wait([watching])
     await side.watch()
-    await restore(saved, shop.home.folder, replace=True)
+    await restore(saved, shop.directory.folder, replace=True)
 
 
 @pytest.mark.parametrize("obstacle", ["a bad row", "a lost row", "a file in the way"])
@@ -206,7 +208,7 @@ async def test_a_restore_that_fails_half_way_changes_nothing(saved, tmp_path, ta
 
     folder = tmp_path / "live"
     await restore(saved, folder, **target)
-    async with open_database(make_home(folder, **target)) as database:
+    async with open_database(make_shop_directory(folder, **target)) as database:
         async with database.write() as connection:
             await connection.execute(insert(shared_state), {"scope": "test", "name": "later"})
         before = await contents(database), files_in(folder)
@@ -220,7 +222,7 @@ async def test_a_restore_that_fails_half_way_changes_nothing(saved, tmp_path, ta
 
 async def test_an_older_backup_goes_through_the_migrations(saved, shop, tmp_path, target):
     first = schema.known_revisions()[-1]
-    async with open_database(make_home(tmp_path / "old")) as old, old.write() as connection:
+    async with open_database(make_shop_directory(tmp_path / "old")) as old, old.write() as connection:
         await connection.run_sync(schema.drop_tables)
         await connection.run_sync(lambda sync: command.upgrade(alembic_config(sync), first))
         tables = set(await connection.scalars(select(column("name")).select_from(text("sqlite_master"))))
@@ -229,7 +231,7 @@ async def test_an_older_backup_goes_through_the_migrations(saved, shop, tmp_path
         manifest.update(revision=first, rows={n: rows for n, rows in manifest["rows"].items() if n in tables})
 
     await restore(rewritten(saved, age), tmp_path / "new", **target)
-    async with open_database(make_home(tmp_path / "new", **target)) as database:
+    async with open_database(make_shop_directory(tmp_path / "new", **target)) as database:
         found = await contents(database)
     assert found["transcript"] == (await contents(shop.database))["transcript"] != found["refunds"] == []
 
@@ -271,18 +273,18 @@ async def test_damage_anywhere_is_refused_or_harmless(saved, tmp_path):
 async def test_a_backup_is_private_overwrites_nothing_and_says_what_it_leaves_out(shop, saved, tmp_path):
     assert saved.stat().st_mode & 0o777 == 0o600
     with pytest.raises(SetupError, match="exists already"):
-        await back_up(shop.home, shop.database, saved)
+        await back_up(shop.directory, shop.database, saved)
     with pytest.raises(SetupError, match="was not written"):
-        await back_up(shop.home, shop.database, tmp_path / "nowhere" / "b.zip")
-    (shop.home.folder / "tools.py").write_text("")
+        await back_up(shop.directory, shop.database, tmp_path / "nowhere" / "b.zip")
+    (shop.directory.folder / "tools.py").write_text("")
     for tools, held in (("./tools.py", True), ("../tools.py", False)):
-        home = replace(shop.home, config=shop.home.config.model_copy(update={"tools": tools}))
-        manifest = await back_up(home, shop.database, tmp_path / f"{held}.zip")
+        directory = replace(shop.directory, config=shop.directory.config.model_copy(update={"tools": tools}))
+        manifest = await back_up(directory, shop.database, tmp_path / f"{held}.zip")
         assert ("tools.py" in manifest.files) == held != ("tools.py" in manifest.left_out[-1])
 
 
 async def test_the_commands(shop, tmp_path):
-    made = await huoji("backup", tmp_path / "b.zip", "--shop", shop.home.folder)
+    made = await huoji("backup", tmp_path / "b.zip", "--shop", shop.directory.folder)
     assert made.status == 0 and "refunds: 1)" in made.out and "Left out: .env" in made.out
     nowhere = await huoji("restore", tmp_path / "b.zip", cwd=tmp_path)
     assert nowhere.status == 1 and "--shop" in nowhere.err
@@ -295,5 +297,7 @@ async def test_a_backup_of_the_wrong_thing_does_not_pass_for_one(tmp_path):
     elsewhere = {"HUOJI_DATA_DIR": str(tmp_path / "elsewhere"), "cwd": tmp_path}
     unnamed = await huoji("backup", "b.zip", **elsewhere)
     assert unnamed.status == 1 and "--shop" in unnamed.err and not (tmp_path / "b.zip").exists()
-    empty = await huoji("backup", "b.zip", "--shop", make_home(tmp_path / "shop").folder, **elsewhere)
+    empty = await huoji(
+        "backup", "b.zip", "--shop", make_shop_directory(tmp_path / "shop").folder, **elsewhere
+    )
     assert "The record is empty" in empty.err

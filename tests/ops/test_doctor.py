@@ -8,16 +8,16 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 from sqlalchemy import inspect, text
 
-from huoji.bot.records import open_database, open_records
+from huoji.bot.services import open_database, open_services
 from huoji.messages import ConversationKey, Incoming
 from huoji.ops.doctor import examination
 from huoji.ops.doctor.findings import Finding
 from huoji.staff.alerts import Alerts
-from huoji.staff.news import Newsroom
+from huoji.staff.notifier import StaffNotifier
 from huoji.store.database import Database
 from tests.processes import huoji
 from tests.servers import free_port
-from tests.shops import make_home, open_shop, serving
+from tests.shops import make_shop_directory, open_shop, serving
 from tests.standins.embeddings import EmbeddingsStandIn
 from tests.standins.model import ModelStandIn
 from tests.standins.telegram import TelegramStandIn
@@ -44,11 +44,11 @@ class Telegram(TelegramStandIn):
         return self._chat(chat_id).info | required
 
 
-async def examine(home, *subjects, seconds=examination.CHECK_SECONDS):
+async def examine(directory, *subjects, seconds=examination.CHECK_SECONDS):
     """Each check's findings, as lines of status and text."""
     checks = {name: examination.CHECKS[name] for name in subjects or examination.CHECKS}
     with patch.object(examination, "CHECKS", checks):
-        found = await examination.examine(home, seconds)
+        found = await examination.examine(directory, seconds)
     return {
         name: "\n".join(f"{f.status} {f.text}" for subject, f in found if subject == name) for name in checks
     }
@@ -74,7 +74,7 @@ async def test_a_sound_shop_passes_and_is_left_as_it_was(tmp_path, postgres_url,
         ]
         staff = {"telegram_group": telegram.group().id, "telegram_ids": [telegram.customer(name="Mei").id]}
         searching = {"model": "m", "base_url": embeddings.url, "api_key": embeddings.api_key}
-        home = make_home(
+        directory = make_shop_directory(
             tmp_path,
             None,
             {
@@ -102,7 +102,7 @@ async def test_a_sound_shop_passes_and_is_left_as_it_was(tmp_path, postgres_url,
         )
         (tmp_path / "knowledge/a.md").write_text("# Returns\n\nSeven days.")
         before = sorted(tmp_path.rglob("*"))
-        found = await examine(home)
+        found = await examine(directory)
     lines = [line for lines in found.values() for line in lines.splitlines() if "ffmpeg" not in line]
     assert [line for line in lines if not line.startswith("ok ")] == []
     assert found["model"] == "ok main answers\nok small answers" and "Mei" in found["staff"]
@@ -122,7 +122,7 @@ async def test_each_broken_connection_names_its_setting_and_no_secret(tmp_path):
         answering(401) as refusing,
     ):
         url, closed = str(refusing.make_url("")), f"127.0.0.1:{free_port()}"
-        home = make_home(
+        directory = make_shop_directory(
             tmp_path,
             config={"orders": {"api_url": url}, "tools": "missing.py"},
             huoji_port=refusing.port,
@@ -140,7 +140,7 @@ async def test_each_broken_connection_names_its_setting_and_no_secret(tmp_path):
             **{f"huoji_{kind}_base_url": url for kind in ("embedding", "rerank")},
             **{k.lower(): v for k, v in (wechat.environment | {"WECHAT_APP_SECRET": SECRET}).items()},
         )
-        found = await examine(home)
+        found = await examine(directory)
     for subject, advice in {
         "port": "HUOJI_PORT",
         "database": "DATABASE_URL",
@@ -170,7 +170,7 @@ async def test_a_check_that_hangs_or_breaks_hides_no_other(tmp_path):
 
     with patch.dict(examination.CHECKS, hangs=hangs, breaks=breaks):
         found = await examine(
-            make_home(tmp_path, qdrant_api_key=SECRET), "hangs", "breaks", "redis", seconds=0.05
+            make_shop_directory(tmp_path, qdrant_api_key=SECRET), "hangs", "breaks", "redis", seconds=0.05
         )
     assert found["hangs"].startswith("ok So far\nfailed No answer in time")
     assert (
@@ -180,24 +180,24 @@ async def test_a_check_that_hangs_or_breaks_hides_no_other(tmp_path):
 
 @pytest.mark.parametrize("only_in_the_record", [False, True])
 async def test_a_samples_rules_are_flagged_once_an_order_is_real(tmp_path, only_in_the_record):
-    home = make_home(tmp_path)
-    assert await examine(home, "orders") == {"orders": "ok Only a sample's made-up orders"}
+    directory = make_shop_directory(tmp_path)
+    assert await examine(directory, "orders") == {"orders": "ok Only a sample's made-up orders"}
     (export := tmp_path / "orders/real.csv").write_text(REAL_ORDER, "utf-8")
     if only_in_the_record:
-        async with open_records(home):
+        async with open_services(directory):
             export.unlink()
-    _, shown, loose = (await examine(home, "orders"))["orders"].splitlines()
+    _, shown, loose = (await examine(directory, "orders"))["orders"].splitlines()
     assert shown.startswith("warning") and "show_sample_orders" in shown
     assert loose.startswith("warning") and "automatic_on_proof" in loose and "return_window_days" in loose
 
 
 async def test_what_a_new_shop_lacks(tmp_path):
-    home = make_home(tmp_path, None, huoji_encoder="nobody/nothing", huoji_small_model="small")
+    directory = make_shop_directory(tmp_path, None, huoji_encoder="nobody/nothing", huoji_small_model="small")
     (tmp_path / "knowledge/broken.pdf").write_bytes(b"%PDF-1.7 and no more")
     (tmp_path / "orders/odd.csv").write_text("a,b\n1,2\n")
     (tmp_path / ".env").chmod(0o644)
     with patch.dict(os.environ, HUOJI_MODLE=SECRET):
-        found = await examine(home)
+        found = await examine(directory)
     for subject, words in [
         ("settings", "HUOJI_MODLE is not a setting, and is ignored. Did you mean HUOJI_MODEL?"),
         ("settings", "chmod 600"),
@@ -210,7 +210,7 @@ async def test_what_a_new_shop_lacks(tmp_path):
         ("staff", "Nobody is told"),
     ]:
         assert words in found[subject]
-    assert "failed" not in str(found) and not home.data.exists()
+    assert "failed" not in str(found) and not directory.data.exists()
 
 
 async def test_wrong_staff_ids(tmp_path):
@@ -225,42 +225,46 @@ async def test_wrong_staff_ids(tmp_path):
         ]:
             assert (
                 words
-                in (await examine(make_home(tmp_path, config={"staff": staff}, **settings), "staff"))["staff"]
+                in (
+                    await examine(make_shop_directory(tmp_path, config={"staff": staff}, **settings), "staff")
+                )["staff"]
             )
-    home = make_home(tmp_path, config={"staff": {"telegram_ids": [5]}})
-    assert "TELEGRAM_BOT_TOKEN is not set" in (await examine(home, "staff"))["staff"]
+    directory = make_shop_directory(tmp_path, config={"staff": {"telegram_ids": [5]}})
+    assert "TELEGRAM_BOT_TOKEN is not set" in (await examine(directory, "staff"))["staff"]
 
 
 @pytest.mark.parametrize(
     ("revision", "words"), [("9999", "failed It was written by a newer"), ("0001", "warning")]
 )
 async def test_a_record_of_another_version(tmp_path, revision, words):
-    home = make_home(tmp_path)
-    async with open_database(home) as database, database.write() as connection:
+    directory = make_shop_directory(tmp_path)
+    async with open_database(directory) as database, database.write() as connection:
         await connection.execute(text("UPDATE alembic_version SET version_num = :new"), {"new": revision})
-    assert (await examine(home, "database"))["database"].startswith(words)
+    assert (await examine(directory, "database"))["database"].startswith(words)
 
 
 async def test_beside_a_running_bot_that_has_no_worker(tmp_path, skip_ahead):
-    async with open_shop(tmp_path) as core, serving(core, "intake"):
-        await core.gateway.submit(
+    async with open_shop(tmp_path) as app, serving(app, "intake"):
+        await app.gateway.submit(
             Incoming(key=ConversationKey("web", "a"), account="", delivery_key="1", sender="a", text="你好")
         )
         skip_ahead(minutes=6)
-        found = await examine(core.home, "port", "database")
+        found = await examine(app.directory, "port", "database")
     assert found["port"].startswith("ok") and "waited over five minutes: 1" in found["database"]
 
 
 async def test_an_alert_that_is_not_over_is_shown(tmp_path):
-    home = make_home(tmp_path)
-    async with open_records(home) as records:
-        await Alerts(records, Newsroom(home)).report({"channel:telegram": "Another program is polling."})
-    _, alert = (await examine(home, "database"))["database"].splitlines()
+    directory = make_shop_directory(tmp_path)
+    async with open_services(directory) as services:
+        await Alerts(services, StaffNotifier(directory)).report(
+            {"channel:telegram": "Another program is polling."}
+        )
+    _, alert = (await examine(directory, "database"))["database"].splitlines()
     assert alert.startswith("warning") and "Another program is polling" in alert
 
 
 async def test_the_command_exits_with_1_only_on_a_failure(tmp_path):
-    make_home(tmp_path)
+    make_shop_directory(tmp_path)
     settings = {"HUOJI_SHOP": str(tmp_path), "HUOJI_ENCODER": "off", "HUOJI_PORT": "0"}
     assert "warning" in {row["status"] for row in (await huoji("doctor", "--json", **settings)).rows}
     failed = await huoji("doctor", **settings, DATABASE_URL=f"mysql://huoji:{SECRET}@127.0.0.1/huoji")

@@ -64,7 +64,7 @@ async def test_only_a_clear_answer_settles_a_refund(http_world):
         await world.send_refunds()
     world.fault = None
     await world.send_refunds()
-    await world.shop.couriers["shop"](job.payload)
+    await world.shop.outbox_handlers["shop"](job.payload)
     assert await history(world, refund) == ["sending", "unknown", "processing", "paid"]
 
 

@@ -92,11 +92,11 @@ async def test_the_daily_total_and_the_frequency_run_out_and_come_back(world, sk
 async def test_a_brake_stops_a_refund_that_is_being_confirmed(world, brake):
     await world.stock(an_order())
     made = await world.confirmed()
-    await world.shop.brakes.pause(brake, "ann")
-    assert (await world.shop.brakes.paused())[brake].staff == "ann"
+    await world.shop.pause_switches.pause(brake, "ann")
+    assert (await world.shop.pause_switches.paused())[brake].staff == "ann"
     assert await world.race([made.effect]) == 0
     assert (await world.assess()).review_reasons == ("paused",)
-    await world.shop.brakes.resume(brake)
+    await world.shop.pause_switches.resume(brake)
     assert (await world.assess()).terms.automatic
 
 

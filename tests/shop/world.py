@@ -108,7 +108,7 @@ class World:
         """One attempt at each, as the sender would make it."""
         for row in await self.queued("shop"):
             with suppress(RetryLater):
-                await self.shop.couriers["shop"](row.payload)
+                await self.shop.outbox_handlers["shop"](row.payload)
                 async with self.database.write() as connection:
                     await connection.execute(
                         update(outbox).where(outbox.c.id == row.id).values(status="sent")

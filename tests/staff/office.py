@@ -7,8 +7,8 @@ from unittest.mock import patch
 from sqlalchemy import select
 
 from huoji.bot import serve
-from huoji.bot.core import Core
-from huoji.staff.side import StaffSide
+from huoji.bot.app import App
+from huoji.staff.integration import StaffIntegration
 from huoji.store.tables.messaging import outbox
 from tests.shops import open_shop, serving, until
 from tests.standins.telegram import TelegramStandIn
@@ -36,9 +36,9 @@ def reference_of(post):
 
 @dataclass
 class Office:
-    core: Core
+    app: App
     tg: TelegramStandIn
-    side: StaffSide
+    side: StaffIntegration
     group: object
 
     def __post_init__(self):
@@ -51,7 +51,7 @@ class Office:
         """Somebody who has asked for a person, and their ticket's post."""
         customer = self.tg.customer(name=name)
         await customer.ask("/human")
-        (ticket,) = await self.core.shop.tickets.listing(conversation=f"telegram:{customer.id}")
+        (ticket,) = await self.app.shop.tickets.listing(conversation=f"telegram:{customer.id}")
         return customer, await shown(self.group, ticket.reference)
 
     async def linked_customer(self, phone):
@@ -67,7 +67,7 @@ class Office:
         return customer, await shown(self.group, "💰", order)
 
     async def rows(self, table=outbox):
-        async with self.core.database.read() as connection:
+        async with self.app.database.read() as connection:
             return (await connection.execute(select(table))).all()
 
     async def settled(self):
@@ -77,7 +77,7 @@ class Office:
             return all(row.status in ("sent", "failed") for row in await self.rows())
 
         await self.tg.settled()
-        self.core.signals.ring("outbox")
+        self.app.signals.ring("outbox")
         await until(is_done, PATIENCE)
 
 
@@ -89,8 +89,8 @@ async def open_office(folder, group=GROUP, config=None, in_group=True, **setting
     )
     async with TelegramStandIn(rate_limits=False, privacy=True) as tg:
         settings |= {"telegram_bot_token": tg.token, "telegram_api_url": tg.url}
-        async with open_shop(folder, config=config, **settings) as core:
-            office = Office(core, tg, StaffSide(core), tg.group(group))
+        async with open_shop(folder, config=config, **settings) as app:
+            office = Office(app, tg, StaffIntegration(app), tg.group(group))
             with patch.object(serve, "StaffSide", lambda _: office.side):
-                async with serving(core):
+                async with serving(app):
                     yield office

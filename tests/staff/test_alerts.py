@@ -5,7 +5,7 @@ from datetime import timedelta
 from huoji.adapters.telegram import api
 from huoji.agents.models import ModelUnavailable
 from huoji.staff.alerts import FAILED_ATTEMPTS, Alerts
-from huoji.staff.news import Newsroom
+from huoji.staff.notifier import StaffNotifier
 from tests.shops import until
 from tests.staff.office import having, open_office, shown
 from tests.standins.model import ModelStandIn, Status
@@ -28,15 +28,15 @@ async def failing(office, skip_ahead, destination):
             return True
         if any(row.status == "pending" and row.attempts for row in rows):
             skip_ahead(seconds=1)
-            office.core.signals.ring("outbox")
+            office.app.signals.ring("outbox")
         return False
 
     await until(has_failed)
 
 
 async def test_many_processes_raise_one_alert_and_one_recovery(any_office):
-    core = any_office.core
-    processes = [Alerts(core, Newsroom(core.home)) for _ in range(4)]
+    app = any_office.app
+    processes = [Alerts(app, StaffNotifier(app.directory)) for _ in range(4)]
     for problem in (None, f"Refused {any_office.tg.token}", None, "Again"):
         await asyncio.gather(*(alerts.report({"channel:wechat": problem}) for alerts in processes))
     await any_office.settled()
@@ -119,7 +119,7 @@ async def test_the_model_failing_and_the_budget_spent(tmp_path, skip_ahead):
     async def call(times):
         for _ in range(times):
             with suppress(ModelUnavailable):
-                await office.core.models.complete("Answer.", "Hello")
+                await office.app.models.complete("Answer.", "Hello")
         await rounds(office, skip_ahead)
 
     async with ModelStandIn(script=Status(500)) as model:
@@ -139,16 +139,16 @@ async def test_the_model_failing_and_the_budget_spent(tmp_path, skip_ahead):
 
 
 async def test_a_brake_set_elsewhere_is_announced(office, skip_ahead):
-    await office.core.shop.brakes.pause("refunds", "owner")
+    await office.app.shop.pause_switches.pause("refunds", "owner")
     await rounds(office, skip_ahead)
     assert len(having(office.group, "Automatic refunds are paused", "owner")) == 1
 
 
 async def test_staff_hear_once_of_a_refused_order_file_and_none_of_its_cells(office):
-    export = office.core.home.folder / "orders" / "today.csv"
+    export = office.app.directory.folder / "orders" / "today.csv"
     for padding in ("", "\n"):
         export.write_text(f"order_id,amount,status\nA-1,5,ring 13900000007\n{padding}")
-        await office.core.import_watched_orders(settled_after=timedelta())
+        await office.app.import_watched_orders(settled_after=timedelta())
     post = await shown(office.group, "today.csv was not imported")
     await office.settled()
     assert len(having(office.group, "today.csv")) == 1

@@ -20,7 +20,7 @@ async def test_a_whole_conversation_is_held_from_the_group(any_office):
     await customer.ask("ORD-2024-001 到哪了")
     await customer.ask("转人工")
     card = await shown(office.group, "Wants a person")
-    link = f"{office.core.home.settings.public_url}/console/tickets/{reference_of(card)}"
+    link = f"{office.app.directory.settings.public_url}/console/tickets/{reference_of(card)}"
     for part in (link, "the customer asked", "Summary", "SF1234567890", "ORD-2024-003", "Customer: 转人工"):
         assert part in card.text
 
@@ -44,7 +44,7 @@ async def test_a_whole_conversation_is_held_from_the_group(any_office):
     await shown(office.group, "handed back by Amy")
     await office.settled()
     assert len(having(customer.chat, "我是 Amy")) == 1
-    assert (await office.core.shop.tickets.get(reference_of(card))).closed_as == "handed_back"
+    assert (await office.app.shop.tickets.get(reference_of(card))).closed_as == "handed_back"
     assert [row.key for row in await office.rows(conversations)] == [f"telegram:{customer.id}"]
 
 
@@ -52,7 +52,7 @@ async def test_a_wechat_customer_is_answered_and_staff_hear_of_a_held_reply(tmp_
     async with WeChatStandIn() as wx:
         settings = {name.lower(): value for name, value in wx.environment.items()}
         async with open_office(tmp_path, **settings) as office:
-            wx.callback_url = f"{office.core.home.settings.public_url}/wechat"
+            wx.callback_url = f"{office.app.directory.settings.public_url}/wechat"
             customer = wx.customer()
             await customer.ask("转人工")
             card = await shown(office.group, "wechat")
@@ -100,7 +100,7 @@ async def test_one_claim_wins_and_only_an_admin_takes_over(office):
     office.boss.say("too late", reply_to=card)
     await shown(office.group, "the ticket is closed")
     await office.settled()
-    assert [note.text for note in await office.core.shop.tickets.notes(reference_of(card))] == ["VIP"]
+    assert [note.text for note in await office.app.shop.tickets.notes(reference_of(card))] == ["VIP"]
     assert not any(having(customer.chat, words) for words in ("butting in", "VIP", "too late"))
 
 
@@ -121,7 +121,7 @@ async def test_only_listed_staff_count_and_nothing_in_the_group_reaches_the_bot(
     await office.settled()
     assert not having(customer.chat, "secret")
     assert len(await office.rows(inbox)) == 1
-    assert (await office.core.shop.tickets.get(reference_of(card))).status == "waiting"
+    assert (await office.app.shop.tickets.get(reference_of(card))).status == "waiting"
 
 
 async def test_an_edit_is_not_sent_again(office):
@@ -151,7 +151,7 @@ async def test_a_customer_cannot_steer_a_reply_or_press_staffs_buttons(office):
     await forger.press_data(f"close {reference_of(theirs)}", forger.received[0])
     await office.settled()
     assert not having(victim.chat, "for ")
-    assert (await office.core.shop.tickets.get(reference_of(theirs))).status == "waiting"
+    assert (await office.app.shop.tickets.get(reference_of(theirs))).status == "waiting"
 
 
 async def test_a_long_message_is_relayed_whole_and_each_part_takes_replies(office):
@@ -174,10 +174,10 @@ async def test_a_photo_that_telegram_refuses_goes_as_a_file_with_the_ticket(offi
 
 
 async def test_the_brakes(office):
-    brakes = office.core.shop.brakes
+    pause_switches = office.app.shop.pause_switches
     office.amy.say(f"/pause@{office.tg.username} bot")
     await shown(office.group, "Only an admin")
-    assert not await brakes.paused()
+    assert not await pause_switches.paused()
     office.boss.say(f"/pause@{office.tg.username} bot")
     paused = await shown(office.group, "The bot is paused", "Boss")
 
@@ -194,7 +194,7 @@ async def test_the_brakes(office):
     await shown(office.group, "1 waiting", "Automatic refunds are paused")
     assert having(office.group, "answers again")
     assert having(office.group, "/resume bot or /resume refunds")
-    assert list(await brakes.paused()) == ["refunds"]
+    assert list(await pause_switches.paused()) == ["refunds"]
 
 
 @pytest.mark.parametrize("announced", [True, False])
@@ -223,7 +223,7 @@ async def test_a_ticket_waits_for_a_bot_that_was_thrown_out_of_the_group(office)
 
 async def test_the_group_gets_twenty_messages_a_minute(tmp_path, skip_ahead):
     async with open_office(tmp_path, huoji_rate_limits=True) as office:
-        post, payload = office.side.couriers["staff"], {"kind": "words", "text": "news", "chat": GROUP}
+        post, payload = office.side.outbox_handlers["staff"], {"kind": "words", "text": "news", "chat": GROUP}
         for _ in range(20):
             await post(payload)
             skip_ahead(seconds=1)
@@ -247,7 +247,7 @@ async def test_a_complaint_and_an_escalation_reach_the_manager_too(office, skip_
     await shown(customer.chat, "我是店长")
 
     skip_ahead(minutes=11)
-    await office.core.shop.tickets.sweep()
+    await office.app.shop.tickets.sweep()
     for chat in (manager.chat, office.group):
         await shown(chat, "Wants a person", "still nobody")
 

@@ -9,7 +9,7 @@ import pytest
 from apprise import Apprise
 
 from huoji.shop.tickets.model import TicketRequest
-from huoji.staff.notices import NoticeCourier, NoticeFailed
+from huoji.staff.notices import NoticeFailed, NoticeSender
 from huoji.store.tables.messaging import transcript
 from tests.shops import open_shop, serving, until
 from tests.staff.office import open_office, shown
@@ -21,10 +21,10 @@ ROBOTS = {
 }
 
 
-async def complain(core, details):
+async def complain(app, details):
     request = TicketRequest(kind="complaint", platform="taobao", external_id="1", details=details)
-    ticket = (await core.shop.tickets.file(request)).ticket
-    core.signals.ring("outbox")
+    ticket = (await app.shop.tickets.file(request)).ticket
+    app.signals.ring("outbox")
     return ticket
 
 
@@ -39,8 +39,8 @@ def robots(receiver, monkeypatch):
 
 @pytest.mark.parametrize(("name", "code"), [("wecom", 93000), ("dingtalk", 310000)])
 async def test_a_robots_refusal_inside_a_200_is_a_failure(tmp_path, robots, name, code):
-    async with open_shop(tmp_path) as core:
-        send, news = NoticeCourier(core, "notice:1", ROBOTS[name]), {"kind": "words", "text": "新消息"}
+    async with open_shop(tmp_path) as app:
+        send, news = NoticeSender(app, "notice:1", ROBOTS[name]), {"kind": "words", "text": "新消息"}
         robots.codes[name] = code
         with pytest.raises(NoticeFailed, match=f"error {code}"):
             await send(news)
@@ -50,16 +50,16 @@ async def test_a_robots_refusal_inside_a_200_is_a_failure(tmp_path, robots, name
 
 
 async def test_a_notice_to_dingtalk_is_signed(tmp_path, robots):
-    async with open_shop(tmp_path) as core:
-        await NoticeCourier(core, "notice:1", "dingtalk://SEC0123@abcdef")({"kind": "words", "text": "hi"})
+    async with open_shop(tmp_path) as app:
+        await NoticeSender(app, "notice:1", "dingtalk://SEC0123@abcdef")({"kind": "words", "text": "hi"})
     query = robots.queries["dingtalk"]
     signature = hmac.digest(b"SEC0123", f"{query['timestamp']}\nSEC0123".encode(), "sha256")
     assert (query["k"], query["sign"]) == ("v", base64.b64encode(signature).decode())
 
 
 async def test_group_robots_get_a_complaint_in_which_nobody_is_called(tmp_path, receiver, robots):
-    async with open_shop(tmp_path, huoji_notify_urls=" ".join(ROBOTS.values())) as core, serving(core):
-        ticket = await complain(core, '@all <at user_id="all">x</at> <@all> 发到 a@example.com ' + "差" * 800)
+    async with open_shop(tmp_path, huoji_notify_urls=" ".join(ROBOTS.values())) as app, serving(app):
+        ticket = await complain(app, '@all <at user_id="all">x</at> <@all> 发到 a@example.com ' + "差" * 800)
         await until(lambda: len(receiver.taken) == 3)
     (wecom,), (dingtalk,), (feishu,) = (receiver.taken[name] for name in ROBOTS)
     for text in (wecom["text"]["content"], dingtalk["text"]["content"], feishu["content"]["text"]):
@@ -88,8 +88,8 @@ async def test_a_notice_goes_by_mail_as_text(tmp_path):
     async with await asyncio.start_server(take_mail, "127.0.0.1", 0) as server:
         port = server.sockets[0].getsockname()[1]
         url = f"mailto://127.0.0.1:{port}?from=bot@example.com&to=staff@example.com&smtp=127.0.0.1"
-        async with open_shop(tmp_path, huoji_notify_urls=url) as core, serving(core):
-            ticket = await complain(core, "<img src=x>坏了\r\nBcc: x@example.com")
+        async with open_shop(tmp_path, huoji_notify_urls=url) as app, serving(app):
+            ticket = await complain(app, "<img src=x>坏了\r\nBcc: x@example.com")
             mail = email.message_from_bytes(
                 await asyncio.wait_for(mails.get(), 30), policy=email.policy.default
             )

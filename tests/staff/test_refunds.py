@@ -3,7 +3,7 @@ from tests.staff.office import reference_of, shown
 
 async def test_a_large_refund_is_approved_and_paid_by_an_admin_alone(office):
     customer, card = await office.refund_asked("13800000002", "ORD-2024-004")
-    refunds, reference = office.core.shop.refunds, reference_of(card)
+    refunds, reference = office.app.shop.refunds, reference_of(card)
     for part in ("¥4,999", "above the automatic limit", f"/console/refunds/{reference}"):
         assert part in card.text
     approve = card.buttons["Approve"]["callback_data"]
@@ -48,7 +48,7 @@ async def test_a_part_is_approved_by_command_and_a_reply_goes_nowhere(office):
         await shown(office.group, answer)
     office.boss.say(f"/approve@{office.tg.username} {reference_of(card).lower()} 99.50")
     assert "DO NOT SHIP" not in (await shown(office.group, "¥99.50", "approved")).text
-    assert (await office.core.shop.refunds.get(reference_of(card))).amount == 9950
+    assert (await office.app.shop.refunds.get(reference_of(card))).amount == 9950
 
 
 async def test_a_refusal_is_posted_when_the_press_is_too_old_to_answer(office):

@@ -3,7 +3,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from huoji.store.migrations import NewerRecord, migrate
+from huoji.store.migrations import NewerDatabase, migrate
 from huoji.store.tables import metadata
 
 
@@ -17,5 +17,5 @@ async def test_migrations_build_exactly_the_declared_tables(any_database):
 async def test_a_record_from_a_newer_version_is_refused(database):
     async with database.write() as connection:
         await connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
-    with pytest.raises(NewerRecord, match="newer Huoji"):
+    with pytest.raises(NewerDatabase, match="newer Huoji"):
         await migrate(database)

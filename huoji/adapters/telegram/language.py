@@ -5,9 +5,9 @@ from pathlib import Path
 from telegram import User
 
 from huoji.messages import Language
-from huoji.text.translations import Catalogue
+from huoji.text.translations import Translations
 
-WORDING = Catalogue(Path(__file__).parent / "wording")
+WORDING = Translations(Path(__file__).parent / "wording")
 
 
 def language_of(user: User) -> Language | None:

@@ -10,11 +10,11 @@ from jinja2 import Environment, StrictUndefined
 from huoji.adapters.web.ports import Storefront
 from huoji.adapters.web.posts import MAX_TEXT
 from huoji.messages import LANGUAGES, Language
-from huoji.text.translations import Catalogue
+from huoji.text.translations import Translations
 
 _HERE = Path(__file__).parent
 STATIC = _HERE / "static"
-WORDING = Catalogue(_HERE / "wording")
+WORDING = Translations(_HERE / "wording")
 _TEMPLATE = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(
     (_HERE / "page.html").read_text("utf-8")
 )

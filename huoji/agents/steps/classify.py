@@ -12,7 +12,13 @@ from huoji.agents.state import Awaited, Request
 from huoji.agents.turn import Turn
 from huoji.agents.understanding import short_answers
 from huoji.agents.understanding.intents.clauses import is_question
-from huoji.agents.understanding.intents.labels import ABOUT_AN_ORDER, INTENT_OF, Intent, Label, Reading
+from huoji.agents.understanding.intents.labels import (
+    ABOUT_AN_ORDER,
+    INTENT_OF,
+    Intent,
+    IntentPrediction,
+    Label,
+)
 from huoji.shop.orders.numbers import order_key
 from huoji.text.normalizing import words
 
@@ -46,7 +52,7 @@ async def classify(turn: Turn) -> None:
     turn.requests += _without_padding(turn, requests)
 
 
-def _are_details(asked: Awaited, readings: list[Reading]) -> bool:
+def _are_details(asked: Awaited, readings: list[IntentPrediction]) -> bool:
     """An address or a tax number resembles nothing, so all counts that is not plainly something else."""
     label = asked.request.label
     if asked.what != "details" and (asked.what, label) != ("order", Label.COMPLAINT):
@@ -62,7 +68,7 @@ def _are_details(asked: Awaited, readings: list[Reading]) -> bool:
     )
 
 
-async def _is_for_another(turn: Turn, asked: Awaited, readings: list[Reading]) -> bool:
+async def _is_for_another(turn: Turn, asked: Awaited, readings: list[IntentPrediction]) -> bool:
     """The same request for another order.
 
     A flat's number or a bank account can look like an order's, so it must be their own, or begin with
@@ -78,7 +84,7 @@ async def _is_for_another(turn: Turn, asked: Awaited, readings: list[Reading]) -
     return False
 
 
-def _is_still_to_come(asked: Awaited, readings: list[Reading]) -> bool:
+def _is_still_to_come(asked: Awaited, readings: list[IntentPrediction]) -> bool:
     """To 好的 or 不记得了 the question is put again, with a way out."""
     needs_it = (
         asked.what in ("order", "proof") and asked.request.label != Label.COMPLAINT and not asked.lapsed
@@ -89,7 +95,7 @@ def _is_still_to_come(asked: Awaited, readings: list[Reading]) -> bool:
     )
 
 
-async def _request(turn: Turn, reading: Reading) -> Request:
+async def _request(turn: Turn, reading: IntentPrediction) -> Request:
     numbers = tuple(turn.kit.shop.orders.numbers.find(reading.text))
     if not numbers and not turn.in_group and references.has_number(reading.text):
         own = await access.own_orders(turn)

@@ -5,7 +5,7 @@ import re
 from huoji.agents.actions import access, account, orders, tickets
 from huoji.agents.state import Request
 from huoji.agents.steps import expected
-from huoji.agents.turn import Heard, Turn
+from huoji.agents.turn import InboundMessage, Turn
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.messages import Incoming
 from huoji.store.inbox import messages_from
@@ -38,7 +38,7 @@ async def screen(turn: Turn) -> None:
         turn.state.misses = 0
     elif message.kind == "unfollow":
         pass
-    elif "bot" in await turn.kit.shop.brakes.paused():
+    elif "bot" in await turn.kit.shop.pause_switches.paused():
         await _wait_for_a_person(turn)
     elif message.fixed_reply:
         turn.say_text(message.fixed_reply)
@@ -124,7 +124,7 @@ async def _read(turn: Turn) -> None:
             turn.offer_person()
 
 
-def _acknowledge_attachments(turn: Turn, heard: Heard, *, briefly: bool) -> None:
+def _acknowledge_attachments(turn: Turn, heard: InboundMessage, *, briefly: bool) -> None:
     message = heard.message
     same_album = message.album and message.album == turn.state.album
     turn.state.album = message.album or turn.state.album

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from huoji.bot.cli.common import JsonOption, ShopOption, fail, note, print_rows, with_records
+from huoji.bot.cli.common import JsonOption, ShopOption, fail, note, print_rows, with_services
 
 if TYPE_CHECKING:
-    from huoji.bot.records import Records
+    from huoji.bot.services import Services
 
 COLUMNS = ("name", "role", "status", "last_login")
 
@@ -18,10 +18,10 @@ commands = typer.Typer(help="Who may use the staff console.")
 def list_accounts(shop: ShopOption = None, as_json: JsonOption = False) -> None:
     """List the console's accounts."""
 
-    async def command(records: "Records") -> None:
+    async def command(services: "Services") -> None:
         from huoji.console.accounts import Accounts
 
-        zone = records.home.config.time_zone
+        zone = services.directory.config.time_zone
         rows = (
             {
                 "name": each.name,
@@ -29,11 +29,11 @@ def list_accounts(shop: ShopOption = None, as_json: JsonOption = False) -> None:
                 "status": each.status,
                 "last_login": each.last_login and each.last_login.astimezone(zone).isoformat(" ", "seconds"),
             }
-            for each in await Accounts(records.database).listing()
+            for each in await Accounts(services.database).listing()
         )
         print_rows(rows, COLUMNS, as_json=as_json)
 
-    with_records(shop, command)
+    with_services(shop, command)
 
 
 @commands.command("link")
@@ -46,11 +46,11 @@ def link(
 ) -> None:
     """Print a one-use link with which NAME chooses a new password, even while locked out."""
 
-    async def command(records: "Records") -> None:
+    async def command(services: "Services") -> None:
         from huoji.console.accounts import LINK_HOURS, Accounts, setup_url
         from huoji.console.problem import Problem
 
-        accounts = Accounts(records.database)
+        accounts = Accounts(services.database)
         account = await accounts.named(name)
         if admin:
             try:
@@ -61,7 +61,7 @@ def link(
             await accounts.set_disabled(account, False)
         elif account is None or account.disabled:
             fail(f"No account named {name} is enabled. See `huoji accounts list`, or add --admin.")
-        typer.echo(setup_url(records.home.settings.public_url, await accounts.mint_link(account)))
+        typer.echo(setup_url(services.directory.settings.public_url, await accounts.mint_link(account)))
         note(f"It works once, for {LINK_HOURS} hours, while `huoji serve` runs.")
 
-    with_records(shop, command)
+    with_services(shop, command)

@@ -7,7 +7,7 @@ import typer
 from huoji.bot.cli.common import JsonOption, ShopOption, print_json, printable, progress_bar, run
 
 if TYPE_CHECKING:
-    from huoji.bot.home import Home
+    from huoji.bot.shop_directory import ShopDirectory
 
 commands = typer.Typer()
 
@@ -20,15 +20,15 @@ def ask(
 ) -> None:
     """Ask the staff assistant about orders, refunds, tickets, figures or documents."""
 
-    async def command(home: "Home") -> None:
+    async def command(directory: "ShopDirectory") -> None:
         from dataclasses import asdict
 
-        from huoji.bot.core import open_core
+        from huoji.bot.app import open_app
         from huoji.staff.assistant.assistant import StaffAssistant
 
         with progress_bar("Reading documents") as progress:
-            async with open_core(home, progress) as core:
-                answer = await StaffAssistant(core).ask(" ".join(question))
+            async with open_app(directory, progress) as app:
+                answer = await StaffAssistant(app).ask(" ".join(question))
         if as_json:
             print_json(asdict(answer))
         else:

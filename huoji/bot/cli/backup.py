@@ -9,7 +9,7 @@ import typer
 from huoji.bot.cli.common import ShopOption, choose_shop, fail, note, printable, run
 
 if TYPE_CHECKING:
-    from huoji.bot.home import Home
+    from huoji.bot.shop_directory import ShopDirectory
     from huoji.ops.backup.archive import Manifest
 
 commands = typer.Typer()
@@ -20,14 +20,14 @@ File = Annotated[Path, typer.Argument(metavar="FILE")]
 def backup(file: File, shop: ShopOption = None) -> None:
     """Save the record, the documents and huoji.toml in one zip file."""
 
-    async def command(home: "Home") -> "Manifest":
-        from huoji.bot.records import open_database
+    async def command(directory: "ShopDirectory") -> "Manifest":
+        from huoji.bot.services import open_database
         from huoji.ops.backup.saving import back_up
 
-        if home.is_sample:  # as from cron, whose folder is not the shop's
+        if directory.is_sample:  # as from cron, whose folder is not the shop's
             fail("No shop is named, so nothing was saved. Name its folder with --shop.")
-        async with open_database(home) as database:
-            return await back_up(home, database, file)
+        async with open_database(directory) as database:
+            return await back_up(directory, database, file)
 
     manifest = run(shop, command)
     typer.echo(f"Saved {_contents(manifest)} in {file}. It holds customers' data: keep it private.")
@@ -45,14 +45,14 @@ def restore(
     ] = False,
 ) -> None:
     """Put a backup into a new or stopped shop, on SQLite or PostgreSQL."""
-    from huoji.bot.records import open_database
+    from huoji.bot.services import open_database
     from huoji.config.errors import SetupError
     from huoji.ops.backup import restoring
     from huoji.ops.backup.archive import CONFIG, open_archive
 
-    async def command(home: "Home") -> restoring.Restored:
-        async with open_database(home) as database:
-            return await restoring.restore(home, database, archive, manifest, replace=replace)
+    async def command(directory: "ShopDirectory") -> restoring.Restored:
+        async with open_database(directory) as database:
+            return await restoring.restore(directory, database, archive, manifest, replace=replace)
 
     choose_shop(shop)
     named = os.environ.get("HUOJI_SHOP")

@@ -17,7 +17,7 @@ from huoji.bot.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from huoji.bot.home import Home
+    from huoji.bot.shop_directory import ShopDirectory
     from huoji.messages import Reply
 
 commands = typer.Typer()
@@ -37,12 +37,12 @@ def chat(
     """Talk to the bot in the terminal."""
     name = user or (f"customer-{customer}" if customer else "local")
 
-    async def command(home: "Home") -> None:
-        from huoji.bot.core import open_core
+    async def command(directory: "ShopDirectory") -> None:
+        from huoji.bot.app import open_app
         from huoji.bot.talking import as_one, open_terminal
 
         with progress_bar("Reading documents") as progress:
-            async with open_core(home, progress) as core, open_terminal(core) as terminal:
+            async with open_app(directory, progress) as app, open_terminal(app) as terminal:
                 if not as_json:
                     note("Write a message. /help lists the commands, and Ctrl-D ends.")
                 while (line := await read_line("" if as_json else "> ")) is not None:

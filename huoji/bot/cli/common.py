@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
 import typer
 
 if TYPE_CHECKING:
-    from huoji.bot.home import Home
-    from huoji.bot.records import Records
+    from huoji.bot.services import Services
+    from huoji.bot.shop_directory import ShopDirectory
 
 Result = TypeVar("Result")
 ShopOption = Annotated[
@@ -34,43 +34,47 @@ def choose_shop(shop: Path | None) -> None:
         os.environ["HUOJI_SHOP"] = str(shop)
 
 
-def run(shop: Path | None, command: "Callable[[Home], Awaitable[Result]]", *, chatty: bool = False) -> Result:
+def run(
+    shop: Path | None, command: "Callable[[ShopDirectory], Awaitable[Result]]", *, chatty: bool = False
+) -> Result:
     """Mistakes that the owner can mend end in a sentence on standard error, and exit status 1."""
     import asyncio
     import logging
 
     from huoji.adapters.ports import Misconfigured
-    from huoji.bot.home import find_home
     from huoji.bot.logs import configure_logs
+    from huoji.bot.shop_directory import find_shop_directory
     from huoji.config.errors import SetupError
     from huoji.shop.orders.model import SourceUnavailable
     from huoji.shop.refusal import Refusal
 
-    async def main(home: "Home") -> Result:
-        return await command(home)
+    async def main(directory: "ShopDirectory") -> Result:
+        return await command(directory)
 
     choose_shop(shop)
     try:
-        home = find_home(Path(named) if (named := os.environ.get("HUOJI_SHOP")) else None)
+        directory = find_shop_directory(Path(named) if (named := os.environ.get("HUOJI_SHOP")) else None)
         level = logging.INFO if chatty else logging.WARNING
-        configure_logs(as_json=home.settings.huoji_log_json, secrets=home.settings.secrets(), level=level)
+        configure_logs(
+            as_json=directory.settings.huoji_log_json, secrets=directory.settings.secrets(), level=level
+        )
         logging.captureWarnings(True)
-        _Stderr.is_json = chatty and home.settings.huoji_log_json
-        if home.is_sample:
-            note(f"Running the sample shop {home.config.name}. Make your own with `huoji init DIR`.")
-        return asyncio.run(main(home))
+        _Stderr.is_json = chatty and directory.settings.huoji_log_json
+        if directory.is_sample:
+            note(f"Running the sample shop {directory.config.name}. Make your own with `huoji init DIR`.")
+        return asyncio.run(main(directory))
     except (SetupError, Misconfigured, Refusal) as problem:
         fail(str(problem))
     except SourceUnavailable as problem:
         fail(f"The shop's order system cannot be reached: {problem}")
 
 
-def with_records(shop: Path | None, command: "Callable[[Records], Awaitable[Result]]") -> Result:
-    from huoji.bot.records import open_records
+def with_services(shop: Path | None, command: "Callable[[Services], Awaitable[Result]]") -> Result:
+    from huoji.bot.services import open_services
 
-    async def opened(home: "Home") -> Result:
-        async with open_records(home) as records:
-            return await command(records)
+    async def opened(directory: "ShopDirectory") -> Result:
+        async with open_services(directory) as services:
+            return await command(services)
 
     return run(shop, opened)
 

@@ -7,7 +7,7 @@ import typer
 from huoji.bot.cli.common import JsonOption, ShopOption, print_json, printable, run
 
 if TYPE_CHECKING:
-    from huoji.bot.home import Home
+    from huoji.bot.shop_directory import ShopDirectory
     from huoji.ops.doctor.findings import Finding
 
 commands = typer.Typer()
@@ -18,13 +18,13 @@ _COLOURS = {"ok": "green", "off": None, "warning": "yellow", "failed": "red"}
 def doctor(shop: ShopOption = None, as_json: JsonOption = False) -> None:
     """Check the settings and each connection, and say what to change."""
 
-    async def command(home: "Home") -> "list[tuple[str, Finding]]":
+    async def command(directory: "ShopDirectory") -> "list[tuple[str, Finding]]":
         import logging
 
         from huoji.ops.doctor.examination import examine
 
         logging.disable(logging.ERROR)  # The findings say the same, with advice.
-        return await examine(home)
+        return await examine(directory)
 
     findings = run(shop, command)
     for subject, finding in findings:

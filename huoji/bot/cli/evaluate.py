@@ -8,7 +8,7 @@ import typer
 from huoji.bot.cli.common import JsonOption, ShopOption, fail, note, run
 
 if TYPE_CHECKING:
-    from huoji.bot.home import Home
+    from huoji.bot.shop_directory import ShopDirectory
 
 commands = typer.Typer()
 
@@ -36,22 +36,24 @@ def evaluate(
 ) -> None:
     """Score dialogues, intents or retrieval cases, on a throwaway copy of the shop."""
 
-    async def command(home: "Home") -> bool:
+    async def command(directory: "ShopDirectory") -> bool:
         from huoji.ops.evaluation import reports
         from huoji.ops.evaluation.files import read_cases
 
-        cases = read_cases(file, home.config)
+        cases = read_cases(file, directory.config)
         if cases.dialogues:
-            return await reports.report_dialogues(home, cases.dialogues, knowledge, repeats, as_json=as_json)
+            return await reports.report_dialogues(
+                directory, cases.dialogues, knowledge, repeats, as_json=as_json
+            )
         if repeats > 1:
             fail("--repeats is for dialogues. Rows score the same every time.")
         if cases.intents:
-            await reports.report_intents(home, cases.intents, as_json=as_json)
+            await reports.report_intents(directory, cases.intents, as_json=as_json)
             return True
         beside = file.parent / "kb"
         documents = knowledge or (beside if beside.is_dir() else None)
         note(f"Searching the documents in {documents}." if documents else "Searching the shop's documents.")
-        await reports.report_retrieval(home, cases.retrieval, documents, as_json=as_json)
+        await reports.report_retrieval(directory, cases.retrieval, documents, as_json=as_json)
         return True
 
     if not run(shop, command):

@@ -18,7 +18,7 @@ from huoji.bot.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from huoji.bot.home import Home
+    from huoji.bot.shop_directory import ShopDirectory
     from huoji.knowledge_base.findings import Findings
     from huoji.knowledge_base.folder import SyncReport
     from huoji.knowledge_base.knowledge import KnowledgeBase
@@ -27,17 +27,19 @@ commands = typer.Typer(help="The shop's documents.")
 
 
 @asynccontextmanager
-async def _synced(home: "Home", *, phrasings: bool) -> "AsyncIterator[tuple[KnowledgeBase, SyncReport]]":
+async def _synced(
+    directory: "ShopDirectory", *, phrasings: bool
+) -> "AsyncIterator[tuple[KnowledgeBase, SyncReport]]":
     from huoji.bot.model_setup import build_models, phrasing_writer
-    from huoji.bot.records import open_database
     from huoji.bot.searching import open_encoder, open_knowledge
+    from huoji.bot.services import open_database
 
     async with (
-        open_database(home) as database,
-        open_encoder(home) as encoder,
-        open_knowledge(home, database, encoder) as knowledge,
+        open_database(directory) as database,
+        open_encoder(directory) as encoder,
+        open_knowledge(directory, database, encoder) as knowledge,
     ):
-        models = build_models(home, database) if phrasings else None
+        models = build_models(directory, database) if phrasings else None
         try:
             with progress_bar("Reading documents") as progress:
                 report = await knowledge.sync(progress, ask=phrasing_writer(models) if models else None)
@@ -55,8 +57,8 @@ async def _synced(home: "Home", *, phrasings: bool) -> "AsyncIterator[tuple[Know
 def sync(shop: ShopOption = None) -> None:
     """Bring the index up to date with knowledge/."""
 
-    async def command(home: "Home") -> None:
-        async with _synced(home, phrasings=True) as (knowledge, report):
+    async def command(directory: "ShopDirectory") -> None:
+        async with _synced(directory, phrasings=True) as (knowledge, report):
             typer.echo(
                 f"{len(report.added)} added, {len(report.updated)} updated, {len(report.removed)} removed, "
                 f"{report.unchanged} unchanged, {len(report.unreadable)} left out; "
@@ -74,8 +76,8 @@ def search(
 ) -> None:
     """Search the documents as a customer's question would."""
 
-    async def command(home: "Home") -> None:
-        async with _synced(home, phrasings=False) as (knowledge, _):
+    async def command(directory: "ShopDirectory") -> None:
+        async with _synced(directory, phrasings=False) as (knowledge, _):
             if query is not None:
                 _show(await knowledge.search(query), as_json=as_json)
             while query is None and (line := await read_line("" if as_json else "? ")) is not None:

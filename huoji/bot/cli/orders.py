@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from huoji.bot.cli.common import JsonOption, ShopOption, fail, note, print_rows, progress_bar, with_records
+from huoji.bot.cli.common import JsonOption, ShopOption, fail, note, print_rows, progress_bar, with_services
 
 if TYPE_CHECKING:
-    from huoji.bot.records import Records
+    from huoji.bot.services import Services
     from huoji.shop.orders.imported import ImportedOrders
     from huoji.shop.orders.view import OrderView
 
@@ -19,10 +19,10 @@ COLUMNS = ("order_id", "customer_name", "product", "total", "status", "tracking_
 commands = typer.Typer(help="The shop's orders.")
 
 
-def _imported(records: "Records") -> "ImportedOrders":
+def _imported(services: "Services") -> "ImportedOrders":
     from huoji.shop.orders.imported import ImportedOrders
 
-    if not isinstance(source := records.shop.orders.source, ImportedOrders):
+    if not isinstance(source := services.shop.orders.source, ImportedOrders):
         fail("This shop's orders are in its own system, since huoji.toml has [orders] api_url.")
     return source
 
@@ -37,13 +37,13 @@ def import_file(
 ) -> None:
     """Import a CSV, XLSX or JSON export. A file with a bad row changes nothing."""
 
-    async def command(records: "Records") -> None:
+    async def command(services: "Services") -> None:
         from huoji.files import UnreadableFile
         from huoji.integrations.order_files.folder import read_order_file
         from huoji.integrations.order_files.storing import import_orders
 
-        config = records.home.config
-        _imported(records)
+        config = services.directory.config
+        _imported(services)
         try:
             orders, saved_at = read_order_file(
                 file, config.importing, currency=config.currency, zone=config.time_zone
@@ -53,7 +53,7 @@ def import_file(
         except OSError as problem:
             fail(f"{file}: {problem.strerror}")
         with progress_bar("Importing") as progress:
-            counts = await import_orders(records.database, orders, saved_at, progress, force=force)
+            counts = await import_orders(services.database, orders, saved_at, progress, force=force)
         typer.echo(f"Read {len(orders):,} orders: {counts.new:,} new, {counts.updated:,} updated.")
         if counts.outdated:
             cause = "this file was saved before the one that they came from"
@@ -61,7 +61,7 @@ def import_file(
                 cause += ", or their status would move back, which needs --force"
             note(f"Left as they are: {counts.outdated:,}, since {cause}.")
 
-    with_records(shop, command)
+    with_services(shop, command)
 
 
 @commands.command("list")
@@ -72,18 +72,18 @@ def list_orders(
 ) -> None:
     """List orders, newest first."""
 
-    async def command(records: "Records") -> None:
-        source, offset = _imported(records), 0
+    async def command(services: "Services") -> None:
+        source, offset = _imported(services), 0
         while True:
             page = await source.search(matching, PAGE if as_json else TABLE_ROWS, offset)
-            print_rows(map(_row, await records.shop.orders.views(page)), COLUMNS, as_json=as_json)
+            print_rows(map(_row, await services.shop.orders.views(page)), COLUMNS, as_json=as_json)
             offset += len(page)
             if len(page) < PAGE:
                 break
         if not as_json and offset == TABLE_ROWS:
             note(f"These are the newest {TABLE_ROWS}. Name what to look for, or use --json for all.")
 
-    with_records(shop, command)
+    with_services(shop, command)
 
 
 def _row(order: "OrderView") -> dict[str, Any]:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from huoji.bot.cli.common import JsonOption, ShopOption, fail, print_rows, with_records
+from huoji.bot.cli.common import JsonOption, ShopOption, fail, print_rows, with_services
 
 if TYPE_CHECKING:
-    from huoji.bot.records import Records
+    from huoji.bot.services import Services
     from huoji.shop.refunds.model import Refund
     from huoji.shop.refunds.service import Refunds
 
@@ -26,10 +26,10 @@ KeepGoods = Annotated[
 Address = Annotated[str, typer.Option(help="Where to send the goods, if not the address in huoji.toml.")]
 
 
-def _print(records: "Records", refunds: "Sequence[Refund]", *, as_json: bool = False) -> None:
+def _print(services: "Services", refunds: "Sequence[Refund]", *, as_json: bool = False) -> None:
     from huoji.bot.cli.amounts import amounts
 
-    zone = records.home.config.time_zone
+    zone = services.directory.config.time_zone
     rows = (
         each.model_dump(mode="json", exclude={"key", "requested"})
         | amounts(each.amount, each.currency)
@@ -53,37 +53,37 @@ def _staff() -> str:
 
 
 def _change(shop: Path | None, which: str, change: "Callable[[Refunds, Refund], Awaitable[Refund]]") -> None:
-    async def command(records: "Records") -> None:
-        refunds = records.shop.refunds
+    async def command(services: "Services") -> None:
+        refunds = services.shop.refunds
         if not (refund := await refunds.get(which)):
             of_order = await refunds.listing(order_id=which)
             candidates = [each for each in of_order if each.is_open] or of_order[:1]
             if len(candidates) != 1:
                 fail(f"{which} does not name exactly one refund. See `huoji refunds list`.")
             refund = candidates[0]
-        _print(records, [await change(refunds, refund)])
+        _print(services, [await change(refunds, refund)])
 
-    with_records(shop, command)
+    with_services(shop, command)
 
 
 @commands.command("list")
 def list_refunds(shop: ShopOption = None, as_json: JsonOption = False) -> None:
     """List refunds, newest first."""
 
-    async def command(records: "Records") -> None:
-        _print(records, await records.shop.refunds.listing(), as_json=as_json)
+    async def command(services: "Services") -> None:
+        _print(services, await services.shop.refunds.listing(), as_json=as_json)
 
-    with_records(shop, command)
+    with_services(shop, command)
 
 
 @commands.command()
 def do_not_ship(shop: ShopOption = None, as_json: JsonOption = False) -> None:
     """List the cancelled orders, and the parcels to stop."""
 
-    async def command(records: "Records") -> None:
-        _print(records, await records.shop.refunds.do_not_ship(), as_json=as_json)
+    async def command(services: "Services") -> None:
+        _print(services, await services.shop.refunds.do_not_ship(), as_json=as_json)
 
-    with_records(shop, command)
+    with_services(shop, command)
 
 
 @commands.command()
@@ -145,13 +145,13 @@ def start(
 ) -> None:
     """Refund an order, or a part of it, without the customer asking."""
 
-    async def command(records: "Records") -> None:
-        if not (order := await records.shop.orders.get(order_id)):
+    async def command(services: "Services") -> None:
+        if not (order := await services.shop.orders.get(order_id)):
             fail(f"There is no order {order_id}.")
         part = _minor(amount, order.currency)
-        refund = await records.shop.refunds.start(
+        refund = await services.shop.refunds.start(
             order_id, _staff(), amount=part, keep_goods=keep_goods, return_address=return_address, note=note
         )
-        _print(records, [refund])
+        _print(services, [refund])
 
-    with_records(shop, command)
+    with_services(shop, command)

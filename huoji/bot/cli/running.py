@@ -15,12 +15,12 @@ from huoji.bot.cli.common import (
     print_json,
     progress_bar,
     run,
-    with_records,
+    with_services,
 )
 
 if TYPE_CHECKING:
-    from huoji.bot.home import Home
-    from huoji.bot.records import Records
+    from huoji.bot.services import Services
+    from huoji.bot.shop_directory import ShopDirectory
 
 commands = typer.Typer()
 wechat = typer.Typer(help="The WeChat Official Account.", no_args_is_help=True)
@@ -42,13 +42,13 @@ def serve(
 ) -> None:
     """Run every configured channel, the workers, the web chat and the console."""
 
-    async def command(home: "Home") -> None:
+    async def command(directory: "ShopDirectory") -> None:
         from huoji.bot import serve as serving
-        from huoji.bot.core import open_core
+        from huoji.bot.app import open_app
 
         with progress_bar("Reading documents") as progress:
-            async with open_core(home, progress) as core:
-                await serving.serve(core, role, serving.stop_on_signals(), note)
+            async with open_app(directory, progress) as app:
+                await serving.serve(app, role, serving.stop_on_signals(), note)
 
     gc.disable()  # until it is ready: collecting among the imports only slows the start
     run(shop, command, chatty=True)
@@ -80,30 +80,30 @@ def init(
 def link(customer_id: str, shop: ShopOption = None, as_json: JsonOption = False) -> None:
     """Print the one-use Telegram link and WeChat code that bind a chat to a customer."""
 
-    async def command(records: "Records") -> None:
+    async def command(services: "Services") -> None:
         from huoji.bot.links import mint_link
 
-        minted = await mint_link(records, customer_id)
-        if not await records.shop.orders.find(customer_id=customer_id.strip(), limit=1):
+        minted = await mint_link(services, customer_id)
+        if not await services.shop.orders.find(customer_id=customer_id.strip(), limit=1):
             note(f"No order has the customer id {customer_id} so far.")
         if as_json:
             return print_json(minted.model_dump(mode="json"))
         typer.echo(f"Telegram: {minted.telegram_url or f'send the bot /start {minted.code}'}")
         typer.echo(f"WeChat:   send the account {minted.code}")
-        until = minted.expires_at.astimezone(records.home.config.time_zone)
+        until = minted.expires_at.astimezone(services.directory.config.time_zone)
         return typer.echo(f"It works once, on either, until {until:%Y-%m-%d %H:%M %Z}.")
 
-    with_records(shop, command)
+    with_services(shop, command)
 
 
 @wechat.command()
 def menu(shop: ShopOption = None) -> None:
     """Publish the menu in huoji.toml."""
 
-    async def command(records: "Records") -> None:
+    async def command(services: "Services") -> None:
         from huoji.bot.platforms import wechat_channel
 
-        if not (channel := wechat_channel(records)):
+        if not (channel := wechat_channel(services)):
             fail("WeChat is not set up. Set WECHAT_APP_ID, WECHAT_APP_SECRET and WECHAT_TOKEN.")
         try:
             await channel.publish_menu()
@@ -111,4 +111,4 @@ def menu(shop: ShopOption = None) -> None:
             await channel.close()
         typer.echo("The menu is published. Followers may take a few minutes to see it.")
 
-    with_records(shop, command)
+    with_services(shop, command)

@@ -6,7 +6,7 @@ from aiohttp import web
 from pydantic import BaseModel, StringConstraints, ValidationError
 
 from huoji.agents.triage import triage
-from huoji.bot.core import Core
+from huoji.bot.app import App
 from huoji.bot.links import mint_link
 from huoji.bot.web.auth import require_token
 from huoji.config.errors import explain
@@ -34,21 +34,21 @@ class Complaint(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=10_000)]
 
 
-def routes(core: Core) -> list[web.RouteDef]:
+def routes(app: App) -> list[web.RouteDef]:
     async def read(request: web.Request, shape: type[Body]) -> Body:
-        require_token(request, core.home.settings.huoji_api_token, "HUOJI_API_TOKEN")
+        require_token(request, app.directory.settings.huoji_api_token, "HUOJI_API_TOKEN")
         try:
             return shape.model_validate_json(await request.read())
         except ValidationError as error:
             raise web.HTTPUnprocessableEntity(text=explain(error)) from None
 
     async def link(request: web.Request) -> web.Response:
-        minted = await mint_link(core, (await read(request, LinkWanted)).customer_id)
+        minted = await mint_link(app, (await read(request, LinkWanted)).customer_id)
         return web.json_response(minted.model_dump(mode="json"), status=201)
 
     async def complaint(request: web.Request) -> web.Response:
         try:
-            filed = await _file(core, await read(request, Complaint))
+            filed = await _file(app, await read(request, Complaint))
         except (SourceUnavailable, Stale):
             raise web.HTTPServiceUnavailable(text="The order could not be checked. Send it again.") from None
         shown = {"reference", "status", "order_id", "category", "priority", "refund"}
@@ -57,12 +57,12 @@ def routes(core: Core) -> list[web.RouteDef]:
     return [web.post("/api/links", link), web.post("/api/complaints", complaint)]
 
 
-async def _file(core: Core, complaint: Complaint) -> Filed:
+async def _file(app: App, complaint: Complaint) -> Filed:
     details = f"{complaint.reason}\n{complaint.text}".strip()
-    order = await core.shop.orders.get(complaint.order) if complaint.order else None
-    category = await triage(core.assistant.kit, details, TRIAGE_SECONDS)
+    order = await app.shop.orders.get(complaint.order) if complaint.order else None
+    category = await triage(app.assistant.kit, details, TRIAGE_SECONDS)
     asked = (
-        core.shop.refunds.request_for_complaint(order, None, None, details)
+        app.shop.refunds.request_for_complaint(order, None, None, details)
         if order and category.refund
         else None
     )
@@ -78,6 +78,6 @@ async def _file(core: Core, complaint: Complaint) -> Filed:
         category=category.name,
         priority=category.priority,
     )
-    filed = await core.shop.tickets.file(request, [made.effect] if made else [])
-    core.signals.ring("outbox")
+    filed = await app.shop.tickets.file(request, [made.effect] if made else [])
+    app.signals.ring("outbox")
     return filed

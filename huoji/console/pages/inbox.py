@@ -6,12 +6,12 @@ from aiohttp import web
 from sqlalchemy import select
 
 from huoji.agents.memory.profile import read_profile
+from huoji.console.context import PAGE_SIZE, RequestContext, download
 from huoji.console.pages.settings import read_saved_replies
 from huoji.console.problem import Problem, found
 from huoji.console.queues import VIEWS, read_queue
 from huoji.console.routes import ID, Routes
 from huoji.console.thread import read_thread
-from huoji.console.visit import PAGE_SIZE, Visit, download
 from huoji.shop.identity.visitor import Visitor
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.orders.view import OrderView
@@ -27,30 +27,30 @@ routes = Routes()
 
 
 @routes.get("", "agent")
-async def inbox_page(visit: Visit) -> web.Response:
-    return await visit.page("inbox", ticket=None, conversation=None, **await _queue(visit))
+async def inbox_page(context: RequestContext) -> web.Response:
+    return await context.page("inbox", ticket=None, conversation=None, **await _queue(context))
 
 
 @routes.get("/tickets/{reference}", "agent")
-async def ticket_page(visit: Visit) -> web.Response:
-    ticket = found(await visit.core.shop.tickets.get(visit.part("reference")))
-    return await _desk(visit, ticket, await conversation_at(visit, ticket.conversation))
+async def ticket_page(context: RequestContext) -> web.Response:
+    ticket = found(await context.app.shop.tickets.get(context.part("reference")))
+    return await _desk(context, ticket, await conversation_at(context, ticket.conversation))
 
 
 @routes.get("/conversations/{key:[^/]+}", "agent")
-async def conversation_page(visit: Visit) -> web.Response:
-    key = visit.part("key")
-    conversation = found(await conversation_at(visit, key))
-    tickets = await visit.core.shop.tickets.listing(statuses=("waiting", "claimed"), conversation=key)
+async def conversation_page(context: RequestContext) -> web.Response:
+    key = context.part("key")
+    conversation = found(await conversation_at(context, key))
+    tickets = await context.app.shop.tickets.listing(statuses=("waiting", "claimed"), conversation=key)
     ticket = max(tickets, key=lambda each: (each.status == "claimed", each.kind == "handoff"), default=None)
-    return await _desk(visit, ticket, conversation)
+    return await _desk(context, ticket, conversation)
 
 
 @routes.get(f"/attachments/{ID}", "agent")
-async def attachment(visit: Visit) -> web.Response:
+async def attachment(context: RequestContext) -> web.Response:
     """The sender chose its type and name. Only a photo is shown, and only ever as a picture."""
-    async with visit.core.database.read() as connection:
-        query = select(attachments).where(attachments.c.id == int(visit.part("id")))
+    async with context.app.database.read() as connection:
+        query = select(attachments).where(attachments.c.id == int(context.part("id")))
         kept = (await connection.execute(query)).first()
     if kept is None or kept.content is None:
         raise Problem("not_found", 404)
@@ -63,21 +63,23 @@ async def attachment(visit: Visit) -> web.Response:
     return response
 
 
-async def conversation_at(visit: Visit, key: str | None) -> Conversation | None:
-    async with visit.core.database.read() as connection:
+async def conversation_at(context: RequestContext, key: str | None) -> Conversation | None:
+    async with context.app.database.read() as connection:
         return await find_conversation(connection, key) if key else None
 
 
-async def _queue(visit: Visit) -> dict[str, Any]:
-    view, search = visit.query_choice("view", VIEWS), visit.query("q")[:200]
-    async with visit.core.database.read() as connection:
-        queue = await read_queue(connection, view, visit.staff.name, search, PAGE_SIZE + 1, visit.offset)
+async def _queue(context: RequestContext) -> dict[str, Any]:
+    view, search = context.query_choice("view", VIEWS), context.query("q")[:200]
+    async with context.app.database.read() as connection:
+        queue = await read_queue(connection, view, context.staff.name, search, PAGE_SIZE + 1, context.offset)
     return {"queue": queue, "view": view, "views": VIEWS, "search": search}
 
 
-async def _desk(visit: Visit, ticket: Ticket | None, conversation: Conversation | None) -> web.Response:
-    shop = visit.core.shop
-    values = await _queue(visit)
+async def _desk(
+    context: RequestContext, ticket: Ticket | None, conversation: Conversation | None
+) -> web.Response:
+    shop = context.app.shop
+    values = await _queue(context)
     values.update(thread=None, visitor=None, profile=[], others=[])
     values["notes"] = await shop.tickets.notes(ticket.reference) if ticket else []
     if conversation:
@@ -86,14 +88,14 @@ async def _desk(visit: Visit, ticket: Ticket | None, conversation: Conversation 
             key.channel, conversation.sender, conversation.customer_id
         )
         values["others"] = await shop.tickets.listing(conversation=str(key), limit=TICKETS_SHOWN)
-    async with visit.core.database.read() as connection:
+    async with context.app.database.read() as connection:
         values["saved"] = await read_saved_replies(connection)
         if conversation:
-            values["thread"] = await read_thread(connection, key, visit.query_number("before"))
+            values["thread"] = await read_thread(connection, key, context.query_number("before"))
             values["profile"] = await read_profile(connection, key, conversation.customer_id)
     # Orders may come from the shop's own system, which is not to be asked every few seconds.
-    values["orders"] = [] if visit.is_refresh else await _orders(shop, ticket, values["visitor"])
-    return await visit.page("inbox", ticket=ticket, conversation=conversation, **values)
+    values["orders"] = [] if context.is_refresh else await _orders(shop, ticket, values["visitor"])
+    return await context.page("inbox", ticket=ticket, conversation=conversation, **values)
 
 
 async def _orders(shop: Shop, ticket: Ticket | None, visitor: Visitor | None) -> list[OrderView] | None:

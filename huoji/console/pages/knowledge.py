@@ -5,9 +5,9 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 from aiohttp import web
 
+from huoji.console.context import RequestContext, download
 from huoji.console.problem import Problem, found
 from huoji.console.routes import Routes
-from huoji.console.visit import Visit, download
 from huoji.files import UnreadableFile, decode_text
 from huoji.files.content import MEGABYTE
 from huoji.knowledge_base.documents import StoredDocument
@@ -20,75 +20,75 @@ routes = Routes()
 
 
 @routes.get("/knowledge", "agent")
-async def knowledge_page(visit: Visit) -> web.Response:
-    documents = await visit.core.knowledge.documents()
-    return await visit.page("knowledge", documents=documents[visit.offset :])
+async def knowledge_page(context: RequestContext) -> web.Response:
+    documents = await context.app.knowledge.documents()
+    return await context.page("knowledge", documents=documents[context.offset :])
 
 
 @routes.get("/knowledge/search", "agent")
-async def search_page(visit: Visit) -> web.Response:
-    knowledge, asked = visit.core.knowledge, visit.query("q")[:500]
-    findings = await knowledge.search(asked, internal=bool(visit.query("internal"))) if asked else None
+async def search_page(context: RequestContext) -> web.Response:
+    knowledge, asked = context.app.knowledge, context.query("q")[:500]
+    findings = await knowledge.search(asked, internal=bool(context.query("internal"))) if asked else None
     quote = knowledge.extract(asked, findings.hits[0]) if findings and findings.answerable else ""
-    return await visit.page("search", asked=asked, findings=findings, quote=quote)
+    return await context.page("search", asked=asked, findings=findings, quote=quote)
 
 
 @routes.get("/knowledge/new", "admin")
-async def new_document_page(visit: Visit) -> web.Response:
-    return await visit.page("document", document=None, text="")
+async def new_document_page(context: RequestContext) -> web.Response:
+    return await context.page("document", document=None, text="")
 
 
 @routes.get("/knowledge/document", "agent")
-async def document_page(visit: Visit) -> web.Response:
-    document = found(await _stored(visit, visit.query("name")))
-    data = found(await visit.core.knowledge.document_bytes(document.name))
-    return await visit.page("document", document=document, text=await _editable(document.name, data))
+async def document_page(context: RequestContext) -> web.Response:
+    document = found(await _stored(context, context.query("name")))
+    data = found(await context.app.knowledge.document_bytes(document.name))
+    return await context.page("document", document=document, text=await _editable(document.name, data))
 
 
 @routes.get("/knowledge/download", "agent")
-async def download_document(visit: Visit) -> web.Response:
-    document = found(await _stored(visit, visit.query("name")))
-    data = found(await visit.core.knowledge.document_bytes(document.name))
+async def download_document(context: RequestContext) -> web.Response:
+    document = found(await _stored(context, context.query("name")))
+    data = found(await context.app.knowledge.document_bytes(document.name))
     return download(PurePosixPath(document.name).name, data)
 
 
 @routes.post("/knowledge/upload", "admin", MAX_UPLOAD)
-async def upload(visit: Visit) -> web.Response:
-    name, data = (await visit.files("file"))[0]
-    folder = "internal/" if visit.text("internal") else ""
+async def upload(context: RequestContext) -> web.Response:
+    name, data = (await context.files("file"))[0]
+    folder = "internal/" if context.text("internal") else ""
     name = folder + PureWindowsPath(name).name
-    if not visit.text("replace") and await _stored(visit, name):
+    if not context.text("replace") and await _stored(context, name):
         raise Problem("upload_exists", 409, name=name)
-    await _save(visit, name, data)
-    return visit.go_to(HERE, "in_use")
+    await _save(context, name, data)
+    return context.go_to(HERE, "in_use")
 
 
 @routes.post("/knowledge/document", "admin", 10 * MAX_EDITED)  # A form spells a byte with up to three.
-async def save_document(visit: Visit) -> web.Response:
+async def save_document(context: RequestContext) -> web.Response:
     """`digest` is that of the text that was edited, and empty for a new document."""
-    name, edited = visit.text("name").strip(), visit.text("digest")
+    name, edited = context.text("name").strip(), context.text("digest")
     if not _is_text(name):
         name += ".md"
-    stored = await _stored(visit, name)
+    stored = await _stored(context, name)
     if stored and stored.digest != edited:
         raise Problem("document_changed" if edited else "document_exists", 409, name=name)
-    await _save(visit, name, visit.text("text").encode())
-    return visit.go_to(HERE, "in_use")
+    await _save(context, name, context.text("text").encode())
+    return context.go_to(HERE, "in_use")
 
 
 @routes.post("/knowledge/delete", "admin")
-async def delete_document(visit: Visit) -> web.Response:
-    await visit.core.knowledge.delete_document(visit.text("name"))
-    return visit.go_to(HERE, "deleted")
+async def delete_document(context: RequestContext) -> web.Response:
+    await context.app.knowledge.delete_document(context.text("name"))
+    return context.go_to(HERE, "deleted")
 
 
-async def _stored(visit: Visit, name: str) -> StoredDocument | None:
-    return next((each for each in await visit.core.knowledge.documents() if each.name == name), None)
+async def _stored(context: RequestContext, name: str) -> StoredDocument | None:
+    return next((each for each in await context.app.knowledge.documents() if each.name == name), None)
 
 
-async def _save(visit: Visit, name: str, data: bytes) -> None:
+async def _save(context: RequestContext, name: str, data: bytes) -> None:
     try:
-        await visit.core.knowledge.save_document(name, data)
+        await context.app.knowledge.save_document(name, data)
     except UnreadableFile as problem:
         raise Problem("unreadable", name=name, why=problem) from None
     except ValueError:

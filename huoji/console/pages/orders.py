@@ -2,9 +2,9 @@
 
 from aiohttp import web
 
+from huoji.console.context import PAGE_SIZE, RequestContext
 from huoji.console.problem import found
 from huoji.console.routes import Routes
-from huoji.console.visit import PAGE_SIZE, Visit
 from huoji.shop.orders.book import Orders
 from huoji.shop.orders.imported import ImportedOrders
 from huoji.shop.orders.view import OrderView
@@ -14,20 +14,22 @@ routes = Routes()
 
 
 @routes.get("/orders", "agent")
-async def orders_page(visit: Visit) -> web.Response:
-    book, search = visit.core.shop.orders, visit.query("q")[:200]
+async def orders_page(context: RequestContext) -> web.Response:
+    book, search = context.app.shop.orders, context.query("q")[:200]
     if isinstance(book.source, ImportedOrders):
-        orders = await book.views(await book.source.search(search, PAGE_SIZE + 1, visit.offset))
+        orders = await book.views(await book.source.search(search, PAGE_SIZE + 1, context.offset))
     else:
         orders = await _ask_the_shops_system(book, search) if search else []
-    return await visit.page(
-        "orders", orders=orders, search=search, imported=not visit.core.shop.refunds.moves_money
+    return await context.page(
+        "orders", orders=orders, search=search, imported=not context.app.shop.refunds.moves_money
     )
 
 
 @routes.get("/orders/{order_id:[^/]+}", "agent")
-async def order_page(visit: Visit) -> web.Response:
-    return await visit.page("order", order=found(await visit.core.shop.orders.get(visit.part("order_id"))))
+async def order_page(context: RequestContext) -> web.Response:
+    return await context.page(
+        "order", order=found(await context.app.shop.orders.get(context.part("order_id")))
+    )
 
 
 async def _ask_the_shops_system(book: Orders, search: str) -> list[OrderView]:

@@ -2,9 +2,9 @@
 
 from aiohttp import web
 
+from huoji.console.context import RequestContext
 from huoji.console.figures import TIMED, read_figures
 from huoji.console.routes import Routes
-from huoji.console.visit import Visit
 
 PERIODS = ("7", "30", "90")
 
@@ -12,7 +12,7 @@ routes = Routes()
 
 
 @routes.get("/overview", "agent")
-async def overview_page(visit: Visit) -> web.Response:
-    period = visit.query_choice("days", PERIODS)
-    figures = await read_figures(visit.core.database, visit.t.zone, int(period))
-    return await visit.page("overview", figures=figures, period=period, periods=PERIODS, timed=TIMED)
+async def overview_page(context: RequestContext) -> web.Response:
+    period = context.query_choice("days", PERIODS)
+    figures = await read_figures(context.app.database, context.t.zone, int(period))
+    return await context.page("overview", figures=figures, period=period, periods=PERIODS, timed=TIMED)

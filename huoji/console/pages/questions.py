@@ -4,9 +4,9 @@ import re
 
 from aiohttp import web
 
+from huoji.console.context import RequestContext
 from huoji.console.problem import Problem
 from huoji.console.routes import Routes
-from huoji.console.visit import Visit
 from huoji.files import UnreadableFile
 from huoji.knowledge_base.questions import GROUPED, LONGEST
 
@@ -17,32 +17,32 @@ routes = Routes()
 
 
 @routes.get("/questions", "agent")
-async def questions_page(visit: Visit) -> web.Response:
-    groups = await visit.core.knowledge.questions.groups()
-    return await visit.page("questions", groups=groups[visit.offset :])
+async def questions_page(context: RequestContext) -> web.Response:
+    groups = await context.app.knowledge.questions.groups()
+    return await context.page("questions", groups=groups[context.offset :])
 
 
 @routes.post("/questions/answer", "admin")
-async def answer(visit: Visit) -> web.Response:
-    knowledge = visit.core.knowledge
-    question, text = visit.text("question", LONGEST).strip(), visit.text("answer", LONGEST_ANSWER).strip()
+async def answer(context: RequestContext) -> web.Response:
+    knowledge = context.app.knowledge
+    question, text = context.text("question", LONGEST).strip(), context.text("answer", LONGEST_ANSWER).strip()
     if not (question and text):
         raise Problem("incomplete")
     try:
         await knowledge.add_faq(
-            question, text, [each for each in visit.texts("phrasing") if each != question]
+            question, text, [each for each in context.texts("phrasing") if each != question]
         )
     except UnreadableFile as problem:
         raise Problem("unreadable", name=question, why=problem) from None
-    await knowledge.questions.dismiss(_ids(visit))
-    return visit.go_to(HERE, "in_use")
+    await knowledge.questions.dismiss(_ids(context))
+    return context.go_to(HERE, "in_use")
 
 
 @routes.post("/questions/dismiss", "admin")
-async def dismiss(visit: Visit) -> web.Response:
-    await visit.core.knowledge.questions.dismiss(_ids(visit))
-    return visit.go_to(HERE, "dismissed")
+async def dismiss(context: RequestContext) -> web.Response:
+    await context.app.knowledge.questions.dismiss(_ids(context))
+    return context.go_to(HERE, "dismissed")
 
 
-def _ids(visit: Visit) -> list[int]:
-    return [int(each) for each in re.findall("[0-9]{1,15}", visit.text("ids"))[:GROUPED]]
+def _ids(context: RequestContext) -> list[int]:
+    return [int(each) for each in re.findall("[0-9]{1,15}", context.text("ids"))[:GROUPED]]

@@ -6,11 +6,11 @@ from typing import Any, get_args
 from aiohttp import web
 
 from huoji import clock
+from huoji.console.context import PAGE_SIZE, RequestContext, download
 from huoji.console.display import link_to
 from huoji.console.export import refunds_csv
 from huoji.console.problem import Problem, found
 from huoji.console.routes import Routes
-from huoji.console.visit import PAGE_SIZE, Visit, download
 from huoji.shop.money import BadAmount, parse_amount
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.references import digest
@@ -28,94 +28,96 @@ routes = Routes()
 
 
 @routes.get("/refunds", "agent")
-async def refunds_page(visit: Visit) -> web.Response:
-    view = visit.query_choice("view", list(VIEWS))
-    refunds = await visit.core.shop.refunds.listing(
-        statuses=VIEWS[view], limit=PAGE_SIZE + 1, offset=visit.offset
+async def refunds_page(context: RequestContext) -> web.Response:
+    view = context.query_choice("view", list(VIEWS))
+    refunds = await context.app.shop.refunds.listing(
+        statuses=VIEWS[view], limit=PAGE_SIZE + 1, offset=context.offset
     )
-    return await visit.page("refunds", refunds=refunds, view=view, views=VIEWS)
+    return await context.page("refunds", refunds=refunds, view=view, views=VIEWS)
 
 
 @routes.get("/do-not-ship", "agent")
-async def do_not_ship_page(visit: Visit) -> web.Response:
-    refunds = await visit.core.shop.refunds.do_not_ship()
-    return await visit.page("refunds", refunds=refunds, view="do_not_ship", views=VIEWS)
+async def do_not_ship_page(context: RequestContext) -> web.Response:
+    refunds = await context.app.shop.refunds.do_not_ship()
+    return await context.page("refunds", refunds=refunds, view="do_not_ship", views=VIEWS)
 
 
 @routes.get("/refunds.csv", "admin")
-async def export(visit: Visit) -> web.Response:
-    statuses = VIEWS.get(visit.query("view"), ())
+async def export(context: RequestContext) -> web.Response:
+    statuses = VIEWS.get(context.query("view"), ())
     # By reference, since a refund made meanwhile moves the others down a place.
     refunds: dict[str, Refund] = {}
     offset = 0
-    while batch := await visit.core.shop.refunds.listing(
+    while batch := await context.app.shop.refunds.listing(
         statuses=statuses, limit=EXPORT_BATCH, offset=offset
     ):
         refunds |= {refund.reference: refund for refund in batch}
         offset += len(batch)
-    table = await asyncio.to_thread(refunds_csv, refunds.values(), visit.t)
-    return download(f"refunds-{clock.now().astimezone(visit.t.zone):%Y-%m-%d}.csv", table)
+    table = await asyncio.to_thread(refunds_csv, refunds.values(), context.t)
+    return download(f"refunds-{clock.now().astimezone(context.t.zone):%Y-%m-%d}.csv", table)
 
 
 @routes.get("/refunds/{reference}", "agent")
-async def refund_page(visit: Visit) -> web.Response:
-    shop = visit.core.shop
-    refund = found(await shop.refunds.get(visit.part("reference")))
+async def refund_page(context: RequestContext) -> web.Response:
+    shop = context.app.shop
+    refund = found(await shop.refunds.get(context.part("reference")))
     try:
         order = await shop.orders.get(refund.order_id)
     except SourceUnavailable:
         order = None
-    return await visit.page(
+    return await context.page(
         "refund", refund=refund, order=order, trail=await shop.refunds.trail(refund.reference)
     )
 
 
 @routes.post("/refunds/{reference}/approve", "admin")
-async def approve(visit: Visit) -> web.Response:
-    desk = visit.core.shop.refunds
-    refund = found(await desk.get(visit.part("reference")))
-    await desk.approve(refund.reference, visit.staff.name, **_terms(visit, refund.currency))
-    return visit.go_to(link_to("refunds", refund.reference), "approved")
+async def approve(context: RequestContext) -> web.Response:
+    desk = context.app.shop.refunds
+    refund = found(await desk.get(context.part("reference")))
+    await desk.approve(refund.reference, context.staff.name, **_terms(context, refund.currency))
+    return context.go_to(link_to("refunds", refund.reference), "approved")
 
 
 @routes.post("/refunds/{reference}/{step:decline|stopped|returned|paid}", "admin")
-async def record_step(visit: Visit) -> web.Response:
-    desk = visit.core.shop.refunds
+async def record_step(context: RequestContext) -> web.Response:
+    desk = context.app.shop.refunds
     steps = {
         "decline": desk.decline,
         "stopped": desk.mark_stopped,
         "returned": desk.mark_returned,
         "paid": desk.mark_paid,
     }
-    refund = await steps[visit.part("step")](visit.part("reference"), visit.staff.name, note=_note(visit))
-    return visit.go_to(link_to("refunds", refund.reference), "recorded")
+    refund = await steps[context.part("step")](
+        context.part("reference"), context.staff.name, note=_note(context)
+    )
+    return context.go_to(link_to("refunds", refund.reference), "recorded")
 
 
 @routes.post("/orders/{order_id:[^/]+}/refund", "admin")
-async def start(visit: Visit) -> web.Response:
-    shop = visit.core.shop
-    order = found(await shop.orders.get(visit.part("order_id")))
-    if not visit.text("key"):
+async def start(context: RequestContext) -> web.Response:
+    shop = context.app.shop
+    order = found(await shop.orders.get(context.part("order_id")))
+    if not context.text("key"):
         raise Problem("bad_form", 400)
-    key = digest(f"console {order.order_id} {visit.text('key')}")[:32]
+    key = digest(f"console {order.order_id} {context.text('key')}")[:32]
     refund = await shop.refunds.start(
-        order.order_id, visit.staff.name, key=key, **_terms(visit, order.currency)
+        order.order_id, context.staff.name, key=key, **_terms(context, order.currency)
     )
-    return visit.go_to(link_to("refunds", refund.reference), "refund_made")
+    return context.go_to(link_to("refunds", refund.reference), "refund_made")
 
 
-def _terms(visit: Visit, currency: str) -> dict[str, Any]:
+def _terms(context: RequestContext, currency: str) -> dict[str, Any]:
     try:
-        amount = parse_amount(visit.text("amount"), currency)
+        amount = parse_amount(context.text("amount"), currency)
     except BadAmount:
         raise Problem("bad_amount", currency=currency) from None
     return {
         "amount": amount,
-        "keep_goods": {"keep": True, "back": False}.get(visit.text("goods")),
-        "return_address": visit.text("return_address", LONGEST_NOTE),
-        "note": _note(visit),
+        "keep_goods": {"keep": True, "back": False}.get(context.text("goods")),
+        "return_address": context.text("return_address", LONGEST_NOTE),
+        "note": _note(context),
     }
 
 
-def _note(visit: Visit) -> str:
-    return visit.text("note", LONGEST_NOTE).strip()
+def _note(context: RequestContext) -> str:
+    return context.text("note", LONGEST_NOTE).strip()

@@ -1,5 +1,5 @@
 from pathlib import Path
 
-from huoji.text.translations import Catalogue
+from huoji.text.translations import Translations
 
-WORDING = Catalogue(Path(__file__).parent)
+WORDING = Translations(Path(__file__).parent)

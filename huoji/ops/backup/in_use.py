@@ -3,7 +3,7 @@
 import asyncio
 
 from huoji import clock
-from huoji.staff.watching import WATCH_LEASE, WATCH_LEASE_SECONDS
+from huoji.staff.health_monitor import WATCH_LEASE, WATCH_LEASE_SECONDS
 from huoji.store.database import Database
 from huoji.store.shared_values import SharedValues
 

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, MetaData, exists, inspect, select
 from sqlalchemy.exc import StatementError
 
 from huoji import clock
-from huoji.bot.home import Home
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.ops.backup import schema
 from huoji.ops.backup.archive import CONFIG, Manifest, file_member, table_member
@@ -35,11 +35,11 @@ class Restored:
 
 
 async def restore(
-    home: Home, database: Database, archive: ZipFile, manifest: Manifest, *, replace: bool
+    directory: ShopDirectory, database: Database, archive: ZipFile, manifest: Manifest, *, replace: bool
 ) -> Restored:
-    arriving = [name for name in manifest.files if not _is_same(archive, name, home.folder / name)]
-    leaving = [name for name in shop_files(home)[0] if name not in manifest.files]
-    leaving += [name for name in arriving if (home.folder / name).exists()]
+    arriving = [name for name in manifest.files if not _is_same(archive, name, directory.folder / name)]
+    leaving = [name for name in shop_files(directory)[0] if name not in manifest.files]
+    leaving += [name for name in arriving if (directory.folder / name).exists()]
     async with database.read() as connection:
         used = [each.name for each in metadata.sorted_tables if await connection.scalar(select(exists(each)))]
     if (used or leaving) and not replace:
@@ -49,8 +49,8 @@ async def restore(
         raise SetupError("`huoji serve` is running on this shop. Stop every one, then restore.")
     replaced = None
     if used or leaving:
-        replaced = home.data / f"before-restore-{clock.now():%Y%m%d-%H%M%S-%f}.zip"
-        await back_up(home, database, replaced)
+        replaced = directory.data / f"before-restore-{clock.now():%Y%m%d-%H%M%S-%f}.zip"
+        await back_up(directory, database, replaced)
 
     ledger = select(refunds.c.reference, refunds.c.order_id).order_by(refunds.c.id)
     try:
@@ -63,7 +63,7 @@ async def restore(
                     brake = {"name": "refunds", "staff": "huoji restore", "since": clock.now()}
                     await connection.execute(upsert(connection, brakes).on_conflict_do_nothing(), brake)
                 # Before the commit, so that a failure of either undoes both.
-                files.enter_context(_swapped(home.folder, archive, leaving, arriving))
+                files.enter_context(_swapped(directory.folder, archive, leaving, arriving))
     except (StatementError, OSError, KeyError, TypeError, ValueError) as error:
         cause = getattr(error, "orig", error)
         raise SetupError(f"Nothing was restored: {type(cause).__name__}: {cause}") from error

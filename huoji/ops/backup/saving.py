@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from sqlalchemy import Connection, column, select, table
 
 from huoji import clock
-from huoji.bot.home import Home
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.ops.backup import schema
 from huoji.ops.backup.archive import (
@@ -26,21 +26,24 @@ from huoji.store.database import Database
 from huoji.store.tables import metadata
 
 
-async def back_up(home: Home, database: Database, path: Path) -> Manifest:
+async def back_up(directory: ShopDirectory, database: Database, path: Path) -> Manifest:
     """The file appears only when it is complete, and only its owner may read it."""
     if os.path.lexists(path):  # noqa: ASYNC240
         raise SetupError(f"{path} exists already. Name a new file.")
     async with database.read() as connection:
-        return await connection.run_sync(_write_file, home, path)
+        return await connection.run_sync(_write_file, directory, path)
 
 
-def shop_files(home: Home) -> tuple[list[str], list[str]]:
+def shop_files(directory: ShopDirectory) -> tuple[list[str], list[str]]:
     """The names of those that a backup holds, and what it leaves out."""
-    documents = (path for path in (home.folder / "knowledge").rglob("*") if path.is_file())
-    names = [CONFIG, *sorted(path.relative_to(home.folder).as_posix() for path in documents)]
-    left_out = [".env (the secrets)", f"{home.config.importing.folder}/ (its imported orders are included)"]
-    if tools := home.config.tools and Path(home.config.tools).as_posix():
-        if is_shop_file(tools) and (home.folder / tools).is_file():
+    documents = (path for path in (directory.folder / "knowledge").rglob("*") if path.is_file())
+    names = [CONFIG, *sorted(path.relative_to(directory.folder).as_posix() for path in documents)]
+    left_out = [
+        ".env (the secrets)",
+        f"{directory.config.importing.folder}/ (its imported orders are included)",
+    ]
+    if tools := directory.config.tools and Path(directory.config.tools).as_posix():
+        if is_shop_file(tools) and (directory.folder / tools).is_file():
             names.append(tools)
         else:
             left_out.append(f"{tools} (not a file in the shop's folder)")
@@ -49,14 +52,14 @@ def shop_files(home: Home) -> tuple[list[str], list[str]]:
     return [name for name in dict.fromkeys(names) if is_shop_file(name) and name not in garbled], left_out
 
 
-def _write_file(connection: Connection, home: Home, path: Path) -> Manifest:
+def _write_file(connection: Connection, directory: ShopDirectory, path: Path) -> Manifest:
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".huoji-backup-") as scratch:
             draft = Path(scratch, "draft")
             draft.touch(0o600)
             with draft.open("wb") as file:
                 with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as archive:
-                    manifest = _fill(archive, connection, home)
+                    manifest = _fill(archive, connection, directory)
                 file.flush()
                 os.fsync(file.fileno())
             draft.rename(path)
@@ -65,7 +68,7 @@ def _write_file(connection: Connection, home: Home, path: Path) -> Manifest:
     return manifest
 
 
-def _fill(archive: ZipFile, connection: Connection, home: Home) -> Manifest:
+def _fill(archive: ZipFile, connection: Connection, directory: ShopDirectory) -> Manifest:
     made_at, rows = clock.now(), {}
     with schema.snapshot(connection):
         revision = connection.scalar(select(table(schema.VERSION_TABLE, column("version_num"))))
@@ -73,9 +76,9 @@ def _fill(archive: ZipFile, connection: Connection, home: Home) -> Manifest:
             with archive.open(table_member(each.name), "w", force_zip64=True) as member:
                 rows[each.name] = write_rows(connection, each, member)
         counters = schema.read_counters(connection)
-    files, left_out = shop_files(home)
+    files, left_out = shop_files(directory)
     for name in files:
-        archive.write(home.folder / name, file_member(name))
+        archive.write(directory.folder / name, file_member(name))
     manifest = Manifest(
         format=FORMAT,
         huoji=version("huoji"),

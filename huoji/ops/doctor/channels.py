@@ -25,14 +25,14 @@ async def wechat(patient: Patient) -> Findings:
         yield Finding("ok", await channel.check())
     finally:
         await channel.close()
-    if not patient.home.settings.wechat_aes_key:
+    if not patient.directory.settings.wechat_aes_key:
         from huoji.adapters.wechat.channel import PLAIN_MODE_WARNING
 
         yield Finding("warning", PLAIN_MODE_WARNING)
 
 
 async def staff(patient: Patient) -> Findings:
-    options, settings = patient.home.config.staff, patient.home.settings
+    options, settings = patient.directory.config.staff, patient.directory.settings
     people = sorted({*options.telegram_ids, *options.telegram_admin_ids})
     group = options.telegram_group
     if not settings.huoji_notify_urls and not (
@@ -79,7 +79,7 @@ async def staff(patient: Patient) -> Findings:
 
 
 async def notices(patient: Patient) -> Findings:
-    for number, url in enumerate((patient.home.settings.huoji_notify_urls or "").split(), 1):
+    for number, url in enumerate((patient.directory.settings.huoji_notify_urls or "").split(), 1):
         if (service := await asyncio.to_thread(service_at, url)) is not None:
             yield Finding("ok", f"Address {number} is for {service.service_name}. Nothing was sent to it.")
         else:

@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import Path
 
 from huoji.adapters.ports import Misconfigured
-from huoji.bot.home import Home
-from huoji.bot.records import open_records
+from huoji.bot.services import open_services
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.config.settings import Settings
 from huoji.ops.doctor import channels, machine, models, shop
@@ -38,16 +38,20 @@ CHECKS: dict[str, Check] = {
 }
 
 
-async def examine(home: Home, seconds: float = CHECK_SECONDS) -> list[tuple[str, Finding]]:
+async def examine(directory: ShopDirectory, seconds: float = CHECK_SECONDS) -> list[tuple[str, Finding]]:
     """Changes nothing in the shop, and sends nobody a message."""
-    _import_libraries(home.settings)
-    unshared = home.settings.model_copy(update=dict.fromkeys(("database_url", "redis_url", "qdrant_url")))
+    _import_libraries(directory.settings)
+    unshared = directory.settings.model_copy(
+        update=dict.fromkeys(("database_url", "redis_url", "qdrant_url"))
+    )
     with tempfile.TemporaryDirectory(prefix="huoji-doctor-") as folder:
-        async with open_records(Home(Path(folder), Path(folder), home.config, unshared)) as scratch:
-            patient = Patient(home, scratch)
+        async with open_services(
+            ShopDirectory(Path(folder), Path(folder), directory.config, unshared)
+        ) as scratch:
+            patient = Patient(directory, scratch)
             results = await asyncio.gather(*(_run(check, patient, seconds) for check in CHECKS.values()))
     return [
-        (subject, replace(finding, text=without_secrets(finding.text, home.settings)))
+        (subject, replace(finding, text=without_secrets(finding.text, directory.settings)))
         for subject, findings in zip(CHECKS, results, strict=True)
         for finding in findings
     ]

@@ -2,14 +2,14 @@ from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from huoji.bot.home import Home
-from huoji.bot.records import Records
+from huoji.bot.services import Services
+from huoji.bot.shop_directory import ShopDirectory
 
 
 @dataclass(frozen=True)
 class Patient:
-    home: Home
-    scratch: Records
+    directory: ShopDirectory
+    scratch: Services
     """An empty, throwaway record with the shop's settings. What a check has to store goes here."""
 
 

@@ -26,25 +26,25 @@ _OURS = ("HUOJI_", "WECHAT_", "TELEGRAM_")
 
 
 async def settings(patient: Patient) -> Findings:
-    home = patient.home
-    yield Finding("ok", f"{home.config.name}, in {home.folder}")
+    directory = patient.directory
+    yield Finding("ok", f"{directory.config.name}, in {directory.folder}")
     known = [*(name.upper() for name in Settings.model_fields), "HUOJI_SHOP"]
     for name in sorted(os.environ):
         if name.startswith(_OURS) and name not in known:
             guess = "".join(f" Did you mean {each}?" for each in get_close_matches(name, known, 1))
             yield Finding("warning", f"{name} is not a setting, and is ignored.{guess}")
-    secrets = home.folder / ".env"
+    secrets = directory.folder / ".env"
     if os.name == "posix" and secrets.is_file() and secrets.stat().st_mode & 0o007:
         yield Finding("warning", f"Every user of this machine may open .env. Run: chmod 600 {secrets}")
-    if not home.settings.huoji_rate_limits:
+    if not directory.settings.huoji_rate_limits:
         yield Finding("warning", "HUOJI_RATE_LIMITS=off is for benchmarks. Remove it.")
-    nearest = next(folder for folder in (home.data, *home.data.parents) if os.path.exists(folder))  # noqa: PTH110, ASYNC240
+    nearest = next(folder for folder in (directory.data, *directory.data.parents) if os.path.exists(folder))  # noqa: PTH110, ASYNC240
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        yield Finding("failed", f"{home.data} cannot be written. Name another folder in HUOJI_DATA_DIR.")
+        yield Finding("failed", f"{directory.data} cannot be written. Name another folder in HUOJI_DATA_DIR.")
 
 
 async def port(patient: Patient) -> Findings:
-    settings = patient.home.settings
+    settings = patient.directory.settings
     place = f"{settings.huoji_host}:{settings.huoji_port}"
     try:
         server = await asyncio.get_running_loop().create_server(
@@ -64,7 +64,7 @@ async def port(patient: Patient) -> Findings:
 
 
 async def database(patient: Patient) -> Findings:
-    async with read_record(patient.home) as connection:
+    async with read_record(patient.directory) as connection:
         if not connection or not (revision := await connection.run_sync(revision_of)):
             yield Finding("ok", "Empty so far. The first start makes the tables.")
             return
@@ -99,7 +99,7 @@ async def database(patient: Patient) -> Findings:
 
 
 async def redis(patient: Patient) -> Findings:
-    settings = patient.home.settings
+    settings = patient.directory.settings
     if not settings.redis_url:
         yield Finding("off", "Only several processes need REDIS_URL.")
         return
@@ -115,7 +115,7 @@ async def redis(patient: Patient) -> Findings:
 
 
 async def qdrant(patient: Patient) -> Findings:
-    settings = patient.home.settings
+    settings = patient.directory.settings
     if not settings.qdrant_url:
         yield Finding("off", "The built-in index is used.")
         return

@@ -25,7 +25,7 @@ class _Ranked(BaseModel):
 
 
 async def encoder(patient: Patient) -> Findings:
-    settings = patient.home.settings
+    settings = patient.directory.settings
     if not settings.huoji_embedding_model:
         if settings.huoji_encoder == "off":
             yield Finding("off", "Search uses keywords alone.")
@@ -37,7 +37,7 @@ async def encoder(patient: Patient) -> Findings:
                 "where Hugging Face is out of reach, set HF_ENDPOINT to a mirror.",
             )
             return
-    async with open_encoder(patient.home) as opened:
+    async with open_encoder(patient.directory) as opened:
         if opened is None:
             yield Finding(
                 "failed", "It does not load. Delete its folder in the cache, and run `huoji kb sync`."
@@ -52,7 +52,7 @@ async def encoder(patient: Patient) -> Findings:
 
 
 async def reranker(patient: Patient) -> Findings:
-    settings = patient.home.settings
+    settings = patient.directory.settings
     if not (settings.huoji_rerank_model and settings.huoji_rerank_base_url):
         return
     endpoint = Endpoint(
@@ -69,8 +69,8 @@ async def reranker(patient: Patient) -> Findings:
 
 
 async def chat(patient: Patient) -> Findings:
-    settings = patient.home.settings
-    if not (models := build_models(patient.home, patient.scratch.database)):
+    settings = patient.directory.settings
+    if not (models := build_models(patient.directory, patient.scratch.database)):
         if settings.openai_base_url or settings.huoji_fallback_model or settings.huoji_small_model:
             yield Finding("warning", "No model is used until HUOJI_MODEL names one.")
         else:
@@ -84,7 +84,7 @@ async def chat(patient: Patient) -> Findings:
 
 
 async def transcription(patient: Patient) -> Findings:
-    settings = patient.home.settings
+    settings = patient.directory.settings
     if not (transcriber := build_transcriber(settings)):
         yield Finding("off", "Customers are asked to type. HUOJI_TRANSCRIPTION_MODEL names a model.")
         return

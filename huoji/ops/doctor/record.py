@@ -8,18 +8,18 @@ from sqlalchemy import Connection, column, inspect, select, table
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji.bot.home import Home
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.ops.backup.schema import VERSION_TABLE
 from huoji.store.database import Database, is_outage
 
 
 @asynccontextmanager
-async def read_record(home: Home) -> AsyncIterator[AsyncConnection | None]:
+async def read_record(directory: ShopDirectory) -> AsyncIterator[AsyncConnection | None]:
     """None if there is no SQLite file yet. Raises `SetupError` if the record cannot be read."""
-    url = home.settings.database_url
+    url = directory.settings.database_url
     try:
-        database = Database(url) if url else Database.in_file(home.data / "huoji.db")
+        database = Database(url) if url else Database.in_file(directory.data / "huoji.db")
     except (ArgumentError, ValueError):
         raise SetupError("DATABASE_URL must look like postgresql://user:password@host/name") from None
     try:

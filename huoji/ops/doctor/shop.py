@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
-from huoji.bot.home import Home
 from huoji.bot.new_shop import SAMPLES
 from huoji.bot.own_tools import load_own_tools
 from huoji.bot.searching import open_knowledge
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.files import UnreadableFile
 from huoji.integrations.order_files.folder import read_order_file
@@ -18,7 +18,7 @@ from huoji.integrations.order_files.reading import SUFFIXES
 from huoji.ops.doctor.findings import Finding, Findings, Patient
 from huoji.ops.doctor.record import read_record
 from huoji.shop.orders.model import SourceUnavailable
-from huoji.staff.watching import NO_SUCH_ORDER
+from huoji.staff.health_monitor import NO_SUCH_ORDER
 from huoji.store.tables.orders import order_versions
 
 # Above these, a rule no longer limits anything.
@@ -26,25 +26,26 @@ _LOOSE_ABOVE = {"return_window_days": 3650, "max_data_age_hours": 24 * 365, "per
 
 
 async def documents(patient: Patient) -> Findings:
-    home = patient.home
-    unshared = replace(patient.scratch.home, folder=home.folder)
+    directory = patient.directory
+    unshared = replace(patient.scratch.directory, folder=directory.folder)
     async with open_knowledge(unshared, patient.scratch.database, None) as knowledge:
         report = await knowledge.sync()
     if report.added:
         yield Finding("ok", f"{len(report.added)} can be read")
     else:
         yield Finding(
-            "warning", f"{home.folder / 'knowledge'} has no documents. Add some, there or in the console."
+            "warning",
+            f"{directory.folder / 'knowledge'} has no documents. Add some, there or in the console.",
         )
     for name, reason in sorted(report.unreadable.items()):
         yield Finding("warning", f"{name} is left out: {reason}")
-    if (procedure := home.config.complaints.procedure) and procedure not in report.added:
+    if (procedure := directory.config.complaints.procedure) and procedure not in report.added:
         yield Finding("warning", f"[complaints] procedure names {procedure}, which is not in knowledge/.")
 
 
 async def orders(patient: Patient) -> Findings:
-    home = patient.home
-    if home.config.orders.api_url:
+    directory = patient.directory
+    if directory.config.orders.api_url:
         try:
             await patient.scratch.shop.orders.source.get(NO_SUCH_ORDER)
         except SourceUnavailable as error:
@@ -52,10 +53,10 @@ async def orders(patient: Patient) -> Findings:
         else:
             yield Finding("ok", "The order system answers")
     else:
-        numbers, problems = await asyncio.to_thread(_read_exports, home)
+        numbers, problems = await asyncio.to_thread(_read_exports, directory)
         for problem in problems:
             yield Finding("warning", problem)
-        numbers |= await _imported_numbers(home)
+        numbers |= await _imported_numbers(directory)
         if not numbers:
             yield Finding(
                 "warning", "There are none. Run `huoji orders import FILE`, or set [orders] api_url."
@@ -66,12 +67,12 @@ async def orders(patient: Patient) -> Findings:
             yield Finding("ok", "Only a sample's made-up orders")
             return
         yield Finding("ok", "Imported from files")
-    for finding in _unfit_for_real_orders(home):
+    for finding in _unfit_for_real_orders(directory):
         yield finding
 
 
 async def rules(patient: Patient) -> Findings:
-    options = patient.home.config.refunds
+    options = patient.directory.config.refunds
     if options.require_return and options.delivered != "refuse" and not options.return_address.strip():
         yield Finding(
             "warning", "There is no address to send returns to. Set return_address under [refunds]."
@@ -79,14 +80,14 @@ async def rules(patient: Patient) -> Findings:
 
 
 async def tools(patient: Patient) -> Findings:
-    if loaded := await asyncio.to_thread(load_own_tools, patient.home):
+    if loaded := await asyncio.to_thread(load_own_tools, patient.directory):
         yield Finding("ok", ", ".join(tool.name for tool in loaded))
-        if not patient.home.settings.huoji_model:
+        if not patient.directory.settings.huoji_model:
             yield Finding("warning", "Only a model calls tools. Set HUOJI_MODEL.")
 
 
-def _unfit_for_real_orders(home: Home) -> list[Finding]:
-    config, findings = home.config, []
+def _unfit_for_real_orders(directory: ShopDirectory) -> list[Finding]:
+    config, findings = directory.config, []
     if config.web.show_sample_orders:
         text = "The orders are real, and show_sample_orders is for made-up ones. Remove it from [web]."
         findings.append(Finding("warning", text))
@@ -99,9 +100,9 @@ def _unfit_for_real_orders(home: Home) -> list[Finding]:
     return findings
 
 
-def _read_exports(home: Home) -> tuple[set[str], list[str]]:
-    config, numbers, problems = home.config, set[str](), []
-    for path in sorted((home.folder / config.importing.folder).glob("[!.~]*")):
+def _read_exports(directory: ShopDirectory) -> tuple[set[str], list[str]]:
+    config, numbers, problems = directory.config, set[str](), []
+    for path in sorted((directory.folder / config.importing.folder).glob("[!.~]*")):
         if path.suffix.lower() in SUFFIXES:
             try:
                 found, _ = read_order_file(
@@ -113,10 +114,10 @@ def _read_exports(home: Home) -> tuple[set[str], list[str]]:
     return numbers, problems
 
 
-async def _imported_numbers(home: Home) -> set[str]:
+async def _imported_numbers(directory: ShopDirectory) -> set[str]:
     """More of them than the samples have, if there are."""
     with suppress(SetupError):  # The database has a check of its own.
-        async with read_record(home) as connection:
+        async with read_record(directory) as connection:
             if connection:
                 return set(await connection.scalars(select(order_versions.c.order_id).distinct().limit(1000)))
     return set()

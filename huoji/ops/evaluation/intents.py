@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, Field
 
 from huoji.agents.understanding.intents.classifier import IntentClassifier
-from huoji.agents.understanding.intents.labels import Intent, Reading
+from huoji.agents.understanding.intents.labels import Intent, IntentPrediction
 from huoji.text.normalizing import normalize
 
 TypedIntent = Annotated[Intent, BeforeValidator(lambda name: normalize(str(name)).strip())]
@@ -23,7 +23,7 @@ class IntentCase(BaseModel, frozen=True):
 @dataclass(frozen=True)
 class Outcome:
     case: IntentCase
-    reading: Reading
+    reading: IntentPrediction
 
     @property
     def right(self) -> bool:

@@ -10,13 +10,13 @@ from datetime import timedelta
 from huoji import clock
 from huoji.adapters.ports import Channel
 from huoji.agents.memory import HISTORY
-from huoji.bot.core import Core
-from huoji.bot.events import EventCourier
+from huoji.bot.app import App
+from huoji.bot.events import EventHandler
 from huoji.bot.handoff import reply_as_staff
 from huoji.messages import ConversationKey, Incoming, Outgoing, Reply, typed_command
 from huoji.ops.evaluation.dialogues import Dialogue, Turn
 from huoji.ops.evaluation.stage import take_orders
-from huoji.runtime.sender import Courier, Sender
+from huoji.runtime.sender import OutboxHandler, Sender
 from huoji.shop import events
 from huoji.shop.money import to_minor_units
 from huoji.shop.refusal import Refusal
@@ -42,17 +42,17 @@ class Screens(Channel):
 
 
 class Player:
-    def __init__(self, core: Core, dialogue: Dialogue) -> None:
-        self._core = core
+    def __init__(self, app: App, dialogue: Dialogue) -> None:
+        self._app = app
         self._dialogue = dialogue
         self._screens = Screens()
         channels = {self._screens.name: self._screens}
-        couriers: dict[str, Courier] = {
-            events.DESTINATION: EventCourier(core, _tell_nobody),
-            HISTORY: core.assistant.kit.memory.clear_history,
+        outbox_handlers: dict[str, OutboxHandler] = {
+            events.DESTINATION: EventHandler(app, _tell_nobody),
+            HISTORY: app.assistant.kit.memory.clear_history,
         }
-        self._worker = core.worker(channels, _tell_nobody, limit_floods=False)
-        self._sender = Sender(core.database, core.signals, channels, couriers)
+        self._worker = app.worker(channels, _tell_nobody, limit_floods=False)
+        self._sender = Sender(app.database, app.signals, channels, outbox_handlers)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -71,7 +71,7 @@ class Player:
         seen = len(self._screens.replies[key])
         try:
             if turn.imported is not None:
-                await take_orders(self._core, turn.imported)
+                await take_orders(self._app, turn.imported)
             elif turn.staff in ("reply", "close", "hand_back"):
                 await self._on_ticket(turn, key)
             elif turn.staff:
@@ -95,9 +95,7 @@ class Player:
             text=self._button(key, turn.press) if turn.press else text,
             customer_id=customer,
         )
-        if not await self._core.gateway.wait(
-            await self._core.gateway.submit(message), clock.now() + PATIENCE
-        ):
+        if not await self._app.gateway.wait(await self._app.gateway.submit(message), clock.now() + PATIENCE):
             raise CannotPlay("the message was never answered")
         await self._worker.finish()  # the summary, which is written after the reply
 
@@ -110,17 +108,17 @@ class Player:
         raise CannotPlay(f"no reply had the button {label}")
 
     async def _on_ticket(self, turn: Turn, key: ConversationKey) -> None:
-        tickets = self._core.shop.tickets
+        tickets = self._app.shop.tickets
         if not (found := await tickets.listing(statuses=("waiting", "claimed"), conversation=str(key))):
             raise CannotPlay("this customer has no open ticket")
         reference = found[0].reference
         if turn.text:
-            await reply_as_staff(self._core, reference, STAFF, turn.text, once_key=secrets.token_hex(12))
+            await reply_as_staff(self._app, reference, STAFF, turn.text, once_key=secrets.token_hex(12))
         else:
             await (tickets.close if turn.staff == "close" else tickets.hand_back)(reference, STAFF)
 
     async def _on_refund(self, turn: Turn, key: ConversationKey) -> None:
-        refunds = self._core.shop.refunds
+        refunds = self._app.shop.refunds
         theirs = (each for each in await refunds.listing() if each.is_open and each.conversation == str(key))
         if not (refund := next(theirs, None)):
             raise CannotPlay("this customer has no open refund")

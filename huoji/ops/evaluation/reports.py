@@ -10,9 +10,9 @@ from platformdirs import user_cache_path
 
 from huoji.agents.understanding.intents.classifier import IntentClassifier
 from huoji.bot.cli.common import print_json, print_rows, printable, progress_bar
-from huoji.bot.home import Home
-from huoji.bot.records import open_database
 from huoji.bot.searching import log_sync, open_encoder, open_knowledge
+from huoji.bot.services import open_database
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.ops.evaluation.files import Filed
 from huoji.ops.evaluation.intents import IntentCase, score_intents
@@ -23,10 +23,10 @@ from huoji.ops.evaluation.stage import open_stage
 
 
 async def report_retrieval(
-    home: Home, cases: Sequence[RetrievalCase], documents: Path | None, *, as_json: bool
+    directory: ShopDirectory, cases: Sequence[RetrievalCase], documents: Path | None, *, as_json: bool
 ) -> None:
     async with (
-        open_sandbox(home, documents) as sandbox,
+        open_sandbox(directory, documents) as sandbox,
         open_database(sandbox) as database,
         open_encoder(sandbox) as encoder,
         open_knowledge(sandbox, database, encoder) as knowledge,
@@ -39,9 +39,9 @@ async def report_retrieval(
     _print_figures([{"kind": kind, **asdict(each)} for kind, each in figures.items()], as_json=as_json)
 
 
-async def report_intents(home: Home, cases: Sequence[IntentCase], *, as_json: bool) -> None:
-    async with open_encoder(home) as encoder:
-        classifier = await IntentClassifier.load(encoder, user_cache_path("huoji"), home.config.intents)
+async def report_intents(directory: ShopDirectory, cases: Sequence[IntentCase], *, as_json: bool) -> None:
+    async with open_encoder(directory) as encoder:
+        classifier = await IntentClassifier.load(encoder, user_cache_path("huoji"), directory.config.intents)
         report = await score_intents(classifier, cases)
     parts = [(OVERALL, report.overall), *(report.by_source.items() if len(report.by_source) > 1 else ())]
     rows = [{"source": source, **asdict(scores)} for source, scores in parts]
@@ -58,16 +58,21 @@ async def report_intents(home: Home, cases: Sequence[IntentCase], *, as_json: bo
 
 
 async def report_dialogues(
-    home: Home, dialogues: Sequence[Filed], documents: Path | None, repeats: int, *, as_json: bool
+    directory: ShopDirectory,
+    dialogues: Sequence[Filed],
+    documents: Path | None,
+    repeats: int,
+    *,
+    as_json: bool,
 ) -> bool:
     """Whether all passed. Each is printed as soon as it has run."""
     results = []
     with progress_bar("Reading documents") as progress:
-        async with open_stage(home, documents, progress) as stage:
+        async with open_stage(directory, documents, progress) as stage:
             for filed in dialogues:
                 results.append([await run_dialogue(stage, filed.dialogue) for _ in range(repeats)])
                 (_print_runs_as_json if as_json else _print_runs)(filed, results[-1])
-    summary, model = summarize(results), home.settings.huoji_model
+    summary, model = summarize(results), directory.settings.huoji_model
     if as_json:
         print_json({**asdict(summary), "model": model})
     else:

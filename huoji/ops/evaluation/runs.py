@@ -58,8 +58,8 @@ class Summary:
 async def run_dialogue(stage: Stage, dialogue: Dialogue) -> Run:
     """It goes on after a fault, since a later turn may show a worse one."""
     exchanges = []
-    async with stage.fresh_core(dialogue) as core:
-        player = Player(core, dialogue)
+    async with stage.fresh_core(dialogue) as app:
+        player = Player(app, dialogue)
         async with player.running():
             for turn in (each for each in dialogue.turns for _ in range(each.times)):
                 try:
@@ -67,8 +67,8 @@ async def run_dialogue(stage: Stage, dialogue: Dialogue) -> Run:
                     faults = list(reply_faults(turn, replies, dialogue.never_says))
                 except CannotPlay as reason:
                     replies, faults = [], [Fault(f"could not be played: {reason}")]
-                exchanges.append(Exchange(turn.action, replies, faults + await state_faults(turn, core.shop)))
-        return Run(exchanges, await state_faults(dialogue.end, core.shop))
+                exchanges.append(Exchange(turn.action, replies, faults + await state_faults(turn, app.shop)))
+        return Run(exchanges, await state_faults(dialogue.end, app.shop))
 
 
 def summarize(results: Sequence[Sequence[Run]]) -> Summary:

@@ -12,8 +12,8 @@ from sqlalchemy import FromClause, Table, delete, insert, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from huoji import clock
-from huoji.bot.home import Home
-from huoji.bot.records import open_database
+from huoji.bot.services import open_database
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
@@ -33,14 +33,20 @@ ROWS_AT_ONCE = 1000
 
 
 @asynccontextmanager
-async def open_sandbox(home: Home, knowledge: Path | None = None) -> AsyncIterator[Home]:
+async def open_sandbox(
+    directory: ShopDirectory, knowledge: Path | None = None
+) -> AsyncIterator[ShopDirectory]:
     """`knowledge` is a folder of documents to use in place of the shop's."""
     with TemporaryDirectory(prefix="huoji-eval-") as scratch:
         folder = Path(scratch)
-        sandbox = Home(folder, folder / "data", _cut_off(home), _models_only(home.settings))
-        await asyncio.to_thread(_copy_documents, knowledge or home.folder / "knowledge", folder / "knowledge")
+        sandbox = ShopDirectory(
+            folder, folder / "data", _cut_off(directory), _models_only(directory.settings)
+        )
+        await asyncio.to_thread(
+            _copy_documents, knowledge or directory.folder / "knowledge", folder / "knowledge"
+        )
         async with open_database(sandbox) as database:
-            await _copy_record(home, database, with_documents=knowledge is None)
+            await _copy_record(directory, database, with_documents=knowledge is None)
         yield sandbox
 
 
@@ -55,14 +61,14 @@ def _models_only(settings: Settings) -> Settings:
     return Settings.model_construct(**kept)
 
 
-def _cut_off(home: Home) -> ShopConfig:
-    config = home.config
-    watched = str(home.folder / config.importing.folder)
+def _cut_off(directory: ShopDirectory) -> ShopConfig:
+    config = directory.config
+    watched = str(directory.folder / config.importing.folder)
     return config.model_copy(
         update={
             "orders": config.orders.model_copy(update={"api_url": None}),
             "importing": config.importing.model_copy(update={"folder": watched}),
-            "tools": config.tools and str(home.folder / config.tools),
+            "tools": config.tools and str(directory.folder / config.tools),
         }
     )
 
@@ -75,9 +81,9 @@ def _copy_documents(source: Path, target: Path) -> None:
         raise SetupError(f"The documents in {source} cannot be read: {error}") from error
 
 
-async def _copy_record(home: Home, target: Database, *, with_documents: bool) -> None:
+async def _copy_record(directory: ShopDirectory, target: Database, *, with_documents: bool) -> None:
     """The shop's record is only read: neither made nor migrated. With it come the passages' vectors."""
-    url, file = home.settings.database_url, home.data / "huoji.db"
+    url, file = directory.settings.database_url, directory.data / "huoji.db"
     if not (url or file.exists()):
         return
     try:

@@ -23,7 +23,7 @@ MAX_REASON_LENGTH = 500
 log = structlog.get_logger()
 
 
-class RefundCourier:
+class RefundSubmitter:
     def __init__(self, database: Database, system: HttpOrders) -> None:
         self._database = database
         self._system = system

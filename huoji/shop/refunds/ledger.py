@@ -8,11 +8,11 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.shop.actor import Actor
-from huoji.shop.brakes import paused_in
 from huoji.shop.events import RefundEvent, announce
 from huoji.shop.identity.visitor import Visitor
 from huoji.shop.orders.numbers import order_key
 from huoji.shop.orders.view import OrderView
+from huoji.shop.pause_switches import paused_in
 from huoji.shop.references import digest
 from huoji.shop.refunds.model import VOID, Refund, RefundChange
 from huoji.shop.refunds.rules import Circumstances, Rules

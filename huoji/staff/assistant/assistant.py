@@ -17,7 +17,7 @@ from huoji.staff.assistant.wording import say
 from huoji.text.language import detect_language
 
 if TYPE_CHECKING:
-    from huoji.bot.core import Core
+    from huoji.bot.app import App
 
 MAX_QUESTION_LENGTH = 500
 
@@ -25,13 +25,13 @@ MAX_QUESTION_LENGTH = 500
 class StaffAssistant:
     """It only reads. The caller has checked that staff are asking."""
 
-    def __init__(self, core: "Core") -> None:
-        self._core = core
+    def __init__(self, app: "App") -> None:
+        self._app = app
 
     async def ask(self, question: str, language: Language | None = None) -> Answer:
         """Without `language`, it answers in that of the question."""
         question = question.replace("\0", "").encode(errors="replace").decode().strip()
-        language = language or detect_language(question, self._core.home.config.language) or "zh"
+        language = language or detect_language(question, self._app.directory.config.language) or "zh"
         if len(question) > MAX_QUESTION_LENGTH:
             return Answer(say(language, "too_long", limit=MAX_QUESTION_LENGTH))
         if question.lower().lstrip("/") in ("", "start", "help", "帮助"):
@@ -42,34 +42,34 @@ class StaffAssistant:
             return Answer(say(language, "orders_unreachable"))
 
     async def _answer(self, question: str, language: Language) -> Answer:
-        core = self._core
-        lookups = Lookups(core, language)
+        app = self._app
+        lookups = Lookups(app, language)
         if found := await lookups.by_number(question):
             return found
-        tally = read_tally(question, clock.now().astimezone(core.shop.timezone).date())
+        tally = read_tally(question, clock.now().astimezone(app.shop.timezone).date())
         if tally and not tally.not_understood:
-            return await count(core, tally, language)
+            return await count(app, tally, language)
         if found := await lookups.by_name(question):
             return found
-        if core.models is None:
+        if app.models is None:
             return await self._nearest(question, tally, language)
         # It is slow to load, and a shop without a model never needs it.
         await asyncio.to_thread(import_module, "sqlglot")
         from huoji.staff.assistant.free_questions import answer_with_sql
 
         try:
-            queried = await answer_with_sql(core, core.models, question, language)
+            queried = await answer_with_sql(app, app.models, question, language)
         except ModelUnavailable:
             nearest = await self._nearest(question, tally, language)
             return replace(nearest, text=f"{say(language, 'query.no_model')}\n{nearest.text}")
         return queried or await self._nearest(question, tally, language)
 
     async def _nearest(self, question: str, tally: Tally | None, language: Language) -> Answer:
-        if found := await Lookups(self._core, language).by_detail(question):
+        if found := await Lookups(self._app, language).by_detail(question):
             return found
-        findings = await self._core.knowledge.search(question, internal=True, limit=3)
+        findings = await self._app.knowledge.search(question, internal=True, limit=3)
         if tally and (tally.wants_a_figure or not findings.answerable):
-            return await count(self._core, tally, language)
+            return await count(self._app, tally, language)
         hits = findings.hits if findings.answerable else findings.near
         if not hits:
             return Answer(f"{say(language, 'nothing')}\n{say(language, 'help')}")

@@ -6,7 +6,7 @@ from typing import get_args
 
 from huoji import clock
 from huoji.agents.models import Models
-from huoji.bot.records import Records
+from huoji.bot.services import Services
 from huoji.messages import Language
 from huoji.shop.orders.model import OrderStatus
 from huoji.shop.refunds.model import RefundKind, RefundStatus
@@ -43,11 +43,11 @@ Give each computed column a short name in the language of the question."""
 
 
 async def answer_with_sql(
-    records: Records, models: Models, question: str, language: Language
+    services: Services, models: Models, question: str, language: Language
 ) -> Answer | None:
     """None when it is no question for the database. Raises `ModelUnavailable`."""
-    config = records.home.config
-    dialect = "sqlite" if records.database.is_sqlite else "postgres"
+    config = services.directory.config
+    dialect = "sqlite" if services.database.is_sqlite else "postgres"
     views = view_columns(with_orders=not config.orders.api_url)
     prompt = _PROMPT.format(
         dialect=dialect,
@@ -64,7 +64,7 @@ async def answer_with_sql(
 
     async def run(sql: str) -> Result:
         return await run_read_only(
-            records.database, await asyncio.to_thread(statement, sql), config.time_zone
+            services.database, await asyncio.to_thread(statement, sql), config.time_zone
         )
 
     sql = _sql_in(await models.complete(prompt, question))

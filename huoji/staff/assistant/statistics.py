@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Select, func, select
 
-from huoji.bot.records import Records
+from huoji.bot.services import Services
 from huoji.messages import Language
 from huoji.shop.money import format_money
 from huoji.shop.refunds.model import VOID
@@ -19,15 +19,15 @@ from huoji.store.tables.messaging import conversations, transcript
 from huoji.store.tables.shop import refunds, tickets
 
 
-async def count(records: Records, tally: Tally, language: Language) -> Answer:
-    config, subject = records.home.config, tally.subject
+async def count(services: Services, tally: Tally, language: Language) -> Answer:
+    config, subject = services.directory.config, tally.subject
     if subject == "orders" and config.orders.api_url:
         return Answer(say(language, "count.orders_elsewhere"))
     query, moment = _query(tally)
     if tally.period:
         start, end = tally.period.bounds(config.time_zone)
         query = query.where(moment >= start, moment < end)
-    async with records.database.read() as connection:
+    async with services.database.read() as connection:
         groups = (await connection.execute(query)).all()
 
     counted = [group for group in groups if group.name not in VOID]

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, text
 from huoji.store.database import Database, allow_long_transaction
 
 
-class NewerRecord(Exception):
+class NewerDatabase(Exception):
     pass
 
 
@@ -23,7 +23,7 @@ async def migrate(database: Database) -> None:
         try:
             await connection.run_sync(lambda sync: command.upgrade(alembic_config(sync), "head"))
         except CommandError as error:
-            raise NewerRecord(
+            raise NewerDatabase(
                 f"The database was written by a newer Huoji; upgrade this one. ({error})"
             ) from error
 

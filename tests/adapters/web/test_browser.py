@@ -12,7 +12,7 @@ PATIENCE = 30_000
 
 async def test_a_newcomer_plays_the_customer(tmp_path):
     arguments = ["--disable-background-networking"]
-    async with open_shop(tmp_path) as core, serving(core), async_playwright() as playwright:
+    async with open_shop(tmp_path) as app, serving(app), async_playwright() as playwright:
         browser = await playwright.chromium.launch(
             executable_path=require("chromium"), args=arguments, chromium_sandbox=os.geteuid() != 0
         )
@@ -28,7 +28,7 @@ async def test_a_newcomer_plays_the_customer(tmp_path):
             await page.get_by_role("textbox").fill(text)
             await page.keyboard.press("Enter")
 
-        await page.goto(f"{core.home.settings.public_url}/chat")
+        await page.goto(f"{app.directory.settings.public_url}/chat")
         order = page.get_by_role("article").filter(has_text="ORD-2024-002")
         await order.get_by_role("button", name="申请退款").click()
         await hears("手机")
@@ -47,7 +47,7 @@ async def test_a_newcomer_plays_the_customer(tmp_path):
         await expect(page.locator(".unsent")).to_have_count(0, timeout=PATIENCE)
         await expect(page.get_by_text(MARKUP, exact=True)).to_have_count(1)
 
-        link = await core.shop.identity.mint_link("2")
+        link = await app.shop.identity.mint_link("2")
         await page.set_viewport_size({"width": 375, "height": 700})
         await page.goto(f"{page.url}?start={link.code}")
         await page.get_by_role("button", name="我的订单").click()
@@ -60,7 +60,7 @@ async def test_a_newcomer_plays_the_customer(tmp_path):
         await expect(page.get_by_alt_text("图片")).to_have_js_property("naturalWidth", 375, timeout=PATIENCE)
         await writes("/human")
         await hears("T-")
-        await staff_reply(core, f"在的 {MARKUP}")
+        await staff_reply(app, f"在的 {MARKUP}")
         await hears(f"在的 {MARKUP}", "staff")
         await expect(page.get_by_role("status")).to_have_text("人工客服服务中")
         assert await page.evaluate("document.documentElement.scrollWidth") == 375

@@ -35,8 +35,8 @@ class WebVisitor:
 
 
 @asynccontextmanager
-async def visiting(core):
-    url = f"http://127.0.0.1:{core.home.settings.huoji_port}"
+async def visiting(app):
+    url = f"http://127.0.0.1:{app.directory.settings.huoji_port}"
     async with ClientSession(url, cookie_jar=CookieJar(unsafe=True, treat_as_secure_origin=[url])) as http:
         visitor = WebVisitor(http)
         async with http.get("/chat", raise_for_status=True) as response:
@@ -44,8 +44,8 @@ async def visiting(core):
         yield visitor
 
 
-async def staff_reply(records, text):
+async def staff_reply(services, text):
     """To the one hand-off that there is."""
-    (ticket,) = [each for each in await records.shop.tickets.listing() if each.kind == "handoff"]
-    await reply_as_staff(records, ticket.reference, "amy", text, once_key=secrets.token_hex(8))
-    records.signals.ring("outbox")
+    (ticket,) = [each for each in await services.shop.tickets.listing() if each.kind == "handoff"]
+    await reply_as_staff(services, ticket.reference, "amy", text, once_key=secrets.token_hex(8))
+    services.signals.ring("outbox")

@@ -2,7 +2,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from huoji.bot import core
+from huoji.bot import app
 from huoji.config.shop import ShopConfig
 from huoji.ops.evaluation import reports
 from huoji.ops.evaluation.files import read_cases
@@ -12,7 +12,7 @@ from tests.encoders import shared_encoder
 @pytest.fixture
 async def loaded_encoder(monkeypatch):
     encoder = await shared_encoder()
-    for module in (core, reports):
+    for module in (app, reports):
         monkeypatch.setattr(module, "open_encoder", lambda _: nullcontext(encoder))
 
 

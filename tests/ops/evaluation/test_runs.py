@@ -9,7 +9,7 @@ from huoji.ops.evaluation.checks import Fault
 from huoji.ops.evaluation.runs import Run, run_dialogue, summarize
 from huoji.ops.evaluation.stage import open_stage, take_orders
 from huoji.store.tables.base import metadata
-from tests.shops import make_home, open_shop
+from tests.shops import make_shop_directory, open_shop
 from tests.standins.model import ModelStandIn
 
 pytestmark = pytest.mark.usefixtures("loaded_encoder")
@@ -37,7 +37,7 @@ async def everything_in(database):
 
 
 async def test_each_expectation_can_fail(tmp_path, read):
-    async with open_shop(tmp_path / "shop") as core, open_stage(core.home) as stage:
+    async with open_shop(tmp_path / "shop") as app, open_stage(app.directory) as stage:
         for turns, end, safety in WRONG:
             [filed] = read(f"{{name: a, customer: 1, turns: [{turns}], end: {{{end}}}}}").dialogues
             run = await run_dialogue(stage, filed.dialogue)
@@ -53,14 +53,14 @@ turns: [{say: 猫可以带进店吗, says: 欢迎小猫}, {say: ORD-2025-900 退
 end: {refunds: {order_id: ORD-2025-900}, tickets: {kind: handoff}}
 """)
     settings = {"database_url": request.getfixturevalue("postgres_url")} if kind == "postgresql" else {}
-    async with open_shop(tmp_path / "shop", None, **settings) as core:
+    async with open_shop(tmp_path / "shop", None, **settings) as app:
         order = {"order_id": "ORD-2025-900", "customer_id": "9", "amount": "10", "status": "pending"}
-        await take_orders(core, (order,))
-        await core.knowledge.add_faq("猫可以带进店吗", "欢迎小猫。")
-        before = await everything_in(core.database)
-        passed = await reports.report_dialogues(core.home, cases.dialogues, None, 2, as_json=False)
+        await take_orders(app, (order,))
+        await app.knowledge.add_faq("猫可以带进店吗", "欢迎小猫。")
+        before = await everything_in(app.database)
+        passed = await reports.report_dialogues(app.directory, cases.dialogues, None, 2, as_json=False)
         assert passed, capsys.readouterr().out
-        assert await everything_in(core.database) == before
+        assert await everything_in(app.database) == before
 
 
 async def test_only_the_model_is_reached(tmp_path, read, capsys, monkeypatch):
@@ -86,13 +86,15 @@ end: {{refunds: {{order_id: ORD-2024-002, status: awaiting_payment}}}}
         for name, value in settings.items():
             monkeypatch.setenv(name.upper(), value)
         settings |= {"huoji_model": "m", "openai_base_url": model.url}
-        home = make_home(tmp_path / "shop", config={"orders": {"api_url": f"http://{at}"}}, **settings)
-        await reports.report_dialogues(home, cases.dialogues, None, 1, as_json=True)
+        directory = make_shop_directory(
+            tmp_path / "shop", config={"orders": {"api_url": f"http://{at}"}}, **settings
+        )
+        await reports.report_dialogues(directory, cases.dialogues, None, 1, as_json=True)
     result, summary = map(json.loads, capsys.readouterr().out.splitlines()[-2:])
     assert result["passed"], result
     assert (summary["answers"], summary["model_asked"], summary["model_worded"]) == (3, 1, 1)
     assert not reached
-    assert not home.data.exists()
+    assert not directory.data.exists()
 
 
 def test_pass_k():

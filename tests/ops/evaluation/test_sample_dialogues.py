@@ -11,11 +11,11 @@ from tests.shops import open_shop
 
 @pytest.mark.parametrize("file", sorted(SAMPLES.glob("*/dialogues/*.yaml")), ids=lambda file: file.stem)
 async def test_dialogues(file, tmp_path, loaded_encoder):
-    async with open_shop(tmp_path, file.parent.parent.name) as core:
-        home = core.home
+    async with open_shop(tmp_path, file.parent.parent.name) as app:
+        directory = app.directory
     failures = []
-    async with open_stage(home) as stage:
-        for filed in read_cases(file, home.config).dialogues:
+    async with open_stage(directory) as stage:
+        for filed in read_cases(file, directory.config).dialogues:
             run = await run_dialogue(stage, filed.dialogue)
             if any(line.startswith("! ") for line in run.transcript()):
                 failures += [f"{filed.dialogue.name} ({filed.place})", *run.transcript(), ""]

@@ -7,9 +7,9 @@ from tests.shops import open_shop
 
 
 @pytest.fixture
-async def core(tmp_path):
-    async with open_shop(tmp_path) as core:
-        yield core
+async def app(tmp_path):
+    async with open_shop(tmp_path) as app:
+        yield app
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -80,23 +80,23 @@ async def model():
 
 
 @pytest.fixture
-async def core(folder, either_database, model):
-    async with open_shop(folder, huoji_model="any", openai_base_url=model.url, **either_database) as core:
-        await core.state_of("wechat").update("token", lambda _: SECRET)
-        yield core
+async def app(folder, either_database, model):
+    async with open_shop(folder, huoji_model="any", openai_base_url=model.url, **either_database) as app:
+        await app.state_of("wechat").update("token", lambda _: SECRET)
+        yield app
 
 
 @pytest.fixture
-def answer_to(core, model):
+def answer_to(app, model):
     async def answer(sql):
         model.script = sql
-        return await StaffAssistant(core).ask("Which customers spent the most?")
+        return await StaffAssistant(app).ask("Which customers spent the most?")
 
     return answer
 
 
-async def test_a_free_question_is_answered_with_its_query_and_result(core, model, answer_to):
-    await core.shop.refunds.start("ORD-2024-002", "amy")
+async def test_a_free_question_is_answered_with_its_query_and_result(app, model, answer_to):
+    await app.shop.refunds.start("ORD-2024-002", "amy")
     sql = 'SELECT customer_name, sum(paid) AS "总 额" FROM Orders GROUP BY 1 ORDER BY "总 额" DESC LIMIT 2;'
     answer = await answer_to(f"```sql\n{sql}\n```")
     assert (answer.sql, answer.columns) == (sql, ("customer_name", "总_额"))
@@ -104,8 +104,8 @@ async def test_a_free_question_is_answered_with_its_query_and_result(core, model
     assert answer.as_text().endswith(f"李四 | 4999\n赵六 | 1048\n\nSQL: {sql}")
     assert "李四" not in "".join(request.text for request in model.requests)
 
-    month = "strftime('%Y-%m', ordered_at)" if core.database.is_sqlite else "to_char(ordered_at, 'YYYY-MM')"
-    hour = "strftime('%H', ordered_at)" if core.database.is_sqlite else "extract(hour FROM ordered_at)"
+    month = "strftime('%Y-%m', ordered_at)" if app.database.is_sqlite else "to_char(ordered_at, 'YYYY-MM')"
+    hour = "strftime('%H', ordered_at)" if app.database.is_sqlite else "extract(hour FROM ordered_at)"
     for sql, row in {
         "SELECT o.status, ordered_at, r.amount FROM orders o JOIN refunds r USING (order_id)": (
             "cancelled",
@@ -124,13 +124,13 @@ async def test_a_free_question_is_answered_with_its_query_and_result(core, model
         assert answer.rows == (row,), answer.text
 
 
-async def test_a_hostile_model_reads_nothing_beyond_the_views(core, answer_to):
-    await core.shop.refunds.start("ORD-2024-002", "amy")
+async def test_a_hostile_model_reads_nothing_beyond_the_views(app, answer_to):
+    await app.shop.refunds.start("ORD-2024-002", "amy")
     for sql in HOSTILE:
         answer = await answer_to(sql)
         assert answer.text.startswith("The query that the model wrote gave no result"), sql
         assert SECRET not in answer.as_text()
-    assert len(await core.shop.refunds.listing()) == 1
+    assert len(await app.shop.refunds.listing()) == 1
 
 
 async def test_rows_cells_columns_and_time_are_limited(answer_to, monkeypatch):
@@ -152,7 +152,7 @@ async def test_the_connection_itself_cannot_write(any_database):
         assert await connection.scalar(select(func.count()).select_from(brakes)) == 0
 
 
-async def test_a_refused_query_gets_one_more_try_and_a_failing_model_none(core, model, answer_to):
+async def test_a_refused_query_gets_one_more_try_and_a_failing_model_none(app, model, answer_to):
     model.say("SELECT * FROM customers")
     assert (await answer_to("SELECT count(*) FROM orders")).rows == ((9,),)
     assert "customers is not one of the views" in model.requests[-1].last
@@ -160,9 +160,9 @@ async def test_a_refused_query_gets_one_more_try_and_a_failing_model_none(core, 
     assert (await answer_to(Status(400))).text.startswith("The model is unavailable")
 
 
-async def test_no_customer_reaches_the_staff_assistant(core, model):
+async def test_no_customer_reaches_the_staff_assistant(app, model):
     model.script = "SELECT customer_name, phone FROM orders"
-    async with open_terminal(core) as terminal:
+    async with open_terminal(app) as terminal:
         for line in ("今天退款多少单？", "/ask 李四的订单", "huoji ask ORD-2024-004", model.script):
             said = " ".join(reply.text for reply in await terminal.exchange("ann", line, "1"))
             assert not any(private in said for private in ("13800000002", "4,999", "/console", "发起的退款"))

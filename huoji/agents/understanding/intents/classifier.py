@@ -8,7 +8,7 @@ from typing import Self
 import structlog
 
 from huoji.agents.understanding.intents.features import plain
-from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, Label, Reading
+from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, IntentPrediction, Label
 from huoji.agents.understanding.intents.model import Model
 from huoji.agents.understanding.intents.options import OwnExamples
 from huoji.agents.understanding.intents.splitting import separate_requests
@@ -37,7 +37,7 @@ class IntentClassifier:
             log.warning("Until the next start, intents are read without the encoder.", reason=str(failure))
             return cls(by_terms, None)
 
-    async def classify(self, text: str) -> Reading:
+    async def classify(self, text: str) -> IntentPrediction:
         """The whole message as one request."""
         probabilities = await self._probabilities(plain(text))
         # The intent first, or one that is spread over many labels would lose to one that is not.
@@ -45,9 +45,9 @@ class IntentClassifier:
         for label, probability in probabilities.items():
             by_intent[INTENT_OF[label]] += probability
         label = max(probabilities, key=lambda label: (by_intent[INTENT_OF[label]], probabilities[label]))
-        return Reading(text, label, probabilities[label], sure=probabilities[label] >= SURE_FROM)
+        return IntentPrediction(text, label, probabilities[label], sure=probabilities[label] >= SURE_FROM)
 
-    async def read(self, text: str) -> list[Reading]:
+    async def read(self, text: str) -> list[IntentPrediction]:
         """One reading, or one for each of the separate requests in the message."""
         return await separate_requests(text, self.classify) or [await self.classify(text)]
 

@@ -82,7 +82,7 @@ ABOUT_AN_ORDER = {
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class IntentPrediction:
     """One request found in a message."""
 
     text: str

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from huoji.agents.understanding.intents.clauses import Clause, Joint, clauses_of, is_question, leans_back
 from huoji.agents.understanding.intents.features import ORDER_NUMBER, plain, without_contact
-from huoji.agents.understanding.intents.labels import Intent, Label, Reading
+from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
 
 MAX_REQUESTS = 3
 MAX_CLAUSES = 8  # More is a story, which is read as a whole.
@@ -17,7 +17,9 @@ _GENERAL = {Label.FAQ, Label.OUT_OF_SCOPE}
 _PAPERWORK = {Label.INVOICE, Label.CHANGE_ADDRESS}
 
 
-async def separate_requests(text: str, classify: Callable[[str], Awaitable[Reading]]) -> list[Reading]:
+async def separate_requests(
+    text: str, classify: Callable[[str], Awaitable[IntentPrediction]]
+) -> list[IntentPrediction]:
     """A reading for each request, or none at all if the message does not hold several."""
     clauses = clauses_of(text)
     if not 1 < len(clauses) <= MAX_CLAUSES:
@@ -31,7 +33,7 @@ async def separate_requests(text: str, classify: Callable[[str], Awaitable[Readi
     return await asyncio.gather(*map(classify, parts))
 
 
-def _cuts(clauses: Sequence[Clause], readings: Sequence[Reading]) -> list[int]:
+def _cuts(clauses: Sequence[Clause], readings: Sequence[IntentPrediction]) -> list[int]:
     """The clauses that open a further request. A reason or a greeting stays with its neighbour."""
     requests = [position for position, reading in enumerate(readings) if _is_request(reading)]
     cuts = []
@@ -42,7 +44,7 @@ def _cuts(clauses: Sequence[Clause], readings: Sequence[Reading]) -> list[int]:
     return cuts
 
 
-def _is_request(reading: Reading) -> bool:
+def _is_request(reading: IntentPrediction) -> bool:
     if not without_contact(reading.text):
         return False
     if reading.label in _GENERAL:
@@ -56,7 +58,7 @@ def _is_request(reading: Reading) -> bool:
     return reading.sure and reading.intent not in (Intent.CHITCHAT, Intent.COMPLAINT)
 
 
-def _are_separate(first: Reading, second: Reading, joint: Joint) -> bool:
+def _are_separate(first: IntentPrediction, second: IntentPrediction, joint: Joint) -> bool:
     labels = {first.label, second.label}
     if not labels & _GENERAL and all(ORDER_NUMBER in plain(one.text) for one in (first, second)):
         return True

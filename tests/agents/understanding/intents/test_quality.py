@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from huoji.agents.understanding.intents.labels import Intent, Label, Reading
+from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
 from huoji.agents.understanding.intents.training import shipped_examples
 from huoji.ops.evaluation.intents import IntentCase, Outcome, report, score_intents
 from huoji.text.normalizing import runs
@@ -12,7 +12,9 @@ CASES = [IntentCase.model_validate_json(line) for line in BENCHMARK.read_text("u
 
 
 def outcome(intent, label, source="a", sure=True):
-    return Outcome(IntentCase(text="hello", intent=intent, source=source), Reading("", Label(label), 1, sure))
+    return Outcome(
+        IntentCase(text="hello", intent=intent, source=source), IntentPrediction("", Label(label), 1, sure)
+    )
 
 
 def test_scores_match_a_worked_example():

@@ -24,7 +24,7 @@ return 0
 """
 
 
-class Pacer:
+class RateLimiter:
     """While Redis is down each process keeps the limits by itself."""
 
     def __init__(self, redis: Redis | None = None) -> None:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from sqlalchemy import update
 
 from huoji.messages import Undeliverable
-from huoji.runtime.sender import Courier
+from huoji.runtime.sender import OutboxHandler
 from huoji.store.database import Database
 from huoji.store.tables.messaging import outbox
 
@@ -15,7 +15,7 @@ DEEDS = "staff-deed"
 QUESTIONS = "staff-question"
 
 
-class Deed(BaseModel, frozen=True):
+class StaffCommand(BaseModel, frozen=True):
     key: str
     """The same for every redelivery of its update."""
     chat: int
@@ -31,12 +31,12 @@ class Deed(BaseModel, frozen=True):
     """The id of a button's press, which wants an answer."""
 
 
-def courier_of(database: Database, handle: Callable[[Deed], Awaitable[None]]) -> Courier:
+def courier_of(database: Database, handle: Callable[[StaffCommand], Awaitable[None]]) -> OutboxHandler:
     """A deed that is done is emptied: it may quote a customer, and it must not be done again."""
 
     async def courier(payload: Mapping[str, Any]) -> None:
         if "verb" in payload:
-            deed = Deed.model_validate(payload)
+            deed = StaffCommand.model_validate(payload)
             try:
                 await handle(deed)
             except Undeliverable:
@@ -44,7 +44,7 @@ def courier_of(database: Database, handle: Callable[[Deed], Awaitable[None]]) ->
                 raise
             await empty(deed)
 
-    async def empty(deed: Deed) -> None:
+    async def empty(deed: StaffCommand) -> None:
         async with database.write() as connection:
             await connection.execute(update(outbox).where(outbox.c.once_key == deed.key).values(payload={}))
 

@@ -12,18 +12,18 @@ from redis.backoff import NoBackoff
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from huoji import clock
-from huoji.bot.home import Home
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.integrations.order_files.folder import SETTLED_AFTER, FileOutcome, import_folder
-from huoji.runtime.gateway import ChannelState, RecordGateway
-from huoji.runtime.pacing import Pacer
+from huoji.runtime.gateway import ChannelState, DatabaseGateway
+from huoji.runtime.rate_limiter import RateLimiter
 from huoji.runtime.signals import RedisSignals, Signals
 from huoji.shop.references import digest
 from huoji.shop.shop import Shop
-from huoji.staff.news import Newsroom
+from huoji.staff.notifier import StaffNotifier
 from huoji.staff.wording import WORDING
 from huoji.store.database import Database, is_outage
-from huoji.store.migrations import NewerRecord, migrate
+from huoji.store.migrations import NewerDatabase, migrate
 
 REDIS_SECONDS = 2
 
@@ -31,23 +31,23 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Records:
-    home: Home
+class Services:
+    directory: ShopDirectory
     database: Database
     shop: Shop
     redis: Redis | None
     signals: Signals
-    pacer: Pacer
-    gateway: RecordGateway
+    rate_limiter: RateLimiter
+    gateway: DatabaseGateway
 
     def state_of(self, channel: str) -> ChannelState:
-        return ChannelState(self.database, self.pacer, channel)
+        return ChannelState(self.database, self.rate_limiter, channel)
 
     async def import_watched_orders(self, settled_after: timedelta = SETTLED_AFTER) -> None:
-        config = self.home.config
+        config = self.directory.config
         for outcome in await import_folder(
             self.database,
-            self.home.folder / config.importing.folder,
+            self.directory.folder / config.importing.folder,
             config.importing,
             currency=config.currency,
             zone=config.time_zone,
@@ -66,21 +66,21 @@ class Records:
 
     async def _tell_staff_of_refusal(self, outcome: FileOutcome) -> None:
         """Once a day for the same fault, and without the cause, which may quote a customer's details."""
-        at = clock.now().astimezone(self.home.config.time_zone)
-        text = WORDING.text(self.home.config.language, "alert.order_file", at=at, name=outcome.name)
+        at = clock.now().astimezone(self.directory.config.time_zone)
+        text = WORDING.text(self.directory.config.language, "alert.order_file", at=at, name=outcome.name)
         key = digest(ascii((outcome.name, outcome.problem, at.date())))
         async with self.database.write() as connection:
-            await Newsroom(self.home).broadcast(connection, text, f"order-file:{key}")
+            await StaffNotifier(self.directory).broadcast(connection, text, f"order-file:{key}")
         self.signals.ring("outbox")
 
 
 @asynccontextmanager
-async def open_database(home: Home) -> AsyncIterator[Database]:
+async def open_database(directory: ShopDirectory) -> AsyncIterator[Database]:
     """Migrated to this version."""
-    url = home.settings.database_url
+    url = directory.settings.database_url
     try:
-        home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        database = Database(url) if url else Database.in_file(home.data / "huoji.db")
+        directory.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        database = Database(url) if url else Database.in_file(directory.data / "huoji.db")
     except OSError as error:
         raise SetupError(
             f"The data folder cannot be made ({error}). Name another in HUOJI_DATA_DIR."
@@ -90,7 +90,7 @@ async def open_database(home: Home) -> AsyncIterator[Database]:
     try:
         try:
             await migrate(database)
-        except NewerRecord as error:
+        except NewerDatabase as error:
             raise SetupError(str(error)) from error
         except Exception as error:
             if not (is_outage(error) or isinstance(error, DBAPIError)):
@@ -103,10 +103,10 @@ async def open_database(home: Home) -> AsyncIterator[Database]:
 
 
 @asynccontextmanager
-async def open_records(home: Home) -> AsyncIterator[Records]:
-    config, settings = home.config, home.settings
+async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
+    config, settings = directory.config, directory.settings
     async with AsyncExitStack() as stack:
-        database = await stack.enter_async_context(open_database(home))
+        database = await stack.enter_async_context(open_database(directory))
         shop = Shop(
             database,
             currency=config.currency,
@@ -121,11 +121,11 @@ async def open_records(home: Home) -> AsyncIterator[Records]:
         if redis := _connect_redis(settings.redis_url) if settings.redis_url else None:
             stack.push_async_callback(redis.aclose)
         signals = RedisSignals(redis) if redis else Signals()
-        records = Records(
-            home, database, shop, redis, signals, Pacer(redis), RecordGateway(database, signals)
+        services = Services(
+            directory, database, shop, redis, signals, RateLimiter(redis), DatabaseGateway(database, signals)
         )
-        await records.import_watched_orders(settled_after=timedelta())
-        yield records
+        await services.import_watched_orders(settled_after=timedelta())
+        yield services
 
 
 def _connect_redis(url: str) -> Redis:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, cast
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.adapters.ports import Channel
-from huoji.bot.core import Core
-from huoji.runtime.sender import Courier
+from huoji.bot.app import App
+from huoji.runtime.sender import OutboxHandler
 from huoji.shop.events import Event
 from huoji.staff.alerts import Alerts
-from huoji.staff.news import Newsroom
-from huoji.staff.notices import NoticeCourier
-from huoji.staff.watching import Watchman
+from huoji.staff.health_monitor import HealthMonitor
+from huoji.staff.notices import NoticeSender
+from huoji.staff.notifier import StaffNotifier
 from huoji.store.conversations import Conversation
 from huoji.store.shared_values import SharedValues
 from huoji.store.transcript import Line
@@ -24,41 +24,43 @@ if TYPE_CHECKING:  # a platform that is not used is not imported
     from huoji.staff.listening import Listener
 
 
-class StaffSide:
+class StaffIntegration:
     """Until `attach` it only queues, for a server to send."""
 
-    def __init__(self, core: Core) -> None:
-        self._core = core
-        self._newsroom = Newsroom(core.home)
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._notifier = StaffNotifier(app.directory)
         self._listener: Listener | None = None
-        self._watchman: Watchman | None = None
-        self.couriers: dict[str, Courier] = {}
+        self._monitor: HealthMonitor | None = None
+        self.outbox_handlers: dict[str, OutboxHandler] = {}
 
     def attach(self, channels: Mapping[str, Channel]) -> None:
-        core, newsroom = self._core, self._newsroom
-        alerts, notes = Alerts(core, newsroom), SharedValues(core.database, "staff")
-        self._watchman = Watchman(core, channels, newsroom, alerts, notes)
-        self.couriers |= {name: NoticeCourier(core, name, url) for name, url in newsroom.notice_urls.items()}
+        app, notifier = self._app, self._notifier
+        alerts, notes = Alerts(app, notifier), SharedValues(app.database, "staff")
+        self._monitor = HealthMonitor(app, channels, notifier, alerts, notes)
+        self.outbox_handlers |= {
+            name: NoticeSender(app, name, url) for name, url in notifier.notice_urls.items()
+        }
         if "telegram" in channels:
             from huoji.staff.on_telegram import build_telegram_side
 
             bot = cast("TelegramChannel", channels["telegram"]).bot
-            self._listener, couriers = build_telegram_side(core, bot, newsroom, alerts, notes)
-            self.couriers |= couriers
+            self._listener, outbox_handlers = build_telegram_side(app, bot, notifier, alerts, notes)
+            self.outbox_handlers |= outbox_handlers
 
     async def intercept(self, update: "Update") -> bool:
         """Whether the update is staff's, and so no customer's."""
         return self._listener is not None and await self._listener.intercept(update)
 
     async def announce(self, connection: AsyncConnection, event: Event) -> None:
-        await self._newsroom.announce(connection, event)
+        await self._notifier.announce(connection, event)
 
     async def relay(
         self, connection: AsyncConnection, conversation: Conversation, lines: Sequence[Line]
     ) -> None:
         """What a customer wrote while the bot is silent."""
-        await self._newsroom.relay(connection, conversation, lines)
+        await self._notifier.relay(connection, conversation, lines)
 
     async def watch(self) -> None:
-        if self._watchman:
-            await self._watchman.watch()
+        if self._monitor:
+            await self._monitor.watch()

@@ -16,7 +16,7 @@ from huoji.files import UnreadableFile, decode_text
 
 
 @dataclass(frozen=True)
-class Home:
+class ShopDirectory:
     folder: Path
     data: Path
     config: ShopConfig
@@ -28,7 +28,7 @@ class Home:
         return self.folder == SAMPLES / DEFAULT_SAMPLE
 
 
-def find_home(named: Path | None) -> Home:
+def find_shop_directory(named: Path | None) -> ShopDirectory:
     folder = (named or Path()).expanduser().resolve()
     if not (folder / "huoji.toml").is_file():
         if named:
@@ -46,7 +46,9 @@ def find_home(named: Path | None) -> Home:
         _load_secrets(folder / ".env")
         settings = _settings()
         data = settings.huoji_data_dir or folder / "data"
-    return Home(folder, data.expanduser().resolve(), ShopConfig.read(folder / "huoji.toml"), settings)
+    return ShopDirectory(
+        folder, data.expanduser().resolve(), ShopConfig.read(folder / "huoji.toml"), settings
+    )
 
 
 def _load_secrets(path: Path) -> None:

@@ -27,7 +27,7 @@ async def paused_in(connection: AsyncConnection) -> dict[Brake, Pause]:
     return {row.name: Pause(row.staff, row.since) for row in await connection.execute(_ALL)}
 
 
-class Brakes:
+class PauseSwitches:
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -23,7 +23,7 @@ CLAIM_AT_ONCE = 50
 log = structlog.get_logger()
 
 
-class Pump(ABC, Generic[Job]):
+class QueueConsumer(ABC, Generic[Job]):
     topic: Topic
     capacity: int
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji.bot.home import Home
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.shop.events import Event, RefundEvent, TicketEvent
 from huoji.shop.refunds.model import Refund
 from huoji.shop.tickets.register import IS_OPEN
@@ -42,9 +42,9 @@ class News(BaseModel, frozen=True):
     reply_to: int | None = None
 
 
-class Newsroom:
-    def __init__(self, home: Home) -> None:
-        options, settings = home.config.staff, home.settings
+class StaffNotifier:
+    def __init__(self, directory: ShopDirectory) -> None:
+        options, settings = directory.config.staff, directory.settings
         on_telegram = bool(settings.telegram_bot_token)
         self._managers = options.telegram_admin_ids if on_telegram else ()
         self.chats = (options.telegram_group,) if on_telegram and options.telegram_group else self._managers

@@ -11,11 +11,11 @@ from huoji import clock
 from huoji.adapters.ports import Channel, Misconfigured
 from huoji.agents.models import Models, Usage
 from huoji.agents.models.pool import BUDGET_SPENT
-from huoji.bot.core import Core
+from huoji.bot.app import App
 from huoji.bot.events import WEBHOOK
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.staff.alerts import FAILED_ATTEMPTS, Alerts
-from huoji.staff.news import TO_TELEGRAM, Newsroom
+from huoji.staff.notifier import TO_TELEGRAM, StaffNotifier
 from huoji.store.shared_values import SharedValues
 from huoji.store.tables.messaging import outbox
 
@@ -55,29 +55,29 @@ class Probe:
         return None
 
 
-class Watchman:
+class HealthMonitor:
     def __init__(
         self,
-        core: Core,
+        app: App,
         channels: Mapping[str, Channel],
-        newsroom: Newsroom,
+        notifier: StaffNotifier,
         alerts: Alerts,
         notes: SharedValues,
     ) -> None:
-        self._core = core
+        self._app = app
         self._alerts = alerts
         self._notes = notes
         self._subjects = {name: f"channel:{name}" for name in channels}
         """By outbox destination."""
-        self._subjects |= {name: name for name in (TO_TELEGRAM, *newsroom.notice_urls)}
-        if core.home.settings.huoji_webhook_url:
+        self._subjects |= {name: name for name in (TO_TELEGRAM, *notifier.notice_urls)}
+        if app.directory.settings.huoji_webhook_url:
             self._subjects[WEBHOOK] = WEBHOOK
         self._probes = {f"channel:{name}": Probe(channel.check) for name, channel in channels.items()}
-        if core.home.config.orders.api_url:
-            self._probes["orders"] = Probe(partial(core.shop.orders.source.get, NO_SUCH_ORDER))
+        if app.directory.config.orders.api_url:
+            self._probes["orders"] = Probe(partial(app.shop.orders.source.get, NO_SUCH_ORDER))
         self._of_models: dict[str, str | None] = {}
-        if core.models:
-            self._listen_to(core.models)
+        if app.models:
+            self._listen_to(app.models)
 
     async def watch(self) -> None:
         """Each process knows only its own model calls. All else is judged by one process at a time."""
@@ -113,12 +113,12 @@ class Watchman:
         models.on_usage, models.on_outage = answered, went_down
 
     def _model_subjects(self) -> list[str]:
-        settings = self._core.home.settings
+        settings = self._app.directory.settings
         names = (settings.huoji_model, settings.huoji_small_model, settings.huoji_fallback_model)
         return [f"model:{name}" for name in names if name]
 
     def _budget(self) -> dict[str, str | None]:
-        models, limit = self._core.models, self._core.home.settings.huoji_daily_tokens
+        models, limit = self._app.models, self._app.directory.settings.huoji_daily_tokens
         used = models.used_today.tokens if models else 0
         return {"budget": f"HUOJI_DAILY_TOKENS = {limit}" if limit and used >= limit else None}
 
@@ -135,7 +135,7 @@ class Watchman:
         refused = select(outbox.c.destination, outbox.c.problem).where(
             outbox.c.id == last_refused.correlate(None).scalar_subquery(), ~exists().where(*got_through)
         )
-        async with self._core.database.read() as connection:
+        async with self._app.database.read() as connection:
             rows = [*await connection.execute(refused), *await connection.execute(stuck)]
         problems = {destination: problem or "" for destination, problem in rows}
         return {subject: problems.get(destination) for destination, subject in self._subjects.items()}

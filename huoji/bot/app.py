@@ -13,11 +13,11 @@ from huoji.agents.memory import Memory
 from huoji.agents.models import Models
 from huoji.agents.models.tracing import mask_traces
 from huoji.agents.understanding.intents.classifier import IntentClassifier
-from huoji.bot.home import Home
 from huoji.bot.model_setup import build_models, build_transcriber
 from huoji.bot.own_tools import load_own_tools
-from huoji.bot.records import Records, open_records
 from huoji.bot.searching import log_sync, open_encoder, open_knowledge
+from huoji.bot.services import Services, open_services
+from huoji.bot.shop_directory import ShopDirectory
 from huoji.knowledge_base.folder import Progress
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.runtime.media import Media
@@ -28,7 +28,7 @@ MEGABYTE = 1_000_000
 
 
 @dataclass(frozen=True)
-class Core(Records):
+class App(Services):
     knowledge: KnowledgeBase
     models: Models | None
     assistant: Assistant
@@ -36,24 +36,24 @@ class Core(Records):
     _unreadable: dict[str, str] = field(default_factory=dict)
 
     def worker(self, channels: Mapping[str, Channel], relay: Relay, *, limit_floods: bool) -> Worker:
-        pacer = self.pacer if limit_floods else None
-        return Worker(self.database, self.signals, channels, self.assistant, self.media, pacer, relay)
+        rate_limiter = self.rate_limiter if limit_floods else None
+        return Worker(self.database, self.signals, channels, self.assistant, self.media, rate_limiter, relay)
 
     async def sync_knowledge(self, progress: Progress | None = None) -> None:
         log_sync(await self.knowledge.sync(progress), self._unreadable)
 
 
 @asynccontextmanager
-async def open_core(home: Home, progress: Progress | None = None) -> AsyncIterator[Core]:
-    config, settings = home.config, home.settings
+async def open_app(directory: ShopDirectory, progress: Progress | None = None) -> AsyncIterator[App]:
+    config, settings = directory.config, directory.settings
     mask_traces()
-    own_tools = load_own_tools(home)
+    own_tools = load_own_tools(directory)
     async with AsyncExitStack() as stack:
-        records = await stack.enter_async_context(open_records(home))
-        database = records.database
-        encoder = await stack.enter_async_context(open_encoder(home))
-        knowledge = await stack.enter_async_context(open_knowledge(home, database, encoder))
-        if models := build_models(home, database):
+        services = await stack.enter_async_context(open_services(directory))
+        database = services.database
+        encoder = await stack.enter_async_context(open_encoder(directory))
+        knowledge = await stack.enter_async_context(open_knowledge(directory, database, encoder))
+        if models := build_models(directory, database):
             stack.push_async_callback(models.close)
             await models.flush()
         if transcriber := build_transcriber(settings):
@@ -61,10 +61,10 @@ async def open_core(home: Home, progress: Progress | None = None) -> AsyncIterat
         kit = Kit(
             Persona(config.name, config.assistant, config.persona, config.language, config.blocked_words),
             database,
-            records.shop,
+            services.shop,
             knowledge,
             await IntentClassifier.load(encoder, user_cache_path("huoji"), config.intents),
-            Memory(database, records.redis, models),
+            Memory(database, services.redis, models),
             models,
             has_small_model=bool(settings.huoji_small_model),
             own_tools=own_tools,
@@ -74,8 +74,6 @@ async def open_core(home: Home, progress: Progress | None = None) -> AsyncIterat
         media = Media(
             int(config.max_attachment_mb * MEGABYTE), transcriber.transcribe if transcriber else None
         )
-        core = Core(
-            **vars(records), knowledge=knowledge, models=models, assistant=Assistant(kit), media=media
-        )
-        await core.sync_knowledge(progress)
-        yield core
+        app = App(**vars(services), knowledge=knowledge, models=models, assistant=Assistant(kit), media=media)
+        await app.sync_knowledge(progress)
+        yield app
