@@ -9,11 +9,15 @@ from huoji.messages import LANGUAGES, Language
 
 
 class Translations:
-    """A folder's `zh.toml` and `en.toml`, looked up by dotted key: `text("zh", "refund.ask", order=...)`."""
+    """Every `zh.toml` and `en.toml` under a folder, by dotted key: `text("zh", "refund.ask", order=...)`."""
 
     def __init__(self, folder: Path) -> None:
         self.entries = {
-            language: dict(_flatten(tomllib.loads((folder / f"{language}.toml").read_text("utf-8"))))
+            language: {
+                key: text
+                for file in sorted(folder.rglob(f"{language}.toml"))
+                for key, text in _flatten(tomllib.loads(file.read_text("utf-8")))
+            }
             for language in LANGUAGES
         }
 
