@@ -45,7 +45,8 @@ class IntentClassifier:
         for label, probability in probabilities.items():
             by_intent[INTENT_OF[label]] += probability
         label = max(probabilities, key=lambda label: (by_intent[INTENT_OF[label]], probabilities[label]))
-        return IntentPrediction(text, label, probabilities[label], sure=probabilities[label] >= SURE_FROM)
+        confidence = probabilities[label]
+        return IntentPrediction(text, label, confidence, confidence >= SURE_FROM, probabilities)
 
     async def read(self, text: str) -> list[IntentPrediction]:
         """One reading, or one for each of the separate requests in the message."""

@@ -1,7 +1,7 @@
 """The kinds of message that the bot tells apart."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -24,21 +24,28 @@ class Label(StrEnum):
     the request.
     """
 
-    FAQ = "faq"
+    FAQ = "faq"  # also all talk before a sale, and fragments of it
     ORDER_STATUS = "order_status"  # also a bare order number
     HURRY = "hurry"
     CHANGE_ADDRESS = "change_address"
+    CHANGE_ORDER = "change_order"  # any other change to an order, short of cancelling it
     NOT_RECEIVED = "not_received"  # marked as delivered, but not received
-    EXCHANGE = "exchange"
+    EXCHANGE = "exchange"  # also another size or colour before it ships
     RESHIP = "reship"  # something is missing from the parcel
     INVOICE = "invoice"
     PRICE_PROTECTION = "price_protection"
-    REFUND = "refund"  # money back, a return or a cancellation
+    REFUND = "refund"  # money back, a return or a cancellation, of all or part of an order
     REFUND_STATUS = "refund_status"
+    RETURN_ADDRESS = "return_address"  # where or how to send goods back
+    RETURN_SENT = "return_sent"  # has sent them back
     REQUEST_STATUS = "request_status"  # of something that went to staff
-    WITHDRAW = "withdraw"  # taking back a refund or a request
+    WITHDRAW = "withdraw"  # taking back or denying a refund or a request
     TRANSFER_HUMAN = "transfer_human"
-    COMPLAINT = "complaint"  # anger, or bad goods or service, with no explicit request
+    COMPLAINT = "complaint"  # anger, poor quality or bad service, with no explicit request
+    FAULTY = "faulty"  # broken, spoiled or wrong goods, with no explicit request
+    INJURY = "injury"  # a person or a pet is ill or hurt, or there was fire or a shock
+    DISPUTE = "dispute"  # a chargeback, a regulator, a lawyer, the police or the press
+    DONT_HAVE = "dont_have"  # cannot give what the bot asked for
     BACK_TO_BOT = "back_to_bot"
     GREETING = "greeting"
     THANKS = "thanks"
@@ -51,9 +58,11 @@ class Label(StrEnum):
 
 INTENT_OF: Mapping[Label, Intent] = {
     Label.FAQ: Intent.FAQ,
+    Label.RETURN_ADDRESS: Intent.FAQ,
     Label.ORDER_STATUS: Intent.ORDER_QUERY,
     Label.HURRY: Intent.ORDER_QUERY,
     Label.CHANGE_ADDRESS: Intent.ORDER_QUERY,
+    Label.CHANGE_ORDER: Intent.ORDER_QUERY,
     Label.NOT_RECEIVED: Intent.ORDER_QUERY,
     Label.EXCHANGE: Intent.ORDER_QUERY,
     Label.RESHIP: Intent.ORDER_QUERY,
@@ -62,8 +71,13 @@ INTENT_OF: Mapping[Label, Intent] = {
     Label.REQUEST_STATUS: Intent.ORDER_QUERY,
     Label.REFUND: Intent.REFUND,
     Label.REFUND_STATUS: Intent.REFUND,
+    Label.RETURN_SENT: Intent.REFUND,
     Label.TRANSFER_HUMAN: Intent.TRANSFER_HUMAN,
     Label.COMPLAINT: Intent.COMPLAINT,
+    Label.FAULTY: Intent.COMPLAINT,
+    Label.INJURY: Intent.COMPLAINT,
+    Label.DISPUTE: Intent.COMPLAINT,
+    Label.DONT_HAVE: Intent.CHITCHAT,
     Label.WITHDRAW: Intent.CHITCHAT,
     Label.BACK_TO_BOT: Intent.CHITCHAT,
     Label.GREETING: Intent.CHITCHAT,
@@ -92,6 +106,8 @@ class IntentPrediction:
     """The probability of `label`, from 0 to 1."""
     sure: bool
     """False when a second opinion is worth its cost."""
+    probabilities: Mapping[Label, float] = field(default_factory=dict, hash=False, repr=False)
+    """Of every label, for weighing them by what the conversation is about."""
 
     @property
     def intent(self) -> Intent:
