@@ -7,10 +7,10 @@ from datetime import timedelta
 import structlog
 
 from huoji import clock
-from huoji.knowledge_base.documents import Documents
 from huoji.knowledge_base.entries import Entry, digest
 from huoji.knowledge_base.features import Features
 from huoji.knowledge_base.index import Index, IndexUnavailable, Probe
+from huoji.knowledge_base.repository.documents import DocumentRepository
 from huoji.knowledge_base.scoring import Statistics, probe_of
 
 CANDIDATES = 20
@@ -21,7 +21,9 @@ log = structlog.get_logger()
 
 
 class Corpus:
-    def __init__(self, documents: Documents, features: Features, index: Index, *, encoded: bool) -> None:
+    def __init__(
+        self, documents: DocumentRepository, features: Features, index: Index, *, encoded: bool
+    ) -> None:
         self._documents = documents
         self._features = features
         self._index = index

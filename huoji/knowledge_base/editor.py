@@ -10,11 +10,12 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from huoji.files import UnreadableFile
-from huoji.knowledge_base.documents import Documents, StoredDocument, contents_of, digest_of
+from huoji.knowledge_base.documents import StoredDocument, contents_of, digest_of
 from huoji.knowledge_base.entries import Content, Source
 from huoji.knowledge_base.features import Features
 from huoji.knowledge_base.passages import Document
 from huoji.knowledge_base.phrasings import wants_phrasings
+from huoji.knowledge_base.repository.documents import DocumentRepository
 
 MAX_NAME = 240
 _NOTHING = Document("", ())
@@ -27,7 +28,7 @@ def _read(name: str, data: bytes) -> Document:
 
 
 class Editor:
-    def __init__(self, documents: Documents, features: Features) -> None:
+    def __init__(self, documents: DocumentRepository, features: Features) -> None:
         self._documents = documents
         self._features = features
 

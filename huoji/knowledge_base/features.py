@@ -1,4 +1,4 @@
-"""Passages' terms and vectors: made once, and kept in the record for every process."""
+"""Passages' terms and vectors: made once, and kept in the database for every process."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -8,24 +8,21 @@ from itertools import accumulate
 import numpy as np
 import structlog
 from numpy.typing import NDArray
-from sqlalchemy import select
 
-from huoji import clock
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable
 from huoji.knowledge_base.entries import Content, Entry, Source
 from huoji.knowledge_base.lexicon import Lexicon
-from huoji.store.database import Database, upsert
-from huoji.store.tables.knowledge import passage_features
+from huoji.knowledge_base.repository.features import FeatureRepository
 
-READ_BATCH, MAKE_BATCH = 500, 16
+MAKE_BATCH = 16
 _Make = Callable[[Sequence[Content]], Awaitable[list[bytes]]]
 
 log = structlog.get_logger()
 
 
 class Features:
-    def __init__(self, database: Database, lexicon: Lexicon, encoder: Encoder | None) -> None:
-        self._database = database
+    def __init__(self, repository: FeatureRepository, lexicon: Lexicon, encoder: Encoder | None) -> None:
+        self._repository = repository
         self._lexicon = lexicon
         self._encoder = encoder
         self._dimensions = 0
@@ -53,15 +50,8 @@ class Features:
         )
 
     async def _cached(self, maker: str, contents: dict[str, Content], make: _Make) -> dict[str, bytes]:
-        table, keys = passage_features, list(contents)
-        found: dict[str, bytes] = {}
-        for start in range(0, len(keys), READ_BATCH):
-            query = select(table.c.key, table.c.value).where(
-                table.c.maker == maker, table.c.key.in_(keys[start : start + READ_BATCH])
-            )
-            async with self._database.read() as connection:
-                found.update((key, value) for key, value in await connection.execute(query))
-        missing = [key for key in keys if key not in found]
+        found = await self._repository.get(maker, list(contents))
+        missing = [key for key in contents if key not in found]
         for start in range(0, len(missing), MAKE_BATCH):
             batch = missing[start : start + MAKE_BATCH]
             try:
@@ -69,11 +59,7 @@ class Features:
             except EncoderUnavailable as failure:
                 log.warning("Some passages are found by keywords alone for now.", reason=str(failure))
                 break
-            rows = [{"key": key, "maker": maker, "made_at": clock.now(), "value": made[key]} for key in made]
-            async with self._database.write() as connection:
-                # In key order, so that two processes writing the same rows cannot deadlock.
-                rows.sort(key=lambda row: str(row["key"]))
-                await connection.execute(upsert(connection, table).on_conflict_do_nothing(), rows)
+            await self._repository.add(maker, made)
             found |= made
         return found
 

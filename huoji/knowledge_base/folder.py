@@ -13,8 +13,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from huoji.files import UnreadableFile, check_size
-from huoji.knowledge_base.documents import Documents, StoredDocument, digest_of
+from huoji.knowledge_base.documents import StoredDocument, digest_of
 from huoji.knowledge_base.editor import Editor
+from huoji.knowledge_base.repository.documents import DocumentRepository
 
 Progress = Callable[[int, int, str], None]
 """Files done, files to do in all, and the one that is next (empty at the end)."""
@@ -37,7 +38,7 @@ class SyncReport:
 
 
 class Folder:
-    def __init__(self, path: Path, documents: Documents, editor: Editor, *, only_copy: bool) -> None:
+    def __init__(self, path: Path, documents: DocumentRepository, editor: Editor, *, only_copy: bool) -> None:
         """`only_copy`: no other machine can hold the documents, so an empty folder means none."""
         self._path = path
         self._documents = documents

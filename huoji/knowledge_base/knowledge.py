@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from huoji.knowledge_base.corpus import Corpus
-from huoji.knowledge_base.documents import Documents, StoredDocument
+from huoji.knowledge_base.documents import StoredDocument
 from huoji.knowledge_base.editor import Editor
 from huoji.knowledge_base.encoders import Encoder
 from huoji.knowledge_base.extract import extract
@@ -20,6 +20,9 @@ from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.options import KnowledgeOptions
 from huoji.knowledge_base.phrasings import Ask, with_phrasings
 from huoji.knowledge_base.questions import Questions
+from huoji.knowledge_base.repository.documents import DocumentRepository
+from huoji.knowledge_base.repository.features import FeatureRepository
+from huoji.knowledge_base.repository.questions import QuestionRepository
 from huoji.knowledge_base.reranker import Reranker
 from huoji.knowledge_base.search import Search, hit_of
 from huoji.store.database import Database
@@ -49,14 +52,14 @@ class KnowledgeBase:
         """Whoever made the index, the encoder and the reranker closes them."""
         self._options = options or KnowledgeOptions()
         self._lexicon = Lexicon(self._options.synonyms)
-        self._documents = Documents(database)
-        features = Features(database, self._lexicon, encoder)
+        self._documents = DocumentRepository(database)
+        features = Features(FeatureRepository(database), self._lexicon, encoder)
         self._editor = Editor(self._documents, features)
         self._folder = Folder(folder, self._documents, self._editor, only_copy=database.is_sqlite)
         self._corpus = Corpus(self._documents, features, index, encoded=encoder is not None)
         self._search = Search(self._corpus, self._lexicon, encoder, reranker, zone, self._options.caution)
         self._syncing = asyncio.Lock()
-        self.questions = Questions(database, self._lexicon, encoder)
+        self.questions = Questions(QuestionRepository(database), self._lexicon, encoder)
 
     async def sync(self, progress: Progress | None = None, *, ask: Ask | None = None) -> SyncReport:
         """Folder to record to index. With `ask`, a model then writes phrasings, which may take minutes."""

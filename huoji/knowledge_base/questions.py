@@ -9,17 +9,21 @@ from datetime import datetime
 from typing import Literal
 
 import numpy as np
-from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji import clock
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable, Vectors
 from huoji.knowledge_base.encoders.base import unit
 from huoji.knowledge_base.entries import term_id
 from huoji.knowledge_base.lexicon import Lexicon
+from huoji.knowledge_base.repository.questions import (
+    QuestionRepository,
+    add_question,
+    expire_questions,
+    forget_questions,
+)
 from huoji.messages import ConversationKey
-from huoji.store.database import Database
-from huoji.store.tables.knowledge import open_questions
+
+__all__ = ["QuestionGroup", "Questions", "RecordQuestion", "expire_questions", "forget_questions"]
 
 LONGEST, GROUPED = 500, 500
 SAME_MEANING = 0.6
@@ -36,8 +40,7 @@ class RecordQuestion:
 
     async def apply(self, connection: AsyncConnection) -> None:
         if text := " ".join(self.text.split())[:LONGEST]:
-            row = {"conversation": str(self.conversation), "text": text, "reason": self.reason}
-            await connection.execute(open_questions.insert(), {**row, "asked_at": clock.now()})
+            await add_question(connection, str(self.conversation), text, self.reason)
 
 
 @dataclass(frozen=True)
@@ -49,28 +52,15 @@ class QuestionGroup:
     last_asked: datetime
 
 
-async def forget_questions(
-    connection: AsyncConnection, conversations: Collection[ConversationKey | str]
-) -> None:
-    keys = [str(key) for key in conversations]
-    await connection.execute(delete(open_questions).where(open_questions.c.conversation.in_(keys)))
-
-
-async def expire_questions(connection: AsyncConnection, before: datetime) -> None:
-    await connection.execute(delete(open_questions).where(open_questions.c.asked_at < before))
-
-
 class Questions:
-    def __init__(self, database: Database, lexicon: Lexicon, encoder: Encoder | None) -> None:
-        self._database = database
+    def __init__(self, repository: QuestionRepository, lexicon: Lexicon, encoder: Encoder | None) -> None:
+        self._repository = repository
         self._lexicon = lexicon
         self._encoder = encoder
 
     async def groups(self) -> list[QuestionGroup]:
         """The latest questions grouped by meaning, largest group first."""
-        query = select(open_questions).order_by(open_questions.c.id.desc()).limit(GROUPED)
-        async with self._database.read() as connection:
-            rows = (await connection.execute(query)).all()
+        rows = await self._repository.latest(GROUPED)
         if not rows:
             return []
         texts = [text for text, _ in Counter(row.text for row in rows).most_common()]
@@ -87,8 +77,7 @@ class Questions:
         return sorted(groups, key=lambda group: (len(group.ids), group.last_asked), reverse=True)
 
     async def dismiss(self, ids: Collection[int]) -> None:
-        async with self._database.write() as connection:
-            await connection.execute(delete(open_questions).where(open_questions.c.id.in_(ids)))
+        await self._repository.delete(ids)
 
     def _cluster(self, texts: Sequence[str], vectors: Vectors | None) -> list[tuple[str, ...]]:
         """Each text joins the most asked one that it resembles, so that a group cannot drift."""
