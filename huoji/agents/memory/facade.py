@@ -10,14 +10,14 @@ from typing import Any
 import structlog
 from langchain_core.messages import BaseMessage, HumanMessage
 from redis.asyncio import Redis
-from sqlalchemy import select
 
 from huoji import clock
-from huoji.agents.memory.erasing import purge
 from huoji.agents.memory.history import History, line_id
 from huoji.agents.memory.older import Exchange, search_older
 from huoji.agents.memory.profile import Note, Remember, read_profile
 from huoji.agents.memory.redis_history import RedisChatMessageHistory
+from huoji.agents.memory.repository.erasure import purge
+from huoji.agents.memory.repository.lines import line_exists
 from huoji.agents.memory.self_description import self_descriptions
 from huoji.agents.memory.summary import Summariser
 from huoji.agents.memory.window import RECENT, Size, fitting
@@ -25,7 +25,6 @@ from huoji.agents.models import Models, ModelUnavailable
 from huoji.messages import ConversationKey
 from huoji.store.conversations import Conversation, find_conversation
 from huoji.store.database import Database
-from huoji.store.tables.messaging import transcript
 from huoji.store.transcript import Line
 
 log = structlog.get_logger()
@@ -58,7 +57,7 @@ class Recollection:
 
 
 @dataclass
-class _Pile:
+class _Backlog:
     """This process's estimate of what the summary does not cover. It spares an ordinary turn any SQL."""
 
     size: Size = field(default_factory=Size)
@@ -73,7 +72,7 @@ class Memory:
         self._models = models
         self._history = History(database, redis)
         self._summariser = Summariser(database, models)
-        self._piles: OrderedDict[ConversationKey, _Pile] = OrderedDict()
+        self._backlogs: OrderedDict[ConversationKey, _Backlog] = OrderedDict()
 
     async def recall(
         self, conversation: Conversation, query: str, keep: Collection[str] = ()
@@ -84,7 +83,7 @@ class Memory:
         if not (conversation.last_line or linked):
             return Recollection()
         unsummarised = await self._history.read(conversation, keep)
-        size = self._pile(key).size = Size.of(unsummarised)
+        size = self._backlog(key).size = Size.of(unsummarised)
         dropped = 0 if size.within(RECENT) else len(unsummarised) - fitting(unsummarised[::-1], RECENT)
         recent = [message for message in unsummarised[dropped:] if message.content]
         # Several providers refuse a chat that the assistant opens.
@@ -108,23 +107,28 @@ class Memory:
         """
         await self._history.append(before, lines, keep)
         await self._note_self_descriptions(before.key, lines)
-        pile = self._pile(before.key)
-        pile.size += Size.of_texts([line.text for line in lines])
-        resting = pile.failed_at and clock.now() < pile.failed_at + RETRY_SUMMARY_AFTER
-        if not pile.size.is_due or pile.rolling or resting or (self._models and not self._models.available):
+        backlog = self._backlog(before.key)
+        backlog.size += Size.of_texts([line.text for line in lines])
+        resting = backlog.failed_at and clock.now() < backlog.failed_at + RETRY_SUMMARY_AFTER
+        if (
+            not backlog.size.is_due
+            or backlog.rolling
+            or resting
+            or (self._models and not self._models.available)
+        ):
             return
-        pile.rolling, pile.size = True, Size()
+        backlog.rolling, backlog.size = True, Size()
         try:
             left = await self._summariser.roll(before.key, facts, keep)
         except ModelUnavailable as problem:
             log.warning("summary put off", reason=str(problem))
-            pile.failed_at, left = clock.now(), RECENT
+            backlog.failed_at, left = clock.now(), RECENT
         finally:
-            pile.rolling = False
-        pile.size += left
+            backlog.rolling = False
+        backlog.size += left
 
     async def clear_history(self, payload: Mapping[str, Any]) -> None:
-        """The courier for `HISTORY`."""
+        """The outbox handler for `HISTORY`."""
         if self._redis is not None:
             async with asyncio.timeout(5):
                 for key, through in payload.get("through", {}).items():
@@ -139,16 +143,14 @@ class Memory:
             return
         async with self._database.write() as connection:
             conversation = await find_conversation(connection, key, lock=True)
-            still_there = await connection.scalar(
-                select(transcript.c.id).where(transcript.c.id == heard[0].id)
-            )
-            if conversation and still_there:  # The customer may have asked to be forgotten meanwhile.
+            # The customer may have asked to be forgotten meanwhile.
+            if conversation and await line_exists(connection, heard[0].id):
                 for kind, text in notes:
                     await Remember(key, conversation.customer_id, kind, text).apply(connection)
 
-    def _pile(self, key: ConversationKey) -> _Pile:
-        pile = self._piles.setdefault(key, _Pile())
-        self._piles.move_to_end(key)
-        if len(self._piles) > TRACKED_CONVERSATIONS:
-            self._piles.popitem(last=False)
-        return pile
+    def _backlog(self, key: ConversationKey) -> _Backlog:
+        backlog = self._backlogs.setdefault(key, _Backlog())
+        self._backlogs.move_to_end(key)
+        if len(self._backlogs) > TRACKED_CONVERSATIONS:
+            self._backlogs.popitem(last=False)
+        return backlog

@@ -1,4 +1,4 @@
-"""The lines since the summary: from Redis while it is there and up to date, otherwise from the record."""
+"""The lines since the summary: from Redis while it is there and up to date, otherwise from the database."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
@@ -9,14 +9,13 @@ import structlog
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
-from sqlalchemy import bindparam, select
 
 from huoji import clock
 from huoji.agents.memory.redis_history import MOST_MESSAGES, RedisChatMessageHistory
+from huoji.agents.memory.repository.lines import unsummarised_lines
 from huoji.agents.models.tokens import clip
 from huoji.store.conversations import Conversation
 from huoji.store.database import Database
-from huoji.store.tables.messaging import transcript
 from huoji.store.transcript import Line
 from huoji.text.masking import mask
 
@@ -27,13 +26,6 @@ LINE_TOKENS = 500
 STAFF_MARK = "[A member of staff wrote] "
 REDIS_WAIT_SECONDS = 0.5
 REDIS_PAUSE = timedelta(seconds=5)
-
-_NEWEST = (
-    select(transcript.c.id, transcript.c.role, transcript.c.text)
-    .where(transcript.c.conversation == bindparam("key"), transcript.c.id > bindparam("after"))
-    .order_by(transcript.c.id.desc())
-    .limit(MOST_MESSAGES)
-)
 
 
 def as_message(line: Line, keep: Collection[str] = ()) -> BaseMessage:
@@ -75,9 +67,8 @@ class History:
 
     async def _rebuild(self, conversation: Conversation, keep: Collection[str]) -> list[BaseMessage]:
         async with self._database.read() as connection:
-            wanted = {"key": str(conversation.key), "after": conversation.summary_through}
-            rows = (await connection.execute(_NEWEST, wanted)).all()
-        messages = [as_message(Line(*row), keep) for row in reversed(rows)]
+            lines = await unsummarised_lines(connection, conversation, MOST_MESSAGES, newest=True)
+        messages = [as_message(line, keep) for line in lines]
         await self._try(conversation, lambda cache: cache.areplace(messages))
         return messages
 
@@ -92,7 +83,7 @@ class History:
                 return await use(RedisChatMessageHistory(str(conversation.key), self._redis))
         except (RedisError, OSError) as error:
             if clock.now() >= self._paused_until:
-                log.warning("Redis failed; chat history comes from the record", error=type(error).__name__)
+                log.warning("Redis failed; chat history comes from the database", error=type(error).__name__)
             self._paused_until = clock.now() + REDIS_PAUSE
         except (ValueError, KeyError, TypeError):
             log.warning("the chat history in Redis is unreadable, and is rebuilt")

@@ -7,18 +7,16 @@ from dataclasses import dataclass
 from langchain_core.messages import BaseMessage
 from langchain_core.utils.json import parse_json_markdown
 from pydantic import BaseModel
-from sqlalchemy import select, update
 
 from huoji.agents.memory.history import STAFF_MARK, as_message, line_id
 from huoji.agents.memory.profile import Kind, Remember
+from huoji.agents.memory.repository.lines import save_summary, unsummarised_lines
 from huoji.agents.memory.window import KEPT, SUMMARY_TOKENS, Size, fitting
 from huoji.agents.models import Models, ModelUnavailable
 from huoji.agents.models.tokens import clip
 from huoji.messages import ConversationKey
 from huoji.store.conversations import find_conversation
 from huoji.store.database import Database
-from huoji.store.tables.messaging import conversations, transcript
-from huoji.store.transcript import Line
 from huoji.text.masking import mask
 
 ONE_CALL = Size(lines=120, tokens=4000)
@@ -53,13 +51,9 @@ class Summariser:
         async with self.database.read() as connection:
             if (conversation := await find_conversation(connection, key)) is None:
                 return Size()
-            rows = await connection.execute(
-                select(transcript.c.id, transcript.c.role, transcript.c.text)
-                .where(transcript.c.conversation == str(key), transcript.c.id > conversation.summary_through)
-                .order_by(transcript.c.id)
-                .limit(ONE_CALL.lines + KEPT.lines)
-            )
-        waiting = [as_message(Line(*row), keep) for row in rows]
+            most = ONE_CALL.lines + KEPT.lines
+            lines = await unsummarised_lines(connection, conversation, most, newest=False)
+        waiting = [as_message(line, keep) for line in lines]
         older = waiting[: len(waiting) - fitting(waiting[::-1], KEPT)]
         folded = older[: fitting(older, ONE_CALL)]
         if not Size.of(waiting).is_due or not folded:
@@ -72,18 +66,9 @@ class Summariser:
                 raise
             # Perhaps a content filter refuses these lines for good. They can still be found by search.
             answer = _Answer(summary=conversation.summary or facts)
+        summary = clip(mask(answer.summary, keep), SUMMARY_TOKENS)
         async with self.database.write() as connection:
-            # Another roll, a reset or an erasure has moved `summary_through`, and then this one is void.
-            moved = await connection.execute(
-                update(conversations)
-                .where(conversations.c.key == str(key))
-                .where(conversations.c.summary_through == conversation.summary_through)
-                .values(
-                    summary=clip(mask(answer.summary, keep), SUMMARY_TOKENS),
-                    summary_through=line_id(folded[-1]),
-                )
-            )
-            if not moved.rowcount:
+            if not await save_summary(connection, conversation, summary, through=line_id(folded[-1])):
                 return Size()
             for kind, text in _notes(answer):
                 await Remember(key, conversation.customer_id, kind, text).apply(connection)

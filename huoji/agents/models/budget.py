@@ -1,16 +1,14 @@
-"""The tokens that the shop has used today, counted in memory and shared through the record."""
+"""The tokens that the shop has used today, counted in memory and shared through the database."""
 
 import asyncio
 from collections import defaultdict
 from dataclasses import asdict
 from datetime import date, tzinfo
 
-from sqlalchemy import select
-
 from huoji import clock
+from huoji.agents.models import repository
 from huoji.agents.models.usage import Usage
-from huoji.store.database import Database, upsert
-from huoji.store.tables.memory import model_usage
+from huoji.store.database import Database
 
 
 class Budget:
@@ -44,16 +42,11 @@ class Budget:
             for day in list(self._unsaved):
                 await self._save(self._database, day)
             day = self._day()
-            async with self._database.read() as connection:
-                row = (await connection.execute(select(model_usage).where(model_usage.c.day == day))).first()
-            self._stored = {day: Usage(row.calls, row.input_tokens, row.output_tokens)} if row else {}
+            self._stored = {day: await repository.read_usage(self._database, day)}
 
     async def _save(self, database: Database, day: date) -> None:
         amounts = asdict(self._unsaved[day])
-        sums = {name: model_usage.c[name] + amount for name, amount in amounts.items()}
-        async with database.write() as connection:
-            statement = upsert(connection, model_usage).values(day=day, **amounts)
-            await connection.execute(statement.on_conflict_do_update(index_elements=["day"], set_=sums))
+        await repository.add_usage(database, day, Usage(**amounts))
         # Only what was written is taken off: calls went on ending meanwhile.
         self._unsaved[day].add(Usage(**{name: -amount for name, amount in amounts.items()}))
         self._stored.setdefault(day, Usage()).add(Usage(**amounts))

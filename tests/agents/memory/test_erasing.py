@@ -71,7 +71,7 @@ async def test_work_left_over_from_before_brings_nothing_back(database, open_cha
 
 
 async def test_purge_deletes_what_is_old_and_finished(any_database, open_chat, skip_ahead, monkeypatch):
-    monkeypatch.setattr("huoji.agents.memory.erasing.PURGE_BATCH", 7)
+    monkeypatch.setattr("huoji.agents.memory.repository.erasure.PURGE_BATCH", 7)
     old, new = open_chat(any_database), open_chat(any_database, "wechat:a")
     await old.say("call me Secret", "Hello Secret")
     await old.chatter(13)

@@ -1,0 +1,1 @@
+"""The SQL behind memory: transcript lines, profile notes, and their erasure."""
