@@ -20,6 +20,9 @@ TicketKind = Literal[
     "invoice",
     "price_protection",
     "not_received",
+    "change_order",
+    "bulk_enquiry",
+    "product_question",
     "failure",
 ]
 TicketStatus = Literal["waiting", "claimed", "closed"]
