@@ -9,6 +9,8 @@ class Row(NamedTuple):
     cells: list[str]
     merged: frozenset[int] = frozenset()
     """The columns whose cell only continues a merged cell above, and repeats its text."""
+    spanned: frozenset[int] = frozenset()
+    """The columns whose cell only continues a merged cell to its left, and is empty."""
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""

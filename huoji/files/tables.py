@@ -4,7 +4,9 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -25,7 +27,9 @@ class Table:
     """Each name as `label` gives it."""
     rows: Iterator[Row]
     """Without empty rows and repeats of the header. May raise `UnreadableFile`."""
-    sheet: str = ""
+    sheet: str
+    header_row: Row
+    """The header as it is written."""
 
     def place(self, row: Row) -> str:
         return f"sheet {self.sheet}, row {row.line}" if self.sheet else f"line {row.line}"
@@ -36,32 +40,66 @@ def label(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
-def read_tables(data: bytes, is_header: HeaderTest) -> list[Table]:
-    """Each sheet's table that begins with a row of labels which `is_header` accepts."""
-    if data.startswith((ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE)):
-        return [table for name, rows in read_sheets(data) if (table := _find_table(rows, is_header, name))]
-    text = decode_text(data)
-    if not text.strip():
-        raise UnreadableFile("it is empty")
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE))
+
+
+def read_tables(data: bytes, is_header: HeaderTest, *, shown: bool = False) -> list[Table]:
+    """Each sheet's table that begins with a row of labels which `is_header` accepts.
+
+    Cells hold their stored values, or with `shown` what a person sees: see `read_sheets`.
+    """
+    if is_workbook(data):
+        sheets = read_sheets(data, shown=shown)
+        return [table for name, rows in sheets if (table := find_table(rows, is_header, name))]
+    text = _text(data)
     # The right separator is the one that reveals the header, which needs no guessing.
     for separator in _SEPARATORS:
         try:
-            if table := _find_table(_csv_rows(text, separator), is_header):
+            if table := find_table(csv_rows(text, separator), is_header):
                 return [table]
         except UnreadableFile:
             continue
     return []
 
 
-def _find_table(rows: Iterator[Row], is_header: HeaderTest, sheet: str = "") -> Table | None:
-    rows = (row for row in rows if any(row.cells))
-    for top in islice(rows, MAX_ROWS_ABOVE_HEADER + 1):
+def read_shown_sheets(data: bytes, is_header: HeaderTest) -> dict[str, list[Row]]:
+    """Every row of every sheet as it is shown, whatever its header. A CSV file is one sheet with no name."""
+    if is_workbook(data):
+        return {name: list(rows) for name, rows in read_sheets(data, shown=True)}
+    text = _text(data)
+    return {"": list(csv_rows(text, separator_of(text, is_header)))}
+
+
+def separator_of(text: str, is_header: HeaderTest) -> str:
+    """The one that reveals a known header, or else the one that gives the most rows of one width."""
+
+    def merit(separator: str) -> tuple[bool, int]:
+        rows: list[Row] = []
+        with suppress(UnreadableFile):
+            rows.extend(islice(csv_rows(text, separator), 200))
+        widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+        return find_table(rows, is_header) is not None, max(widths.values(), default=0)
+
+    return max(_SEPARATORS, key=merit)
+
+
+def _text(data: bytes) -> str:
+    text = decode_text(data)
+    if not text.strip():
+        raise UnreadableFile("it is empty")
+    return text
+
+
+def find_table(rows: Iterable[Row], is_header: HeaderTest, sheet: str = "") -> Table | None:
+    filled = (row for row in rows if any(row.cells))
+    for top in islice(filled, MAX_ROWS_ABOVE_HEADER + 1):
         if is_header(header := tuple(map(label, top.cells))):
-            return Table(header, (row for row in rows if row.cells != top.cells), sheet)
+            return Table(header, (row for row in filled if row.cells != top.cells), sheet, top)
     return None
 
 
-def _csv_rows(text: str, separator: str) -> Iterator[Row]:
+def csv_rows(text: str, separator: str) -> Iterator[Row]:
     # Being strict keeps a stray quotation mark from swallowing rows, but it would refuse padding too.
     padding = " " if separator == "\t" else " \t"
     text = re.sub(f'"[{padding}]+(?=[{separator}\n]|$)', '"', text)
