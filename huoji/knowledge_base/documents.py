@@ -1,6 +1,7 @@
 """A document as it is stored."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -23,6 +24,11 @@ class StoredDocument:
     folder_digest: str | None
     edition: str
     wants_phrasings: bool
+    staff_only: bool | None = None
+    """The console's audience switch, if it overrules the file's own markers."""
+    readers_version: str | None = None
+    skipped: Sequence[tuple[str, int, str]] | None = None
+    """Each as a `SkippedRow`."""
 
     @property
     def from_console(self) -> bool:
@@ -40,6 +46,14 @@ def digest_of(data: bytes) -> str:
 
 def contents_of(document: Document) -> list[Content]:
     return [
-        Content(document.title, each.text, each.headings, each.page, each.phrasings)
+        Content(
+            document.title,
+            each.text,
+            each.headings,
+            each.page,
+            each.phrasings,
+            questions=document.questions,
+            expires=each.expires.isoformat() if each.expires else None,
+        )
         for each in document.passages
     ]

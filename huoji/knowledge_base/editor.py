@@ -5,10 +5,12 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from pathlib import PurePosixPath
+from dataclasses import replace
+from functools import cache
+from pathlib import Path, PurePosixPath
 from typing import Any
 
+from huoji import files
 from huoji.files import UnreadableFile
 from huoji.knowledge_base.documents import StoredDocument, contents_of, digest_of
 from huoji.knowledge_base.entries import Content, Source
@@ -27,17 +29,36 @@ def _read(name: str, data: bytes) -> Document:
     return read_document(name, data)
 
 
+async def _try_reading(name: str, data: bytes) -> tuple[Document, str | None]:
+    """The document, or else an empty one and the reason."""
+    try:
+        return await asyncio.to_thread(_read, name, data), None
+    except UnreadableFile as failure:
+        return _NOTHING, str(failure)
+
+
+@cache
+def readers_version() -> str:
+    """A digest of the readers' source, so that no change to them can forget to say so."""
+    folders = (Path(__file__).with_name("readers"), Path(files.__file__).parent)
+    sources = (path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
+    return digest_of(b"".join(sources))[:16]
+
+
+def _audience_switch(known: StoredDocument | None, digest: str) -> bool | None:
+    """Staff only holds for good. A switch to public holds only for the text that it was set for."""
+    return known.staff_only if known and (known.staff_only or known.digest == digest) else None
+
+
 class Editor:
     def __init__(self, documents: DocumentRepository, features: Features) -> None:
         self._documents = documents
         self._features = features
+        self._is_up_to_date = False
 
     async def take_file(self, name: str, data: bytes, known: StoredDocument | None) -> str | None:
         """Store a file from the folder. Returns the reason if it cannot be read."""
-        try:
-            document, problem = await asyncio.to_thread(_read, name, data), None
-        except UnreadableFile as failure:
-            document, problem = _NOTHING, str(failure)
+        document, problem = await _try_reading(name, data)
         digest = digest_of(data)
         while not await self._publish(name, data, document, known, problem=problem, folder_digest=digest):
             known = await self._known(name)
@@ -45,10 +66,23 @@ class Editor:
                 break  # Another process took the same file first.
         return problem
 
-    async def save(self, name: str, data: bytes) -> None:
+    async def reread_outdated(self) -> None:
+        """Read again what other readers than today's have read, wherever it came from."""
+        if self._is_up_to_date:
+            return
+        version = await asyncio.to_thread(readers_version)
+        for name, known in (await self._documents.by_name()).items():
+            if known.readers_version != version and (data := await self._documents.data(name)) is not None:
+                document, problem = await _try_reading(name, data)
+                await self._publish(name, data, document, known, problem=problem, updated_at=known.updated_at)
+        self._is_up_to_date = True
+
+    async def save(self, name: str, data: bytes, *, staff_only: bool | None = None) -> None:
         _check_name(name)
         document = await asyncio.to_thread(_read, name, data)
-        while not await self._publish(name, data, document, await self._known(name), problem=None):
+        while not await self._publish(
+            name, data, document, await self._known(name), staff_only, problem=None
+        ):
             pass  # Someone else saved it meanwhile; the later save stands.
 
     async def delete(self, name: str) -> bool:
@@ -83,7 +117,13 @@ class Editor:
         return (await self._documents.by_name(name)).get(name)
 
     async def _publish(
-        self, name: str, data: bytes, document: Document, known: StoredDocument | None, **columns: Any
+        self,
+        name: str,
+        data: bytes,
+        document: Document,
+        known: StoredDocument | None,
+        staff_only: bool | None = None,
+        **columns: Any,
     ) -> bool:
         contents = contents_of(document)
         if known:  # What a model wrote for an unchanged entry is not paid for again.
@@ -92,15 +132,25 @@ class Editor:
             contents = [
                 replace(new, suggested=written.get((new.phrasings, new.text), ())) for new in contents
             ]
-        source = Source(name, document.internal, document.starts, document.expires)
+        digest = digest_of(data)
+        if staff_only is None:
+            staff_only = _audience_switch(known, digest)
+        internal = document.internal if staff_only is None else staff_only
+        source = Source(name, internal, document.starts, document.expires)
         # Made before publishing, or every running process would make them for itself.
         await self._features.entries([(source, content) for content in contents])
         wanted = any(map(wants_phrasings, contents))
         columns = {
-            "digest": digest_of(data),
+            "name": name,
+            "digest": digest,
             "data": data,
             "title": document.title,
-            **asdict(source),
+            "internal": internal,
+            "staff_only": staff_only,
+            "starts": document.starts,
+            "expires": document.expires,
+            "skipped": document.skipped,
+            "readers_version": readers_version(),
             **columns,
         }
         return await self._documents.publish(

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -40,6 +40,10 @@ class Content:
     phrasings: tuple[str, ...] = ()
     suggested: tuple[str, ...] = ()
     """Phrasings that a model wrote. They help to find the entry, and are never shown."""
+    questions: tuple[str, ...] = ()
+    """The ids of the standard questions that a notice affects."""
+    expires: str | None = None
+    """An FAQ entry's last day, in ISO form."""
 
     @cached_property
     def key(self) -> str:
@@ -74,13 +78,18 @@ class Source:
     internal: bool = False
     starts: date | None = None
     expires: date | None = None
+    entry_expires: date | None = None
+    """The last day of one FAQ entry, which does not make it a notice."""
+
+    def of(self, content: Content) -> "Source":
+        return replace(self, entry_expires=date.fromisoformat(content.expires)) if content.expires else self
 
     @property
     def is_notice(self) -> bool:
         return self.expires is not None
 
     def applies_on(self, day: date) -> bool:
-        return (self.starts or day) <= day <= (self.expires or day)
+        return (self.starts or day) <= day <= min(self.expires or day, self.entry_expires or day)
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ class Features:
         if contents and (maker := await self._vector_maker()):
             vectors = await self._cached(maker, contents, self._make_vectors)
         return [
-            Entry(source, content, terms[content.key], _unpack(vectors.get(content.key)))
+            Entry(source.of(content), content, terms[content.key], _unpack(vectors.get(content.key)))
             for source, content in passages
         ]
 

@@ -64,6 +64,7 @@ class KnowledgeBase:
     async def sync(self, progress: Progress | None = None, *, ask: Ask | None = None) -> SyncReport:
         """Folder to record to index. With `ask`, a model then writes phrasings, which may take minutes."""
         async with self._syncing:
+            await self._editor.reread_outdated()
             report = await self._folder.sync(progress)
         await self.refresh()
         if ask and self._options.write_phrasings:
@@ -105,9 +106,12 @@ class KnowledgeBase:
     async def document_bytes(self, name: str) -> bytes | None:
         return await self._documents.data(name)
 
-    async def save_document(self, name: str, data: bytes) -> None:
-        """Raises `UnreadableFile`, or `ValueError` for a bad name, and then changes nothing."""
-        await self._editor.save(name, data)
+    async def save_document(self, name: str, data: bytes, *, staff_only: bool | None = None) -> None:
+        """Raises `UnreadableFile`, or `ValueError` for a bad name, and then changes nothing.
+
+        `staff_only` sets the audience switch. Without it the document keeps the one that it has.
+        """
+        await self._editor.save(name, data, staff_only=staff_only)
         await self.refresh()
 
     async def delete_document(self, name: str) -> bool:

@@ -57,4 +57,4 @@ def read_document(name: str, data: bytes) -> Document:
         refuse_stray_marker([source, *(block.text for block in blocks)])
     opening_heading = blocks[0].text if blocks and blocks[0].level == 1 else ""
     title = markers.title or opening_heading or path.stem
-    return Document(title, tuple(passages), internal, markers.starts, markers.expires)
+    return Document(title, tuple(passages), internal, markers.starts, markers.expires, markers.questions)

@@ -39,6 +39,7 @@ class Markers:
     internal: bool = False
     starts: date | None = None
     expires: date | None = None
+    questions: tuple[str, ...] = ()
 
 
 def split_front_matter(text: str) -> tuple[Markers, str]:
@@ -54,7 +55,8 @@ def split_front_matter(text: str) -> tuple[Markers, str]:
     starts, expires = _day(fields, "starts"), _day(fields, "expires")
     if starts and expires and expires < starts:
         raise UnreadableFile(f"it expires on {expires}, before it starts on {starts}")
-    return Markers(fields.get("title", ""), internal, starts, expires), text[match.end() :]
+    questions = tuple(re.findall(r"\w+", fields.get("subjects", "")))
+    return Markers(fields.get("title", ""), internal, starts, expires, questions), text[match.end() :]
 
 
 def in_internal_folder(path: PurePosixPath) -> bool:
@@ -109,9 +111,11 @@ def _fields(source: str) -> dict[str, str]:
 
 def _marker_meant(key: str, value: str) -> str | None:
     words = re.findall(r"\w+", value.casefold())
-    if key not in ("title", "description", "author") and not {*_INTERNAL, "private", "staff"}.isdisjoint(
-        words
-    ):
+    if key not in ("title", "description", "author", "subjects") and not {
+        *_INTERNAL,
+        "private",
+        "staff",
+    }.isdisjoint(words):
         return "internal"
     if any(word in key for word in _INTERNAL):
         return "internal"

@@ -65,7 +65,7 @@ class DocumentRepository:
     ) -> bool:
         """False, with nothing changed, if the document is no longer as `replacing` found it."""
         edition = await self._stage(contents)
-        columns |= {"edition": edition, "passage_count": len(contents), "updated_at": clock.now()}
+        columns = {"updated_at": clock.now(), **columns, "edition": edition, "passage_count": len(contents)}
         async with self._database.write() as connection:
             await _revise(connection)
             if replacing:

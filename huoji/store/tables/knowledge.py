@@ -32,6 +32,10 @@ documents = Table(
     Column("wants_phrasings", Boolean, nullable=False),
     Column("updated_at", Moment, nullable=False),
     Column("data", LargeBinary, nullable=False),
+    # The console's audience switch. Null where the file's own markers decide `internal`.
+    Column("staff_only", Boolean),
+    Column("readers_version", Text),
+    Column("skipped", JSON),
 )
 
 # Rows are written ahead of time, and count from the moment that a document names their edition.
