@@ -36,7 +36,9 @@ paths:
         - name: order_id
           in: path
           required: true
-          description: In upper case and without a leading `#`. Match it in any case.
+          description: >
+            In upper case and without a leading `#`. Match it in any case. You may also match it without its
+            dashes, underscores and spaces, or as a tracking number, where only one order fits.
           schema: { type: string, maxLength: 64 }
       responses:
         "200":
@@ -87,7 +89,14 @@ components:
             properties:
               name: { type: string }
               quantity: { type: integer, default: 1 }
+              variant: { type: [string, "null"], description: "Such as Black / L." }
+              sku: { type: [string, "null"] }
+              paid:
+                type: [integer, "null"]
+                minimum: 0
+                description: Minor units for the whole line. Give it on every line or on none.
         paid: { type: integer, minimum: 0, description: "Minor units: 39900 is ¥399. Zero when unpaid." }
+        postage: { type: [integer, "null"], minimum: 0, description: The part of `paid` that was for delivery. }
         already_refunded:
           type: integer
           minimum: 0
@@ -96,6 +105,7 @@ components:
         currency: { type: string, pattern: "^[A-Z]{3}$" }
         status: { enum: [pending, shipped, delivered, cancelled, refunded] }
         ordered_at: { type: [string, "null"], format: date-time }
+        shipped_at: { type: [string, "null"], format: date-time }
         delivered_at: { type: [string, "null"], format: date-time, description: Starts the return window. }
         parcels:
           type: array

@@ -15,6 +15,7 @@ from huoji import clock
 from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.integrations.order_files.folder import SETTLED_AFTER, FileOutcome, import_folder
+from huoji.integrations.order_sources import live_source
 from huoji.runtime.gateway import ChannelState, DatabaseGateway
 from huoji.runtime.rate_limiter import RateLimiter
 from huoji.runtime.signals import RedisSignals, Signals
@@ -115,7 +116,7 @@ async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
             refunds=config.refunds,
             identity=config.identity,
             staff=config.staff,
-            api_token=settings.huoji_order_api_token or "",
+            source=live_source(config.orders, settings.huoji_order_api_token or ""),
         )
         stack.push_async_callback(shop.close)
         if redis := _connect_redis(settings.redis_url) if settings.redis_url else None:

@@ -2,15 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 from urllib.parse import quote
 
 import aiohttp
-from pydantic import AwareDatetime, BaseModel, Field, ValidationError
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from huoji.shop.money import MAX_MINOR_UNITS
+from huoji.shop.orders.lines import settle_lines
 from huoji.shop.orders.model import Item, Order, OrderStatus, Parcel, SourceUnavailable
-from huoji.shop.orders.numbers import MAX_LENGTH, order_key
+from huoji.shop.orders.numbers import MAX_LENGTH, answers_to, order_key
+from huoji.shop.orders.source import OrderSource, RefundAnswer
 from huoji.shop.phones import real_phone
 
 MAX_RESPONSE_BYTES = 1_000_000
@@ -20,52 +29,75 @@ MinorUnits = Annotated[int, Field(strict=True, ge=0, le=MAX_MINOR_UNITS)]
 Model = TypeVar("Model", bound=BaseModel)
 
 
+def _or_none(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
+# A server may have used the name of an optional field for something else before the contract had it.
+_IfValid = WrapValidator(_or_none)
+
+
+class WireItem(BaseModel, coerce_numbers_to_str=True):
+    name: str
+    quantity: int = 1
+    variant: Annotated[str | None, _IfValid] = None
+    sku: Annotated[str | None, _IfValid] = None
+    paid: Annotated[MinorUnits | None, _IfValid] = None
+
+
 class WireOrder(BaseModel, coerce_numbers_to_str=True):
     order_id: str = Field(min_length=1, max_length=MAX_LENGTH)
     customer_id: str | None = None
     customer_name: str | None = None
     phone: str | None = None
     email: str | None = None
-    items: tuple[Item, ...] = ()
+    items: tuple[WireItem, ...] = ()
     paid: MinorUnits
+    postage: Annotated[MinorUnits | None, _IfValid] = None
     already_refunded: MinorUnits = 0
     currency: str = Field(pattern="^[A-Z]{3}$")
     status: OrderStatus
     ordered_at: AwareDatetime | None = None
+    shipped_at: Annotated[AwareDatetime | None, _IfValid] = None
     delivered_at: AwareDatetime | None = None
     parcels: tuple[Parcel, ...] = ()
 
     def to_order(self) -> Order:
         given = {name: value for name, value in self if value not in (None, "")}
-        return Order(**given | {"phone": real_phone(self.phone or "")})
+        listed = (Item(**item.model_dump(exclude_none=True)) for item in self.items)
+        items, postage = settle_lines(listed, self.paid, self.postage)
+        return Order(**given | {"phone": real_phone(self.phone or ""), "items": items, "postage": postage})
 
 
 class _OrderList(BaseModel):
     orders: list[WireOrder]
 
 
-class RefundAnswer(BaseModel):
-    status: Literal["processing", "paid", "rejected"]
-    reason: str | None = None
-
-
-class HttpOrders:
+class HttpOrders(OrderSource):
     def __init__(self, url: str, token: str = "", *, timeout_seconds: float = 3) -> None:
         self._url = url.rstrip("/")
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._timeout = aiohttp.ClientTimeout(total=timeout_seconds)
         self._session: aiohttp.ClientSession | None = None
+        self.payer = self
 
     async def get(self, order_id: str) -> Order | None:
-        key = order_key(order_id)
+        found = await self.matching(order_id)
+        return next((order for order in found if order_key(order.order_id) == order_key(order_id)), None)
+
+    async def matching(self, number: str) -> Sequence[Order]:
+        key = order_key(number)
         if len(key) > MAX_LENGTH or not key.strip("."):
-            return None
+            return []
         status, body = await self._call("GET", f"/orders/{quote(key, safe='')}")
         if status == HTTPStatus.NOT_FOUND:
-            return None
+            return []
         order = _parse(WireOrder, status, body).to_order()
         # A system that matches loosely must not open one order under the number of another.
-        return order if order_key(order.order_id) == key else None
+        return [order] if answers_to(order, number) else []
 
     async def find(
         self, *, customer_id: str | None = None, phone: str | None = None, limit: int = 10
@@ -80,7 +112,6 @@ class HttpOrders:
         return sorted(found.values(), key=_age)[:limit]
 
     async def refund(self, key: str, request: Mapping[str, Any]) -> RefundAnswer:
-        """`SourceUnavailable` here means that the refund may or may not have been made."""
         answer = await self._call("POST", "/refunds", json=dict(request), headers={"Idempotency-Key": key})
         return _parse(RefundAnswer, *answer)
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji.integrations.order_api import HttpOrders
 from huoji.shop.erasing import erase_words
 from huoji.shop.identity.service import Identity
 from huoji.shop.options import IdentityOptions, OrderOptions, RefundOptions, StaffOptions
 from huoji.shop.orders.book import Orders
-from huoji.shop.orders.imported import ImportedOrders
+from huoji.shop.orders.repository.imported import ImportedOrders
+from huoji.shop.orders.source import OrderSource
 from huoji.shop.pause_switches import PauseSwitches
 from huoji.shop.refunds import ledger
 from huoji.shop.refunds.courier import RefundSubmitter
@@ -32,20 +32,17 @@ class Shop:
         refunds: RefundOptions | None = None,
         identity: IdentityOptions | None = None,
         staff: StaffOptions | None = None,
-        api_token: str = "",
+        source: OrderSource | None = None,
     ) -> None:
-        orders = orders or OrderOptions()
+        """Without a `source`, orders are imported from files."""
+        source = source or ImportedOrders(database)
         self.outbox_handlers: dict[str, Callable[[Mapping[str, Any]], Awaitable[None]]] = {}
         """For the outbox, by destination."""
-        source: HttpOrders | ImportedOrders
-        if orders.api_url:
-            source = HttpOrders(orders.api_url, api_token, timeout_seconds=orders.api_timeout_seconds)
-            self.outbox_handlers[ledger.DESTINATION] = RefundSubmitter(database, source)
-        else:
-            source = ImportedOrders(database)
+        if source.payer:
+            self.outbox_handlers[ledger.DESTINATION] = RefundSubmitter(database, source.payer)
         self.currency = currency
         self.timezone = timezone
-        self.orders = Orders(database, source, orders)
+        self.orders = Orders(database, source, orders or OrderOptions())
         self.identity = Identity(database, self.orders, identity or IdentityOptions())
         self.refunds = Refunds(database, self.orders, Rules(refunds or RefundOptions(), currency, timezone))
         self.tickets = Tickets(database, staff or StaffOptions(), timezone)
@@ -56,5 +53,4 @@ class Shop:
         await erase_words(connection, conversation)
 
     async def close(self) -> None:
-        if isinstance(self.orders.source, HttpOrders):
-            await self.orders.source.close()
+        await self.orders.source.close()

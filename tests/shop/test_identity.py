@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from huoji.shop.options import IdentityOptions
+from huoji.shop.orders.model import Parcel
 from huoji.shop.refusal import Refusal
 from huoji.store.tables.shop import link_codes
 from tests.shop.world import CHAT, an_order
@@ -125,3 +126,41 @@ async def test_nobody_owns_an_order_without_a_customer_and_anonymous_senders_pro
     anonymous = await world.identity.visitor("telegram", None)
     assert anonymous.access_to(await world.shop.orders.get("A-1001")) is None
     assert (await world.identity.prove(anonymous, "A-1001", "zhang@example.com")).outcome == "locked"
+
+
+TRACKED = (Parcel(courier="SF", tracking_number="SF1234567890"),)
+
+
+@pytest.mark.parametrize("number", ["ord2024001", "#ORD 2024 001", "ORD_2024_001", "sf 1234 567 890"])
+async def test_any_spelling_or_a_tracking_number_opens_the_real_order(world, number):
+    await world.stock(an_order("ORD-2024-001", parcels=TRACKED))
+    assert await world.identity.order(await world.customer("c2"), number) is None
+    assert (await world.identity.order(await world.customer(), number)).order_id == "ORD-2024-001"
+    opened = await attempt(world, "0001", number)
+    assert (opened.order.order_id, opened.visitor.proven) == ("ORD-2024-001", {"ORD-2024-001"})
+    assert await visible(world) == ["ORD-2024-001"]
+
+
+async def test_other_spellings_buy_no_new_guesses_and_do_not_show_which_orders_exist(either_database):
+    world = either_database
+    await world.stock(an_order(parcels=TRACKED))
+    world.configure(identity=IdentityOptions(wrong_proofs_per_order=2))
+    for numbers in (("SF1234567890", "A1001", "A_1001", "SF1234567890"), ("B-1", "B1", "B_1", "#B 1")):
+        outcomes = [(await attempt(world, "9999", number, number)).outcome for number in numbers]
+        assert outcomes == ["wrong", "wrong", "locked", "locked"]
+
+
+async def test_a_spelling_that_fits_two_orders_opens_only_the_one_that_is_certain(world):
+    await world.stock(
+        an_order("A-11"), an_order("A1-1"), an_order("A11", customer_id="c2", phone="13800000002")
+    )
+    assert await world.identity.order(await world.customer(), "A11") is None
+    assert (await world.identity.order(await world.customer(), "a1-1")).order_id == "A1-1"
+    assert (await attempt(world, "0001", "A 11")).outcome == "wrong"
+    assert (await attempt(world, "0002", "A 11")).order.order_id == "A11"
+
+
+async def test_a_replaced_tracking_number_opens_nothing(world):
+    await world.stock(an_order(parcels=TRACKED))
+    await world.stock(an_order(parcels=(Parcel(tracking_number="YT000111222"),)))
+    assert await world.identity.order(await world.customer(), "SF1234567890") is None

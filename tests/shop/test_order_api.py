@@ -7,8 +7,9 @@ import yaml
 from aiohttp import web
 
 from examples.order_server import SAMPLE_ORDERS
-from huoji.integrations.order_api import HttpOrders, RefundAnswer, WireOrder
+from huoji.integrations.order_api import HttpOrders, WireOrder
 from huoji.shop.orders.model import SourceUnavailable
+from huoji.shop.orders.source import RefundAnswer
 from huoji.shop.refunds.model import RefundKind
 from huoji.shop.refusal import Refusal
 from tests.shop.world import an_order

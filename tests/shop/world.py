@@ -12,6 +12,7 @@ from sqlalchemy import insert, select, update
 from examples.order_server import OrderSystem, key_of
 from huoji import clock
 from huoji.integrations.order_files.storing import import_orders
+from huoji.integrations.order_sources import live_source
 from huoji.messages import RetryLater
 from huoji.shop.events import parse_event
 from huoji.shop.options import OrderOptions, RefundOptions
@@ -52,11 +53,10 @@ class World:
             self.database,
             currency="CNY",
             timezone=SHANGHAI,
-            orders=OrderOptions(api_url=self.url, api_timeout_seconds=timeout),
             refunds=RefundOptions(**{"return_address": "示例路1号"} | refunds),
             identity=identity,
             staff=staff,
-            api_token="secret",
+            source=live_source(OrderOptions(api_url=self.url, api_timeout_seconds=timeout), "secret"),
         )
         self.shops.append(self.shop)
         self.identity, self.refunds, self.tickets = self.shop.identity, self.shop.refunds, self.shop.tickets

@@ -9,7 +9,6 @@ from huoji.bot.cli.common import JsonOption, ShopOption, fail, note, print_rows,
 
 if TYPE_CHECKING:
     from huoji.bot.services import Services
-    from huoji.shop.orders.imported import ImportedOrders
     from huoji.shop.orders.view import OrderView
 
 PAGE = 5000
@@ -19,12 +18,7 @@ COLUMNS = ("order_id", "customer_name", "product", "total", "status", "tracking_
 commands = typer.Typer(help="The shop's orders.")
 
 
-def _imported(services: "Services") -> "ImportedOrders":
-    from huoji.shop.orders.imported import ImportedOrders
-
-    if not isinstance(source := services.shop.orders.source, ImportedOrders):
-        fail("This shop's orders are in its own system, since huoji.toml has [orders] api_url.")
-    return source
+IN_OWN_SYSTEM = "This shop's orders are in its own system, since huoji.toml has [orders] api_url."
 
 
 @commands.command("import")
@@ -43,7 +37,8 @@ def import_file(
         from huoji.integrations.order_files.storing import import_orders
 
         config = services.directory.config
-        _imported(services)
+        if not services.shop.orders.takes_imports:
+            fail(IN_OWN_SYSTEM)
         try:
             orders, saved_at = read_order_file(
                 file, config.importing, currency=config.currency, zone=config.time_zone
@@ -73,10 +68,12 @@ def list_orders(
     """List orders, newest first."""
 
     async def command(services: "Services") -> None:
-        source, offset = _imported(services), 0
+        book, offset = services.shop.orders, 0
+        if not book.can_search:
+            fail(IN_OWN_SYSTEM)
         while True:
-            page = await source.search(matching, PAGE if as_json else TABLE_ROWS, offset)
-            print_rows(map(_row, await services.shop.orders.views(page)), COLUMNS, as_json=as_json)
+            page = await book.search(matching, PAGE if as_json else TABLE_ROWS, offset)
+            print_rows(map(_row, page), COLUMNS, as_json=as_json)
             offset += len(page)
             if len(page) < PAGE:
                 break

@@ -15,7 +15,6 @@ from huoji.console.routes import Routes
 from huoji.files import UnreadableFile
 from huoji.integrations.order_files.reading import MAX_BYTES, SUFFIXES, read_orders
 from huoji.integrations.order_files.storing import import_orders
-from huoji.shop.orders.imported import ImportedOrders
 
 ROWS_PREVIEWED = 10
 
@@ -63,5 +62,5 @@ def _saved_at(context: RequestContext) -> datetime:
 
 
 def _check_imports_count(context: RequestContext) -> None:
-    if not isinstance(context.app.shop.orders.source, ImportedOrders):
+    if not context.app.shop.orders.takes_imports:
         raise Problem("own_system", 409)

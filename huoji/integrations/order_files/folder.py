@@ -8,19 +8,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
-from sqlalchemy import select, update
-
 from huoji import clock
 from huoji.files import UnreadableFile, check_size
 from huoji.integrations.order_files.options import ImportOptions
 from huoji.integrations.order_files.reading import MAX_BYTES, SUFFIXES, read_orders
 from huoji.integrations.order_files.storing import ImportCounts, import_orders
 from huoji.shop.orders.model import Order
-from huoji.store.database import Database, upsert
-from huoji.store.tables.orders import order_files
+from huoji.shop.orders.repository.watched_files import WatchedFiles
+from huoji.store.database import Database
 
 SETTLED_AFTER = timedelta(seconds=5)
-CLAIM_LASTS = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -62,15 +59,12 @@ async def import_folder(
     )
     if not exports:
         return []
-    async with database.read() as connection:
-        finished = select(order_files.c.fingerprint).where(
-            order_files.c.fingerprint.in_(list(exports)), order_files.c.finished_at.is_not(None)
-        )
-        done = set(await connection.scalars(finished))
+    files = WatchedFiles(database)
+    done = await files.finished(exports)
 
     outcomes = []
     for fingerprint, path in exports.items():
-        if fingerprint in done or not await _claim(database, fingerprint):
+        if fingerprint in done or not await files.claim(fingerprint):
             continue
         try:
             orders, saved_at = await asyncio.to_thread(
@@ -84,9 +78,7 @@ async def import_folder(
         except PermissionError:
             outcomes.append(FileOutcome(path.name, problem="it cannot be opened: check who may read it"))
             continue  # Tried again when the claim ends, since mending this leaves the file as it is.
-        async with database.write() as connection:
-            this_file = order_files.c.fingerprint == fingerprint
-            await connection.execute(update(order_files).where(this_file).values(finished_at=clock.now()))
+        await files.finish(fingerprint)
     return outcomes
 
 
@@ -103,22 +95,6 @@ def _settled_exports(folder: Path, settings: str, settled_after: timedelta) -> d
         hashlib.sha256(ascii((path.name, state, settings)).encode()).hexdigest(): path
         for state, path in sorted(found)
     }
-
-
-async def _claim(database: Database, fingerprint: str) -> bool:
-    """A claim that its process never finished passes to the next one."""
-    now = clock.now()
-    async with database.write() as connection:
-        claim = (
-            upsert(connection, order_files)
-            .values(fingerprint=fingerprint, claimed_at=now)
-            .on_conflict_do_update(
-                index_elements=[order_files.c.fingerprint],
-                set_={"claimed_at": now},
-                where=order_files.c.finished_at.is_(None) & (order_files.c.claimed_at < now - CLAIM_LASTS),
-            )
-        )
-        return await connection.scalar(claim.returning(order_files.c.fingerprint)) is not None
 
 
 def _state(stat: os.stat_result) -> tuple[int, int]:

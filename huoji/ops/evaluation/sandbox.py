@@ -22,7 +22,13 @@ from huoji.integrations.order_files.reading import read_orders
 from huoji.shop.orders.model import Order
 from huoji.store.database import Database, is_outage
 from huoji.store.tables.knowledge import documents, knowledge_state, passage_features, passages
-from huoji.store.tables.orders import current_orders, order_files, order_imports, order_versions
+from huoji.store.tables.orders import (
+    current_orders,
+    order_aliases,
+    order_files,
+    order_imports,
+    order_versions,
+)
 
 # What is kept is listed, so that a setting added later stays out.
 KEPT_SETTINGS = (
@@ -98,6 +104,7 @@ async def _copy_record(directory: ShopDirectory, target: Database, *, with_docum
             await connection.execute(
                 insert(order_imports).values(id=1, state="published", started_at=clock.now())
             )
+        await _copy(source, order_aliases, target, order_aliases)
         await _copy(source, order_files, target, order_files)
         await _copy(source, current_orders, target, order_versions, import_id=1)
     except Exception as error:

@@ -5,16 +5,13 @@ import secrets
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, and_, delete
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji import clock
+from huoji.shop.identity import repository
 from huoji.shop.identity.visitor import Visitor
 from huoji.shop.locking import lock_shop
-from huoji.shop.references import LETTERS, as_stored, digest
-from huoji.store.database import upsert
+from huoji.shop.references import LETTERS, as_stored
 from huoji.store.effects import Stale
-from huoji.store.tables.shop import customer_links, link_codes
 
 # 20^12 codes are too many to guess, and letters alone are never taken for an order number or a proof.
 _CODE_LENGTH = 12
@@ -37,19 +34,6 @@ def find_link_code(text: str) -> str | None:
     return f"LINK-{found[1]}" if found else None
 
 
-def is_unused(code: str) -> ColumnElement[bool]:
-    return and_(link_codes.c.digest == digest(code), link_codes.c.expires_at > clock.now())
-
-
-async def save_link(connection: AsyncConnection, channel: str, sender: str, by: str, **known: str) -> None:
-    await lock_shop(connection)
-    changes = {"linked_by": by, "linked_at": clock.now(), **known}
-    statement = upsert(connection, customer_links).values(channel=channel, sender=sender, **changes)
-    await connection.execute(
-        statement.on_conflict_do_update(index_elements=["channel", "sender"], set_=changes)
-    )
-
-
 @dataclass(frozen=True)
 class UseCode:
     channel: str
@@ -58,11 +42,10 @@ class UseCode:
 
     async def apply(self, connection: AsyncConnection) -> None:
         await lock_shop(connection)
-        used = delete(link_codes).where(is_unused(self.code)).returning(link_codes.c.customer_id)
-        customer_id = await connection.scalar(used)
+        customer_id = await repository.use_code(connection, self.code)
         if customer_id is None:
             raise Stale("the link code was used meanwhile")
-        await save_link(connection, self.channel, self.sender, "code", customer_id=customer_id)
+        await repository.save_link(connection, self.channel, self.sender, "code", customer_id=customer_id)
 
 
 @dataclass(frozen=True)
@@ -72,7 +55,8 @@ class SavePhone:
     phone: str
 
     async def apply(self, connection: AsyncConnection) -> None:
-        await save_link(connection, self.channel, self.sender, "contact", phone=self.phone)
+        await lock_shop(connection)
+        await repository.save_link(connection, self.channel, self.sender, "contact", phone=self.phone)
 
 
 @dataclass(frozen=True)

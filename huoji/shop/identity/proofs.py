@@ -2,21 +2,20 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import delete, func, insert, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
+from huoji.shop.identity import repository
 from huoji.shop.identity.visitor import Visitor
 from huoji.shop.locking import lock_shop
 from huoji.shop.options import IdentityOptions
 from huoji.shop.orders.model import Order
 from huoji.shop.phones import real_phone
-from huoji.store.database import upsert
 from huoji.store.effects import Stale
-from huoji.store.tables.shop import proven_orders, wrong_proofs
 
 _EMAIL = re.compile(r"(?<![\w.+*'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 _LINK = re.compile(r"https?://[!-~]+", re.IGNORECASE)
@@ -59,14 +58,12 @@ def proves(proof: str, order: Order) -> bool:
 
 
 async def is_locked_out(
-    connection: AsyncConnection, options: IdentityOptions, visitor: Visitor, order_key: str
+    connection: AsyncConnection, options: IdentityOptions, visitor: Visitor, loose_keys: Collection[str]
 ) -> bool:
-    by_sender = wrong_proofs.c.visitor == visitor.fingerprint
-    on_order = wrong_proofs.c.order_key == order_key
-    query = select(func.count().filter(by_sender), func.count().filter(on_order))
-    query = query.where(or_(by_sender, on_order), wrong_proofs.c.expires_at > clock.now())
-    of_sender, of_order = (await connection.execute(query)).one()
-    return bool(of_sender >= options.wrong_proofs_per_sender or of_order >= options.wrong_proofs_per_order)
+    return (
+        await repository.wrong_proofs_by(connection, visitor.fingerprint) >= options.wrong_proofs_per_sender
+        or await repository.most_wrong_proofs_on(connection, loose_keys) >= options.wrong_proofs_per_order
+    )
 
 
 @dataclass(frozen=True)
@@ -75,26 +72,19 @@ class RecordAttempt:
 
     options: IdentityOptions
     visitor: Visitor
-    order_key: str
-    right: bool
+    tried: tuple[str, ...]
+    """The loose key of each order that the proof was tried on."""
+    opened: str | None = None
+    """The key of the order that it opened."""
 
     async def apply(self, connection: AsyncConnection) -> None:
         await lock_shop(connection)
-        if await is_locked_out(connection, self.options, self.visitor, self.order_key):
+        visitor, now = self.visitor, clock.now()
+        if await is_locked_out(connection, self.options, visitor, self.tried):
             raise Stale("too many wrong proofs meanwhile")
-        now = clock.now()
-        table = proven_orders if self.right else wrong_proofs
-        await connection.execute(delete(table).where(table.c.expires_at <= now))
-        if self.right:
-            row = {
-                "channel": self.visitor.channel,
-                "sender": self.visitor.sender,
-                "order_key": self.order_key,
-            }
-            expiry = {"expires_at": now + timedelta(hours=self.options.proof_hours)}
-            statement = upsert(connection, table).values(row | expiry)
-            await connection.execute(statement.on_conflict_do_update(index_elements=list(row), set_=expiry))
+        if self.opened:
+            until = now + timedelta(hours=self.options.proof_hours)
+            await repository.add_proof(connection, visitor.channel, visitor.sender, self.opened, until)
         else:
             until = now + timedelta(hours=self.options.lockout_hours)
-            wrong = {"visitor": self.visitor.fingerprint, "order_key": self.order_key, "expires_at": until}
-            await connection.execute(insert(table), wrong)
+            await repository.add_wrong_proof(connection, visitor.fingerprint, self.tried, until)

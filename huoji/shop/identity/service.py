@@ -1,29 +1,29 @@
 """A customer's only way to an order."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Literal
 
-from sqlalchemy import delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.messages import ConversationKey
-from huoji.shop.identity import links, proofs
+from huoji.shop.identity import links, proofs, repository
 from huoji.shop.identity.links import LinkCode, Linking
 from huoji.shop.identity.visitor import Visitor, visitor_in
 from huoji.shop.locking import lock_shop
 from huoji.shop.options import IdentityOptions
 from huoji.shop.orders.book import Orders
-from huoji.shop.orders.numbers import MAX_LENGTH, order_key
+from huoji.shop.orders.model import Order
+from huoji.shop.orders.numbers import MAX_LENGTH, answers_to, loose_key, order_key
 from huoji.shop.orders.view import OrderView
 from huoji.shop.phones import international_phone
-from huoji.shop.references import digest
 from huoji.shop.refusal import Refusal
 from huoji.store.database import Database
 from huoji.store.effects import Effect
-from huoji.store.tables.messaging import conversations
-from huoji.store.tables.shop import customer_links, link_codes, proven_orders
+
+MAX_OWN_ORDERS = 200
 
 
 @dataclass(frozen=True)
@@ -48,56 +48,75 @@ class Identity:
         async with self._database.read() as connection:
             return await visitor_in(connection, channel, sender, customer_id)
 
-    async def order(self, visitor: Visitor, order_id: str) -> OrderView | None:
-        """None for a missing order and for someone else's alike."""
-        if not visitor.is_linked and order_key(order_id) not in visitor.proven:
+    async def order(self, visitor: Visitor, number: str) -> OrderView | None:
+        """Their order with that number, in any spelling, or with that tracking number.
+
+        None for a missing order, for someone else's, and for a spelling that fits several of theirs.
+        """
+        if not visitor.is_linked and not visitor.proven:
             return None
-        order = await self._orders.source.get(order_id)
-        return (await self._orders.views([order]))[0] if order and visitor.access_to(order) else None
+        source = self._orders.source
+        theirs: list[Order] = []
+        if visitor.is_linked or order_key(number) in visitor.proven or source.searcher:
+            theirs = [order for order in await source.matching(number) if visitor.access_to(order)]
+        if not theirs and not source.searcher:
+            # Such a source may know a number in one spelling only.
+            theirs = [each for each in await self._own(visitor, MAX_OWN_ORDERS) if answers_to(each, number)]
+        order = _the_one_meant(number, theirs)
+        return (await self._orders.views([order]))[0] if order else None
 
     async def orders(self, visitor: Visitor, limit: int = 10) -> list[OrderView]:
-        """Their own orders and the ones they proved, newest first."""
+        """Their own orders and the ones they proved, newest first. A higher limit costs no more queries."""
+        return await self._orders.views(await self._own(visitor, limit))
+
+    async def _own(self, visitor: Visitor, limit: int) -> list[Order]:
         source = self._orders.source
         found = [await source.get(key) for key in sorted(visitor.proven)]
-        if visitor.customer_id:
-            found += await source.find(customer_id=visitor.customer_id, limit=limit)
-        if visitor.phone:
-            found += await source.find(phone=visitor.phone, limit=limit)
+        if visitor.is_linked:
+            found += await source.find(customer_id=visitor.customer_id, phone=visitor.phone, limit=limit)
         theirs = {order.order_id: order for order in found if order and visitor.access_to(order)}
-        newest = sorted(theirs.values(), key=lambda o: -o.ordered_at.timestamp() if o.ordered_at else 0)
-        return await self._orders.views(newest[:limit])
+        return sorted(theirs.values(), key=lambda o: -o.ordered_at.timestamp() if o.ordered_at else 0)[:limit]
 
     def find_proof(self, text: str) -> str | None:
         """The e-mail address, phone number or four digits in a message, beside any order number."""
         return proofs.find_proof(self._orders.numbers.without(text))
 
-    async def prove(self, visitor: Visitor, order_id: str, proof: str) -> Attempt:
-        """Once a turn, and only with what the customer wrote. The effect is what limits guessing."""
-        key = order_key(order_id)[: MAX_LENGTH + 1]
-        async with self._database.read() as connection:
-            if visitor.sender is None or await proofs.is_locked_out(connection, self.options, visitor, key):
-                return Attempt("locked", visitor)
-        order = await self._orders.source.get(order_id)
-        if order is None or not proofs.proves(proof, order):
-            return Attempt(
-                "wrong", visitor, effect=proofs.RecordAttempt(self.options, visitor, key, right=False)
-            )
+    async def prove(self, visitor: Visitor, number: str, proof: str) -> Attempt:
+        """Once a turn, and only with what the customer wrote. The effect is what limits guessing.
+
+        `number` is read as in `order`. A wrong proof counts against every order that it may mean.
+        """
+        # A missing order is counted by its loose key too, or the lockout would tell the two apart.
+        as_written = (loose_key(number)[: MAX_LENGTH + 1],)
+        if await self._is_locked_out(visitor, as_written):
+            return Attempt("locked", visitor)
+        candidates = await self._orders.source.matching(number)
+        tried = tuple(sorted({loose_key(order.order_id) for order in candidates})) or as_written
+        if tried != as_written and await self._is_locked_out(visitor, tried):
+            return Attempt("locked", visitor)
+        order = _the_one_meant(number, (each for each in candidates if proofs.proves(proof, each)))
+        if order is None:
+            return Attempt("wrong", visitor, effect=proofs.RecordAttempt(self.options, visitor, tried))
+        key = order_key(order.order_id)
         return Attempt(
             "opened",
             replace(visitor, proven=visitor.proven | {key}),
             (await self._orders.views([order]))[0],
-            proofs.RecordAttempt(self.options, visitor, key, right=True),
+            proofs.RecordAttempt(self.options, visitor, tried, opened=key),
         )
+
+    async def _is_locked_out(self, visitor: Visitor, loose_keys: tuple[str, ...]) -> bool:
+        if visitor.sender is None:
+            return True
+        async with self._database.read() as connection:
+            return await proofs.is_locked_out(connection, self.options, visitor, loose_keys)
 
     async def mint_link(self, customer_id: str) -> LinkCode:
         """The code is shown once: only its digest is kept."""
-        now = clock.now()
-        link = LinkCode(links.new_code(), now + timedelta(minutes=self.options.link_minutes))
-        row = {"digest": digest(link.code), "customer_id": _named(customer_id), "expires_at": link.expires_at}
+        link = LinkCode(links.new_code(), clock.now() + timedelta(minutes=self.options.link_minutes))
         async with self._database.write() as connection:
             await lock_shop(connection)
-            await connection.execute(delete(link_codes).where(link_codes.c.expires_at <= now))
-            await connection.execute(insert(link_codes), row)
+            await repository.add_code(connection, link.code, _named(customer_id), link.expires_at)
         return link
 
     @staticmethod
@@ -110,9 +129,7 @@ class Identity:
         if code is None or visitor.sender is None:
             return None
         async with self._database.read() as connection:
-            customer_id = await connection.scalar(
-                select(link_codes.c.customer_id).where(links.is_unused(code))
-            )
+            customer_id = await repository.customer_of_code(connection, code)
         if customer_id is None:
             return None
         linked = visitor if visitor.vouched_for else replace(visitor, customer_id=customer_id)
@@ -130,26 +147,30 @@ class Identity:
 
     async def link_by_staff(self, conversation: str, customer_id: str, staff: str) -> None:
         customer_id = _named(customer_id)
-        this = conversations.c.key == conversation
         async with self._database.write() as connection:
-            row = (await connection.execute(select(conversations).where(this).with_for_update())).first()
+            row = await repository.lock_conversation(connection, conversation)
             if row is None:
                 raise Refusal("no_such_conversation", f"There is no conversation {conversation}.")
             if row.sender is None:
                 raise Refusal("cannot_link", "An anonymous sender cannot be linked to a customer.")
-            await links.save_link(
+            await lock_shop(connection)
+            await repository.save_link(
                 connection, row.channel, row.sender, f"staff:{staff}", customer_id=customer_id
             )
             if not ConversationKey.parse(conversation).is_group:
-                await connection.execute(conversations.update().where(this).values(customer_id=customer_id))
+                await repository.set_conversation_customer(connection, conversation, customer_id)
 
     async def forget_visitor(self, connection: AsyncConnection, channel: str, sender: str) -> None:
         """Wrong proofs stay until they expire, or forgetting would buy new guesses."""
         await lock_shop(connection)
-        for table in (customer_links, proven_orders):
-            await connection.execute(
-                delete(table).where(table.c.channel == channel, table.c.sender == sender)
-            )
+        await repository.forget_sender(connection, channel, sender)
+
+
+def _the_one_meant(number: str, orders: Iterable[Order]) -> Order | None:
+    """The order with exactly that number, or else the only one."""
+    found = list(orders)
+    exact = [order for order in found if order_key(order.order_id) == order_key(number)]
+    return (exact or found)[0] if exact or len(found) == 1 else None
 
 
 def _named(customer_id: str) -> str:

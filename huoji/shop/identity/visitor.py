@@ -3,28 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import bindparam, null, select, union_all
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji import clock
+from huoji.shop.identity import repository
 from huoji.shop.orders.model import Order
 from huoji.shop.orders.numbers import order_key
 from huoji.shop.phones import same_phone
 from huoji.shop.references import digest
-from huoji.store.tables.shop import customer_links, proven_orders
 
 Access = Literal["owner", "proof"]
-
-_WHAT_IS_KNOWN = union_all(
-    select(customer_links.c.customer_id, customer_links.c.phone, null().label("order_key")).where(
-        customer_links.c.channel == bindparam("channel"), customer_links.c.sender == bindparam("sender")
-    ),
-    select(null(), null(), proven_orders.c.order_key).where(
-        proven_orders.c.channel == bindparam("channel"),
-        proven_orders.c.sender == bindparam("sender"),
-        proven_orders.c.expires_at > bindparam("now"),
-    ),
-)
 
 
 @dataclass(frozen=True)
@@ -59,17 +46,9 @@ class Visitor:
 async def visitor_in(
     connection: AsyncConnection, channel: str, sender: str | None, customer_id: str | None = None
 ) -> Visitor:
-    asked = {"channel": channel, "sender": sender, "now": clock.now()}
-    rows = (await connection.execute(_WHAT_IS_KNOWN, asked)).all()
-    link = next((row for row in rows if row.order_key is None), None)
-    return Visitor(
-        channel,
-        sender,
-        customer_id=customer_id or (link.customer_id if link else None),
-        phone=(link.phone if link else None) or "",
-        proven=frozenset(row.order_key for row in rows if row.order_key is not None),
-        vouched_for=bool(customer_id),
-    )
+    known = await repository.known_sender(connection, channel, sender)
+    customer = customer_id or known.customer_id
+    return Visitor(channel, sender, customer, known.phone, known.proven, vouched_for=bool(customer_id))
 
 
 async def reread_visitor(connection: AsyncConnection, visitor: Visitor) -> Visitor:

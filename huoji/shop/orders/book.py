@@ -2,31 +2,30 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji.integrations.order_api import HttpOrders
 from huoji.shop.options import OrderOptions
-from huoji.shop.orders.imported import ImportedOrders
 from huoji.shop.orders.model import Order
 from huoji.shop.orders.numbers import OrderNumbers, order_key
+from huoji.shop.orders.repository.ledger import ledgers
+from huoji.shop.orders.source import OrderSource
 from huoji.shop.orders.tracking import TrackingLinks
 from huoji.shop.orders.view import OrderView, TrackedParcel, as_in_source, lay_over
-from huoji.shop.refunds.model import Refund
+from huoji.shop.phones import real_phone
 from huoji.store.database import Database
-from huoji.store.tables.shop import refund_balances, refunds
 
 
 class Orders:
-    """With the shop's own system behind it, a look-up may raise `SourceUnavailable`."""
+    """With a live source behind it, a look-up may raise `SourceUnavailable`."""
 
-    def __init__(
-        self, database: Database, source: ImportedOrders | HttpOrders, options: OrderOptions
-    ) -> None:
+    def __init__(self, database: Database, source: OrderSource, options: OrderOptions) -> None:
         self._database = database
         self._links = TrackingLinks(options.tracking_links)
         self.source = source
         self.numbers = OrderNumbers(options.pattern)
+        self.takes_imports = source.takes_imports
+        self.can_search = source.searcher is not None
+        self.moves_money = source.payer is not None
 
     async def get(self, order_id: str) -> OrderView | None:
         order = await self.source.get(order_id)
@@ -37,6 +36,18 @@ class Orders:
     ) -> list[OrderView]:
         return await self.views(await self.source.find(customer_id=customer_id, phone=phone, limit=limit))
 
+    async def search(self, text: str = "", limit: int = 50, offset: int = 0) -> list[OrderView]:
+        """For staff. A source that cannot search is asked for a whole number, customer id or phone."""
+        if self.source.searcher:
+            return await self.views(await self.source.searcher.search(text, limit, offset))
+        if not (text := text.strip()):
+            return []
+        found = [
+            *await self.source.matching(text),
+            *await self.source.find(customer_id=text, phone=real_phone(text), limit=offset + limit),
+        ]
+        return await self.views(list({order.order_id: order for order in found}.values())[offset:][:limit])
+
     async def views(self, orders: Sequence[Order]) -> list[OrderView]:
         if not orders:
             return []
@@ -46,25 +57,17 @@ class Orders:
     async def reread(self, connection: AsyncConnection, seen: OrderView) -> OrderView | None:
         """The order as this transaction sees it.
 
-        The shop's own system cannot be asked from in here. It checks again when the refund reaches it.
+        A live source cannot be asked from in here. One that pays checks again when the refund reaches it.
         """
-        if isinstance(self.source, ImportedOrders):
-            order = await self.source.get_in(connection, seen.order_id)
-        else:
-            order = as_in_source(seen)
+        reader = self.source.transaction_reader
+        order = await reader.get_in(connection, seen.order_id) if reader else as_in_source(seen)
         return (await self._views_in(connection, [order]))[0] if order else None
 
     async def _views_in(self, connection: AsyncConnection, orders: Sequence[Order]) -> list[OrderView]:
         keys = [order_key(order.order_id) for order in orders]
-        query = select(refunds, refund_balances.c.elsewhere).join(refund_balances)
-        rows = await connection.execute(query.where(refunds.c.order_key.in_(keys)).order_by(refunds.c.id))
-        ledger: dict[str, list[Refund]] = {key: [] for key in keys}
-        elsewhere = dict.fromkeys(keys, 0)
-        for row in rows:
-            ledger[row.order_key].append(Refund.model_validate(row))
-            elsewhere[row.order_key] = row.elsewhere
+        ledger = await ledgers(connection, keys)
         return [
-            lay_over(order, ledger[key], elsewhere[key], self._tracked(order))
+            lay_over(order, ledger[key].refunds, ledger[key].elsewhere, self._tracked(order))
             for key, order in zip(keys, orders, strict=True)
         ]
 

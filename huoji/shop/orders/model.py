@@ -1,5 +1,7 @@
 """An order as the rest of Huoji sees it, whichever system holds it."""
 
+import hashlib
+import unicodedata
 from datetime import datetime
 from typing import Literal
 
@@ -9,8 +11,26 @@ OrderStatus = Literal["pending", "shipped", "delivered", "cancelled", "refunded"
 
 
 class Item(BaseModel, frozen=True):
+    """One line of an order."""
+
     name: str
     quantity: int = 1
+    variant: str = ""
+    sku: str = ""
+    paid: int | None = None
+    """Minor units for the whole line, after its share of the order's discount. None where unknown."""
+
+    @property
+    def key(self) -> str:
+        """Identifies the line within its order, whatever its position, quantity or price."""
+        parts = (unicodedata.normalize("NFKC", part) for part in (self.name, self.variant, self.sku))
+        spelled = "\0".join("".join(part.casefold().split()) for part in parts)
+        return hashlib.sha256(spelled.encode(errors="replace")).hexdigest()[:12]
+
+    @property
+    def title(self) -> str:
+        """The name with its variant, as a person would list it."""
+        return f"{self.name} ({self.variant})" if self.variant not in self.name else self.name
 
 
 class Parcel(BaseModel, frozen=True):
@@ -26,13 +46,17 @@ class Order(BaseModel, frozen=True):
     """Empty unless it is the customer's real, whole number: a masked or virtual one proves nothing."""
     email: str = ""
     items: tuple[Item, ...] = ()
+    """No two have the same key. Either none has an amount, or they and `postage` add up to `paid`."""
     paid: int
     """Minor units. Zero for an order that was never paid."""
+    postage: int | None = None
+    """The part of `paid` that was for delivery. None where unknown."""
     already_refunded: int = 0
     """Minor units that the shop's own system reports as given back."""
     currency: str
     status: OrderStatus
     ordered_at: datetime | None = None
+    shipped_at: datetime | None = None
     delivered_at: datetime | None = None
     parcels: tuple[Parcel, ...] = ()
     known_at: datetime | None = None

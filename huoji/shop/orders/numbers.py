@@ -3,9 +3,13 @@
 import re
 import unicodedata
 
+from huoji.shop.orders.model import Order
+
 MAX_LENGTH = 64
+MIN_TRACKING_LENGTH = 6
 
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−", "-"))
+_SEPARATORS = re.compile(r"[\s#_\0-]")
 _MONEY_OR_CONTACT = r"(?:RMB|CNY|USD|EUR|GBP|TEL|QQ|VX|WX)\d"
 _PARCEL = r"(?:SF|YTO?|ZTO?|STO|YD|JT|JD[A-Z]{0,2})\d{10}"
 _USUAL = "|".join(
@@ -30,6 +34,25 @@ _NOT_ORDERS = re.compile(r"HTTPS?://[!-~]+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+"
 def order_key(order_id: str) -> str:
     """The same for any letter case or width, with or without a leading `#`."""
     return _plain(order_id).strip().lstrip("#").strip()
+
+
+def loose_key(number: str) -> str:
+    """The same with or without dashes, underscores and spaces too. Two orders may share one."""
+    return _SEPARATORS.sub("", _plain(number))
+
+
+def loose_keys(order: Order) -> set[str]:
+    """Of its number and its tracking numbers. A note such as 自提 in a number's place is left out."""
+    parcels = (loose_key(parcel.tracking_number) for parcel in order.parcels)
+    tracked = {
+        key for key in parcels if MIN_TRACKING_LENGTH <= len(key) <= MAX_LENGTH and re.search(r"\d", key)
+    }
+    return {loose_key(order.order_id), *tracked} - {""}
+
+
+def answers_to(order: Order, number: str) -> bool:
+    """Whether the number is a spelling of the order's own, or of one of its tracking numbers."""
+    return order_key(number) == order_key(order.order_id) or loose_key(number) in loose_keys(order)
 
 
 def _plain(text: str) -> str:

@@ -6,11 +6,11 @@ from typing import Any, Literal
 import structlog
 
 from huoji import clock
-from huoji.integrations.order_api import HttpOrders
 from huoji.messages import RetryLater
 from huoji.shop.actor import SYSTEM
 from huoji.shop.locking import lock_shop
 from huoji.shop.orders.model import SourceUnavailable
+from huoji.shop.orders.source import RefundPayer
 from huoji.shop.refunds import ledger
 from huoji.shop.refunds.model import Refund
 from huoji.store.database import Database
@@ -24,7 +24,7 @@ log = structlog.get_logger()
 
 
 class RefundSubmitter:
-    def __init__(self, database: Database, system: HttpOrders) -> None:
+    def __init__(self, database: Database, system: RefundPayer) -> None:
         self._database = database
         self._system = system
 

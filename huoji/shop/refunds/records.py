@@ -6,7 +6,6 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, or_, select
 
 from huoji import clock
-from huoji.integrations.order_api import HttpOrders
 from huoji.shop.actor import Actor
 from huoji.shop.orders.book import Orders
 from huoji.shop.orders.numbers import order_key
@@ -26,7 +25,7 @@ class RefundRecords:
         self._orders = orders
         self._rules = rules
         self.options = rules.options
-        self.moves_money = isinstance(orders.source, HttpOrders)
+        self.moves_money = orders.moves_money
         """Whether the shop's own system pays. Otherwise staff do, and mark it paid."""
 
     def working_days(self, kind: RefundKind) -> tuple[int, int]:

@@ -39,10 +39,12 @@ order_versions = Table(
     Column("items", JSON, nullable=False),
     Column("parcels", JSON, nullable=False),
     Column("paid", BigInteger, nullable=False),
+    Column("postage", BigInteger),
     Column("already_refunded", BigInteger, nullable=False),
     Column("currency", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("ordered_at", Moment),
+    Column("shipped_at", Moment),
     Column("delivered_at", Moment),
     Column("known_at", Moment, nullable=False),
     # Items and parcels once more as plain text, for searches and staff queries.
@@ -50,6 +52,23 @@ order_versions = Table(
     Column("courier", Words, nullable=False),
     Column("tracking_number", Words, nullable=False),
     UniqueConstraint("order_key", "import_id"),
+)
+
+# An index of other spellings of order numbers, and of tracking numbers. A row may be out of date.
+order_aliases = Table(
+    "order_aliases",
+    metadata,
+    Column("alias", Words, primary_key=True),
+    Column("order_key", Words, primary_key=True),
+)
+
+# What the owner said in the console that a header or a status means.
+import_mappings = Table(
+    "import_mappings",
+    metadata,
+    Column("kind", Text, primary_key=True),  # column or status
+    Column("word", Words, primary_key=True),
+    Column("meaning", Text, nullable=False),
 )
 
 # Each state of a file in the watched folder that a process has taken on.

@@ -9,7 +9,7 @@ from huoji.integrations.order_files import folder as watching
 from huoji.integrations.order_files.folder import FileOutcome, import_folder
 from huoji.integrations.order_files.options import ImportOptions
 from huoji.integrations.order_files.storing import ImportCounts
-from huoji.shop.orders.imported import ImportedOrders
+from huoji.shop.orders.repository.imported import ImportedOrders
 
 
 @pytest.fixture

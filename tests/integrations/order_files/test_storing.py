@@ -7,8 +7,8 @@ from sqlalchemy import func, select
 from huoji import clock
 from huoji.integrations.order_files import storing
 from huoji.integrations.order_files.storing import ImportCounts, import_orders
-from huoji.shop.orders.imported import ImportedOrders
 from huoji.shop.orders.model import Item, Order, Parcel
+from huoji.shop.orders.repository.imported import ImportedOrders
 from huoji.store.tables.orders import order_versions
 
 

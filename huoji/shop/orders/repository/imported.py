@@ -7,17 +7,22 @@ from sqlalchemy import ColumnElement, func, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.shop.orders.model import Order
-from huoji.shop.orders.numbers import order_key
+from huoji.shop.orders.numbers import answers_to, loose_key, order_key
+from huoji.shop.orders.source import OrderSource
 from huoji.shop.phones import real_phone
 from huoji.store.database import Database
-from huoji.store.tables.orders import current_orders
+from huoji.store.tables.orders import current_orders, order_aliases
 
+MAX_MATCHES = 50
 _SEARCHED = ("customer_id", "customer_name", "phone", "email", "product", "tracking_number")
 
 
-class ImportedOrders:
+class ImportedOrders(OrderSource):
+    takes_imports = True
+
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.searcher = self.transaction_reader = self
 
     async def get(self, order_id: str) -> Order | None:
         async with self._database.read() as connection:
@@ -27,6 +32,14 @@ class ImportedOrders:
         query = select(current_orders).where(current_orders.c.order_key == order_key(order_id))
         row = (await connection.execute(query)).mappings().first()
         return Order.model_validate(row) if row else None
+
+    async def matching(self, number: str) -> Sequence[Order]:
+        loose = loose_key(number)
+        aliased = select(order_aliases.c.order_key).where(order_aliases.c.alias == loose).limit(MAX_MATCHES)
+        async with self._database.read() as connection:
+            keys = {order_key(number), loose, *await connection.scalars(aliased)}
+        found = await self._newest([current_orders.c.order_key.in_(keys)], len(keys))
+        return [order for order in found if answers_to(order, number)]
 
     async def find(
         self, *, customer_id: str | None = None, phone: str | None = None, limit: int = 10
@@ -39,7 +52,6 @@ class ImportedOrders:
         return await self._newest(matches, limit) if matches else []
 
     async def search(self, text: str = "", limit: int = 50, offset: int = 0) -> Sequence[Order]:
-        """For staff only: any part of a number, a customer's details or a product. No text matches all."""
         matches: list[ColumnElement[bool]] = []
         if text := text.strip():
             matches.append(current_orders.c.order_key.contains(order_key(text) or text, autoescape=True))
