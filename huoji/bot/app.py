@@ -13,9 +13,9 @@ from huoji.agents.memory import Memory
 from huoji.agents.models import Models
 from huoji.agents.models.tracing import mask_traces
 from huoji.agents.understanding.intents.classifier import IntentClassifier
-from huoji.bot.model_setup import build_models, build_transcriber
-from huoji.bot.own_tools import load_own_tools
-from huoji.bot.searching import log_sync, open_encoder, open_knowledge
+from huoji.runtime.factories.models import build_models, build_transcriber
+from huoji.runtime.factories.own_tools import load_own_tools
+from huoji.runtime.factories.search import log_sync, open_encoder, open_knowledge
 from huoji.bot.services import Services, open_services
 from huoji.bot.shop_directory import ShopDirectory
 from huoji.knowledge_base.folder import Progress

@@ -12,7 +12,7 @@ from aiohttp import web
 
 from huoji.bot import periodic_tasks
 from huoji.bot.app import App
-from huoji.bot.web import api, health
+from huoji.runtime.http import api, health
 from huoji.bot.wiring import build_channels, build_outbox_handlers
 from huoji.config.errors import SetupError
 from huoji.console.app import mount_console

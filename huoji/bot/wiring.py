@@ -3,9 +3,9 @@
 from huoji.adapters.ports import Channel
 from huoji.agents.memory import HISTORY
 from huoji.bot.app import App
-from huoji.bot.events import WEBHOOK, EventHandler
+from huoji.runtime.events import WEBHOOK, EventHandler
 from huoji.bot.platforms import telegram_channel, wechat_channel
-from huoji.bot.web_chat import web_channel
+from huoji.bot.sample_orders import web_channel
 from huoji.runtime.sender import OutboxHandler
 from huoji.shop import events
 from huoji.shop.webhooks import Webhook

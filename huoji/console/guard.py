@@ -59,8 +59,8 @@ async def _admit(context: RequestContext, route: Route) -> web.Response:
             raise Problem("admins_only", 403)
     if route.method == "GET":
         if context.account and "Huoji-Wait" in context.request.headers:
-            with context.app.signals.listen("activity") as bell:
-                await bell.wait(REFRESH_SECONDS)
+            with context.app.signals.listen("activity") as subscription:
+                await subscription.wait(REFRESH_SECONDS)
         return await route.handler(context)
     await _read_form(context, route.max_bytes)
     try:

@@ -47,10 +47,10 @@ class QueueConsumer(ABC, Generic[Job]):
         """Until `stop`, and then until the jobs in hand are done."""
         renewing = asyncio.create_task(self._keep_leases())
         try:
-            with self.signals.listen(self.topic) as bell:
+            with self.signals.listen(self.topic) as subscription:
                 while not self._stopping:
                     if await self.take_jobs() < CLAIM_AT_ONCE:
-                        await bell.wait(POLL_SECONDS)
+                        await subscription.wait(POLL_SECONDS)
             await self.finish()
         finally:
             for task in (renewing, *self.running):

@@ -60,9 +60,9 @@ class DatabaseGateway:
         # Replies should arrive in order, but a push that is bound to fail must not leave silence.
         patience = clock.now() + YIELD_TO_A_PUSH
         collection = Collection(receipt, pack, "follow" if can_send else "wait")
-        with self._signals.listen("activity") as bell:
+        with self._signals.listen("activity") as subscription:
             while (body := await self._collect(collection)) is None:
-                await bell.wait(clock.seconds_until(patience))
+                await subscription.wait(clock.seconds_until(patience))
                 if clock.now() >= patience:
                     collection = Collection(receipt, pack, "overtake")
         return body
@@ -77,7 +77,7 @@ class DatabaseGateway:
 
     async def _watch(self) -> None:
         """One query serves everyone who is waiting."""
-        with self._signals.listen("activity") as bell:
+        with self._signals.listen("activity") as subscription:
             while self._waiters:
                 try:
                     async with self._database.read() as connection:
@@ -88,7 +88,7 @@ class DatabaseGateway:
                 for receipt_id in answered:
                     for ended in self._waiters.get(receipt_id, ()):
                         ended.set()
-                await bell.wait(POLL_SECONDS)
+                await subscription.wait(POLL_SECONDS)
 
 
 class ChannelState(SharedValues):

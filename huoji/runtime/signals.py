@@ -23,7 +23,7 @@ BLOCK_MILLISECONDS = 500
 log = structlog.get_logger()
 
 
-class Bell:
+class Subscription:
     def __init__(self) -> None:
         self._rung = asyncio.Event()
 
@@ -44,16 +44,16 @@ class Signals:
     """Within one process."""
 
     def __init__(self) -> None:
-        self._bells: dict[str, set[Bell]] = defaultdict(set)
+        self._subscriptions: dict[str, set[Subscription]] = defaultdict(set)
 
     @contextmanager
-    def listen(self, topic: Topic) -> Iterator[Bell]:
-        bell = Bell()
-        self._bells[topic].add(bell)
+    def listen(self, topic: Topic) -> Iterator[Subscription]:
+        subscription = Subscription()
+        self._subscriptions[topic].add(subscription)
         try:
-            yield bell
+            yield subscription
         finally:
-            self._bells[topic].remove(bell)
+            self._subscriptions[topic].remove(subscription)
 
     def ring(self, topic: Topic) -> None:
         self._ring_here(topic)
@@ -62,8 +62,8 @@ class Signals:
         """Relay to and from other processes, if there is a way to."""
 
     def _ring_here(self, topic: str) -> None:
-        for bell in self._bells[topic]:
-            bell.ring()
+        for subscription in self._subscriptions[topic]:
+            subscription.ring()
 
 
 class RedisSignals(Signals):
@@ -96,7 +96,7 @@ class RedisSignals(Signals):
             await pipeline.execute()
 
     async def _take_work(self) -> None:
-        if not self._bells["inbox"]:  # a process without workers must not swallow their hints
+        if not self._subscriptions["inbox"]:  # a process without workers must not swallow their hints
             await asyncio.sleep(BLOCK_MILLISECONDS / 1000)
             return
         try:

@@ -21,12 +21,12 @@ SCOPE = "alerts"
 FAILED_ATTEMPTS = 4
 """So many failures in a row of one outbox row are no longer bad luck."""
 LONGEST_PROBLEM = 400
-_BRAKES = ("paused_bot", "paused_refunds")
+_SWITCHES = ("paused_bot", "paused_refunds")
 
 log = structlog.get_logger()
 
 
-async def standing_in(connection: AsyncConnection) -> dict[str, str]:
+async def active_alerts(connection: AsyncConnection) -> dict[str, str]:
     """What staff were told, for each subject that has not recovered."""
     query = select(shared_state.c.name, shared_state.c.value).where(shared_state.c.scope == SCOPE)
     return {row.name: row.value for row in await connection.execute(query)}
@@ -39,24 +39,24 @@ class Alerts:
         self._services = services
         self._notifier = notifier
 
-    async def standing(self) -> dict[str, str]:
+    async def active(self) -> dict[str, str]:
         async with self._services.database.read() as connection:
-            return await standing_in(connection)
+            return await active_alerts(connection)
 
     async def report(self, findings: Mapping[str, str | None]) -> bool:
         """Takes each subject's problem, or None where it is well. Returns whether any of it was news."""
-        standing = await self.standing()
-        changed = {name: found for name, found in findings.items() if (found is None) == (name in standing)}
+        active = await self.active()
+        changed = {name: found for name, found in findings.items() if (found is None) == (name in active)}
         return any([await self._turn(subject, problem) for subject, problem in changed.items()])
 
-    async def follow_brakes(self) -> bool:
+    async def follow_pauses(self) -> bool:
         paused = await self._services.shop.pause_switches.paused()
         by = {f"paused_{brake}": pause.staff for brake, pause in paused.items()}
-        return await self.report(dict.fromkeys(_BRAKES) | by)
+        return await self.report(dict.fromkeys(_SWITCHES) | by)
 
     async def forget_all_but(self, subjects: Collection[str]) -> None:
         """What was taken out of the settings while it failed will never recover."""
-        if gone := (await self.standing()).keys() - {*subjects, *_BRAKES}:
+        if gone := (await self.active()).keys() - {*subjects, *_SWITCHES}:
             async with self._services.database.write() as connection:
                 await connection.execute(
                     delete(shared_state).where(shared_state.c.scope == SCOPE, shared_state.c.name.in_(gone))

@@ -12,7 +12,7 @@ from huoji.adapters.ports import Channel, Misconfigured
 from huoji.agents.models import Models, Usage
 from huoji.agents.models.pool import BUDGET_SPENT
 from huoji.bot.app import App
-from huoji.bot.events import WEBHOOK
+from huoji.runtime.events import WEBHOOK
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.staff.alerts import FAILED_ATTEMPTS, Alerts
 from huoji.staff.notifier import TO_TELEGRAM, StaffNotifier
@@ -86,7 +86,7 @@ class HealthMonitor:
             self._of_models = dict(self._of_models.items() - of_models.items())
         if not await self._notes.lease(WATCH_LEASE, WATCH_LEASE_SECONDS):
             return
-        await self._alerts.follow_brakes()
+        await self._alerts.follow_pauses()
         await asyncio.gather(*(probe.run_if_due() for probe in self._probes.values()))
         findings = await self._unsendable() | self._budget()
         for subject, probe in self._probes.items():

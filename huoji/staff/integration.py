@@ -21,7 +21,7 @@ if TYPE_CHECKING:  # a platform that is not used is not imported
     from telegram import Update
 
     from huoji.adapters.telegram.channel import TelegramChannel
-    from huoji.staff.listening import Listener
+    from huoji.staff.telegram.listener import Listener
 
 
 class StaffIntegration:
@@ -42,10 +42,10 @@ class StaffIntegration:
             name: NoticeSender(app, name, url) for name, url in notifier.notice_urls.items()
         }
         if "telegram" in channels:
-            from huoji.staff.on_telegram import build_telegram_side
+            from huoji.staff.telegram.setup import build_telegram_staff
 
             bot = cast("TelegramChannel", channels["telegram"]).bot
-            self._listener, outbox_handlers = build_telegram_side(app, bot, notifier, alerts, notes)
+            self._listener, outbox_handlers = build_telegram_staff(app, bot, notifier, alerts, notes)
             self.outbox_handlers |= outbox_handlers
 
     async def intercept(self, update: "Update") -> bool:

@@ -71,13 +71,13 @@ async def _send(url: str, title: str, body: str) -> None:
         raise NoticeFailed("Apprise does not understand this address. Correct it in HUOJI_NOTIFY_URLS.")
     from apprise import Apprise, NotifyFormat
 
-    from huoji.staff.robots import ROBOTS, post_to_robot
+    from huoji.staff.group_webhooks import GROUP_WEBHOOKS, post_to_group
 
     # Apprise counts characters, but WeCom counts bytes. The title may go in front of the body.
     room = max(service.body_maxlen - len(f"{title}\r\n".encode()), 1)
     body = body.encode()[:room].decode(errors="ignore")
-    if isinstance(service, ROBOTS):
-        if problem := await post_to_robot(service, f"{title}\r\n{body}".lstrip(), SEND_SECONDS):
+    if isinstance(service, GROUP_WEBHOOKS):
+        if problem := await post_to_group(service, f"{title}\r\n{body}".lstrip(), SEND_SECONDS):
             raise NoticeFailed(f"{service.service_name} did not take the notice ({problem}).")
     elif not await asyncio.to_thread(
         Apprise(service).notify, body, title, body_format=NotifyFormat.TEXT, timeout=SEND_SECONDS

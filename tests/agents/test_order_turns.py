@@ -1,6 +1,6 @@
 import pytest
 
-from huoji.bot.links import mint_link
+from huoji.runtime.links import mint_link
 from tests.servers import free_port
 
 TRACKING = "SF1234567890"

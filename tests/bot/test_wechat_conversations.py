@@ -7,7 +7,7 @@ import pytest
 
 from huoji.adapters.wechat import channel
 from huoji.adapters.wechat.limits import Timing
-from huoji.bot.handoff import reply_as_staff
+from huoji.runtime.staff_replies import reply_as_staff
 from tests.shops import open_shop, serving, until
 from tests.standins.model import ModelStandIn
 from tests.standins.wechat import WeChatStandIn

@@ -11,7 +11,7 @@ from sqlalchemy import JSON, Text, cast, column, delete, insert, select, text, u
 from sqlalchemy.exc import IntegrityError
 
 from huoji import clock
-from huoji.bot.periodic_tasks import repeat
+from huoji.bot.schedule import repeat
 from huoji.bot.services import open_database
 from huoji.bot.talking import open_terminal
 from huoji.config.errors import SetupError

@@ -10,7 +10,7 @@ from sqlalchemy import inspect, text
 
 from huoji.bot.services import open_database, open_services
 from huoji.messages import ConversationKey, Incoming
-from huoji.ops.doctor import examination
+from huoji.ops.doctor import runner
 from huoji.ops.doctor.findings import Finding
 from huoji.staff.alerts import Alerts
 from huoji.staff.notifier import StaffNotifier
@@ -44,11 +44,11 @@ class Telegram(TelegramStandIn):
         return self._chat(chat_id).info | required
 
 
-async def examine(directory, *subjects, seconds=examination.CHECK_SECONDS):
+async def examine(directory, *subjects, seconds=runner.CHECK_SECONDS):
     """Each check's findings, as lines of status and text."""
-    checks = {name: examination.CHECKS[name] for name in subjects or examination.CHECKS}
-    with patch.object(examination, "CHECKS", checks):
-        found = await examination.examine(directory, seconds)
+    checks = {name: runner.CHECKS[name] for name in subjects or runner.CHECKS}
+    with patch.object(runner, "CHECKS", checks):
+        found = await runner.examine(directory, seconds)
     return {
         name: "\n".join(f"{f.status} {f.text}" for subject, f in found if subject == name) for name in checks
     }
@@ -168,7 +168,7 @@ async def test_a_check_that_hangs_or_breaks_hides_no_other(tmp_path):
     async def breaks(_):
         yield Finding("ok", str(int(SECRET)))
 
-    with patch.dict(examination.CHECKS, hangs=hangs, breaks=breaks):
+    with patch.dict(runner.CHECKS, hangs=hangs, breaks=breaks):
         found = await examine(
             make_shop_directory(tmp_path, qdrant_api_key=SECRET), "hangs", "breaks", "redis", seconds=0.05
         )

@@ -12,8 +12,8 @@ async def test_a_ring_reaches_another_process_also_after_redis_is_emptied(redis_
         here, there = RedisSignals(redis), RedisSignals(redis)
         relays = [asyncio.create_task(signals.run()) for signals in (here, there)]
         for _ in range(2):
-            with there.listen(topic) as bell:
-                heard = asyncio.create_task(bell.wait(3600))
+            with there.listen(topic) as subscription:
+                heard = asyncio.create_task(subscription.wait(3600))
                 async with asyncio.timeout(60):
                     while not heard.done():
                         here.ring(topic)

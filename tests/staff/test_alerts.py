@@ -46,7 +46,7 @@ async def test_many_processes_raise_one_alert_and_one_recovery(any_office):
         "The channel wechat is failing.\nAgain",
     ]
     await any_office.side.watch()
-    assert await processes[0].standing() == {}, "this shop has no WeChat any more"
+    assert await processes[0].active() == {}, "this shop has no WeChat any more"
 
 
 async def test_a_channel_that_fails_its_check_twice(tmp_path, skip_ahead):

@@ -6,7 +6,7 @@ import pytest
 from huoji.adapters.telegram.channel import TelegramChannel
 from huoji.adapters.telegram.intake import INTERCEPT_ATTEMPTS
 from huoji.messages import RetryLater
-from huoji.staff import listening, receipts
+from huoji.staff.telegram import listener, receipts
 from huoji.store.outbox import enqueue
 from huoji.store.tables.messaging import conversations, inbox
 from tests.shops import until
@@ -302,8 +302,8 @@ async def test_a_staff_reply_outlasts_a_database_outage_and_never_becomes_a_cust
             raise failures.pop()
         return await enqueue(*arguments, **options)
 
-    monkeypatch.setattr(listening, "enqueue", flaky)
-    monkeypatch.setattr(listening, "OUTAGE_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(listener, "enqueue", flaky)
+    monkeypatch.setattr(listener, "OUTAGE_PAUSE_SECONDS", 0)
     office.amy.say("after the outage", reply_to=card)
     await shown(customer.chat, "after the outage")
     assert len(await office.rows(inbox)) == 1

@@ -9,7 +9,7 @@ from huoji.shop.refunds.model import RefundChange, RefundStatus, ReviewReason
 from huoji.shop.refusal import RefusalCode
 from huoji.shop.tickets.model import TicketKind
 from huoji.staff.notices import as_notice
-from huoji.staff.posting import as_message
+from huoji.staff.telegram.poster import as_message
 from huoji.staff.posts import Post, reference_opening, title_of
 from huoji.staff.wording import WORDING
 

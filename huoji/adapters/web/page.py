@@ -7,7 +7,7 @@ from pathlib import Path
 from aiohttp import web
 from jinja2 import Environment, StrictUndefined
 
-from huoji.adapters.web.ports import Storefront
+from huoji.adapters.chats import Storefront
 from huoji.adapters.web.posts import MAX_TEXT
 from huoji.messages import LANGUAGES, Language
 from huoji.text.translations import Translations

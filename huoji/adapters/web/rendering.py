@@ -5,7 +5,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from huoji.adapters.web.ports import Chat, ChatLine
+from huoji.adapters.chats import Chat, ChatLine
 
 _PRESSABLE = ("choice", "confirm", "feedback")
 

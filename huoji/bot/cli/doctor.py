@@ -21,7 +21,7 @@ def doctor(shop: ShopOption = None, as_json: JsonOption = False) -> None:
     async def command(directory: "ShopDirectory") -> "list[tuple[str, Finding]]":
         import logging
 
-        from huoji.ops.doctor.examination import examine
+        from huoji.ops.doctor.runner import examine
 
         logging.disable(logging.ERROR)  # The findings say the same, with advice.
         return await examine(directory)

@@ -37,7 +37,7 @@ def evaluate(
     """Score dialogues, intents or retrieval cases, on a throwaway copy of the shop."""
 
     async def command(directory: "ShopDirectory") -> bool:
-        from huoji.ops.evaluation import reports
+        from huoji.bot.cli import reports
         from huoji.ops.evaluation.files import read_cases
 
         cases = read_cases(file, directory.config)

@@ -30,8 +30,8 @@ commands = typer.Typer(help="The shop's documents.")
 async def _synced(
     directory: "ShopDirectory", *, phrasings: bool
 ) -> "AsyncIterator[tuple[KnowledgeBase, SyncReport]]":
-    from huoji.bot.model_setup import build_models, phrasing_writer
-    from huoji.bot.searching import open_encoder, open_knowledge
+    from huoji.runtime.factories.models import build_models, phrasing_writer
+    from huoji.runtime.factories.search import open_encoder, open_knowledge
     from huoji.bot.services import open_database
 
     async with (

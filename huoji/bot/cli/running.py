@@ -81,7 +81,7 @@ def link(customer_id: str, shop: ShopOption = None, as_json: JsonOption = False)
     """Print the one-use Telegram link and WeChat code that bind a chat to a customer."""
 
     async def command(services: "Services") -> None:
-        from huoji.bot.links import mint_link
+        from huoji.runtime.links import mint_link
 
         minted = await mint_link(services, customer_id)
         if not await services.shop.orders.find(customer_id=customer_id.strip(), limit=1):

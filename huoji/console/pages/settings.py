@@ -7,15 +7,15 @@ from aiohttp import web
 from sqlalchemy import Row, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji.bot.handoff import MAX_STAFF_REPLY
+from huoji.runtime.staff_replies import MAX_STAFF_REPLY
 from huoji.console import passwords
 from huoji.console.context import RequestContext
 from huoji.console.problem import Problem
 from huoji.console.routes import ID, Routes
-from huoji.shop.pause_switches import Brake
+from huoji.shop.pause_switches import PauseSwitch
 from huoji.store.tables.staff import saved_replies
 
-BRAKES: tuple[Brake, ...] = get_args(Brake)
+BRAKES: tuple[PauseSwitch, ...] = get_args(PauseSwitch)
 LONGEST_TITLE = 60
 HERE = "/console/settings"
 

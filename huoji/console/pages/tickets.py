@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from huoji.bot.handoff import MAX_STAFF_REPLY, language_of, reply_as_staff
+from huoji.runtime.staff_replies import MAX_STAFF_REPLY, language_of, reply_as_staff
 from huoji.console.context import RequestContext
 from huoji.console.display import link_to
 from huoji.console.pages.inbox import conversation_at

@@ -3,12 +3,12 @@
 import asyncio
 
 from huoji.bot.platforms import telegram_channel, wechat_channel
-from huoji.ops.doctor.findings import Finding, Findings, Patient
+from huoji.ops.doctor.findings import Finding, Findings, CheckContext
 from huoji.staff.notices import service_at
 
 
-async def telegram(patient: Patient) -> Findings:
-    if not (channel := telegram_channel(patient.scratch)):
+async def telegram(context: CheckContext) -> Findings:
+    if not (channel := telegram_channel(context.scratch)):
         yield Finding("off", "TELEGRAM_BOT_TOKEN connects it.")
         return
     try:
@@ -17,22 +17,22 @@ async def telegram(patient: Patient) -> Findings:
         await channel.close()
 
 
-async def wechat(patient: Patient) -> Findings:
-    if not (channel := wechat_channel(patient.scratch)):
+async def wechat(context: CheckContext) -> Findings:
+    if not (channel := wechat_channel(context.scratch)):
         yield Finding("off", "WECHAT_APP_ID and WECHAT_TOKEN connect it.")
         return
     try:
         yield Finding("ok", await channel.check())
     finally:
         await channel.close()
-    if not patient.directory.settings.wechat_aes_key:
+    if not context.directory.settings.wechat_aes_key:
         from huoji.adapters.wechat.channel import PLAIN_MODE_WARNING
 
         yield Finding("warning", PLAIN_MODE_WARNING)
 
 
-async def staff(patient: Patient) -> Findings:
-    options, settings = patient.directory.config.staff, patient.directory.settings
+async def staff(context: CheckContext) -> Findings:
+    options, settings = context.directory.config.staff, context.directory.settings
     people = sorted({*options.telegram_ids, *options.telegram_admin_ids})
     group = options.telegram_group
     if not settings.huoji_notify_urls and not (
@@ -51,7 +51,7 @@ async def staff(patient: Patient) -> Findings:
         yield Finding("failed", f"{wrong[0]} is not a person's id. A group goes in [staff] telegram_group.")
     if not (people or group):
         return
-    if not (channel := telegram_channel(patient.scratch)):
+    if not (channel := telegram_channel(context.scratch)):
         yield Finding("failed", "[staff] names Telegram ids, but TELEGRAM_BOT_TOKEN is not set.")
         return
     from telegram.error import BadRequest, ChatMigrated, Forbidden, TelegramError
@@ -78,8 +78,8 @@ async def staff(patient: Patient) -> Findings:
         await channel.close()
 
 
-async def notices(patient: Patient) -> Findings:
-    for number, url in enumerate((patient.directory.settings.huoji_notify_urls or "").split(), 1):
+async def notices(context: CheckContext) -> Findings:
+    for number, url in enumerate((context.directory.settings.huoji_notify_urls or "").split(), 1):
         if (service := await asyncio.to_thread(service_at, url)) is not None:
             yield Finding("ok", f"Address {number} is for {service.service_name}. Nothing was sent to it.")
         else:

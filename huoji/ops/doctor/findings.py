@@ -7,7 +7,7 @@ from huoji.bot.shop_directory import ShopDirectory
 
 
 @dataclass(frozen=True)
-class Patient:
+class CheckContext:
     directory: ShopDirectory
     scratch: Services
     """An empty, throwaway record with the shop's settings. What a check has to store goes here."""
@@ -21,4 +21,4 @@ class Finding:
 
 
 Findings = AsyncGenerator[Finding, None]
-Check = Callable[[Patient], Findings]
+Check = Callable[[CheckContext], Findings]

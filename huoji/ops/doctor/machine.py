@@ -14,9 +14,9 @@ from sqlalchemy import func, select
 from huoji import clock
 from huoji.config.settings import Settings
 from huoji.ops.backup.schema import known_revisions
-from huoji.ops.doctor.findings import Finding, Findings, Patient
-from huoji.ops.doctor.record import read_record, revision_of
-from huoji.staff.alerts import standing_in
+from huoji.ops.doctor.findings import Finding, Findings, CheckContext
+from huoji.ops.doctor.database import read_database, revision_of
+from huoji.staff.alerts import active_alerts
 from huoji.store.tables.messaging import inbox, outbox
 
 ANSWER_SECONDS = 10
@@ -25,8 +25,8 @@ RECENTLY = timedelta(days=7)
 _OURS = ("HUOJI_", "WECHAT_", "TELEGRAM_")
 
 
-async def settings(patient: Patient) -> Findings:
-    directory = patient.directory
+async def settings(context: CheckContext) -> Findings:
+    directory = context.directory
     yield Finding("ok", f"{directory.config.name}, in {directory.folder}")
     known = [*(name.upper() for name in Settings.model_fields), "HUOJI_SHOP"]
     for name in sorted(os.environ):
@@ -43,8 +43,8 @@ async def settings(patient: Patient) -> Findings:
         yield Finding("failed", f"{directory.data} cannot be written. Name another folder in HUOJI_DATA_DIR.")
 
 
-async def port(patient: Patient) -> Findings:
-    settings = patient.directory.settings
+async def port(context: CheckContext) -> Findings:
+    settings = context.directory.settings
     place = f"{settings.huoji_host}:{settings.huoji_port}"
     try:
         server = await asyncio.get_running_loop().create_server(
@@ -63,8 +63,8 @@ async def port(patient: Patient) -> Findings:
         yield Finding("ok", f"{place} is free")
 
 
-async def database(patient: Patient) -> Findings:
-    async with read_record(patient.directory) as connection:
+async def database(context: CheckContext) -> Findings:
+    async with read_database(context.directory) as connection:
         if not connection or not (revision := await connection.run_sync(revision_of)):
             yield Finding("ok", "Empty so far. The first start makes the tables.")
             return
@@ -94,12 +94,12 @@ async def database(patient: Patient) -> Findings:
             if count := await connection.scalar(select(func.count()).where(condition)):
                 yield Finding("warning", words.format(count))
         # Only the running bot meets a rival poller, a refused callback or a robot's wrong key.
-        for alert in (await standing_in(connection)).values():
+        for alert in (await active_alerts(connection)).values():
             yield Finding("warning", f"Not over yet: {' '.join(alert.split())}")
 
 
-async def redis(patient: Patient) -> Findings:
-    settings = patient.directory.settings
+async def redis(context: CheckContext) -> Findings:
+    settings = context.directory.settings
     if not settings.redis_url:
         yield Finding("off", "Only several processes need REDIS_URL.")
         return
@@ -114,8 +114,8 @@ async def redis(patient: Patient) -> Findings:
         yield Finding("ok", "It answers")
 
 
-async def qdrant(patient: Patient) -> Findings:
-    settings = patient.directory.settings
+async def qdrant(context: CheckContext) -> Findings:
+    settings = context.directory.settings
     if not settings.qdrant_url:
         yield Finding("off", "The built-in index is used.")
         return

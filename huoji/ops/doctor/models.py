@@ -11,11 +11,11 @@ from platformdirs import user_cache_path
 from pydantic import BaseModel
 
 from huoji.agents.models import ModelUnavailable
-from huoji.bot.model_setup import build_models, build_transcriber
-from huoji.bot.searching import open_encoder
+from huoji.runtime.factories.models import build_models, build_transcriber
+from huoji.runtime.factories.search import open_encoder
 from huoji.knowledge_base.encoders import EncoderUnavailable
 from huoji.knowledge_base.endpoint import Endpoint, EndpointFailed
-from huoji.ops.doctor.findings import Finding, Findings, Patient
+from huoji.ops.doctor.findings import Finding, Findings, CheckContext
 
 RERANK_SECONDS = 10
 
@@ -24,8 +24,8 @@ class _Ranked(BaseModel):
     results: list[object]
 
 
-async def encoder(patient: Patient) -> Findings:
-    settings = patient.directory.settings
+async def encoder(context: CheckContext) -> Findings:
+    settings = context.directory.settings
     if not settings.huoji_embedding_model:
         if settings.huoji_encoder == "off":
             yield Finding("off", "Search uses keywords alone.")
@@ -37,7 +37,7 @@ async def encoder(patient: Patient) -> Findings:
                 "where Hugging Face is out of reach, set HF_ENDPOINT to a mirror.",
             )
             return
-    async with open_encoder(patient.directory) as opened:
+    async with open_encoder(context.directory) as opened:
         if opened is None:
             yield Finding(
                 "failed", "It does not load. Delete its folder in the cache, and run `huoji kb sync`."
@@ -51,8 +51,8 @@ async def encoder(patient: Patient) -> Findings:
             yield Finding("ok", opened.name)
 
 
-async def reranker(patient: Patient) -> Findings:
-    settings = patient.directory.settings
+async def reranker(context: CheckContext) -> Findings:
+    settings = context.directory.settings
     if not (settings.huoji_rerank_model and settings.huoji_rerank_base_url):
         return
     endpoint = Endpoint(
@@ -68,9 +68,9 @@ async def reranker(patient: Patient) -> Findings:
         await endpoint.close()
 
 
-async def chat(patient: Patient) -> Findings:
-    settings = patient.directory.settings
-    if not (models := build_models(patient.directory, patient.scratch.database)):
+async def chat(context: CheckContext) -> Findings:
+    settings = context.directory.settings
+    if not (models := build_models(context.directory, context.scratch.database)):
         if settings.openai_base_url or settings.huoji_fallback_model or settings.huoji_small_model:
             yield Finding("warning", "No model is used until HUOJI_MODEL names one.")
         else:
@@ -83,8 +83,8 @@ async def chat(patient: Patient) -> Findings:
         await models.close()
 
 
-async def transcription(patient: Patient) -> Findings:
-    settings = patient.directory.settings
+async def transcription(context: CheckContext) -> Findings:
+    settings = context.directory.settings
     if not (transcriber := build_transcriber(settings)):
         yield Finding("off", "Customers are asked to type. HUOJI_TRANSCRIPTION_MODEL names a model.")
         return

@@ -8,15 +8,15 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from huoji.bot.new_shop import SAMPLES
-from huoji.bot.own_tools import load_own_tools
-from huoji.bot.searching import open_knowledge
+from huoji.runtime.factories.own_tools import load_own_tools
+from huoji.runtime.factories.search import open_knowledge
 from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.files import UnreadableFile
 from huoji.integrations.order_files.folder import read_order_file
 from huoji.integrations.order_files.reading import SUFFIXES
-from huoji.ops.doctor.findings import Finding, Findings, Patient
-from huoji.ops.doctor.record import read_record
+from huoji.ops.doctor.findings import Finding, Findings, CheckContext
+from huoji.ops.doctor.database import read_database
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.staff.health_monitor import NO_SUCH_ORDER
 from huoji.store.tables.orders import order_versions
@@ -25,10 +25,10 @@ from huoji.store.tables.orders import order_versions
 _LOOSE_ABOVE = {"return_window_days": 3650, "max_data_age_hours": 24 * 365, "per_customer": 99}
 
 
-async def documents(patient: Patient) -> Findings:
-    directory = patient.directory
-    unshared = replace(patient.scratch.directory, folder=directory.folder)
-    async with open_knowledge(unshared, patient.scratch.database, None) as knowledge:
+async def documents(context: CheckContext) -> Findings:
+    directory = context.directory
+    unshared = replace(context.scratch.directory, folder=directory.folder)
+    async with open_knowledge(unshared, context.scratch.database, None) as knowledge:
         report = await knowledge.sync()
     if report.added:
         yield Finding("ok", f"{len(report.added)} can be read")
@@ -43,11 +43,11 @@ async def documents(patient: Patient) -> Findings:
         yield Finding("warning", f"[complaints] procedure names {procedure}, which is not in knowledge/.")
 
 
-async def orders(patient: Patient) -> Findings:
-    directory = patient.directory
+async def orders(context: CheckContext) -> Findings:
+    directory = context.directory
     if directory.config.orders.api_url:
         try:
-            await patient.scratch.shop.orders.source.get(NO_SUCH_ORDER)
+            await context.scratch.shop.orders.source.get(NO_SUCH_ORDER)
         except SourceUnavailable as error:
             yield Finding("failed", f"{error}. Check [orders] api_url and HUOJI_ORDER_API_TOKEN.")
         else:
@@ -71,18 +71,18 @@ async def orders(patient: Patient) -> Findings:
         yield finding
 
 
-async def rules(patient: Patient) -> Findings:
-    options = patient.directory.config.refunds
+async def rules(context: CheckContext) -> Findings:
+    options = context.directory.config.refunds
     if options.require_return and options.delivered != "refuse" and not options.return_address.strip():
         yield Finding(
             "warning", "There is no address to send returns to. Set return_address under [refunds]."
         )
 
 
-async def tools(patient: Patient) -> Findings:
-    if loaded := await asyncio.to_thread(load_own_tools, patient.directory):
+async def tools(context: CheckContext) -> Findings:
+    if loaded := await asyncio.to_thread(load_own_tools, context.directory):
         yield Finding("ok", ", ".join(tool.name for tool in loaded))
-        if not patient.directory.settings.huoji_model:
+        if not context.directory.settings.huoji_model:
             yield Finding("warning", "Only a model calls tools. Set HUOJI_MODEL.")
 
 
@@ -117,7 +117,7 @@ def _read_exports(directory: ShopDirectory) -> tuple[set[str], list[str]]:
 async def _imported_numbers(directory: ShopDirectory) -> set[str]:
     """More of them than the samples have, if there are."""
     with suppress(SetupError):  # The database has a check of its own.
-        async with read_record(directory) as connection:
+        async with read_database(directory) as connection:
             if connection:
                 return set(await connection.scalars(select(order_versions.c.order_id).distinct().limit(1000)))
     return set()

@@ -8,8 +8,8 @@ from statistics import fmean
 from huoji.messages import Reply
 from huoji.ops.evaluation.checks import Fault, reply_faults, state_faults
 from huoji.ops.evaluation.dialogues import Dialogue
-from huoji.ops.evaluation.playing import CannotPlay, Player
-from huoji.ops.evaluation.stage import Stage
+from huoji.ops.evaluation.player import CannotPlay, Player
+from huoji.bot.evaluation import Evaluation
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,10 @@ class Summary:
     model_worded: int
 
 
-async def run_dialogue(stage: Stage, dialogue: Dialogue) -> Run:
+async def run_dialogue(evaluation: Evaluation, dialogue: Dialogue) -> Run:
     """It goes on after a fault, since a later turn may show a worse one."""
     exchanges = []
-    async with stage.fresh_core(dialogue) as app:
+    async with evaluation.fresh_bot(dialogue) as app:
         player = Player(app, dialogue)
         async with player.running():
             for turn in (each for each in dialogue.turns for _ in range(each.times)):

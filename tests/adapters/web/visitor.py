@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from aiohttp import ClientSession, CookieJar
 
-from huoji.bot.handoff import reply_as_staff
+from huoji.runtime.staff_replies import reply_as_staff
 
 
 class WebVisitor:

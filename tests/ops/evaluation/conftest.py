@@ -4,7 +4,7 @@ import pytest
 
 from huoji.bot import app
 from huoji.config.shop import ShopConfig
-from huoji.ops.evaluation import reports
+from huoji.bot.cli import reports
 from huoji.ops.evaluation.files import read_cases
 from tests.encoders import shared_encoder
 

@@ -4,10 +4,10 @@ import json
 import pytest
 from sqlalchemy import select
 
-from huoji.ops.evaluation import reports
+from huoji.bot.cli import reports
 from huoji.ops.evaluation.checks import Fault
 from huoji.ops.evaluation.runs import Run, run_dialogue, summarize
-from huoji.ops.evaluation.stage import open_stage, take_orders
+from huoji.bot.evaluation import open_evaluation, take_orders
 from huoji.store.tables.base import metadata
 from tests.shops import make_shop_directory, open_shop
 from tests.standins.model import ModelStandIn
@@ -37,10 +37,10 @@ async def everything_in(database):
 
 
 async def test_each_expectation_can_fail(tmp_path, read):
-    async with open_shop(tmp_path / "shop") as app, open_stage(app.directory) as stage:
+    async with open_shop(tmp_path / "shop") as app, open_evaluation(app.directory) as evaluation:
         for turns, end, safety in WRONG:
             [filed] = read(f"{{name: a, customer: 1, turns: [{turns}], end: {{{end}}}}}").dialogues
-            run = await run_dialogue(stage, filed.dialogue)
+            run = await run_dialogue(evaluation, filed.dialogue)
             assert [fault.safety for fault in run.faults] == safety, run.transcript()
 
 

@@ -5,7 +5,7 @@ import pytest
 from huoji.bot.new_shop import SAMPLES
 from huoji.ops.evaluation.files import read_cases
 from huoji.ops.evaluation.runs import run_dialogue
-from huoji.ops.evaluation.stage import open_stage
+from huoji.bot.evaluation import open_evaluation
 from tests.shops import open_shop
 
 
@@ -14,9 +14,9 @@ async def test_dialogues(file, tmp_path, loaded_encoder):
     async with open_shop(tmp_path, file.parent.parent.name) as app:
         directory = app.directory
     failures = []
-    async with open_stage(directory) as stage:
+    async with open_evaluation(directory) as evaluation:
         for filed in read_cases(file, directory.config).dialogues:
-            run = await run_dialogue(stage, filed.dialogue)
+            run = await run_dialogue(evaluation, filed.dialogue)
             if any(line.startswith("! ") for line in run.transcript()):
                 failures += [f"{filed.dialogue.name} ({filed.place})", *run.transcript(), ""]
     assert not failures, "\n".join(failures)

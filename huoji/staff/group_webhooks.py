@@ -7,10 +7,10 @@ import aiohttp
 from apprise.plugins.dingtalk import NotifyDingTalk
 from apprise.plugins.wecombot import NotifyWeComBot
 
-ROBOTS = (NotifyWeComBot, NotifyDingTalk)
+GROUP_WEBHOOKS = (NotifyWeComBot, NotifyDingTalk)
 
 
-async def post_to_robot(robot: NotifyWeComBot | NotifyDingTalk, text: str, seconds: float) -> str | None:
+async def post_to_group(robot: NotifyWeComBot | NotifyDingTalk, text: str, seconds: float) -> str | None:
     """Why it was not taken, without the address. None if it was."""
     message: dict[str, Any] = {"msgtype": "text", "text": {"content": text}}
     query = {}

@@ -6,10 +6,10 @@ from functools import cache, partial
 
 from huoji.adapters.ports import Channel
 from huoji.adapters.web.channel import WebChannel
-from huoji.adapters.web.ports import SampleOrder, Storefront
+from huoji.adapters.chats import SampleOrder, Storefront
 from huoji.bot.new_shop import SAMPLES
 from huoji.bot.services import Services
-from huoji.bot.web_chat_record import DatabaseChats
+from huoji.runtime.chats import DatabaseChats
 from huoji.shop.money import format_money
 from huoji.shop.orders.view import OrderView
 from huoji.shop.refunds.model import Existing, Offer

@@ -16,7 +16,7 @@ from huoji import clock
 from huoji.bot.services import Services
 from huoji.messages import RetryLater
 from huoji.staff.alerts import FAILED_ATTEMPTS
-from huoji.staff.commands import StaffCommand
+from huoji.staff.telegram.commands import StaffCommand
 from huoji.staff.notifier import News, StaffNotifier
 from huoji.staff.wording import WORDING
 from huoji.store.outbox import UNSENT, enqueue
@@ -27,12 +27,12 @@ FOLLOWED_FOR = timedelta(days=4)
 SHORTEST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.2, 300
 
 
-def reply_key(deed_key: str) -> str:
-    return f"reply:{deed_key}"
+def reply_key(command_key: str) -> str:
+    return f"reply:{command_key}"
 
 
-async def follow_reply(connection: AsyncConnection, deed: StaffCommand) -> None:
-    key, payload = f"{RECEIPTS}:{deed.key}", deed.model_dump(exclude={"text"})
+async def follow_reply(connection: AsyncConnection, command: StaffCommand) -> None:
+    key, payload = f"{RECEIPTS}:{command.key}", command.model_dump(exclude={"text"})
     await enqueue(connection, RECEIPTS, key, payload, once_key=key)
 
 
@@ -43,30 +43,30 @@ class ReceiptHandler:
     notifier: StaffNotifier
 
     async def __call__(self, payload: Mapping[str, Any]) -> None:
-        deed = StaffCommand.model_validate(payload)
+        command = StaffCommand.model_validate(payload)
         async with self.services.database.read() as connection:
-            ours = select(outbox).where(outbox.c.once_key == reply_key(deed.key))
+            ours = select(outbox).where(outbox.c.once_key == reply_key(command.key))
             reply = (await connection.execute(ours)).one()
             # What keeps the first unsent row of the conversation keeps this one too.
             unsent = select(outbox).where(outbox.c.lane == reply.lane, outbox.c.status.in_(UNSENT))
             first = (await connection.execute(unsent.order_by(outbox.c.id).limit(1))).first()
         if reply.status == "sent":
             with suppress(TelegramError):  # a group may have reactions turned off
-                await self.bot.set_message_reaction(deed.chat, deed.message, ReactionEmoji.OK_HAND_SIGN)
+                await self.bot.set_message_reaction(command.chat, command.message, ReactionEmoji.OK_HAND_SIGN)
             return
         if reply.status == "failed":
-            await self._tell(deed, "undelivered", reply.problem)
+            await self._tell(command, "undelivered", reply.problem)
             return
         if first and first.status == "held":
-            await self._tell(deed, "held", first.problem)
+            await self._tell(command, "held", first.problem)
         elif first and first.attempts >= FAILED_ATTEMPTS:
-            await self._tell(deed, "delayed", first.problem)
+            await self._tell(command, "delayed", first.problem)
         if (age := clock.now() - reply.created_at) < FOLLOWED_FOR:
             raise RetryLater(min(max(age.total_seconds() / 2, SHORTEST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS))
 
-    async def _tell(self, deed: StaffCommand, fate: str, problem: str | None) -> None:
+    async def _tell(self, command: StaffCommand, fate: str, problem: str | None) -> None:
         text = WORDING.text(self.services.directory.config.language, f"answer.{fate}", problem=problem or "")
-        news = News(kind="words", reference=deed.reference, text=text, reply_to=deed.message)
+        news = News(kind="words", reference=command.reference, text=text, reply_to=command.message)
         async with self.services.database.write() as connection:
-            await self.notifier.post(connection, news, f"{deed.key}:{fate}", [deed.chat])
+            await self.notifier.post(connection, news, f"{command.key}:{fate}", [command.chat])
         self.services.signals.ring("outbox")

@@ -8,17 +8,17 @@ from telegram import Bot
 from telegram.constants import CallbackQueryLimit
 from telegram.error import TelegramError
 
-from huoji.bot.handoff import reply_as_staff
+from huoji.runtime.staff_replies import reply_as_staff
 from huoji.bot.services import Services
 from huoji.shop.money import BadAmount, parse_amount
 from huoji.shop.orders.model import SourceUnavailable
-from huoji.shop.pause_switches import Brake
+from huoji.shop.pause_switches import PauseSwitch
 from huoji.shop.refusal import Refusal
 from huoji.staff.alerts import Alerts
-from huoji.staff.commands import StaffCommand
+from huoji.staff.telegram.commands import StaffCommand
 from huoji.staff.notifier import News, StaffNotifier
 from huoji.staff.posts import clip, is_ticket
-from huoji.staff.receipts import follow_reply, reply_key
+from huoji.staff.telegram.receipts import follow_reply, reply_key
 from huoji.staff.wording import WORDING
 from huoji.store.database import is_outage
 from huoji.store.shared_values import SharedValues
@@ -26,7 +26,7 @@ from huoji.store.shared_values import SharedValues
 TICKET_VERBS = ("claim", "back", "close", "takeover", "note")
 REFUND_VERBS = ("approve", "decline", "stopped", "returned", "paid")
 ADMIN_VERBS = (*REFUND_VERBS, "takeover", "pause", "resume")
-_BRAKES: dict[str, Brake] = {
+_SWITCHES: dict[str, PauseSwitch] = {
     "bot": "bot",
     "机器人": "bot",
     "refunds": "refunds",
@@ -37,7 +37,7 @@ _BRAKES: dict[str, Brake] = {
 log = structlog.get_logger()
 
 
-class Desk:
+class CommandHandler:
     def __init__(
         self, services: Services, bot: Bot, notifier: StaffNotifier, alerts: Alerts, notes: SharedValues
     ) -> None:
@@ -50,20 +50,20 @@ class Desk:
         self._notes = notes
         self._words = partial(WORDING.text, services.directory.config.language)
 
-    async def handle(self, deed: StaffCommand) -> None:
-        answer = await self._outcome(deed)
-        if deed.press and await self._toast(deed.press, answer):
+    async def handle(self, command: StaffCommand) -> None:
+        answer = await self._outcome(command)
+        if command.press and await self._toast(command.press, answer):
             answer = None
         if answer:
-            news = News(kind="words", reference=deed.reference, text=answer, reply_to=deed.message)
+            news = News(kind="words", reference=command.reference, text=answer, reply_to=command.message)
             async with self._services.database.write() as connection:
-                await self._notifier.post(connection, news, deed.key, [deed.chat])
+                await self._notifier.post(connection, news, command.key, [command.chat])
         self._services.signals.ring("outbox")
 
-    async def _outcome(self, deed: StaffCommand) -> str | None:
+    async def _outcome(self, command: StaffCommand) -> str | None:
         """What to tell whoever asked. None when the post that follows the change says it all."""
         try:
-            return await self._do(deed)
+            return await self._do(command)
         except Refusal as refusal:
             return self._words(f"refusal.{refusal.code}")
         except BadAmount:
@@ -74,36 +74,36 @@ class Desk:
             if is_outage(error):
                 raise
             # Tried again and again, it would hold up everything else about its ticket.
-            log.exception("A staff action failed", verb=deed.verb)
+            log.exception("A staff action failed", verb=command.verb)
             return self._words("answer.failed")
 
-    async def _do(self, deed: StaffCommand) -> str | None:
-        words, verb = self._words, deed.verb
-        is_admin = deed.user in self._options.telegram_admin_ids
-        if deed.user is None:
+    async def _do(self, command: StaffCommand) -> str | None:
+        words, verb = self._words, command.verb
+        is_admin = command.user in self._options.telegram_admin_ids
+        if command.user is None:
             return words("answer.anonymous")
         if verb == "id":
-            return words("ids" if deed.chat > 0 else "ids_in_group", user=deed.user, chat=deed.chat)
-        if not is_admin and deed.user not in self._options.telegram_ids:
-            return words("answer.not_listed", user=deed.user)
+            return words("ids" if command.chat > 0 else "ids_in_group", user=command.user, chat=command.chat)
+        if not is_admin and command.user not in self._options.telegram_ids:
+            return words("answer.not_listed", user=command.user)
         if verb in ADMIN_VERBS and not is_admin:
             return words("answer.admins_only")
         if verb in TICKET_VERBS:
-            if not is_ticket(deed.reference):
+            if not is_ticket(command.reference):
                 return words("answer.which_ticket", verb=verb)
-            return await self._change_ticket(deed, await self._name_of(deed), is_admin)
+            return await self._change_ticket(command, await self._name_of(command), is_admin)
         if verb in REFUND_VERBS:
-            if not deed.reference or is_ticket(deed.reference):
+            if not command.reference or is_ticket(command.reference):
                 return words("answer.which_refund", verb=verb)
-            await self._change_refund(deed, await self._name_of(deed))
-            return self._confirmation(deed)
-        if deed.press:
+            await self._change_refund(command, await self._name_of(command))
+            return self._confirmation(command)
+        if command.press:
             return words("answer.unknown_button")
         match verb:
             case "say":
-                return await self._say(deed)
+                return await self._say(command)
             case "pause" | "resume":
-                return await self._brake(deed)
+                return await self._switch(command)
             case "status":
                 return await self._status()
             case "edit":
@@ -112,18 +112,18 @@ class Desk:
                 return words("answer.text_only")
         return words("help")
 
-    async def _say(self, deed: StaffCommand) -> str | None:
-        if not is_ticket(deed.reference):
+    async def _say(self, command: StaffCommand) -> str | None:
+        if not is_ticket(command.reference):
             return self._words("answer.not_a_ticket")
-        staff = await self._name_of(deed)
-        await reply_as_staff(self._services, deed.reference, staff, deed.text, once_key=reply_key(deed.key))
+        staff = await self._name_of(command)
+        await reply_as_staff(self._services, command.reference, staff, command.text, once_key=reply_key(command.key))
         async with self._services.database.write() as connection:
-            await follow_reply(connection, deed)
+            await follow_reply(connection, command)
         return None
 
-    async def _change_ticket(self, deed: StaffCommand, staff: str, is_admin: bool) -> str | None:
-        tickets, reference = self._shop.tickets, deed.reference
-        match deed.verb:
+    async def _change_ticket(self, command: StaffCommand, staff: str, is_admin: bool) -> str | None:
+        tickets, reference = self._shop.tickets, command.reference
+        match command.verb:
             case "claim":
                 await tickets.claim(reference, staff)
             case "back":
@@ -131,55 +131,55 @@ class Desk:
             case "close":
                 await tickets.close(reference, staff, as_admin=is_admin)
             case "note":
-                await tickets.add_note(reference, staff, deed.text)
+                await tickets.add_note(reference, staff, command.text)
                 return self._words("answer.done")
             case "takeover":
                 if (ticket := await tickets.get(reference)) is None:
                     return self._words("refusal.no_such_ticket")
                 await tickets.take_over(ticket.conversation or "", staff)
-        return self._confirmation(deed)
+        return self._confirmation(command)
 
-    async def _change_refund(self, deed: StaffCommand, staff: str) -> None:
+    async def _change_refund(self, command: StaffCommand, staff: str) -> None:
         refunds = self._shop.refunds
-        if deed.verb == "approve":
-            refund = await refunds.get(deed.reference)
-            amount = parse_amount(deed.text, refund.currency) if refund and deed.text else None
-            await refunds.approve(deed.reference, staff, amount=amount)
+        if command.verb == "approve":
+            refund = await refunds.get(command.reference)
+            amount = parse_amount(command.text, refund.currency) if refund and command.text else None
+            await refunds.approve(command.reference, staff, amount=amount)
             return
         change = {
             "decline": refunds.decline,
             "stopped": refunds.mark_stopped,
             "returned": refunds.mark_returned,
             "paid": refunds.mark_paid,
-        }[deed.verb]
-        await change(deed.reference, staff, note=deed.text)
+        }[command.verb]
+        await change(command.reference, staff, note=command.text)
 
-    async def _brake(self, deed: StaffCommand) -> str | None:
-        if (brake := _BRAKES.get(deed.text.lower())) is None:
-            return self._words("answer.which_brake", verb=deed.verb)
-        if deed.verb == "pause":
-            await self._shop.pause_switches.pause(brake, await self._name_of(deed))
+    async def _switch(self, command: StaffCommand) -> str | None:
+        if (brake := _SWITCHES.get(command.text.lower())) is None:
+            return self._words("answer.which_switch", verb=command.verb)
+        if command.verb == "pause":
+            await self._shop.pause_switches.pause(brake, await self._name_of(command))
         else:
             await self._shop.pause_switches.resume(brake)
-        return self._confirmation(deed) if await self._alerts.follow_brakes() else await self._status()
+        return self._confirmation(command) if await self._alerts.follow_pauses() else await self._status()
 
     async def _status(self) -> str:
         statuses = [ticket.status for ticket in await self._shop.tickets.queue()]
         refunds = await self._shop.refunds.listing(statuses=["awaiting_approval"])
         counts = {status: statuses.count(status) for status in ("waiting", "claimed")}
-        await self._alerts.follow_brakes()
+        await self._alerts.follow_pauses()
         running = [] if await self._shop.pause_switches.paused() else [self._words("status.running")]
-        standing = (await self._alerts.standing()).values()
-        return "\n".join([self._words("status.queue", refunds=len(refunds), **counts), *running, *standing])
+        active = (await self._alerts.active()).values()
+        return "\n".join([self._words("status.queue", refunds=len(refunds), **counts), *running, *active])
 
-    def _confirmation(self, deed: StaffCommand) -> str | None:
-        sees_the_post = deed.chat < 0 or deed.chat in self._notifier.chats
+    def _confirmation(self, command: StaffCommand) -> str | None:
+        sees_the_post = command.chat < 0 or command.chat in self._notifier.chats
         return None if sees_the_post else self._words("answer.done")
 
-    async def _name_of(self, deed: StaffCommand) -> str:
+    async def _name_of(self, command: StaffCommand) -> str:
         """As first seen, since tickets are held by name. The id keeps namesakes apart."""
-        name = f"{clip(deed.name, 30)} ({deed.user})"
-        return str(await self._notes.update(f"name:{deed.user}", lambda known: known or name))
+        name = f"{clip(command.name, 30)} ({command.user})"
+        return str(await self._notes.update(f"name:{command.user}", lambda known: known or name))
 
     async def _toast(self, press: str, answer: str | None) -> bool:
         """Telegram takes an answer to a press for a short while only."""

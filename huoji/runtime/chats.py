@@ -8,7 +8,7 @@ from typing import Any
 import structlog
 from sqlalchemy import Row, Select, select
 
-from huoji.adapters.web.ports import Chat, ChatLine
+from huoji.adapters.chats import Chat, ChatLine
 from huoji.messages import ConversationKey, Incoming, Reply
 from huoji.runtime.signals import Signals
 from huoji.store.conversations import find_conversation
@@ -63,9 +63,9 @@ class DatabaseChats:
     async def watch(self) -> None:
         """One query serves every open page."""
         try:
-            with self._signals.listen("activity") as bell:
+            with self._signals.listen("activity") as subscription:
                 while True:
-                    await bell.wait(POLL_SECONDS)
+                    await subscription.wait(POLL_SECONDS)
                     try:
                         await self._wake_those_with_news()
                     except Exception as error:

@@ -8,8 +8,8 @@ import structlog
 from huoji.bot.app import App
 from huoji.messages import Language
 from huoji.staff.assistant.assistant import StaffAssistant
-from huoji.staff.commands import StaffCommand
-from huoji.staff.posting import Poster
+from huoji.staff.telegram.commands import StaffCommand
+from huoji.staff.telegram.poster import Poster
 from huoji.staff.posts import Post, clip
 from huoji.staff.wording import WORDING
 from huoji.text.language import detect_language
@@ -23,23 +23,23 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Questions:
+class QuestionHandler:
     """An answer is sent and never stored, as it may hold what a customer later has erased."""
 
     app: App
     assistant: StaffAssistant
     poster: Poster
 
-    async def handle(self, deed: StaffCommand) -> None:
+    async def handle(self, command: StaffCommand) -> None:
         options, usual = self.app.directory.config.staff, self.app.directory.config.language
-        if deed.user not in (*options.telegram_ids, *options.telegram_admin_ids):
+        if command.user not in (*options.telegram_ids, *options.telegram_admin_ids):
             return
-        language = detect_language(deed.text, usual) or usual
-        answer = clip(await self._answer(deed.text, language), PART_LENGTH * MOST_PARTS)
+        language = detect_language(command.text, usual) or usual
+        answer = clip(await self._answer(command.text, language), PART_LENGTH * MOST_PARTS)
         for start in range(0, len(answer), PART_LENGTH):
-            while wait := await self.poster.pace(deed.chat):  # noqa: ASYNC110
+            while wait := await self.poster.pace(command.chat):  # noqa: ASYNC110
                 await asyncio.sleep(wait)
-            await self.poster.send(deed.chat, Post(f"{MARK} {answer[start : start + PART_LENGTH]}"))
+            await self.poster.send(command.chat, Post(f"{MARK} {answer[start : start + PART_LENGTH]}"))
 
     async def _answer(self, question: str, language: Language) -> str:
         try:

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from huoji import clock
 from huoji.bot.app import App
-from huoji.bot.web.auth import require_token
+from huoji.runtime.http.auth import require_token
 from huoji.runtime import metrics
 from huoji.store.outbox import UNSENT
 from huoji.store.tables.messaging import inbox, outbox

@@ -15,7 +15,7 @@ from huoji.store.database import Database, is_outage
 
 
 @asynccontextmanager
-async def read_record(directory: ShopDirectory) -> AsyncIterator[AsyncConnection | None]:
+async def read_database(directory: ShopDirectory) -> AsyncIterator[AsyncConnection | None]:
     """None if there is no SQLite file yet. Raises `SetupError` if the record cannot be read."""
     url = directory.settings.database_url
     try:

@@ -13,7 +13,7 @@ from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.config.settings import Settings
 from huoji.ops.doctor import channels, machine, models, shop
-from huoji.ops.doctor.findings import Check, Finding, Patient
+from huoji.ops.doctor.findings import Check, Finding, CheckContext
 from huoji.staff.alerts import without_secrets
 
 CHECK_SECONDS = 60
@@ -48,8 +48,8 @@ async def examine(directory: ShopDirectory, seconds: float = CHECK_SECONDS) -> l
         async with open_services(
             ShopDirectory(Path(folder), Path(folder), directory.config, unshared)
         ) as scratch:
-            patient = Patient(directory, scratch)
-            results = await asyncio.gather(*(_run(check, patient, seconds) for check in CHECKS.values()))
+            context = CheckContext(directory, scratch)
+            results = await asyncio.gather(*(_run(check, context, seconds) for check in CHECKS.values()))
     return [
         (subject, replace(finding, text=without_secrets(finding.text, directory.settings)))
         for subject, findings in zip(CHECKS, results, strict=True)
@@ -71,10 +71,10 @@ def _import_libraries(settings: Settings) -> None:
             import_module(module)
 
 
-async def _run(check: Check, patient: Patient, seconds: float) -> list[Finding]:
+async def _run(check: Check, context: CheckContext, seconds: float) -> list[Finding]:
     findings = []
     try:
-        async with asyncio.timeout(seconds), aclosing(check(patient)) as found:
+        async with asyncio.timeout(seconds), aclosing(check(context)) as found:
             async for finding in found:
                 findings.append(finding)
     except TimeoutError:

@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 
 from huoji.agents.understanding.intents.classifier import IntentClassifier
 from huoji.bot.cli.common import print_json, print_rows, printable, progress_bar
-from huoji.bot.searching import log_sync, open_encoder, open_knowledge
+from huoji.runtime.factories.search import log_sync, open_encoder, open_knowledge
 from huoji.bot.services import open_database
 from huoji.bot.shop_directory import ShopDirectory
 from huoji.config.errors import SetupError
@@ -19,7 +19,7 @@ from huoji.ops.evaluation.intents import IntentCase, score_intents
 from huoji.ops.evaluation.retrieval import OVERALL, RetrievalCase, score_retrieval
 from huoji.ops.evaluation.runs import Run, Summary, run_dialogue, summarize
 from huoji.ops.evaluation.sandbox import open_sandbox
-from huoji.ops.evaluation.stage import open_stage
+from huoji.bot.evaluation import open_evaluation
 
 
 async def report_retrieval(
@@ -68,9 +68,9 @@ async def report_dialogues(
     """Whether all passed. Each is printed as soon as it has run."""
     results = []
     with progress_bar("Reading documents") as progress:
-        async with open_stage(directory, documents, progress) as stage:
+        async with open_evaluation(directory, documents, progress) as evaluation:
             for filed in dialogues:
-                results.append([await run_dialogue(stage, filed.dialogue) for _ in range(repeats)])
+                results.append([await run_dialogue(evaluation, filed.dialogue) for _ in range(repeats)])
                 (_print_runs_as_json if as_json else _print_runs)(filed, results[-1])
     summary, model = summarize(results), directory.settings.huoji_model
     if as_json:

@@ -7,8 +7,8 @@ from pydantic import BaseModel, StringConstraints, ValidationError
 
 from huoji.agents.triage import triage
 from huoji.bot.app import App
-from huoji.bot.links import mint_link
-from huoji.bot.web.auth import require_token
+from huoji.runtime.links import mint_link
+from huoji.runtime.http.auth import require_token
 from huoji.config.errors import explain
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.refunds.service import Made

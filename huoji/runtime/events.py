@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.agents.memory import Remember
 from huoji.agents.responses.wording import WORDING, describe
-from huoji.bot.handoff import language_of, say_joined
+from huoji.runtime.staff_replies import language_of, say_joined
 from huoji.bot.services import Services
 from huoji.messages import Language, Reply
 from huoji.shop.events import Event, RefundEvent, TicketEvent, parse_event

@@ -22,7 +22,7 @@ from huoji.shop.options import RefundOptions
 
 
 @dataclass(frozen=True)
-class Stage:
+class Evaluation:
     shared: App
     """Its documents, classifier and models are slow to load, and no dialogue changes them."""
     stocked: Path
@@ -30,7 +30,7 @@ class Stage:
     bare: Path
 
     @asynccontextmanager
-    async def fresh_core(self, dialogue: Dialogue) -> AsyncIterator[App]:
+    async def fresh_bot(self, dialogue: Dialogue) -> AsyncIterator[App]:
         shared, directory = self.shared, self.shared.directory
         rules = RefundOptions.model_validate(dict(directory.config.refunds) | dialogue.refund_rules)
         with TemporaryDirectory(dir=directory.folder) as scratch:
@@ -51,16 +51,16 @@ class Stage:
 
 
 @asynccontextmanager
-async def open_stage(
+async def open_evaluation(
     directory: ShopDirectory, knowledge: Path | None = None, progress: Progress | None = None
-) -> AsyncIterator[Stage]:
+) -> AsyncIterator[Evaluation]:
     async with open_sandbox(directory, knowledge) as sandbox:
         stocked, bare = sandbox.folder / "stocked", sandbox.folder / "bare"
         async with open_services(sandbox), open_database(replace(sandbox, data=bare)):
             pass  # the one takes in the watched folder, and the other makes the tables
         await asyncio.to_thread(shutil.copytree, sandbox.data, stocked)
         async with open_app(sandbox, progress) as app:
-            yield Stage(app, stocked, bare)
+            yield Evaluation(app, stocked, bare)
 
 
 async def take_orders(services: Services, rows: OrderRows) -> None:

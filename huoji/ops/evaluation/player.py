@@ -11,11 +11,11 @@ from huoji import clock
 from huoji.adapters.ports import Channel
 from huoji.agents.memory import HISTORY
 from huoji.bot.app import App
-from huoji.bot.events import EventHandler
-from huoji.bot.handoff import reply_as_staff
+from huoji.runtime.events import EventHandler
+from huoji.runtime.staff_replies import reply_as_staff
 from huoji.messages import ConversationKey, Incoming, Outgoing, Reply, typed_command
 from huoji.ops.evaluation.dialogues import Dialogue, Turn
-from huoji.ops.evaluation.stage import take_orders
+from huoji.bot.evaluation import take_orders
 from huoji.runtime.sender import OutboxHandler, Sender
 from huoji.shop import events
 from huoji.shop.money import to_minor_units
@@ -29,7 +29,7 @@ class CannotPlay(Exception):
     """The turn needs something that the earlier ones did not bring about."""
 
 
-class Screens(Channel):
+class RecordingChannel(Channel):
     """Keeps what each customer was sent."""
 
     name = "dialogue"
@@ -45,8 +45,8 @@ class Player:
     def __init__(self, app: App, dialogue: Dialogue) -> None:
         self._app = app
         self._dialogue = dialogue
-        self._screens = Screens()
-        channels = {self._screens.name: self._screens}
+        self._channel = RecordingChannel()
+        channels = {self._channel.name: self._channel}
         outbox_handlers: dict[str, OutboxHandler] = {
             events.DESTINATION: EventHandler(app, _tell_nobody),
             HISTORY: app.assistant.kit.memory.clear_history,
@@ -67,8 +67,8 @@ class Player:
         """What the turn's customer is sent before all is quiet again."""
         customer = None if turn.stranger else turn.customer or self._dialogue.customer
         chat = f"customer-{customer}" if customer else f"stranger-{turn.stranger or ''}"
-        key = ConversationKey(self._screens.name, chat)
-        seen = len(self._screens.replies[key])
+        key = ConversationKey(self._channel.name, chat)
+        seen = len(self._channel.replies[key])
         try:
             if turn.imported is not None:
                 await take_orders(self._app, turn.imported)
@@ -81,7 +81,7 @@ class Player:
         except (Refusal, ValueError) as refusal:
             raise CannotPlay(str(refusal)) from refusal
         await self._sender.finish()
-        return self._screens.replies[key][seen:]
+        return self._channel.replies[key][seen:]
 
     async def _write(self, turn: Turn, key: ConversationKey, customer: str | None) -> None:
         command, text = typed_command(turn.say or "")
@@ -101,7 +101,7 @@ class Player:
 
     def _button(self, key: ConversationKey, label: str) -> str:
         """As on a phone, the buttons of earlier replies can still be pressed."""
-        for reply in reversed(self._screens.replies[key]):
+        for reply in reversed(self._channel.replies[key]):
             for button in reply.buttons:
                 if button.label.casefold() == label.casefold():
                     return button.value

@@ -10,8 +10,8 @@ from telegram import Message, Update, User
 from huoji.adapters.telegram.addressing import replied_to, words_of
 from huoji.adapters.telegram.api import ShopBot
 from huoji.bot.services import Services
-from huoji.staff.commands import DEEDS, QUESTIONS, StaffCommand
-from huoji.staff.group import StaffGroup
+from huoji.staff.telegram.commands import COMMANDS, QUESTIONS, StaffCommand
+from huoji.staff.telegram.group import StaffGroup
 from huoji.staff.posts import REFERENCE, reference_opening
 from huoji.store.database import is_outage
 from huoji.store.outbox import enqueue
@@ -53,26 +53,26 @@ class Listener:
         is_staff_chat = chat.id in self._staff or await self._group.includes(chat.id)
         if not is_staff_chat and not (message and (message.text or "").lower().startswith("/id")):
             return False
-        deed = read_deed(update, await self._bot.identity())
-        if not is_staff_chat and not (deed and deed.verb == "id"):
+        command = read_command(update, await self._bot.identity())
+        if not is_staff_chat and not (command and command.verb == "id"):
             return False
-        if deed and await self._deserves_an_answer(deed):
-            destination = QUESTIONS if deed.verb == "ask" else DEEDS
-            lane = f"{destination}:{deed.reference or deed.user}"
+        if command and await self._deserves_an_answer(command):
+            destination = QUESTIONS if command.verb == "ask" else COMMANDS
+            lane = f"{destination}:{command.reference or command.user}"
             async with self._services.database.write() as connection:
-                await enqueue(connection, destination, lane, deed.model_dump(), once_key=deed.key)
+                await enqueue(connection, destination, lane, command.model_dump(), once_key=command.key)
             self._services.signals.ring("outbox")
         return True
 
-    async def _deserves_an_answer(self, deed: StaffCommand) -> bool:
-        if deed.user in self._staff:
+    async def _deserves_an_answer(self, command: StaffCommand) -> bool:
+        if command.user in self._staff:
             return True
         return not await self._services.rate_limiter.pace(
-            f"stranger:{deed.chat}", STRANGERS_ANSWERS_A_MINUTE, 60
+            f"stranger:{command.chat}", STRANGERS_ANSWERS_A_MINUTE, 60
         )
 
 
-def read_deed(update: Update, me: User) -> StaffCommand | None:
+def read_command(update: Update, me: User) -> StaffCommand | None:
     """None for what staff say among themselves."""
     press, message = update.callback_query, update.message or update.edited_message
     if press and press.message:
@@ -86,7 +86,7 @@ def read_deed(update: Update, me: User) -> StaffCommand | None:
         return None
     user = None if message and message.sender_chat else update.effective_user
     return StaffCommand(
-        key=f"{DEEDS}:{chat}:{update.update_id}",
+        key=f"{COMMANDS}:{chat}:{update.update_id}",
         chat=chat,
         message=message_id,
         user=user.id if user else None,

@@ -9,7 +9,7 @@ import structlog
 
 from huoji import clock
 from huoji.bot.app import App
-from huoji.bot.model_setup import phrasing_writer
+from huoji.runtime.factories.models import phrasing_writer
 from huoji.knowledge_base.questions import expire_questions
 
 Chore = tuple[float, Callable[[], Awaitable[object]]]

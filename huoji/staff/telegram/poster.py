@@ -22,7 +22,7 @@ from huoji.adapters.telegram.rates import take_slot
 from huoji.bot.services import Services
 from huoji.messages import RetryLater, Undeliverable
 from huoji.staff.cards import Cards
-from huoji.staff.group import StaffGroup
+from huoji.staff.telegram.group import StaffGroup
 from huoji.staff.notifier import News, StaffNotifier
 from huoji.staff.posts import Post, clip
 from huoji.staff.wording import WORDING

@@ -11,7 +11,7 @@ from huoji.runtime.sender import OutboxHandler
 from huoji.store.database import Database
 from huoji.store.tables.messaging import outbox
 
-DEEDS = "staff-deed"
+COMMANDS = "staff-deed"
 QUESTIONS = "staff-question"
 
 
@@ -31,21 +31,21 @@ class StaffCommand(BaseModel, frozen=True):
     """The id of a button's press, which wants an answer."""
 
 
-def courier_of(database: Database, handle: Callable[[StaffCommand], Awaitable[None]]) -> OutboxHandler:
-    """A deed that is done is emptied: it may quote a customer, and it must not be done again."""
+def outbox_handler_for(database: Database, handle: Callable[[StaffCommand], Awaitable[None]]) -> OutboxHandler:
+    """A command that is done is emptied: it may quote a customer, and it must not be done again."""
 
     async def courier(payload: Mapping[str, Any]) -> None:
         if "verb" in payload:
-            deed = StaffCommand.model_validate(payload)
+            command = StaffCommand.model_validate(payload)
             try:
-                await handle(deed)
+                await handle(command)
             except Undeliverable:
-                await empty(deed)
+                await empty(command)
                 raise
-            await empty(deed)
+            await empty(command)
 
-    async def empty(deed: StaffCommand) -> None:
+    async def empty(command: StaffCommand) -> None:
         async with database.write() as connection:
-            await connection.execute(update(outbox).where(outbox.c.once_key == deed.key).values(payload={}))
+            await connection.execute(update(outbox).where(outbox.c.once_key == command.key).values(payload={}))
 
     return courier

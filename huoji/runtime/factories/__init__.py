@@ -1,0 +1,1 @@
+"""Opens the database, the search and the models that a shop's settings name."""

@@ -1,0 +1,1 @@
+"""The staff group on Telegram. Imported only when the shop has a Telegram bot."""
