@@ -15,7 +15,7 @@ from tests.servers import free_port
 from tests.shops import listening, until
 
 HUOJI = str(Path(sys.executable).with_name("huoji"))
-_OUR_SETTINGS = {name.upper() for name in Settings.model_fields} | {"HUOJI_SHOP", "LANGSMITH_TRACING"}
+_OUR_SETTINGS = Settings.variable_names() | {"HUOJI_SHOP", "LANGSMITH_TRACING"}
 _OUR_SETTINGS |= {"PYTHONDONTWRITEBYTECODE"}  # or each start would compile Huoji afresh
 
 

@@ -11,7 +11,7 @@ from unittest.mock import patch
 from huoji.bot import app as app_module
 from huoji.bot.new_shop import create_shop
 from huoji.bot.serve import serve
-from huoji.bot.shop_directory import ShopDirectory
+from huoji.config.directory import ShopDirectory
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
 from tests.encoders import shared_encoder

@@ -15,7 +15,7 @@ from huoji.config.shop import ShopConfig
 from tests.shops import open_shop, serving
 
 ROOT = Path(__file__).parent.parent
-SETTINGS = {name.upper() for name in Settings.model_fields} | {"HUOJI_SHOP"}
+SETTINGS = Settings.variable_names() | {"HUOJI_SHOP"}
 DOCKERFILE = (ROOT / "Dockerfile").read_text().replace("\\\n", " ")
 SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
 

@@ -1,11 +1,11 @@
-"""What the web chat needs beyond a gateway. No platform keeps its history, so it reads the record."""
+"""Conversations as stored, for a channel whose platform keeps no history of its own."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
 
-from huoji.messages import Button, ConversationKey, Language
+from huoji.messages import Button, ConversationKey
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,3 @@ class SampleOrder:
     proof: str
     shows: str
     """What asking for its refund would do: a key under `shows` in the wording."""
-
-
-@dataclass(frozen=True)
-class Storefront:
-    shop: str
-    assistant: str
-    language: Language
-    public_url: str
-    suggestions: Mapping[Language, Sequence[str]]
-    sample_orders: Callable[[], Awaitable[Sequence[SampleOrder]]]

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any, Protocol
 
 from aiohttp import web
@@ -49,6 +50,20 @@ class SharedState(Protocol):
         """Use one of `limit` slots per `seconds` and return 0, or return how long until one is free."""
 
 
+@dataclass(frozen=True)
+class Capabilities:
+    """What the rest of Huoji needs to know about a channel, so that it never asks for the name."""
+
+    pushes: bool = True
+    """False where the customer fetches replies, so that a sent reply may not have been seen."""
+    reply_window: timedelta | None = None
+    """How long after the customer's last message the platform still takes a reply."""
+    voice_needs_ffmpeg: bool = False
+    """Whether its voice messages are in a format that few transcription providers read."""
+    page: str | None = None
+    """The path of a page on this server at which customers chat."""
+
+
 class Channel(ABC):
     name: str
 
@@ -71,6 +86,10 @@ class Channel(ABC):
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         """Raises `TooLarge` as soon as the size is known to pass `max_bytes`."""
         raise NotImplementedError(f"{self.name} has no files to download")
+
+    async def start_url(self, code: str) -> str | None:
+        """A link that opens a chat and sends `/start <code>`, on a platform that has such links."""
+        return None
 
     async def check(self) -> str:
         """Reach the platform and say as whom, or raise `Misconfigured` with what to change."""

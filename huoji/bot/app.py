@@ -13,15 +13,16 @@ from huoji.agents.memory import Memory
 from huoji.agents.models import Models
 from huoji.agents.models.tracing import mask_traces
 from huoji.agents.understanding.intents.classifier import IntentClassifier
+from huoji.bot.services import Services, open_services
+from huoji.config.directory import ShopDirectory
+from huoji.knowledge_base.folder import Progress
+from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.runtime.factories.models import build_models, build_transcriber
 from huoji.runtime.factories.own_tools import load_own_tools
 from huoji.runtime.factories.search import log_sync, open_encoder, open_knowledge
-from huoji.bot.services import Services, open_services
-from huoji.bot.shop_directory import ShopDirectory
-from huoji.knowledge_base.folder import Progress
-from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.runtime.media import Media
 from huoji.runtime.worker import Worker
+from huoji.staff.assistant.assistant import StaffAssistant
 from huoji.store.turns import Relay
 
 MEGABYTE = 1_000_000
@@ -34,6 +35,12 @@ class App(Services):
     assistant: Assistant
     media: Media
     _unreadable: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def staff_assistant(self) -> StaffAssistant:
+        return StaffAssistant(
+            self.config, self.database, self.shop, self.knowledge, self.models, self.settings.public_url
+        )
 
     def worker(self, channels: Mapping[str, Channel], relay: Relay, *, limit_floods: bool) -> Worker:
         rate_limiter = self.rate_limiter if limit_floods else None

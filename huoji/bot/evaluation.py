@@ -1,4 +1,4 @@
-"""Gives each dialogue the real core on a record of its own."""
+"""Builds the bot for `huoji eval`, with a database of its own for each dialogue."""
 
 import asyncio
 import shutil
@@ -8,16 +8,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from huoji import clock
 from huoji.agents.assistant import Assistant
-from huoji.agents.memory import Memory
+from huoji.agents.memory import HISTORY, Memory
 from huoji.bot.app import App, open_app
-from huoji.bot.services import Services, open_database, open_services
-from huoji.bot.shop_directory import ShopDirectory
-from huoji.integrations.order_files.storing import import_orders
+from huoji.bot.services import open_services
+from huoji.config.directory import ShopDirectory
 from huoji.knowledge_base.folder import Progress
-from huoji.ops.evaluation.dialogues import Dialogue, OrderRows
-from huoji.ops.evaluation.sandbox import open_sandbox, orders_of
+from huoji.ops.evaluation.dialogues import Dialogue
+from huoji.ops.evaluation.player import BotUnderTest, RecordingChannel
+from huoji.ops.evaluation.sandbox import open_sandbox, take_orders
+from huoji.runtime.events import EventHandler
+from huoji.runtime.factories.database import open_database
+from huoji.runtime.sender import OutboxHandler, Sender
+from huoji.shop import events
 from huoji.shop.options import RefundOptions
 
 
@@ -30,11 +33,11 @@ class Evaluation:
     bare: Path
 
     @asynccontextmanager
-    async def fresh_bot(self, dialogue: Dialogue) -> AsyncIterator[App]:
+    async def fresh_bot(self, dialogue: Dialogue) -> AsyncIterator[BotUnderTest]:
         shared, directory = self.shared, self.shared.directory
         rules = RefundOptions.model_validate(dict(directory.config.refunds) | dialogue.refund_rules)
         with TemporaryDirectory(dir=directory.folder) as scratch:
-            # Nothing is watched: the orders are in the record that is copied.
+            # Nothing is watched: the orders are in the database that is copied.
             importing = directory.config.importing.model_copy(update={"folder": scratch})
             config = directory.config.model_copy(update={"refunds": rules, "importing": importing})
             data = Path(scratch, "data")
@@ -42,12 +45,35 @@ class Evaluation:
                 shutil.copytree, self.stocked if dialogue.orders is None else self.bare, data
             )
             async with open_services(replace(directory, data=data, config=config)) as services:
-                await take_orders(services, dialogue.orders or ())
+                await take_orders(services.database, config, dialogue.orders or ())
                 memory = Memory(services.database, None, shared.models)
                 kit = replace(
                     shared.assistant.kit, database=services.database, shop=services.shop, memory=memory
                 )
-                yield replace(shared, **vars(services), assistant=Assistant(kit))
+                yield _under_test(replace(shared, **vars(services), assistant=Assistant(kit)))
+
+
+def _under_test(app: App) -> BotUnderTest:
+    channel = RecordingChannel()
+    channels = {channel.name: channel}
+    outbox_handlers: dict[str, OutboxHandler] = {
+        events.DESTINATION: EventHandler(app.config, app.database, app.shop, app.staff_replies, _tell_nobody),
+        HISTORY: app.assistant.kit.memory.clear_history,
+    }
+    return BotUnderTest(
+        config=app.config.current,
+        database=app.database,
+        shop=app.shop,
+        staff_replies=app.staff_replies,
+        gateway=app.gateway,
+        channel=channel,
+        worker=app.worker(channels, _tell_nobody, limit_floods=False),
+        sender=Sender(app.database, app.signals, channels, outbox_handlers),
+    )
+
+
+async def _tell_nobody(*_: object) -> None:
+    """In place of the shop's real staff."""
 
 
 @asynccontextmanager
@@ -61,10 +87,3 @@ async def open_evaluation(
         await asyncio.to_thread(shutil.copytree, sandbox.data, stocked)
         async with open_app(sandbox, progress) as app:
             yield Evaluation(app, stocked, bare)
-
-
-async def take_orders(services: Services, rows: OrderRows) -> None:
-    if rows:
-        await import_orders(
-            services.database, orders_of(rows, services.directory.config), clock.now(), force=True
-        )

@@ -7,10 +7,8 @@ from collections.abc import Iterable
 import structlog
 from structlog.typing import Processor
 
+from huoji.config.settings import SHORTEST_SECRET
 from huoji.text.masking import mask_log
-
-SHORTEST_SECRET = 6
-"""Blanking a shorter one everywhere would shred the log, and give it away besides."""
 
 
 class _Blanking(structlog.stdlib.ProcessorFormatter):

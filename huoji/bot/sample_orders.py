@@ -1,44 +1,27 @@
-"""Builds the web chat."""
+"""The samples' made-up orders, which the web chat offers to visitors who try the bot."""
 
 import asyncio
 import csv
-from functools import cache, partial
+from functools import cache
 
-from huoji.adapters.ports import Channel
-from huoji.adapters.web.channel import WebChannel
-from huoji.adapters.chats import SampleOrder, Storefront
+from huoji.adapters.chats import SampleOrder
 from huoji.bot.new_shop import SAMPLES
-from huoji.bot.services import Services
-from huoji.runtime.chats import DatabaseChats
+from huoji.config.shop import ShopConfig
 from huoji.shop.money import format_money
 from huoji.shop.orders.view import OrderView
 from huoji.shop.refunds.model import Existing, Offer
 from huoji.shop.refunds.rules import Circumstances, Rules
+from huoji.shop.shop import Shop
 
 
-def web_channel(app: Services) -> Channel:
-    config, settings = app.directory.config, app.directory.settings
-    storefront = Storefront(
-        shop=config.name,
-        assistant=config.assistant,
-        language=config.language,
-        public_url=settings.public_url,
-        suggestions=config.web.suggestions,
-        sample_orders=partial(_sample_orders, app),
-    )
-    pacing = app.state_of(WebChannel.name) if settings.huoji_rate_limits else None
-    return WebChannel(app.gateway, DatabaseChats(app.database, app.signals), storefront, pacing)
-
-
-async def _sample_orders(services: Services) -> list[SampleOrder]:
+async def sample_orders(shop: Shop, config: ShopConfig) -> list[SampleOrder]:
     """Those that a shipped sample has, for the same made-up person: a real order may share a number."""
-    config = services.directory.config
-    if not config.web.show_sample_orders or config.orders.api_url:
+    if config.orders.api_url:
         return []
     rules = Rules(config.refunds, config.currency, config.time_zone)
     shown = []
-    for row in await asyncio.to_thread(_shipped_orders):
-        order = await services.shop.orders.get(row["order_id"])
+    for row in await asyncio.to_thread(shipped_orders):
+        order = await shop.orders.get(row["order_id"])
         if order and all(getattr(order, name) == row[name] for name in ("customer_name", "phone", "email")):
             amount = format_money(order.paid, order.currency)
             proof = row["phone"][-4:]
@@ -49,7 +32,7 @@ async def _sample_orders(services: Services) -> list[SampleOrder]:
 
 
 @cache
-def _shipped_orders() -> list[dict[str, str]]:
+def shipped_orders() -> list[dict[str, str]]:
     files = sorted(SAMPLES.glob("*/orders/orders.csv"))
     return [row for path in files for row in csv.DictReader(path.read_text("utf-8").splitlines())]
 

@@ -10,15 +10,16 @@ from typing import Any, Literal
 import structlog
 from aiohttp import web
 
-from huoji.bot import periodic_tasks
+from huoji.adapters.registry import capabilities_of
+from huoji.bot import schedule
 from huoji.bot.app import App
-from huoji.runtime.http import api, health
-from huoji.bot.wiring import build_channels, build_outbox_handlers
+from huoji.bot.wiring import build_api, build_channels, build_console, build_outbox_handlers, build_staff
 from huoji.config.errors import SetupError
 from huoji.console.app import mount_console
 from huoji.runtime.consumer import QueueConsumer
+from huoji.runtime.http import health
+from huoji.runtime.periodic_tasks import repeat
 from huoji.runtime.sender import Sender
-from huoji.staff.integration import StaffIntegration
 
 Role = Literal["all", "intake", "worker"]
 
@@ -31,35 +32,35 @@ log = structlog.get_logger()
 
 async def serve(app: App, role: Role, stop: asyncio.Event, tell: Callable[[str], None]) -> None:
     """Until `stop` is set. `tell` shows the owner the addresses to open."""
-    staff = StaffIntegration(app)
+    staff = build_staff(app)
     channels = build_channels(app, staff)
     staff.attach(channels)
     takes_in, works = role != "worker", role != "intake"
-    pumps: list[QueueConsumer[Any]] = []
+    consumers: list[QueueConsumer[Any]] = []
     if works:
         app.gateway.on_arrival = app.assistant.anticipate
         outbox_handlers = build_outbox_handlers(app, staff) | staff.outbox_handlers
-        pumps.append(app.worker(channels, staff.relay, limit_floods=app.directory.settings.huoji_rate_limits))
-        pumps.append(Sender(app.database, app.signals, channels, outbox_handlers))
+        consumers.append(
+            app.worker(channels, staff.relay, limit_floods=app.directory.settings.huoji_rate_limits)
+        )
+        consumers.append(Sender(app.database, app.signals, channels, outbox_handlers))
 
     web_app = web.Application()
-    web_app.add_routes(health.routes(app, stop))
+    web_app.add_routes(health.routes(app.database, app.settings.huoji_metrics_token, stop))
     if takes_in:
-        web_app.add_routes(
-            [*api.routes(app), *(route for each in channels.values() for route in each.routes())]
-        )
-        addresses = await mount_console(web_app, app)
+        web_app.add_routes(build_api(app, channels))
+        web_app.add_routes(route for each in channels.values() for route in each.routes())
+        chat_page = next(filter(None, (capabilities_of(name).page for name in channels)), None)
+        addresses = await mount_console(web_app, build_console(app), chat_page)
     async with AsyncExitStack() as stack:
         for channel in channels.values():
             stack.push_async_callback(channel.close)
         runner = await _listen(web_app, app)
         stack.push_async_callback(runner.cleanup)
-        timed = [*periodic_tasks.keeping_current(app), *periodic_tasks.housekeeping(app), (15, staff.watch)]
-        background = _start(
-            stack, stop, app.signals.run(), *(periodic_tasks.repeat(*chore) for chore in timed)
-        )
+        timed = [*schedule.keeping_current(app), *schedule.housekeeping(app), (15, staff.watch)]
+        background = _start(stack, stop, app.signals.run(), *(repeat(*task) for task in timed))
         intake = _start(stack, stop, *(each.receive() for each in channels.values() if takes_in))
-        pumping = _start(stack, stop, *(pump.run() for pump in pumps))
+        consuming = _start(stack, stop, *(consumer.run() for consumer in consumers))
         # What start-up made is never garbage, and walking it would stall the loop at each full collection.
         gc.freeze()
         gc.set_threshold(YOUNG_OBJECTS)
@@ -75,8 +76,8 @@ async def serve(app: App, role: Role, stop: asyncio.Event, tell: Callable[[str],
             await site.stop()
         with suppress(TimeoutError):
             async with asyncio.timeout(GRACE_SECONDS):
-                for pump, task in zip(pumps, pumping, strict=True):
-                    pump.stop()
+                for consumer, task in zip(consumers, consuming, strict=True):
+                    consumer.stop()
                     await task
     for task in (*background, *intake):
         if not task.cancelled():

@@ -1,30 +1,34 @@
-"""The record, the shop's rules and the ways into them: all that the quick commands need."""
+"""Builds the database, the shop's rules and the queues: all that the quick commands need."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 import structlog
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
-from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from huoji import clock
-from huoji.bot.shop_directory import ShopDirectory
-from huoji.config.errors import SetupError
+from huoji.bot.sample_orders import sample_orders
+from huoji.config.directory import ShopDirectory
+from huoji.config.settings import Settings
+from huoji.config.shop import ShopConfig
 from huoji.integrations.order_files.folder import SETTLED_AFTER, FileOutcome, import_folder
 from huoji.integrations.order_sources import live_source
-from huoji.runtime.gateway import ChannelState, DatabaseGateway
+from huoji.live import Live
+from huoji.runtime.factories.channels import ChannelFactory
+from huoji.runtime.factories.database import open_database
+from huoji.runtime.gateway import DatabaseGateway
 from huoji.runtime.rate_limiter import RateLimiter
 from huoji.runtime.signals import RedisSignals, Signals
+from huoji.runtime.staff_replies import StaffReplies
 from huoji.shop.references import digest
 from huoji.shop.shop import Shop
 from huoji.staff.notifier import StaffNotifier
 from huoji.staff.wording import WORDING
-from huoji.store.database import Database, is_outage
-from huoji.store.migrations import NewerDatabase, migrate
+from huoji.store.database import Database
 
 REDIS_SECONDS = 2
 
@@ -33,7 +37,9 @@ log = structlog.get_logger()
 
 @dataclass(frozen=True)
 class Services:
-    directory: ShopDirectory
+    started_with: ShopDirectory
+    config: Live[ShopConfig]
+    """The one holder of huoji.toml. Replacing its snapshot reaches every service."""
     database: Database
     shop: Shop
     redis: Redis | None
@@ -41,8 +47,34 @@ class Services:
     rate_limiter: RateLimiter
     gateway: DatabaseGateway
 
-    def state_of(self, channel: str) -> ChannelState:
-        return ChannelState(self.database, self.rate_limiter, channel)
+    @property
+    def directory(self) -> ShopDirectory:
+        """With the settings as they are now."""
+        return replace(self.started_with, config=self.config.current)
+
+    @property
+    def settings(self) -> Settings:
+        return self.started_with.settings
+
+    @property
+    def notifier(self) -> StaffNotifier:
+        return StaffNotifier(self.config, self.settings)
+
+    @property
+    def staff_replies(self) -> StaffReplies:
+        return StaffReplies(self.config, self.database, self.shop.tickets)
+
+    @property
+    def channel_factory(self) -> ChannelFactory:
+        return ChannelFactory(
+            self.config,
+            self.settings,
+            self.database,
+            self.signals,
+            self.rate_limiter,
+            self.gateway,
+            lambda: sample_orders(self.shop, self.config.current),
+        )
 
     async def import_watched_orders(self, settled_after: timedelta = SETTLED_AFTER) -> None:
         config = self.directory.config
@@ -71,41 +103,14 @@ class Services:
         text = WORDING.text(self.directory.config.language, "alert.order_file", at=at, name=outcome.name)
         key = digest(ascii((outcome.name, outcome.problem, at.date())))
         async with self.database.write() as connection:
-            await StaffNotifier(self.directory).broadcast(connection, text, f"order-file:{key}")
+            await self.notifier.broadcast(connection, text, f"order-file:{key}")
         self.signals.ring("outbox")
-
-
-@asynccontextmanager
-async def open_database(directory: ShopDirectory) -> AsyncIterator[Database]:
-    """Migrated to this version."""
-    url = directory.settings.database_url
-    try:
-        directory.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        database = Database(url) if url else Database.in_file(directory.data / "huoji.db")
-    except OSError as error:
-        raise SetupError(
-            f"The data folder cannot be made ({error}). Name another in HUOJI_DATA_DIR."
-        ) from error
-    except (ArgumentError, ValueError):
-        raise SetupError("DATABASE_URL must look like postgresql://user:password@host/name") from None
-    try:
-        try:
-            await migrate(database)
-        except NewerDatabase as error:
-            raise SetupError(str(error)) from error
-        except Exception as error:
-            if not (is_outage(error) or isinstance(error, DBAPIError)):
-                raise
-            cause = getattr(error, "orig", error)
-            raise SetupError(f"The database at {database.url} cannot be opened: {cause!r}") from error
-        yield database
-    finally:
-        await database.close()
 
 
 @asynccontextmanager
 async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
     config, settings = directory.config, directory.settings
+    live = Live(config)
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(directory))
         shop = Shop(
@@ -123,7 +128,14 @@ async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
             stack.push_async_callback(redis.aclose)
         signals = RedisSignals(redis) if redis else Signals()
         services = Services(
-            directory, database, shop, redis, signals, RateLimiter(redis), DatabaseGateway(database, signals)
+            directory,
+            live,
+            database,
+            shop,
+            redis,
+            signals,
+            RateLimiter(redis),
+            DatabaseGateway(database, signals),
         )
         await services.import_watched_orders(settled_after=timedelta())
         yield services

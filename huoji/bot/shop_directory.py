@@ -1,7 +1,6 @@
 """A shop's folder: finding it, and reading its settings."""
 
 import io
-from dataclasses import dataclass
 from pathlib import Path
 
 from dotenv import load_dotenv
@@ -9,23 +8,11 @@ from platformdirs import user_data_path
 from pydantic import ValidationError
 
 from huoji.bot.new_shop import DEFAULT_SAMPLE, SAMPLES
+from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError, explain
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
 from huoji.files import UnreadableFile, decode_text
-
-
-@dataclass(frozen=True)
-class ShopDirectory:
-    folder: Path
-    data: Path
-    config: ShopConfig
-    settings: Settings
-
-    @property
-    def is_sample(self) -> bool:
-        """The built-in sample, which runs when no shop is named. A copy made by `init` is a shop."""
-        return self.folder == SAMPLES / DEFAULT_SAMPLE
 
 
 def find_shop_directory(named: Path | None) -> ShopDirectory:
@@ -46,9 +33,8 @@ def find_shop_directory(named: Path | None) -> ShopDirectory:
         _load_secrets(folder / ".env")
         settings = _settings()
         data = settings.huoji_data_dir or folder / "data"
-    return ShopDirectory(
-        folder, data.expanduser().resolve(), ShopConfig.read(folder / "huoji.toml"), settings
-    )
+    config, is_sample = ShopConfig.read(folder / "huoji.toml"), folder == SAMPLES / DEFAULT_SAMPLE
+    return ShopDirectory(folder, data.expanduser().resolve(), config, settings, is_sample)
 
 
 def _load_secrets(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Runs the core for the terminal alone, beside any server that is running."""
+"""Runs the bot for the terminal alone, beside any server that is running."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -6,12 +6,12 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from huoji.adapters.terminal import TerminalChannel
-from huoji.bot import periodic_tasks
+from huoji.bot import schedule
 from huoji.bot.app import App
-from huoji.bot.wiring import build_outbox_handlers
+from huoji.bot.wiring import build_outbox_handlers, build_staff
 from huoji.messages import Reply
+from huoji.runtime.periodic_tasks import repeat
 from huoji.runtime.sender import Sender
-from huoji.staff.integration import StaffIntegration
 
 SHOWN_BUTTONS = ("choice", "confirm", "feedback")
 
@@ -19,20 +19,18 @@ SHOWN_BUTTONS = ("choice", "confirm", "feedback")
 @asynccontextmanager
 async def open_terminal(app: App) -> AsyncIterator[TerminalChannel]:
     terminal = TerminalChannel(app.gateway)
-    staff = StaffIntegration(app)
+    staff = build_staff(app)
     worker = app.worker({terminal.name: terminal}, staff.relay, limit_floods=False)
     sender = Sender(app.database, app.signals, {}, build_outbox_handlers(app, staff))
-    pumps = [(pump, asyncio.create_task(pump.run())) for pump in (worker, sender)]
-    timed = [
-        asyncio.create_task(periodic_tasks.repeat(*chore)) for chore in periodic_tasks.keeping_current(app)
-    ]
+    consumers = [(consumer, asyncio.create_task(consumer.run())) for consumer in (worker, sender)]
+    timed = [asyncio.create_task(repeat(*task)) for task in schedule.keeping_current(app)]
     try:
         yield terminal
     finally:
         for task in timed:
             task.cancel()
-        for pump, task in pumps:
-            pump.stop()
+        for consumer, task in consumers:
+            consumer.stop()
             await task
         await asyncio.wait(timed)
 

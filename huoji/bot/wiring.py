@@ -1,11 +1,18 @@
-"""Which channels and couriers a deployment has. A new channel is one line here."""
+"""Hands each part of the program the services that it uses."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from aiohttp import web
 
 from huoji.adapters.ports import Channel
+from huoji.adapters.registry import plugins
 from huoji.agents.memory import HISTORY
+from huoji.agents.triage import triage
 from huoji.bot.app import App
+from huoji.console.services import ConsoleServices
 from huoji.runtime.events import WEBHOOK, EventHandler
-from huoji.bot.platforms import telegram_channel, wechat_channel
-from huoji.bot.sample_orders import web_channel
+from huoji.runtime.http import api
 from huoji.runtime.sender import OutboxHandler
 from huoji.shop import events
 from huoji.shop.webhooks import Webhook
@@ -13,19 +20,56 @@ from huoji.staff.integration import StaffIntegration
 
 
 def build_channels(app: App, staff: StaffIntegration) -> dict[str, Channel]:
-    channels = (
-        telegram_channel(app, staff.intercept),
-        wechat_channel(app),
-        web_channel(app) if app.directory.config.web.enabled else None,
+    """Those that the shop has turned on, by name."""
+    factory = app.channel_factory
+    built = (each.build(factory.context(each, staff.interceptors.get(each.name))) for each in plugins())
+    return {channel.name: channel for channel in built if channel}
+
+
+def build_staff(app: App) -> StaffIntegration:
+    return StaffIntegration(
+        app.config,
+        app.settings,
+        app.database,
+        app.signals,
+        app.rate_limiter,
+        app.shop,
+        app.models,
+        app.staff_assistant,
     )
-    return {channel.name: channel for channel in channels if channel}
+
+
+def build_console(app: App) -> ConsoleServices:
+    return ConsoleServices(
+        config=app.config,
+        public_url=app.settings.public_url,
+        database=app.database,
+        signals=app.signals,
+        shop=app.shop,
+        knowledge=app.knowledge,
+        models=app.models,
+        staff_replies=app.staff_replies,
+        staff_assistant=app.staff_assistant,
+    )
+
+
+def build_api(app: App, channels: Mapping[str, Channel]) -> list[web.RouteDef]:
+    sort_complaint = partial(triage, app.assistant.kit)
+    return api.routes(app.settings.huoji_api_token, app.shop, app.signals, channels.values(), sort_complaint)
 
 
 def build_outbox_handlers(app: App, staff: StaffIntegration) -> dict[str, OutboxHandler]:
     """Those that every process with a worker runs, `huoji chat` too."""
     settings = app.directory.settings
     outbox_handlers: dict[str, OutboxHandler] = {
-        events.DESTINATION: EventHandler(app, staff.announce),
+        events.DESTINATION: EventHandler(
+            app.config,
+            app.database,
+            app.shop,
+            app.staff_replies,
+            staff.announce,
+            bool(settings.huoji_webhook_url),
+        ),
         HISTORY: app.assistant.kit.memory.clear_history,
         **app.shop.outbox_handlers,
     }

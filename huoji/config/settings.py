@@ -2,16 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, ClassVar, cast
 
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 
-
-def _http(url: str) -> str:
-    if not url.startswith(("http://", "https://")):
-        raise ValueError("it must begin with https:// or http://")
-    return url.rstrip("/")
+from huoji.adapters.plugin import OwnVariables, Secret, Url, Variables
+from huoji.adapters.registry import plugins
 
 
 def _redis(url: str) -> str:
@@ -20,21 +16,19 @@ def _redis(url: str) -> str:
     return url
 
 
-Url = Annotated[str, AfterValidator(_http)]
-Secret = Annotated[str | None, Field(repr=False)]
-
-_NEEDS = {
-    "wechat_app_id": "wechat_token",
-    "wechat_token": "wechat_app_id",
-    "telegram_webhook_url": "telegram_bot_token",
-    "huoji_webhook_url": "huoji_webhook_secret",
-    "huoji_embedding_model": "huoji_embedding_base_url",
-    "huoji_rerank_model": "huoji_rerank_base_url",
-}
+SHORTEST_SECRET = 6
+"""Blanking a shorter one everywhere would shred a log, and give it away besides."""
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_ignore_empty=True, frozen=True, str_strip_whitespace=True)
+class Settings(Variables):
+    """Huoji's own variables, and through `of` each channel's. All are read once, at the start."""
+
+    needs: ClassVar = {
+        "huoji_webhook_url": "huoji_webhook_secret",
+        "huoji_embedding_model": "huoji_embedding_base_url",
+        "huoji_rerank_model": "huoji_rerank_base_url",
+    }
+    _channels: tuple[Variables, ...] = ()
 
     huoji_host: str = "127.0.0.1"
     huoji_port: int = Field(8080, ge=0, le=65535)
@@ -68,17 +62,6 @@ class Settings(BaseSettings):
     huoji_rerank_base_url: Url | None = None
     huoji_rerank_api_key: Secret = None
 
-    telegram_bot_token: Secret = None
-    telegram_api_url: Url = "https://api.telegram.org"
-    telegram_webhook_url: Url | None = None
-    telegram_proxy: Secret = None
-
-    wechat_app_id: str | None = None
-    wechat_app_secret: Secret = None
-    wechat_token: Secret = None
-    wechat_aes_key: Secret = None
-    wechat_api_url: Url = "https://api.weixin.qq.com"
-
     database_url: Secret = None
     redis_url: Annotated[str, AfterValidator(_redis)] | None = Field(None, repr=False)
     qdrant_url: Url | None = None
@@ -89,12 +72,26 @@ class Settings(BaseSettings):
     huoji_webhook_secret: Secret = None
     huoji_notify_urls: Secret = None
 
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        for given, needed in _NEEDS.items():
-            if getattr(self, given) and not getattr(self, needed):
-                raise ValueError(f"{given.upper()} is set, so {needed.upper()} must be too")
-        return self
+    def __init__(self, **values: Any) -> None:
+        channels = tuple(
+            plugin.variables(
+                **{name: values[name] for name in plugin.variables.model_fields if name in values}
+            )
+            for plugin in plugins()
+        )
+        theirs = {name for each in channels for name in type(each).model_fields}
+        super().__init__(**{name: value for name, value in values.items() if name not in theirs})
+        self._channels = channels
+
+    @classmethod
+    def variable_names(cls) -> set[str]:
+        kinds = (cls, *(plugin.variables for plugin in plugins()))
+        return {name.upper() for kind in kinds for name in kind.model_fields}
+
+    def of(self, kind: type[OwnVariables]) -> OwnVariables:
+        """A channel's variables. Settings made by `model_construct` have no channel set up."""
+        given = (each for each in self._channels if type(each) is kind)
+        return cast(OwnVariables, next(given, None) or kind.model_construct())
 
     @property
     def public_url(self) -> str:
@@ -104,6 +101,16 @@ class Settings(BaseSettings):
 
     def secrets(self) -> list[str]:
         """Whatever must not be logged, with the passwords inside addresses."""
-        values = (getattr(self, name) for name, field in type(self).model_fields.items() if not field.repr)
+        values = (
+            getattr(group, name)
+            for group in (self, *self._channels)
+            for name, field in type(group).model_fields.items()
+            if not field.repr
+        )
         whole = [part for value in values if value for part in value.split()]
         return [*whole, *(found[1] for each in whole if (found := re.search(r"://[^:/]*:(.+)@", each)))]
+
+    def without_secrets(self, text: str) -> str:
+        for secret in sorted(self.secrets(), key=len, reverse=True):
+            text = text.replace(secret, "[secret]") if len(secret) >= SHORTEST_SECRET else text
+        return text

@@ -2,12 +2,21 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field, PositiveFloat, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    Field,
+    PositiveFloat,
+    StringConstraints,
+    ValidationError,
+    create_model,
+    model_validator,
+)
 
-from huoji.adapters.wechat.options import WeChatOptions
+from huoji.adapters.plugin import ChannelPlugin, Options, OwnOptions
+from huoji.adapters.registry import plugins
 from huoji.agents.understanding.intents.options import OwnExamples
 from huoji.config.errors import SetupError, explain
 from huoji.files import UnreadableFile, decode_text
@@ -19,14 +28,9 @@ from huoji.shop.options import ComplaintOptions, IdentityOptions, OrderOptions, 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class WebOptions(BaseModel, frozen=True, extra="forbid"):
-    enabled: bool = False
-    suggestions: dict[Language, tuple[Text, ...]] = {}
-    show_sample_orders: bool = False
-    """Lists orders with their proofs on the chat page. Only for a shop whose orders are made up."""
+class ShopConfig(BaseModel, frozen=True, extra="allow"):
+    """One snapshot of the file. The sections that are not fields here belong to channels."""
 
-
-class ShopConfig(BaseModel, frozen=True, extra="forbid"):
     name: Text = "我的小店"
     assistant: Text = "小G"
     persona: str = ""
@@ -38,7 +42,6 @@ class ShopConfig(BaseModel, frozen=True, extra="forbid"):
     retention_days: PositiveFloat | None = None
     max_attachment_mb: PositiveFloat = 10
 
-    web: WebOptions = WebOptions()
     knowledge: KnowledgeOptions = KnowledgeOptions()
     intents: OwnExamples = {}
     orders: OrderOptions = OrderOptions()
@@ -47,7 +50,18 @@ class ShopConfig(BaseModel, frozen=True, extra="forbid"):
     identity: IdentityOptions = IdentityOptions()
     staff: StaffOptions = StaffOptions()
     complaints: ComplaintOptions = ComplaintOptions()
-    wechat: WeChatOptions = WeChatOptions()
+
+    @model_validator(mode="after")
+    def _read_channel_sections(self) -> Self:
+        """Also refuses every name that is neither a field nor a channel's."""
+        if given := self.model_extra:
+            sections: dict[str, Any] = {each.name: (each.options, each.options()) for each in plugins()}
+            read = create_model("Channels", __base__=Options, **sections).model_validate(given)
+            given.update({name: getattr(read, name) for name in given})
+        return self
+
+    def section_of(self, plugin: ChannelPlugin[Any, OwnOptions]) -> OwnOptions:
+        return (self.model_extra or {}).get(plugin.name) or plugin.options()
 
     @classmethod
     def read(cls, path: Path) -> Self:

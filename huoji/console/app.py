@@ -5,32 +5,36 @@ from pathlib import Path
 
 from aiohttp import web
 
-from huoji.bot.app import App
 from huoji.console.accounts import LINK_HOURS, Accounts, setup_url
 from huoji.console.guard import serve_route
 from huoji.console.pages import ROUTES
+from huoji.console.services import ConsoleServices
 
 STATIC = Path(__file__).parent / "static"
 
 
-async def mount_console(web_app: web.Application, app: App) -> list[str]:
+async def mount_console(
+    web_app: web.Application, services: ConsoleServices, chat_page: str | None
+) -> list[str]:
     """Returns the lines that tell the owner where to go."""
-    config, url = app.directory.config, app.directory.settings.public_url
+    url = services.public_url
 
-    async def front_door(_: web.Request) -> web.Response:
-        raise web.HTTPFound("/chat" if config.web.enabled else "/console")
+    async def home(_: web.Request) -> web.Response:
+        raise web.HTTPFound(chat_page or "/console")
 
     async def end_waits(_: web.Application) -> None:
-        app.signals.ring("activity")
+        services.signals.ring("activity")
 
-    web_app.router.add_get("/", front_door)
+    web_app.router.add_get("/", home)
     for path in STATIC.iterdir():
         web_app.router.add_get(f"/console/static/{path.name}", partial(_static, path))
-    web_app.add_routes(web.route(each.method, each.path, partial(serve_route, app, each)) for each in ROUTES)
+    web_app.add_routes(
+        web.route(each.method, each.path, partial(serve_route, services, each)) for each in ROUTES
+    )
     web_app.on_shutdown.append(end_waits)
 
-    lines = [f"Web chat: {url}/chat"] if config.web.enabled else []
-    accounts = Accounts(app.database)
+    lines = [f"Web chat: {url}{chat_page}"] if chat_page else []
+    accounts = Accounts(services.database)
     if await accounts.listing():
         return [*lines, f"Staff console: {url}/console"]
     link = setup_url(url, await accounts.mint_link(None))

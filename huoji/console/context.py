@@ -11,10 +11,11 @@ from aiohttp import web
 from multidict import MultiDict, MultiDictProxy
 from sqlalchemy import func, select
 
-from huoji.bot.app import App
+from huoji.config.shop import ShopConfig
 from huoji.console.accounts import Account
 from huoji.console.display import TEMPLATES, Words
 from huoji.console.problem import Problem
+from huoji.console.services import ConsoleServices
 from huoji.console.sessions import SESSION_LASTS
 from huoji.console.wording import WORDING
 from huoji.shop.references import digest
@@ -34,7 +35,9 @@ _WAITING = select(
 @dataclass
 class RequestContext:
     request: web.Request
-    app: App
+    services: ConsoleServices
+    config: ShopConfig
+    """The settings as they were when the request arrived."""
     t: Words
     token: str
     """The session's. Before a login it names no session, and only ties the form to this browser."""
@@ -104,15 +107,15 @@ class RequestContext:
         return str(self.request.rel_url.update_query({name: str(value) for name, value in changes.items()}))
 
     def fragment(self, template: str, /, **values: object) -> web.Response:
-        known = {"context": self, "t": self.t, "me": self.account, "config": self.app.directory.config}
+        known = {"context": self, "t": self.t, "me": self.account, "config": self.config}
         html = TEMPLATES.get_template(f"{template}.html").render(known | values, page_size=PAGE_SIZE)
         return web.Response(text=html, content_type="text/html")
 
     async def page(self, template: str, /, **values: object) -> web.Response:
         if self.account:
-            async with self.app.database.read() as connection:
+            async with self.services.database.read() as connection:
                 values["waiting"] = (await connection.execute(_WAITING)).mappings().one()
-            values["brakes"] = await self.app.shop.pause_switches.paused()
+            values["pauses"] = await self.services.shop.pause_switches.paused()
         key = "" if self.is_refresh else self.request.cookies.get(NOTICE_COOKIE, "")
         notice = WORDING.entries[self.t.language].get(f"done.{key}")
         response = self.fragment(template, notice=notice, **values)
@@ -128,7 +131,7 @@ class RequestContext:
         return response
 
     def set_cookie(self, response: web.StreamResponse, name: str, value: str, seconds: int) -> None:
-        secure = self.app.directory.settings.public_url.startswith("https://")
+        secure = self.services.public_url.startswith("https://")
         # Lax, so that a link in a staff chat opens without another login.
         response.set_cookie(
             name, value, max_age=seconds, path="/console", httponly=True, samesite="Lax", secure=secure

@@ -6,11 +6,11 @@ from urllib.parse import urlencode
 
 from aiohttp import web
 
-from huoji.bot.app import App
 from huoji.console.context import LANGUAGE_COOKIE, SESSION_COOKIE, RequestContext
 from huoji.console.display import Words
 from huoji.console.problem import Problem
 from huoji.console.routes import Route
+from huoji.console.services import ConsoleServices
 from huoji.console.sessions import Sessions, new_token
 from huoji.files.content import MEGABYTE
 from huoji.messages import LANGUAGES, Language
@@ -30,11 +30,14 @@ HEADERS = {
 _TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
 
 
-async def serve_route(app: App, route: Route, request: web.Request) -> web.Response:
+async def serve_route(services: ConsoleServices, route: Route, request: web.Request) -> web.Response:
     given = request.cookies.get(SESSION_COOKIE, "")
-    words = Words(_language(request, app.directory.config.language), app.directory.config.time_zone)
-    context = RequestContext(request, app, words, given if _TOKEN.fullmatch(given) else new_token())
-    context.account = await Sessions(app.database).account_of(context.token)
+    config = services.config.current
+    words = Words(_language(request, config.language), config.time_zone)
+    context = RequestContext(
+        request, services, config, words, given if _TOKEN.fullmatch(given) else new_token()
+    )
+    context.account = await Sessions(services.database).account_of(context.token)
     try:
         response = await _admit(context, route)
     except Problem as problem:
@@ -59,7 +62,7 @@ async def _admit(context: RequestContext, route: Route) -> web.Response:
             raise Problem("admins_only", 403)
     if route.method == "GET":
         if context.account and "Huoji-Wait" in context.request.headers:
-            with context.app.signals.listen("activity") as subscription:
+            with context.services.signals.listen("activity") as subscription:
                 await subscription.wait(REFRESH_SECONDS)
         return await route.handler(context)
     await _read_form(context, route.max_bytes)
@@ -71,8 +74,8 @@ async def _admit(context: RequestContext, route: Route) -> web.Response:
         for value in context.form.values():
             if isinstance(value, web.FileField):
                 value.file.close()
-    context.app.signals.ring("outbox")
-    context.app.signals.ring("activity")
+    context.services.signals.ring("outbox")
+    context.services.signals.ring("activity")
     return response
 
 

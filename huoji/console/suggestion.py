@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from huoji.agents import prompts
 from huoji.agents.models import Models, ModelUnavailable
-from huoji.bot.app import App
 from huoji.console.thread import ShownLine
 from huoji.knowledge_base.findings import Hit
+from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.messages import Language
 from huoji.text.masking import mask
 
@@ -27,16 +27,18 @@ Passages:
 {passages}"""
 
 
-async def suggest_reply(app: App, lines: Sequence[ShownLine], language: Language) -> str | None:
+async def suggest_reply(
+    knowledge: KnowledgeBase, models: Models | None, shop: str, lines: Sequence[ShownLine], language: Language
+) -> str | None:
     """The model's draft, or else the passage that answers the latest question that has an answer."""
     # The last words are often only a request for a person.
     questions = [line.text[:LONGEST_LINE] for line in reversed(lines) if line.role == "customer"]
-    searches = [(each, await app.knowledge.search(each, limit=2)) for each in questions[:QUESTIONS_TRIED]]
-    if app.models and searches:
+    searches = [(each, await knowledge.search(each, limit=2)) for each in questions[:QUESTIONS_TRIED]]
+    if models and searches:
         hits = list({hit.id: hit for _, found in searches for hit in found.hits[:2]}.values())
         with suppress(ModelUnavailable, TimeoutError):
-            return await _draft(app.models, app.directory.config.name, lines, hits, language)
-    quotes = (app.knowledge.extract(asked, found.hits[0]) for asked, found in searches if found.answerable)
+            return await _draft(models, shop, lines, hits, language)
+    quotes = (knowledge.extract(asked, found.hits[0]) for asked, found in searches if found.answerable)
     return next(quotes, None)
 
 

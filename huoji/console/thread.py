@@ -9,7 +9,7 @@ from sqlalchemy import Row, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
-from huoji.adapters.wechat.limits import reply_window_ends
+from huoji.adapters.registry import capabilities_of
 from huoji.messages import ConversationKey
 from huoji.store.tables.messaging import attachments, inbox, outbox, transcript
 from huoji.store.transcript import Role
@@ -43,7 +43,7 @@ class Thread:
     lines: Sequence[ShownLine]
     has_earlier: bool
     window_seconds: float | None
-    """How long WeChat will still take a reply. None on a channel without such a window."""
+    """How long the platform will still take a reply. None on a channel without such a window."""
 
 
 async def read_thread(connection: AsyncConnection, key: ConversationKey, before: int = 0) -> Thread:
@@ -83,8 +83,7 @@ def _delivery(
     if row.status is None:
         return None
     if row.status == "sent":
-        # The web chat's page fetches its replies, and may have been closed.
-        return Delivery("posted" if key.channel == "web" else "delivered")
+        return Delivery("delivered" if capabilities_of(key.channel).pushes else "posted")
     if row.status in ("held", "failed"):
         return Delivery(row.status, row.problem)
     if first_held and first_held.id < row.outbox_id:  # A lane leaves in order.
@@ -102,9 +101,9 @@ async def _attachments(
 
 
 async def _window_seconds(connection: AsyncConnection, key: ConversationKey) -> float | None:
-    if key.channel != "wechat":
+    if (window := capabilities_of(key.channel).reply_window) is None:
         return None
     last = await connection.scalar(
         select(func.max(inbox.c.received_at)).where(inbox.c.conversation == str(key))
     )
-    return clock.seconds_until(reply_window_ends(last)) if last else 0
+    return clock.seconds_until(last + window) if last else 0

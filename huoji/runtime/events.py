@@ -8,11 +8,14 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.agents.memory import Remember
 from huoji.agents.responses.wording import WORDING, describe
-from huoji.runtime.staff_replies import language_of, say_joined
-from huoji.bot.services import Services
+from huoji.config.shop import ShopConfig
+from huoji.live import Live
 from huoji.messages import Language, Reply
+from huoji.runtime.staff_replies import StaffReplies
 from huoji.shop.events import Event, RefundEvent, TicketEvent, parse_event
+from huoji.shop.shop import Shop
 from huoji.store.conversations import Conversation, find_conversation
+from huoji.store.database import Database
 from huoji.store.outbox import enqueue
 from huoji.store.transcript import say
 
@@ -23,17 +26,21 @@ WEBHOOK = "webhook"
 class EventHandler:
     """It only queues, in one transaction and under the event's id, so running it twice changes nothing."""
 
-    services: Services
+    config: Live[ShopConfig]
+    database: Database
+    shop: Shop
+    replies: StaffReplies
     tell_staff: Callable[[AsyncConnection, Event], Awaitable[None]]
+    has_webhook: bool = False
 
     async def __call__(self, payload: Mapping[str, Any]) -> None:
         event = parse_event(payload)
-        async with self.services.database.write() as connection:
+        async with self.database.write() as connection:
             conversation = await find_conversation(connection, event.conversation or "", lock=True)
             if conversation and event.actor.kind != "customer":  # their own turn has told them
                 await self._tell_customer(connection, conversation, event)
             await self.tell_staff(connection, event)
-            if self.services.directory.settings.huoji_webhook_url:
+            if self.has_webhook:
                 subject = event.refund if isinstance(event, RefundEvent) else event.ticket
                 lane = f"{WEBHOOK}:{subject.reference}"
                 await enqueue(connection, WEBHOOK, lane, payload, once_key=f"{WEBHOOK}:{event.id}")
@@ -41,9 +48,9 @@ class EventHandler:
     async def _tell_customer(
         self, connection: AsyncConnection, conversation: Conversation, event: Event
     ) -> None:
-        language = language_of(self.services, conversation)
+        language = self.replies.language_of(conversation)
         if isinstance(event, TicketEvent) and event.what in ("claimed", "taken_over"):
-            await say_joined(self.services, connection, conversation, event.ticket)
+            await self.replies.say_joined(connection, conversation, event.ticket)
         elif text := self._notice(event, conversation, language):
             notice = Reply(text=text, language=language)
             said = await say(connection, conversation.key, notice, once_key=f"notice:{event.id}")
@@ -58,7 +65,7 @@ class EventHandler:
             return (
                 None
                 if conversation.key.is_group
-                else describe.refund_state(self.services.shop, language, event.refund)
+                else describe.refund_state(self.shop, language, event.refund)
             )
         ticket = event.ticket
         if event.what == "escalated" and ticket.kind == "handoff" and not conversation.taken_by:
@@ -69,5 +76,5 @@ class EventHandler:
             key = "idle" if event.what == "idle" else "left"
         else:
             return None
-        name = self.services.directory.config.assistant
+        name = self.config.current.assistant
         return WORDING.text(language, f"notice.{key}", name=name, reference=ticket.reference)

@@ -8,13 +8,15 @@ from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
-from huoji.bot.logs import SHORTEST_SECRET
-from huoji.bot.services import Services
 from huoji.config.settings import Settings
+from huoji.config.shop import ShopConfig
+from huoji.live import Live
+from huoji.runtime.signals import Signals
+from huoji.shop.pause_switches import PauseSwitches
 from huoji.staff.notifier import StaffNotifier
 from huoji.staff.posts import clip
 from huoji.staff.wording import WORDING
-from huoji.store.database import upsert
+from huoji.store.database import Database, upsert
 from huoji.store.tables.messaging import shared_state
 
 SCOPE = "alerts"
@@ -35,37 +37,48 @@ async def active_alerts(connection: AsyncConnection) -> dict[str, str]:
 class Alerts:
     """A subject is a kind, such as `webhook`, or a kind and a name, such as `channel:wechat`."""
 
-    def __init__(self, services: Services, notifier: StaffNotifier) -> None:
-        self._services = services
-        self._notifier = notifier
+    def __init__(
+        self,
+        config: Live[ShopConfig],
+        settings: Settings,
+        database: Database,
+        signals: Signals,
+        pause_switches: PauseSwitches,
+    ) -> None:
+        self._config = config
+        self._settings = settings
+        self._database = database
+        self._signals = signals
+        self._pause_switches = pause_switches
+        self._notifier = StaffNotifier(config, settings)
 
     async def active(self) -> dict[str, str]:
-        async with self._services.database.read() as connection:
+        async with self._database.read() as connection:
             return await active_alerts(connection)
 
     async def report(self, findings: Mapping[str, str | None]) -> bool:
         """Takes each subject's problem, or None where it is well. Returns whether any of it was news."""
         active = await self.active()
         changed = {name: found for name, found in findings.items() if (found is None) == (name in active)}
-        return any([await self._turn(subject, problem) for subject, problem in changed.items()])
+        return any([await self._announce_change(subject, problem) for subject, problem in changed.items()])
 
     async def follow_pauses(self) -> bool:
-        paused = await self._services.shop.pause_switches.paused()
-        by = {f"paused_{brake}": pause.staff for brake, pause in paused.items()}
+        paused = await self._pause_switches.paused()
+        by = {f"paused_{switch}": pause.staff for switch, pause in paused.items()}
         return await self.report(dict.fromkeys(_SWITCHES) | by)
 
     async def forget_all_but(self, subjects: Collection[str]) -> None:
         """What was taken out of the settings while it failed will never recover."""
         if gone := (await self.active()).keys() - {*subjects, *_SWITCHES}:
-            async with self._services.database.write() as connection:
+            async with self._database.write() as connection:
                 await connection.execute(
                     delete(shared_state).where(shared_state.c.scope == SCOPE, shared_state.c.name.in_(gone))
                 )
 
-    async def _turn(self, subject: str, problem: str | None) -> bool:
+    async def _announce_change(self, subject: str, problem: str | None) -> bool:
         text = self._worded(subject, problem)
         row = {"scope": SCOPE, "name": subject}
-        async with self._services.database.write() as connection:
+        async with self._database.write() as connection:
             change = (
                 delete(shared_state).filter_by(**row)
                 if problem is None
@@ -75,12 +88,12 @@ class Alerts:
                 return False  # another process was first
             await self._notifier.broadcast(connection, text, f"alert:{secrets.token_hex(8)}")
         log.warning("Staff alert", subject=subject, over=problem is None)
-        self._services.signals.ring("outbox")
+        self._signals.ring("outbox")
         return True
 
     def _worded(self, subject: str, problem: str | None) -> str:
-        directory = self._services.directory
-        language, at = directory.config.language, clock.now().astimezone(directory.config.time_zone)
+        config = self._config.current
+        language, at = config.language, clock.now().astimezone(config.time_zone)
         kind, _, name = subject.partition(":")
         state = "up" if problem is None else "down"
         if f"alert.{kind}.{state}" in WORDING.entries[language]:
@@ -88,10 +101,4 @@ class Alerts:
         else:
             named = WORDING.text(language, f"alert.subject.{kind}", name=name)
             text = WORDING.text(language, f"alert.{state}", at=at, subject=named)
-        return f"{text}\n{clip(without_secrets(problem or '', directory.settings), LONGEST_PROBLEM)}".strip()
-
-
-def without_secrets(text: str, settings: Settings) -> str:
-    for secret in sorted(settings.secrets(), key=len, reverse=True):
-        text = text.replace(secret, "[secret]") if len(secret) >= SHORTEST_SECRET else text
-    return text
+        return f"{text}\n{clip(self._settings.without_secrets(problem or ''), LONGEST_PROBLEM)}".strip()

@@ -1,22 +1,22 @@
-"""Words a piece of news from the record as it stands when it is sent."""
-
-from functools import partial
-
-from sqlalchemy import func, select
+"""Writes staff's posts about tickets and refunds, from what the database holds when they are sent."""
 
 from huoji.agents.responses.wording import describe
-from huoji.bot.services import Services
-from huoji.messages import ConversationKey
+from huoji.config.shop import ShopConfig
+from huoji.live import Live
+from huoji.messages import ConversationKey, Language
 from huoji.shop.identity.visitor import Visitor
 from huoji.shop.money import format_money
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.refunds.model import Refund, RefundStatus
+from huoji.shop.shop import Shop
 from huoji.shop.tickets.model import Ticket, TicketStatus
+from huoji.staff import repository
 from huoji.staff.notifier import LAST_LINES, RELAYED_AT_ONCE, News, must_not_ship
 from huoji.staff.posts import File, Post, clip, title_of
 from huoji.staff.wording import WORDING
+from huoji.store.attachments import find_attachment
 from huoji.store.conversations import find_conversation
-from huoji.store.tables.messaging import attachments, transcript
+from huoji.store.database import Database
 
 LISTED_ORDERS = 5
 # In characters. Together they leave a card within one Telegram message.
@@ -36,11 +36,18 @@ _REFUND_VERBS: dict[RefundStatus, tuple[str, ...]] = {
 
 
 class Cards:
-    def __init__(self, services: Services) -> None:
-        self._services = services
-        self._shop = services.shop
-        self._language = services.directory.config.language
-        self._words = partial(WORDING.text, self._language)
+    def __init__(self, config: Live[ShopConfig], database: Database, shop: Shop, public_url: str) -> None:
+        self._config = config
+        self._database = database
+        self._shop = shop
+        self._public_url = public_url
+
+    @property
+    def _language(self) -> Language:
+        return self._config.current.language
+
+    def _words(self, key: str, /, **values: object) -> str:
+        return WORDING.text(self._language, key, **values)
 
     async def compose(self, news: News, *, takes_replies: bool) -> Post | None:
         """None when what it was about has been erased."""
@@ -120,8 +127,8 @@ class Cards:
         return post
 
     async def _line(self, news: News) -> Post | None:
-        async with self._services.database.read() as connection:
-            line = (await connection.execute(select(transcript).where(transcript.c.id == news.row))).first()
+        async with self._database.read() as connection:
+            line = await repository.find_line(connection, news.row)
         if line is None:
             return None
         post = Post(title_of(news.reference, self._words("role.customer")))
@@ -130,15 +137,15 @@ class Cards:
         return post
 
     async def _file(self, news: News) -> Post | None:
-        async with self._services.database.read() as connection:
-            kept = (await connection.execute(select(attachments).where(attachments.c.id == news.row))).first()
+        async with self._database.read() as connection:
+            kept = await find_attachment(connection, news.row)
         if kept is None:
             return None
         file = File(kept.content, kept.name or kept.kind, is_photo=kept.kind == "photo")
         return Post(title_of(news.reference, self._words("role.customer")), file=file)
 
     async def _who(self, conversation: str | None, *more: str | None) -> str:
-        async with self._services.database.read() as connection:
+        async with self._database.read() as connection:
             found = await find_conversation(connection, conversation or "")
         known = (*((clip(found.sender_name, 40), found.key.channel) if found else ()), *more)
         return " · ".join(" ".join(part.split()) for part in known if part)
@@ -150,7 +157,7 @@ class Cards:
         post.quote(self._words("heading.customer"), who, NAME)
 
     async def _visitor(self, ticket: Ticket) -> Visitor:
-        async with self._services.database.read() as connection:
+        async with self._database.read() as connection:
             found = await find_conversation(connection, ticket.conversation or "")
         if found is None:
             return Visitor(ticket.platform or "", None, ticket.customer_id)
@@ -171,16 +178,8 @@ class Cards:
         post.quote(self._words("heading.orders"), "\n".join(lines), ORDERS)
 
     async def _add_lines(self, post: Post, ticket: Ticket, *, only_newer: bool) -> None:
-        query = select(transcript).where(transcript.c.conversation == ticket.conversation)
-        if only_newer:
-            # The turn that opened the ticket is recorded just after it, and was on its first post.
-            after = query.where(transcript.c.created_at >= ticket.created_at).subquery()
-            query = query.where(
-                transcript.c.created_at > select(func.min(after.c.created_at)).scalar_subquery()
-            )
-            query = query.where(transcript.c.created_at <= (ticket.claimed_at or ticket.updated_at))
-        async with self._services.database.read() as connection:
-            rows = (await connection.execute(query.order_by(transcript.c.id.desc()).limit(LAST_LINES))).all()
+        async with self._database.read() as connection:
+            rows = await repository.latest_lines(connection, ticket, LAST_LINES, while_waiting=only_newer)
         if only_newer and all(row.role != "customer" for row in rows):
             return
         # One line each, so that a customer cannot write one that seems to be the bot's or a colleague's.
@@ -189,4 +188,4 @@ class Cards:
         post.quote(heading, "\n".join(clip(line, LINE) for line in said), LAST_LINES * (LINE + 1))
 
     def _link(self, page: str, reference: str) -> str:
-        return f"{self._services.directory.settings.public_url}/console/{page}/{reference}"
+        return f"{self._public_url}/console/{page}/{reference}"

@@ -1,4 +1,4 @@
-"""WeCom's and DingTalk's group robots. They refuse inside an HTTP 200, which Apprise takes for success."""
+"""Posts to WeCom's and DingTalk's group webhooks, whose refusals in an HTTP 200 Apprise would miss."""
 
 from typing import Any
 from urllib.parse import unquote
@@ -10,22 +10,22 @@ from apprise.plugins.wecombot import NotifyWeComBot
 GROUP_WEBHOOKS = (NotifyWeComBot, NotifyDingTalk)
 
 
-async def post_to_group(robot: NotifyWeComBot | NotifyDingTalk, text: str, seconds: float) -> str | None:
+async def post_to_group(service: NotifyWeComBot | NotifyDingTalk, text: str, seconds: float) -> str | None:
     """Why it was not taken, without the address. None if it was."""
     message: dict[str, Any] = {"msgtype": "text", "text": {"content": text}}
     query = {}
-    if isinstance(robot, NotifyDingTalk):
-        url = robot.notify_url.format(token=robot.token)
-        message["at"] = {"atMobiles": robot.targets, "isAtAll": False}
-        if robot.secret:
-            timestamp, signature = robot.get_signature()  # type: ignore[no-untyped-call]
+    if isinstance(service, NotifyDingTalk):
+        url = service.notify_url.format(token=service.token)
+        message["at"] = {"atMobiles": service.targets, "isAtAll": False}
+        if service.secret:
+            timestamp, signature = service.get_signature()  # type: ignore[no-untyped-call]
             query = {"timestamp": timestamp, "sign": unquote(signature)}
     else:
-        url = robot.api_url
+        url = service.api_url
     try:
         async with (
             aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(seconds), trust_env=True) as http,
-            http.post(url, params=query, json=message, ssl=robot.verify_certificate) as response,
+            http.post(url, params=query, json=message, ssl=service.verify_certificate) as response,
         ):
             if response.status != 200:
                 return f"HTTP {response.status}"
@@ -33,5 +33,5 @@ async def post_to_group(robot: NotifyWeComBot | NotifyDingTalk, text: str, secon
     except (aiohttp.ClientError, TimeoutError) as error:
         return type(error).__name__
     except (ValueError, TypeError, KeyError):
-        return "the answer is not the robot's"
+        return "the answer is not the webhook's"
     return f"error {code}; check its key and its security settings" if code else None

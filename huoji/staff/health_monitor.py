@@ -9,13 +9,18 @@ from sqlalchemy import exists, func, select
 
 from huoji import clock
 from huoji.adapters.ports import Channel, Misconfigured
+from huoji.adapters.telegram.plugin import PLUGIN as TELEGRAM
 from huoji.agents.models import Models, Usage
 from huoji.agents.models.pool import BUDGET_SPENT
-from huoji.bot.app import App
+from huoji.config.settings import Settings
+from huoji.config.shop import ShopConfig
+from huoji.live import Live
 from huoji.runtime.events import WEBHOOK
+from huoji.shop.orders.book import Orders
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.staff.alerts import FAILED_ATTEMPTS, Alerts
 from huoji.staff.notifier import TO_TELEGRAM, StaffNotifier
+from huoji.store.database import Database
 from huoji.store.shared_values import SharedValues
 from huoji.store.tables.messaging import outbox
 
@@ -58,26 +63,32 @@ class Probe:
 class HealthMonitor:
     def __init__(
         self,
-        app: App,
+        config: Live[ShopConfig],
+        settings: Settings,
+        database: Database,
+        orders: Orders,
+        models: Models | None,
         channels: Mapping[str, Channel],
         notifier: StaffNotifier,
         alerts: Alerts,
         notes: SharedValues,
     ) -> None:
-        self._app = app
+        self._settings = settings
+        self._database = database
+        self._models = models
         self._alerts = alerts
         self._notes = notes
         self._subjects = {name: f"channel:{name}" for name in channels}
         """By outbox destination."""
         self._subjects |= {name: name for name in (TO_TELEGRAM, *notifier.notice_urls)}
-        if app.directory.settings.huoji_webhook_url:
+        if settings.huoji_webhook_url:
             self._subjects[WEBHOOK] = WEBHOOK
         self._probes = {f"channel:{name}": Probe(channel.check) for name, channel in channels.items()}
-        if app.directory.config.orders.api_url:
-            self._probes["orders"] = Probe(partial(app.shop.orders.source.get, NO_SUCH_ORDER))
+        if config.current.orders.api_url:
+            self._probes["orders"] = Probe(partial(orders.source.get, NO_SUCH_ORDER))
         self._of_models: dict[str, str | None] = {}
-        if app.models:
-            self._listen_to(app.models)
+        if models:
+            self._listen_to(models)
 
     async def watch(self) -> None:
         """Each process knows only its own model calls. All else is judged by one process at a time."""
@@ -94,7 +105,7 @@ class HealthMonitor:
             if probe.in_doubt and not findings[subject]:
                 del findings[subject]
         await self._alerts.forget_all_but([*findings, *self._probes, *self._model_subjects()])
-        if findings.get("channel:telegram"):
+        if findings.get(f"channel:{TELEGRAM.name}"):
             del findings[TO_TELEGRAM]  # the same outage
         await self._alerts.report(findings)
 
@@ -113,12 +124,12 @@ class HealthMonitor:
         models.on_usage, models.on_outage = answered, went_down
 
     def _model_subjects(self) -> list[str]:
-        settings = self._app.directory.settings
+        settings = self._settings
         names = (settings.huoji_model, settings.huoji_small_model, settings.huoji_fallback_model)
         return [f"model:{name}" for name in names if name]
 
     def _budget(self) -> dict[str, str | None]:
-        models, limit = self._app.models, self._app.directory.settings.huoji_daily_tokens
+        models, limit = self._models, self._settings.huoji_daily_tokens
         used = models.used_today.tokens if models else 0
         return {"budget": f"HUOJI_DAILY_TOKENS = {limit}" if limit and used >= limit else None}
 
@@ -135,7 +146,7 @@ class HealthMonitor:
         refused = select(outbox.c.destination, outbox.c.problem).where(
             outbox.c.id == last_refused.correlate(None).scalar_subquery(), ~exists().where(*got_through)
         )
-        async with self._app.database.read() as connection:
+        async with self._database.read() as connection:
             rows = [*await connection.execute(refused), *await connection.execute(stuck)]
         problems = {destination: problem or "" for destination, problem in rows}
         return {subject: problems.get(destination) for destination, subject in self._subjects.items()}

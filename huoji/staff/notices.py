@@ -1,4 +1,4 @@
-"""Notices through Apprise: WeCom, DingTalk and Feishu group robots, e-mail and many more."""
+"""Notices through Apprise: WeCom, DingTalk and Feishu group webhooks, e-mail and many more."""
 
 import asyncio
 import logging
@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from huoji.bot.services import Services
 from huoji.messages import RetryLater
+from huoji.runtime.rate_limiter import RateLimiter
 from huoji.staff.cards import Cards
 from huoji.staff.notifier import News
 from huoji.staff.posts import Post
@@ -38,15 +38,18 @@ class NoticeFailed(Exception):
 class NoticeSender:
     """For one address, so that each is retried by itself."""
 
-    services: Services
+    cards: Cards
+    rate_limiter: RateLimiter | None
+    """None sends without pacing."""
     destination: str
     url: str = field(repr=False)
 
     async def __call__(self, payload: Mapping[str, Any]) -> None:
-        paced = self.services.directory.settings.huoji_rate_limits
-        if paced and (wait := await self.services.rate_limiter.pace(self.destination, NOTICES_A_MINUTE, 60)):
+        if self.rate_limiter and (
+            wait := await self.rate_limiter.pace(self.destination, NOTICES_A_MINUTE, 60)
+        ):
             raise RetryLater(wait)
-        if post := await Cards(self.services).compose(News.model_validate(payload), takes_replies=False):
+        if post := await self.cards.compose(News.model_validate(payload), takes_replies=False):
             await _send(self.url, *as_notice(post))
 
 

@@ -8,17 +8,17 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji.bot.shop_directory import ShopDirectory
+from huoji.adapters.telegram.plugin import TelegramVariables
+from huoji.config.settings import Settings
+from huoji.config.shop import ShopConfig
+from huoji.live import Live
 from huoji.shop.events import Event, RefundEvent, TicketEvent
 from huoji.shop.refunds.model import Refund
-from huoji.shop.tickets.register import IS_OPEN
+from huoji.staff import repository
 from huoji.store.conversations import Conversation
 from huoji.store.outbox import enqueue
-from huoji.store.tables.messaging import attachments, transcript
-from huoji.store.tables.shop import tickets
 from huoji.store.transcript import Line
 
 TO_TELEGRAM = "staff"
@@ -43,15 +43,27 @@ class News(BaseModel, frozen=True):
 
 
 class StaffNotifier:
-    def __init__(self, directory: ShopDirectory) -> None:
-        options, settings = directory.config.staff, directory.settings
-        on_telegram = bool(settings.telegram_bot_token)
-        self._managers = options.telegram_admin_ids if on_telegram else ()
-        self.chats = (options.telegram_group,) if on_telegram and options.telegram_group else self._managers
-        """Where everything is posted: the group or, for a shop without one, each admin."""
+    def __init__(self, config: Live[ShopConfig], settings: Settings) -> None:
+        self._config = config
+        self._on_telegram = bool(settings.of(TelegramVariables).telegram_bot_token)
         urls = (settings.huoji_notify_urls or "").split()
         self.notice_urls = {f"{TO_NOTICE}:{number}": url for number, url in enumerate(urls, 1)}
         """By destination, which is all that the outbox learns of them."""
+
+    @property
+    def chats(self) -> tuple[int, ...]:
+        """Where everything is posted: the group or, for a shop without one, each admin."""
+        group = self._config.current.staff.telegram_group
+        return (group,) if self._on_telegram and group else self._managers
+
+    @property
+    def reaches_anyone(self) -> bool:
+        """Whether staff are told of anything without opening the console."""
+        return bool(self.chats or self.notice_urls)
+
+    @property
+    def _managers(self) -> tuple[int, ...]:
+        return self._config.current.staff.telegram_admin_ids if self._on_telegram else ()
 
     async def announce(self, connection: AsyncConnection, event: Event) -> None:
         if event.what == "noted":
@@ -63,24 +75,22 @@ class StaffNotifier:
         if _calls_for_work(event):
             await self._notify(connection, news, event.id)
         if isinstance(event, TicketEvent) and event.ticket.status != "closed" and event.conversation:
-            recent = select(transcript.c.id).where(transcript.c.conversation == event.conversation)
-            recent = recent.order_by(transcript.c.id.desc()).limit(LAST_LINES)
-            await self._post_files(
-                connection, subject.reference, event.conversation, transcript.c.id.in_(recent)
-            )
+            files = await repository.recent_files(connection, event.conversation, LAST_LINES)
+            await self._post_files(connection, subject.reference, files)
 
     async def relay(
         self, connection: AsyncConnection, conversation: Conversation, lines: Sequence[Line]
     ) -> None:
         key = str(conversation.key)
-        reference = await _ticket_in_hand(connection, key) if self.chats else None
+        reference = await repository.ticket_in_hand(connection, key) if self.chats else None
         if reference is None:
             return
         for line in lines:
             for offset in range(0, len(line.text), RELAYED_AT_ONCE):
                 news = News(kind="line", reference=reference, row=line.id, offset=offset)
                 await self.post(connection, news, f"line:{line.id}:{offset}", self.chats)
-        await self._post_files(connection, reference, key, transcript.c.id.in_([line.id for line in lines]))
+        files = await repository.files_of_lines(connection, key, [line.id for line in lines])
+        await self._post_files(connection, reference, files)
 
     async def broadcast(self, connection: AsyncConnection, text: str, key: str) -> None:
         news = News(kind="words", text=text)
@@ -99,16 +109,8 @@ class StaffNotifier:
             payload, lane = news.model_dump(exclude_defaults=True), f"{destination}:{news.reference}"
             await enqueue(connection, destination, lane, payload, once_key=f"{destination}:{key}")
 
-    async def _post_files(
-        self, connection: AsyncConnection, reference: str, conversation: str, lines: ColumnElement[bool]
-    ) -> None:
-        messages = select(transcript.c.inbox_id).where(transcript.c.conversation == conversation, lines)
-        kept = select(attachments.c.id).where(
-            attachments.c.conversation == conversation,
-            attachments.c.inbox_id.in_(messages),
-            attachments.c.content.is_not(None),
-        )
-        for row in (await connection.scalars(kept.order_by(attachments.c.id))).all():
+    async def _post_files(self, connection: AsyncConnection, reference: str, files: Sequence[int]) -> None:
+        for row in files:
             news = News(kind="file", reference=reference, row=row)
             await self.post(connection, news, f"file:{row}", self.chats)
 
@@ -129,15 +131,3 @@ def _calls_for_work(event: Event) -> bool:
     status = event.refund.status
     is_stuck = status.startswith("awaiting_") or status in ("unknown", "rejected")
     return is_stuck or must_not_ship(event.refund, event.what)
-
-
-async def _ticket_in_hand(connection: AsyncConnection, conversation: str) -> str | None:
-    """The claimed ticket, or else the hand-off that waits."""
-    is_claimed, is_handoff = tickets.c.status == "claimed", tickets.c.kind == "handoff"
-    query = select(tickets.c.reference).where(
-        tickets.c.conversation == conversation, IS_OPEN, is_claimed | is_handoff
-    )
-    reference: str | None = await connection.scalar(
-        query.order_by(is_claimed.desc(), is_handoff.desc()).limit(1)
-    )
-    return reference

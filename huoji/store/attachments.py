@@ -1,8 +1,9 @@
-"""Customers' photos and files. They live in the record, so that every process has them."""
+"""Customers' photos and files. They live in the database, so that every process has them."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import insert
+from sqlalchemy import Row, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
@@ -28,3 +29,7 @@ class KeepAttachment:
                 created_at=clock.now(),
             )
         )
+
+
+async def find_attachment(connection: AsyncConnection, attachment_id: int) -> Row[Any] | None:
+    return (await connection.execute(select(attachments).where(attachments.c.id == attachment_id))).first()

@@ -1,6 +1,5 @@
 import pytest
 
-from huoji.runtime.links import mint_link
 from tests.servers import free_port
 
 TRACKING = "SF1234567890"
@@ -55,7 +54,7 @@ async def test_a_linked_customer_gets_the_latest_order_and_a_choice(bot):
 
 
 async def test_a_link_code_works_once_and_the_request_carries_on(bot):
-    code = (await mint_link(bot.app, "1")).code
+    code = (await bot.app.shop.identity.mint_link("1")).code
     assert TRACKING in (await bot.say("ORD-2024-001 到哪了", code.lower())).text
     assert TRACKING not in (await bot.say(f"/start {code}", "ORD-2024-001", user="second")).text
 

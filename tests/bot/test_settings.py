@@ -27,7 +27,7 @@ def test_a_new_shops_files_show_only_settings_that_exist(tmp_path):
     (tmp_path / "huoji.toml").write_text(uncommented(SAMPLES / "empty" / "huoji.toml"))
     assert ShopConfig.read(tmp_path / "huoji.toml").refunds.automatic_limit == 500
     names = set(re.findall(r"(?m)^(\w+)=", uncommented(SAMPLES / "env.example")))
-    assert names - {name.upper() for name in Settings.model_fields} == {"HF_ENDPOINT"}
+    assert names - Settings.variable_names() == {"HF_ENDPOINT"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])

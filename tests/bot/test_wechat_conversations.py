@@ -7,7 +7,6 @@ import pytest
 
 from huoji.adapters.wechat import channel
 from huoji.adapters.wechat.limits import Timing
-from huoji.runtime.staff_replies import reply_as_staff
 from tests.shops import open_shop, serving, until
 from tests.standins.model import ModelStandIn
 from tests.standins.wechat import WeChatStandIn
@@ -60,7 +59,7 @@ async def test_a_held_staff_reply_comes_with_the_next_answer(start):
     app, customer, _ = await start(verified=False)
     await customer.ask("转人工")
     (ticket,) = await app.shop.tickets.listing()
-    await reply_as_staff(app, ticket.reference, "amy", "已经帮您看过了 ]]> <b>", once_key="1")
+    await app.staff_replies.send(ticket.reference, "amy", "已经帮您看过了 ]]> <b>", once_key="1")
     await app.shop.tickets.close(ticket.reference, "amy")
     both = await customer.ask(POLICY)
     assert both.index("已经帮您看过了 ]]> <b>") < both.index("7 天内可退。")
@@ -71,7 +70,7 @@ async def test_a_staff_reply_goes_out_once_the_allow_list_is_mended(start):
     await customer.ask("转人工")
     (ticket,) = await app.shop.tickets.listing()
     customer.wechat.fail("message/custom/send", 40164)
-    await reply_as_staff(app, ticket.reference, "amy", "已经补发了", once_key="1")
+    await app.staff_replies.send(ticket.reference, "amy", "已经补发了", once_key="1")
     await until(lambda: "已经补发了" in customer.texts, 30)
 
 

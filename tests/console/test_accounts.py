@@ -5,6 +5,7 @@ from aiohttp import ClientSession, web
 from sqlalchemy import select
 from yarl import URL
 
+from huoji.bot.wiring import build_console
 from huoji.console.accounts import Account, Accounts
 from huoji.console.app import mount_console
 from huoji.console.problem import Problem
@@ -116,7 +117,7 @@ async def test_an_admin_invites_promotes_and_disables_a_colleague(shop, ann):
 
     own = f"/console/team/{(await shop.accounts.named('Ann')).id}"
     assert "your own account" in (await ann.post(f"{own}/role", role="agent")).text
-    assert await mount_console(web.Application(), shop.app) == [
+    assert await mount_console(web.Application(), build_console(shop.app), "/chat") == [
         f"Web chat: {shop.url}/chat",
         f"Staff console: {shop.url}/console",
     ]

@@ -169,7 +169,7 @@ async def test_the_brakes_act_and_show_to_everyone(shop, ann, bob):
     await customer.ask("键盘保修多久？")
     inbox = await bob.get("/console")
     assert "The bot was paused" in inbox.texts(".entry")[0]
-    assert [banner[:10] for banner in inbox.texts("#brakes p")] == ["Ann paused"] * 2
+    assert [banner[:10] for banner in inbox.texts("#pauses p")] == ["Ann paused"] * 2
     await ann.post("/console/brakes", brake="bot", to="resume")
     assert list(await shop.app.shop.pause_switches.paused()) == ["refunds"]
 

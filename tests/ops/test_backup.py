@@ -11,14 +11,14 @@ from sqlalchemy import JSON, Text, cast, column, delete, insert, select, text, u
 from sqlalchemy.exc import IntegrityError
 
 from huoji import clock
-from huoji.bot.schedule import repeat
-from huoji.bot.services import open_database
 from huoji.bot.talking import open_terminal
+from huoji.bot.wiring import build_staff
 from huoji.config.errors import SetupError
 from huoji.ops.backup import in_use, restoring, schema
 from huoji.ops.backup.archive import open_archive
 from huoji.ops.backup.saving import back_up
-from huoji.staff.integration import StaffIntegration
+from huoji.runtime.factories.database import open_database
+from huoji.runtime.periodic_tasks import repeat
 from huoji.store.migrations import alembic_config
 from huoji.store.tables import metadata
 from huoji.store.tables.messaging import attachments, inbox, shared_state, transcript
@@ -180,7 +180,7 @@ async def test_replacing_needs_saying_and_keeps_what_was_there(saved, tmp_path, 
 
 async def test_nothing_is_restored_under_a_running_server(shop, saved, monkeypatch):
     monkeypatch.setattr(in_use, "RENEWED_WITHIN_SECONDS", 3)
-    side = StaffIntegration(shop)
+    side = build_staff(shop)
     side.attach({})
     await side.watch()
     watching = asyncio.create_task(repeat(0.1, side.watch))

@@ -8,12 +8,13 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 from sqlalchemy import inspect, text
 
-from huoji.bot.services import open_database, open_services
+from huoji.bot.sample_orders import shipped_orders
+from huoji.bot.services import open_services
 from huoji.messages import ConversationKey, Incoming
 from huoji.ops.doctor import runner
 from huoji.ops.doctor.findings import Finding
+from huoji.runtime.factories.database import open_database
 from huoji.staff.alerts import Alerts
-from huoji.staff.notifier import StaffNotifier
 from huoji.store.database import Database
 from tests.processes import huoji
 from tests.servers import free_port
@@ -46,9 +47,11 @@ class Telegram(TelegramStandIn):
 
 async def examine(directory, *subjects, seconds=runner.CHECK_SECONDS):
     """Each check's findings, as lines of status and text."""
-    checks = {name: runner.CHECKS[name] for name in subjects or runner.CHECKS}
-    with patch.object(runner, "CHECKS", checks):
-        found = await runner.examine(directory, seconds)
+    checks = {name: runner.all_checks()[name] for name in subjects or runner.all_checks()}
+    with patch.object(runner, "all_checks", checks.copy):
+        found = await runner.examine(
+            directory, open_services, {row["order_id"] for row in shipped_orders()}, seconds
+        )
     return {
         name: "\n".join(f"{f.status} {f.text}" for subject, f in found if subject == name) for name in checks
     }
@@ -256,9 +259,13 @@ async def test_beside_a_running_bot_that_has_no_worker(tmp_path, skip_ahead):
 async def test_an_alert_that_is_not_over_is_shown(tmp_path):
     directory = make_shop_directory(tmp_path)
     async with open_services(directory) as services:
-        await Alerts(services, StaffNotifier(directory)).report(
-            {"channel:telegram": "Another program is polling."}
-        )
+        await Alerts(
+            services.config,
+            services.settings,
+            services.database,
+            services.signals,
+            services.shop.pause_switches,
+        ).report({"channel:telegram": "Another program is polling."})
     _, alert = (await examine(directory, "database"))["database"].splitlines()
     assert alert.startswith("warning") and "Another program is polling" in alert
 

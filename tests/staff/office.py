@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from huoji.bot import serve
 from huoji.bot.app import App
+from huoji.bot.wiring import build_staff
 from huoji.staff.integration import StaffIntegration
 from huoji.store.tables.messaging import outbox
 from tests.shops import open_shop, serving, until
@@ -90,7 +91,7 @@ async def open_office(folder, group=GROUP, config=None, in_group=True, **setting
     async with TelegramStandIn(rate_limits=False, privacy=True) as tg:
         settings |= {"telegram_bot_token": tg.token, "telegram_api_url": tg.url}
         async with open_shop(folder, config=config, **settings) as app:
-            office = Office(app, tg, StaffIntegration(app), tg.group(group))
-            with patch.object(serve, "StaffSide", lambda _: office.side):
+            office = Office(app, tg, build_staff(app), tg.group(group))
+            with patch.object(serve, "build_staff", lambda _: office.side):
                 async with serving(app):
                     yield office

@@ -5,7 +5,6 @@ from datetime import timedelta
 from huoji.adapters.telegram import api
 from huoji.agents.models import ModelUnavailable
 from huoji.staff.alerts import FAILED_ATTEMPTS, Alerts
-from huoji.staff.notifier import StaffNotifier
 from tests.shops import until
 from tests.staff.office import having, open_office, shown
 from tests.standins.model import ModelStandIn, Status
@@ -36,7 +35,9 @@ async def failing(office, skip_ahead, destination):
 
 async def test_many_processes_raise_one_alert_and_one_recovery(any_office):
     app = any_office.app
-    processes = [Alerts(app, StaffNotifier(app.directory)) for _ in range(4)]
+    processes = [
+        Alerts(app.config, app.settings, app.database, app.signals, app.shop.pause_switches) for _ in range(4)
+    ]
     for problem in (None, f"Refused {any_office.tg.token}", None, "Again"):
         await asyncio.gather(*(alerts.report({"channel:wechat": problem}) for alerts in processes))
     await any_office.settled()

@@ -9,6 +9,7 @@ import pytest
 from apprise import Apprise
 
 from huoji.shop.tickets.model import TicketRequest
+from huoji.staff.cards import Cards
 from huoji.staff.notices import NoticeFailed, NoticeSender
 from huoji.store.tables.messaging import transcript
 from tests.shops import open_shop, serving, until
@@ -40,7 +41,10 @@ def robots(receiver, monkeypatch):
 @pytest.mark.parametrize(("name", "code"), [("wecom", 93000), ("dingtalk", 310000)])
 async def test_a_robots_refusal_inside_a_200_is_a_failure(tmp_path, robots, name, code):
     async with open_shop(tmp_path) as app:
-        send, news = NoticeSender(app, "notice:1", ROBOTS[name]), {"kind": "words", "text": "新消息"}
+        send, news = (
+            NoticeSender(Cards(app.config, app.database, app.shop, ""), None, "notice:1", ROBOTS[name]),
+            {"kind": "words", "text": "新消息"},
+        )
         robots.codes[name] = code
         with pytest.raises(NoticeFailed, match=f"error {code}"):
             await send(news)
@@ -51,7 +55,9 @@ async def test_a_robots_refusal_inside_a_200_is_a_failure(tmp_path, robots, name
 
 async def test_a_notice_to_dingtalk_is_signed(tmp_path, robots):
     async with open_shop(tmp_path) as app:
-        await NoticeSender(app, "notice:1", "dingtalk://SEC0123@abcdef")({"kind": "words", "text": "hi"})
+        await NoticeSender(
+            Cards(app.config, app.database, app.shop, ""), None, "notice:1", "dingtalk://SEC0123@abcdef"
+        )({"kind": "words", "text": "hi"})
     query = robots.queries["dingtalk"]
     signature = hmac.digest(b"SEC0123", f"{query['timestamp']}\nSEC0123".encode(), "sha256")
     assert (query["k"], query["sign"]) == ("v", base64.b64encode(signature).decode())

@@ -9,8 +9,8 @@ from huoji.shop.refunds.model import RefundChange, RefundStatus, ReviewReason
 from huoji.shop.refusal import RefusalCode
 from huoji.shop.tickets.model import TicketKind
 from huoji.staff.notices import as_notice
-from huoji.staff.telegram.poster import as_message
 from huoji.staff.posts import Post, reference_opening, title_of
+from huoji.staff.telegram.poster import as_message
 from huoji.staff.wording import WORDING
 
 TRICKS = ["@all", "x@all", "<at", "🎫 T-BBBBBBBB", "\n", "\u2028", "\0", "\ud83d", "😀" * 1500, "@所有人"]

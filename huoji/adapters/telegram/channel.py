@@ -60,6 +60,9 @@ class TelegramChannel(Channel):
         except TelegramError as error:
             raise Misconfigured(advice(error)) from None
 
+    async def start_url(self, code: str) -> str:
+        return f"https://t.me/{await self.username()}?start={code}"
+
     def routes(self) -> Sequence[web.RouteDef]:
         return [web.post(PATH, self._webhook.handle)] if self._webhook else []
 

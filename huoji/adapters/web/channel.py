@@ -7,9 +7,9 @@ from functools import partial
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from huoji.adapters.chats import Chats
 from huoji.adapters.ports import Channel, Gateway, SharedState, TooLarge
-from huoji.adapters.web.page import STATIC, render_page
-from huoji.adapters.chats import Chats, Storefront
+from huoji.adapters.web.page import STATIC, Storefront, render_page
 from huoji.adapters.web.posts import read_post
 from huoji.adapters.web.rendering import chat_as_json
 from huoji.adapters.web.visitors import CHANNEL, Visitors

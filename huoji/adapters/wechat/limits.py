@@ -29,11 +29,6 @@ MESSAGE_GRANT = Grant("message", 5, timedelta(hours=48))
 EVENT_GRANT = Grant("event", 3, timedelta(minutes=1))
 
 
-def reply_window_ends(last_customer_message_at: datetime) -> datetime:
-    """After this, a reply waits until the customer writes again."""
-    return last_customer_message_at + MESSAGE_GRANT.lasts
-
-
 @dataclass(frozen=True)
 class Timing:
     """WeChat waits `limit` seconds for a response, then delivers the message again."""

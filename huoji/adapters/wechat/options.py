@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints, field_validator, model_validator
 
+from huoji.adapters.plugin import Options
 from huoji.adapters.wechat.limits import TEXT_BYTES
 
 MENU_BUTTONS = 3
@@ -52,9 +53,9 @@ class MenuEntry(MenuButton, frozen=True):
         return self
 
 
-class WeChatOptions(BaseModel, frozen=True, extra="forbid"):
+class WeChatOptions(Options, frozen=True):
     welcome: Annotated[Text, _at_most(TEXT_BYTES)] | None = None
-    keywords: dict[Text, Annotated[Text, _at_most(TEXT_BYTES)]] = {}
+    keywords: dict[Text, Annotated[Text, _at_most(TEXT_BYTES)]] = Field(default_factory=dict)
     menu: tuple[MenuEntry, ...] = Field(default=(), max_length=MENU_BUTTONS)
     service_desk: bool = False
 

@@ -7,7 +7,7 @@ import typer
 from huoji.bot.cli.common import JsonOption, ShopOption, print_json, printable, progress_bar, run
 
 if TYPE_CHECKING:
-    from huoji.bot.shop_directory import ShopDirectory
+    from huoji.config.directory import ShopDirectory
 
 commands = typer.Typer()
 
@@ -24,11 +24,10 @@ def ask(
         from dataclasses import asdict
 
         from huoji.bot.app import open_app
-        from huoji.staff.assistant.assistant import StaffAssistant
 
         with progress_bar("Reading documents") as progress:
             async with open_app(directory, progress) as app:
-                answer = await StaffAssistant(app).ask(" ".join(question))
+                answer = await app.staff_assistant.ask(" ".join(question))
         if as_json:
             print_json(asdict(answer))
         else:

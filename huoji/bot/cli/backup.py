@@ -9,7 +9,7 @@ import typer
 from huoji.bot.cli.common import ShopOption, choose_shop, fail, note, printable, run
 
 if TYPE_CHECKING:
-    from huoji.bot.shop_directory import ShopDirectory
+    from huoji.config.directory import ShopDirectory
     from huoji.ops.backup.archive import Manifest
 
 commands = typer.Typer()
@@ -21,8 +21,8 @@ def backup(file: File, shop: ShopOption = None) -> None:
     """Save the record, the documents and huoji.toml in one zip file."""
 
     async def command(directory: "ShopDirectory") -> "Manifest":
-        from huoji.bot.services import open_database
         from huoji.ops.backup.saving import back_up
+        from huoji.runtime.factories.database import open_database
 
         if directory.is_sample:  # as from cron, whose folder is not the shop's
             fail("No shop is named, so nothing was saved. Name its folder with --shop.")
@@ -45,10 +45,10 @@ def restore(
     ] = False,
 ) -> None:
     """Put a backup into a new or stopped shop, on SQLite or PostgreSQL."""
-    from huoji.bot.services import open_database
     from huoji.config.errors import SetupError
     from huoji.ops.backup import restoring
     from huoji.ops.backup.archive import CONFIG, open_archive
+    from huoji.runtime.factories.database import open_database
 
     async def command(directory: "ShopDirectory") -> restoring.Restored:
         async with open_database(directory) as database:

@@ -17,7 +17,7 @@ from huoji.bot.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from huoji.bot.shop_directory import ShopDirectory
+    from huoji.config.directory import ShopDirectory
     from huoji.messages import Reply
 
 commands = typer.Typer()

@@ -13,7 +13,7 @@ import typer
 
 if TYPE_CHECKING:
     from huoji.bot.services import Services
-    from huoji.bot.shop_directory import ShopDirectory
+    from huoji.config.directory import ShopDirectory
 
 Result = TypeVar("Result")
 ShopOption = Annotated[

@@ -7,7 +7,7 @@ import typer
 from huoji.bot.cli.common import JsonOption, ShopOption, print_json, printable, run
 
 if TYPE_CHECKING:
-    from huoji.bot.shop_directory import ShopDirectory
+    from huoji.config.directory import ShopDirectory
     from huoji.ops.doctor.findings import Finding
 
 commands = typer.Typer()
@@ -21,10 +21,12 @@ def doctor(shop: ShopOption = None, as_json: JsonOption = False) -> None:
     async def command(directory: "ShopDirectory") -> "list[tuple[str, Finding]]":
         import logging
 
+        from huoji.bot.sample_orders import shipped_orders
+        from huoji.bot.services import open_services
         from huoji.ops.doctor.runner import examine
 
         logging.disable(logging.ERROR)  # The findings say the same, with advice.
-        return await examine(directory)
+        return await examine(directory, open_services, {row["order_id"] for row in shipped_orders()})
 
     findings = run(shop, command)
     for subject, finding in findings:

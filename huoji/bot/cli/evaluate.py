@@ -8,7 +8,7 @@ import typer
 from huoji.bot.cli.common import JsonOption, ShopOption, fail, note, run
 
 if TYPE_CHECKING:
-    from huoji.bot.shop_directory import ShopDirectory
+    from huoji.config.directory import ShopDirectory
 
 commands = typer.Typer()
 

@@ -18,7 +18,7 @@ from huoji.bot.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from huoji.bot.shop_directory import ShopDirectory
+    from huoji.config.directory import ShopDirectory
     from huoji.knowledge_base.findings import Findings
     from huoji.knowledge_base.folder import SyncReport
     from huoji.knowledge_base.knowledge import KnowledgeBase
@@ -30,9 +30,9 @@ commands = typer.Typer(help="The shop's documents.")
 async def _synced(
     directory: "ShopDirectory", *, phrasings: bool
 ) -> "AsyncIterator[tuple[KnowledgeBase, SyncReport]]":
+    from huoji.runtime.factories.database import open_database
     from huoji.runtime.factories.models import build_models, phrasing_writer
     from huoji.runtime.factories.search import open_encoder, open_knowledge
-    from huoji.bot.services import open_database
 
     async with (
         open_database(directory) as database,

@@ -10,16 +10,16 @@ from platformdirs import user_cache_path
 
 from huoji.agents.understanding.intents.classifier import IntentClassifier
 from huoji.bot.cli.common import print_json, print_rows, printable, progress_bar
-from huoji.runtime.factories.search import log_sync, open_encoder, open_knowledge
-from huoji.bot.services import open_database
-from huoji.bot.shop_directory import ShopDirectory
+from huoji.bot.evaluation import open_evaluation
+from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.ops.evaluation.files import Filed
 from huoji.ops.evaluation.intents import IntentCase, score_intents
 from huoji.ops.evaluation.retrieval import OVERALL, RetrievalCase, score_retrieval
 from huoji.ops.evaluation.runs import Run, Summary, run_dialogue, summarize
 from huoji.ops.evaluation.sandbox import open_sandbox
-from huoji.bot.evaluation import open_evaluation
+from huoji.runtime.factories.database import open_database
+from huoji.runtime.factories.search import log_sync, open_encoder, open_knowledge
 
 
 async def report_retrieval(

@@ -20,7 +20,7 @@ from huoji.bot.cli.common import (
 
 if TYPE_CHECKING:
     from huoji.bot.services import Services
-    from huoji.bot.shop_directory import ShopDirectory
+    from huoji.config.directory import ShopDirectory
 
 commands = typer.Typer()
 wechat = typer.Typer(help="The WeChat Official Account.", no_args_is_help=True)
@@ -81,9 +81,16 @@ def link(customer_id: str, shop: ShopOption = None, as_json: JsonOption = False)
     """Print the one-use Telegram link and WeChat code that bind a chat to a customer."""
 
     async def command(services: "Services") -> None:
+        from huoji.adapters.registry import plugins
         from huoji.runtime.links import mint_link
 
-        minted = await mint_link(services, customer_id)
+        built = (each.build(services.channel_factory.context(each)) for each in plugins())
+        channels = [channel for channel in built if channel]
+        try:
+            minted = await mint_link(services.shop.identity, channels, customer_id)
+        finally:
+            for channel in channels:
+                await channel.close()
         if not await services.shop.orders.find(customer_id=customer_id.strip(), limit=1):
             note(f"No order has the customer id {customer_id} so far.")
         if as_json:
@@ -101,9 +108,9 @@ def menu(shop: ShopOption = None) -> None:
     """Publish the menu in huoji.toml."""
 
     async def command(services: "Services") -> None:
-        from huoji.bot.platforms import wechat_channel
+        from huoji.adapters.wechat.plugin import PLUGIN, build
 
-        if not (channel := wechat_channel(services)):
+        if not (channel := build(services.channel_factory.context(PLUGIN))):
             fail("WeChat is not set up. Set WECHAT_APP_ID, WECHAT_APP_SECRET and WECHAT_TOKEN.")
         try:
             await channel.publish_menu()

@@ -5,7 +5,6 @@ from aiohttp import web
 from huoji.console.context import RequestContext
 from huoji.console.problem import Problem
 from huoji.console.routes import Routes
-from huoji.staff.assistant.assistant import StaffAssistant
 
 LONGEST_QUESTION = 1000
 
@@ -14,12 +13,12 @@ routes = Routes()
 
 @routes.get("/assistant", "agent")
 async def assistant_page(context: RequestContext) -> web.Response:
-    return await context.page("assistant", has_model=context.app.models is not None)
+    return await context.page("assistant", has_model=context.services.models is not None)
 
 
 @routes.post("/assistant", "agent")
 async def ask(context: RequestContext) -> web.Response:
     if not (question := context.text("question", LONGEST_QUESTION).strip()):
         raise Problem("incomplete")
-    answer = await StaffAssistant(context.app).ask(question, context.t.language)
+    answer = await context.services.staff_assistant.ask(question, context.t.language)
     return context.fragment("parts/answer", question=question, answer=answer)

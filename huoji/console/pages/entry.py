@@ -22,7 +22,7 @@ routes = Routes()
 async def login_page(context: RequestContext) -> web.Response:
     if context.account:
         return context.go_to(_within_console(context.query("next")))
-    return await context.page("login", has_accounts=bool(await Accounts(context.app.database).listing()))
+    return await context.page("login", has_accounts=bool(await Accounts(context.services.database).listing()))
 
 
 @routes.post("/login", "anyone")
@@ -35,20 +35,20 @@ async def log_in(context: RequestContext) -> web.Response:
 
 @routes.post("/logout", "agent")
 async def log_out(context: RequestContext) -> web.Response:
-    await Sessions(context.app.database).end(context.token)
+    await Sessions(context.services.database).end(context.token)
     context.token = new_token()
     return context.go_to("/console/login")
 
 
 @routes.get("/setup/{token}", "anyone")
 async def setup_page(context: RequestContext) -> web.Response:
-    invited = await Accounts(context.app.database).invited_by(context.part("token"))
+    invited = await Accounts(context.services.database).invited_by(context.part("token"))
     return await context.page("setup", invited=invited, shortest=passwords.SHORTEST)
 
 
 @routes.post("/setup/{token}", "anyone")
 async def set_up(context: RequestContext) -> web.Response:
-    accounts = Accounts(context.app.database)
+    accounts = Accounts(context.services.database)
     account = await accounts.use_link(context.part("token"), context.text("name"), _new_password(context))
     return await _let_in(context, account, "/console", "welcome")
 
@@ -58,7 +58,7 @@ async def change_password(context: RequestContext) -> web.Response:
     password = _new_password(context)
     if not await _checked(context, context.staff.name, context.text("current")):
         raise Problem("wrong_password")
-    await Accounts(context.app.database).set_password(context.staff, password)
+    await Accounts(context.services.database).set_password(context.staff, password)
     return await _let_in(context, context.staff, "/console/settings", "password")
 
 
@@ -77,12 +77,12 @@ async def elsewhere(context: RequestContext) -> web.Response:
 
 
 async def _checked(context: RequestContext, name: str, password: str) -> Account | None:
-    address = caller_address(context.request, context.app.directory.settings.public_url)
-    return await Sessions(context.app.database).check_password(name, password, address)
+    address = caller_address(context.request, context.services.public_url)
+    return await Sessions(context.services.database).check_password(name, password, address)
 
 
 async def _let_in(context: RequestContext, account: Account, location: str, done: str = "") -> web.Response:
-    sessions = Sessions(context.app.database)
+    sessions = Sessions(context.services.database)
     await sessions.end(context.token)
     context.token = await sessions.begin(account)
     return context.go_to(location, done)

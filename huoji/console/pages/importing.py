@@ -31,7 +31,7 @@ async def import_page(context: RequestContext) -> web.Response:
 async def preview_or_import(context: RequestContext) -> web.Response:
     """It imports only a file whose digest the preview gave out."""
     _check_imports_count(context)
-    config = context.app.directory.config
+    config = context.config
     name, data = (await context.files("file"))[0]
     try:
         orders = await asyncio.to_thread(
@@ -50,7 +50,9 @@ async def preview_or_import(context: RequestContext) -> web.Response:
             digest=digest,
             saved_at=saved_at,
         )
-    counts = await import_orders(context.app.database, orders, saved_at, force=bool(context.text("force")))
+    counts = await import_orders(
+        context.services.database, orders, saved_at, force=bool(context.text("force"))
+    )
     return context.fragment("parts/import_result", counts=counts)
 
 
@@ -62,5 +64,5 @@ def _saved_at(context: RequestContext) -> datetime:
 
 
 def _check_imports_count(context: RequestContext) -> None:
-    if not context.app.shop.orders.takes_imports:
+    if not context.services.shop.orders.takes_imports:
         raise Problem("own_system", 409)

@@ -33,7 +33,7 @@ async def inbox_page(context: RequestContext) -> web.Response:
 
 @routes.get("/tickets/{reference}", "agent")
 async def ticket_page(context: RequestContext) -> web.Response:
-    ticket = found(await context.app.shop.tickets.get(context.part("reference")))
+    ticket = found(await context.services.shop.tickets.get(context.part("reference")))
     return await _desk(context, ticket, await conversation_at(context, ticket.conversation))
 
 
@@ -41,7 +41,7 @@ async def ticket_page(context: RequestContext) -> web.Response:
 async def conversation_page(context: RequestContext) -> web.Response:
     key = context.part("key")
     conversation = found(await conversation_at(context, key))
-    tickets = await context.app.shop.tickets.listing(statuses=("waiting", "claimed"), conversation=key)
+    tickets = await context.services.shop.tickets.listing(statuses=("waiting", "claimed"), conversation=key)
     ticket = max(tickets, key=lambda each: (each.status == "claimed", each.kind == "handoff"), default=None)
     return await _desk(context, ticket, conversation)
 
@@ -49,7 +49,7 @@ async def conversation_page(context: RequestContext) -> web.Response:
 @routes.get(f"/attachments/{ID}", "agent")
 async def attachment(context: RequestContext) -> web.Response:
     """The sender chose its type and name. Only a photo is shown, and only ever as a picture."""
-    async with context.app.database.read() as connection:
+    async with context.services.database.read() as connection:
         query = select(attachments).where(attachments.c.id == int(context.part("id")))
         kept = (await connection.execute(query)).first()
     if kept is None or kept.content is None:
@@ -64,13 +64,13 @@ async def attachment(context: RequestContext) -> web.Response:
 
 
 async def conversation_at(context: RequestContext, key: str | None) -> Conversation | None:
-    async with context.app.database.read() as connection:
+    async with context.services.database.read() as connection:
         return await find_conversation(connection, key) if key else None
 
 
 async def _queue(context: RequestContext) -> dict[str, Any]:
     view, search = context.query_choice("view", VIEWS), context.query("q")[:200]
-    async with context.app.database.read() as connection:
+    async with context.services.database.read() as connection:
         queue = await read_queue(connection, view, context.staff.name, search, PAGE_SIZE + 1, context.offset)
     return {"queue": queue, "view": view, "views": VIEWS, "search": search}
 
@@ -78,7 +78,7 @@ async def _queue(context: RequestContext) -> dict[str, Any]:
 async def _desk(
     context: RequestContext, ticket: Ticket | None, conversation: Conversation | None
 ) -> web.Response:
-    shop = context.app.shop
+    shop = context.services.shop
     values = await _queue(context)
     values.update(thread=None, visitor=None, profile=[], others=[])
     values["notes"] = await shop.tickets.notes(ticket.reference) if ticket else []
@@ -88,7 +88,7 @@ async def _desk(
             key.channel, conversation.sender, conversation.customer_id
         )
         values["others"] = await shop.tickets.listing(conversation=str(key), limit=TICKETS_SHOWN)
-    async with context.app.database.read() as connection:
+    async with context.services.database.read() as connection:
         values["saved"] = await read_saved_replies(connection)
         if conversation:
             values["thread"] = await read_thread(connection, key, context.query_number("before"))

@@ -21,13 +21,13 @@ routes = Routes()
 
 @routes.get("/knowledge", "agent")
 async def knowledge_page(context: RequestContext) -> web.Response:
-    documents = await context.app.knowledge.documents()
+    documents = await context.services.knowledge.documents()
     return await context.page("knowledge", documents=documents[context.offset :])
 
 
 @routes.get("/knowledge/search", "agent")
 async def search_page(context: RequestContext) -> web.Response:
-    knowledge, asked = context.app.knowledge, context.query("q")[:500]
+    knowledge, asked = context.services.knowledge, context.query("q")[:500]
     findings = await knowledge.search(asked, internal=bool(context.query("internal"))) if asked else None
     quote = knowledge.extract(asked, findings.hits[0]) if findings and findings.answerable else ""
     return await context.page("search", asked=asked, findings=findings, quote=quote)
@@ -41,14 +41,14 @@ async def new_document_page(context: RequestContext) -> web.Response:
 @routes.get("/knowledge/document", "agent")
 async def document_page(context: RequestContext) -> web.Response:
     document = found(await _stored(context, context.query("name")))
-    data = found(await context.app.knowledge.document_bytes(document.name))
+    data = found(await context.services.knowledge.document_bytes(document.name))
     return await context.page("document", document=document, text=await _editable(document.name, data))
 
 
 @routes.get("/knowledge/download", "agent")
 async def download_document(context: RequestContext) -> web.Response:
     document = found(await _stored(context, context.query("name")))
-    data = found(await context.app.knowledge.document_bytes(document.name))
+    data = found(await context.services.knowledge.document_bytes(document.name))
     return download(PurePosixPath(document.name).name, data)
 
 
@@ -78,17 +78,17 @@ async def save_document(context: RequestContext) -> web.Response:
 
 @routes.post("/knowledge/delete", "admin")
 async def delete_document(context: RequestContext) -> web.Response:
-    await context.app.knowledge.delete_document(context.text("name"))
+    await context.services.knowledge.delete_document(context.text("name"))
     return context.go_to(HERE, "deleted")
 
 
 async def _stored(context: RequestContext, name: str) -> StoredDocument | None:
-    return next((each for each in await context.app.knowledge.documents() if each.name == name), None)
+    return next((each for each in await context.services.knowledge.documents() if each.name == name), None)
 
 
 async def _save(context: RequestContext, name: str, data: bytes) -> None:
     try:
-        await context.app.knowledge.save_document(name, data)
+        await context.services.knowledge.save_document(name, data)
     except UnreadableFile as problem:
         raise Problem("unreadable", name=name, why=problem) from None
     except ValueError:

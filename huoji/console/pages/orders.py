@@ -11,7 +11,7 @@ routes = Routes()
 
 @routes.get("/orders", "agent")
 async def orders_page(context: RequestContext) -> web.Response:
-    book, search = context.app.shop.orders, context.query("q")[:200]
+    book, search = context.services.shop.orders, context.query("q")[:200]
     orders = await book.search(search, PAGE_SIZE + 1, context.offset)
     return await context.page("orders", orders=orders, search=search, imported=book.takes_imports)
 
@@ -19,5 +19,5 @@ async def orders_page(context: RequestContext) -> web.Response:
 @routes.get("/orders/{order_id:[^/]+}", "agent")
 async def order_page(context: RequestContext) -> web.Response:
     return await context.page(
-        "order", order=found(await context.app.shop.orders.get(context.part("order_id")))
+        "order", order=found(await context.services.shop.orders.get(context.part("order_id")))
     )

@@ -14,5 +14,5 @@ routes = Routes()
 @routes.get("/overview", "agent")
 async def overview_page(context: RequestContext) -> web.Response:
     period = context.query_choice("days", PERIODS)
-    figures = await read_figures(context.app.database, context.t.zone, int(period))
+    figures = await read_figures(context.services.database, context.t.zone, int(period))
     return await context.page("overview", figures=figures, period=period, periods=PERIODS, timed=TIMED)

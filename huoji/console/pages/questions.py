@@ -18,13 +18,13 @@ routes = Routes()
 
 @routes.get("/questions", "agent")
 async def questions_page(context: RequestContext) -> web.Response:
-    groups = await context.app.knowledge.questions.groups()
+    groups = await context.services.knowledge.questions.groups()
     return await context.page("questions", groups=groups[context.offset :])
 
 
 @routes.post("/questions/answer", "admin")
 async def answer(context: RequestContext) -> web.Response:
-    knowledge = context.app.knowledge
+    knowledge = context.services.knowledge
     question, text = context.text("question", LONGEST).strip(), context.text("answer", LONGEST_ANSWER).strip()
     if not (question and text):
         raise Problem("incomplete")
@@ -40,7 +40,7 @@ async def answer(context: RequestContext) -> web.Response:
 
 @routes.post("/questions/dismiss", "admin")
 async def dismiss(context: RequestContext) -> web.Response:
-    await context.app.knowledge.questions.dismiss(_ids(context))
+    await context.services.knowledge.questions.dismiss(_ids(context))
     return context.go_to(HERE, "dismissed")
 
 

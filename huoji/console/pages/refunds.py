@@ -30,7 +30,7 @@ routes = Routes()
 @routes.get("/refunds", "agent")
 async def refunds_page(context: RequestContext) -> web.Response:
     view = context.query_choice("view", list(VIEWS))
-    refunds = await context.app.shop.refunds.listing(
+    refunds = await context.services.shop.refunds.listing(
         statuses=VIEWS[view], limit=PAGE_SIZE + 1, offset=context.offset
     )
     return await context.page("refunds", refunds=refunds, view=view, views=VIEWS)
@@ -38,7 +38,7 @@ async def refunds_page(context: RequestContext) -> web.Response:
 
 @routes.get("/do-not-ship", "agent")
 async def do_not_ship_page(context: RequestContext) -> web.Response:
-    refunds = await context.app.shop.refunds.do_not_ship()
+    refunds = await context.services.shop.refunds.do_not_ship()
     return await context.page("refunds", refunds=refunds, view="do_not_ship", views=VIEWS)
 
 
@@ -48,7 +48,7 @@ async def export(context: RequestContext) -> web.Response:
     # By reference, since a refund made meanwhile moves the others down a place.
     refunds: dict[str, Refund] = {}
     offset = 0
-    while batch := await context.app.shop.refunds.listing(
+    while batch := await context.services.shop.refunds.listing(
         statuses=statuses, limit=EXPORT_BATCH, offset=offset
     ):
         refunds |= {refund.reference: refund for refund in batch}
@@ -59,7 +59,7 @@ async def export(context: RequestContext) -> web.Response:
 
 @routes.get("/refunds/{reference}", "agent")
 async def refund_page(context: RequestContext) -> web.Response:
-    shop = context.app.shop
+    shop = context.services.shop
     refund = found(await shop.refunds.get(context.part("reference")))
     try:
         order = await shop.orders.get(refund.order_id)
@@ -72,7 +72,7 @@ async def refund_page(context: RequestContext) -> web.Response:
 
 @routes.post("/refunds/{reference}/approve", "admin")
 async def approve(context: RequestContext) -> web.Response:
-    desk = context.app.shop.refunds
+    desk = context.services.shop.refunds
     refund = found(await desk.get(context.part("reference")))
     await desk.approve(refund.reference, context.staff.name, **_terms(context, refund.currency))
     return context.go_to(link_to("refunds", refund.reference), "approved")
@@ -80,7 +80,7 @@ async def approve(context: RequestContext) -> web.Response:
 
 @routes.post("/refunds/{reference}/{step:decline|stopped|returned|paid}", "admin")
 async def record_step(context: RequestContext) -> web.Response:
-    desk = context.app.shop.refunds
+    desk = context.services.shop.refunds
     steps = {
         "decline": desk.decline,
         "stopped": desk.mark_stopped,
@@ -95,7 +95,7 @@ async def record_step(context: RequestContext) -> web.Response:
 
 @routes.post("/orders/{order_id:[^/]+}/refund", "admin")
 async def start(context: RequestContext) -> web.Response:
-    shop = context.app.shop
+    shop = context.services.shop
     order = found(await shop.orders.get(context.part("order_id")))
     if not context.text("key"):
         raise Problem("bad_form", 400)

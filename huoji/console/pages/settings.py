@@ -1,4 +1,4 @@
-"""The brakes, and saved replies."""
+"""The pause switches, and saved replies."""
 
 from collections.abc import Sequence
 from typing import Any, get_args
@@ -7,15 +7,15 @@ from aiohttp import web
 from sqlalchemy import Row, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji.runtime.staff_replies import MAX_STAFF_REPLY
 from huoji.console import passwords
 from huoji.console.context import RequestContext
 from huoji.console.problem import Problem
 from huoji.console.routes import ID, Routes
+from huoji.runtime.staff_replies import MAX_STAFF_REPLY
 from huoji.shop.pause_switches import PauseSwitch
 from huoji.store.tables.staff import saved_replies
 
-BRAKES: tuple[PauseSwitch, ...] = get_args(PauseSwitch)
+SWITCHES: tuple[PauseSwitch, ...] = get_args(PauseSwitch)
 LONGEST_TITLE = 60
 HERE = "/console/settings"
 
@@ -28,24 +28,24 @@ async def read_saved_replies(connection: AsyncConnection) -> Sequence[Row[Any]]:
 
 @routes.get("/settings", "agent")
 async def settings_page(context: RequestContext) -> web.Response:
-    async with context.app.database.read() as connection:
+    async with context.services.database.read() as connection:
         saved = await read_saved_replies(connection)
-    return await context.page("settings", saved=saved, all_brakes=BRAKES, shortest=passwords.SHORTEST)
+    return await context.page("settings", saved=saved, switches=SWITCHES, shortest=passwords.SHORTEST)
 
 
 @routes.post("/brakes", "admin")
-async def move_brake(context: RequestContext) -> web.Response:
-    brake, pause_switches = context.choice("brake", BRAKES), context.app.shop.pause_switches
+async def set_switch(context: RequestContext) -> web.Response:
+    switch, pause_switches = context.choice("brake", SWITCHES), context.services.shop.pause_switches
     if context.choice("to", ("pause", "resume")) == "pause":
-        await pause_switches.pause(brake, context.staff.name)
+        await pause_switches.pause(switch, context.staff.name)
         return context.go_to(HERE, "paused")
-    await pause_switches.resume(brake)
+    await pause_switches.resume(switch)
     return context.go_to(HERE, "resumed")
 
 
 @routes.post("/saved-replies", "agent")
 async def add_saved_reply(context: RequestContext) -> web.Response:
-    async with context.app.database.write() as connection:
+    async with context.services.database.write() as connection:
         await connection.execute(insert(saved_replies).values(_saved_reply(context)))
     return context.go_to(HERE, "saved")
 
@@ -53,7 +53,7 @@ async def add_saved_reply(context: RequestContext) -> web.Response:
 @routes.post(f"/saved-replies/{ID}", "agent")
 async def change_saved_reply(context: RequestContext) -> web.Response:
     change = update(saved_replies).where(saved_replies.c.id == int(context.part("id")))
-    async with context.app.database.write() as connection:
+    async with context.services.database.write() as connection:
         if not (await connection.execute(change.values(_saved_reply(context)))).rowcount:
             raise Problem("not_found", 404)
     return context.go_to(HERE, "saved")
@@ -61,7 +61,7 @@ async def change_saved_reply(context: RequestContext) -> web.Response:
 
 @routes.post(f"/saved-replies/{ID}/delete", "agent")
 async def delete_saved_reply(context: RequestContext) -> web.Response:
-    async with context.app.database.write() as connection:
+    async with context.services.database.write() as connection:
         await connection.execute(delete(saved_replies).where(saved_replies.c.id == int(context.part("id"))))
     return context.go_to(HERE, "deleted")
 

@@ -2,7 +2,6 @@
 
 from aiohttp import web
 
-from huoji.runtime.staff_replies import MAX_STAFF_REPLY, language_of, reply_as_staff
 from huoji.console.context import RequestContext
 from huoji.console.display import link_to
 from huoji.console.pages.inbox import conversation_at
@@ -10,6 +9,7 @@ from huoji.console.problem import Problem, found
 from huoji.console.routes import Routes
 from huoji.console.suggestion import suggest_reply
 from huoji.console.thread import read_thread
+from huoji.runtime.staff_replies import MAX_STAFF_REPLY
 from huoji.shop.references import digest
 from huoji.shop.refusal import Refusal
 from huoji.shop.tickets.model import Ticket
@@ -21,7 +21,7 @@ routes = Routes()
 @routes.post("/tickets/{reference}/claim", "agent")
 async def claim(context: RequestContext) -> web.Response:
     return _back_to(
-        context, await context.app.shop.tickets.claim(context.part("reference"), context.staff.name)
+        context, await context.services.shop.tickets.claim(context.part("reference"), context.staff.name)
     )
 
 
@@ -34,15 +34,23 @@ async def reply(context: RequestContext) -> web.Response:
     )
     # A form that is sent twice says its words once.
     once_key = "console:" + digest(f"{reference} {context.text('key')} {text}")
-    return _back_to(context, await reply_as_staff(context.app, reference, staff, text, once_key=once_key))
+    return _back_to(
+        context, await context.services.staff_replies.send(reference, staff, text, once_key=once_key)
+    )
 
 
 @routes.post("/tickets/{reference}/suggest", "agent")
 async def suggest(context: RequestContext) -> web.Response:
     _, conversation = await _with_its_chat(context)
-    async with context.app.database.read() as connection:
+    async with context.services.database.read() as connection:
         thread = await read_thread(connection, conversation.key)
-    if draft := await suggest_reply(context.app, thread.lines, language_of(context.app, conversation)):
+    if draft := await suggest_reply(
+        context.services.knowledge,
+        context.services.models,
+        context.config.name,
+        thread.lines,
+        context.services.staff_replies.language_of(conversation),
+    ):
         return web.Response(text=draft)
     raise Problem("no_suggestion")
 
@@ -50,7 +58,7 @@ async def suggest(context: RequestContext) -> web.Response:
 @routes.post("/tickets/{reference}/note", "agent")
 async def add_note(context: RequestContext) -> web.Response:
     reference = context.part("reference")
-    await context.app.shop.tickets.add_note(
+    await context.services.shop.tickets.add_note(
         reference, context.staff.name, context.text("text", MAX_STAFF_REPLY)
     )
     return context.go_to(link_to("tickets", reference))
@@ -59,21 +67,23 @@ async def add_note(context: RequestContext) -> web.Response:
 @routes.post("/tickets/{reference}/hand-back", "agent")
 async def hand_back(context: RequestContext) -> web.Response:
     staff = context.staff
-    await context.app.shop.tickets.hand_back(context.part("reference"), staff.name, as_admin=staff.is_admin)
+    await context.services.shop.tickets.hand_back(
+        context.part("reference"), staff.name, as_admin=staff.is_admin
+    )
     return context.go_to("/console", "handed_back")
 
 
 @routes.post("/tickets/{reference}/close", "agent")
 async def close(context: RequestContext) -> web.Response:
     staff = context.staff
-    await context.app.shop.tickets.close(context.part("reference"), staff.name, as_admin=staff.is_admin)
+    await context.services.shop.tickets.close(context.part("reference"), staff.name, as_admin=staff.is_admin)
     return context.go_to("/console", "closed")
 
 
 @routes.post("/tickets/{reference}/link", "agent")
 async def link_customer(context: RequestContext) -> web.Response:
     """A mistyped id would open some later customer's orders, so it must be one that has orders now."""
-    shop, named = context.app.shop, context.text("customer", 200).strip()
+    shop, named = context.services.shop, context.text("customer", 200).strip()
     ticket, conversation = await _with_its_chat(context)
     if not (named and await shop.orders.find(customer_id=named, limit=1)):
         raise Problem("no_such_customer", customer=named)
@@ -86,12 +96,12 @@ async def link_customer(context: RequestContext) -> web.Response:
 
 @routes.post("/conversations/{key:[^/]+}/take-over", "admin")
 async def take_over(context: RequestContext) -> web.Response:
-    ticket = await context.app.shop.tickets.take_over(context.part("key"), context.staff.name)
+    ticket = await context.services.shop.tickets.take_over(context.part("key"), context.staff.name)
     return _back_to(context, ticket, "taken_over")
 
 
 async def _with_its_chat(context: RequestContext) -> tuple[Ticket, Conversation]:
-    ticket = found(await context.app.shop.tickets.get(context.part("reference")))
+    ticket = found(await context.services.shop.tickets.get(context.part("reference")))
     if conversation := await conversation_at(context, ticket.conversation):
         return ticket, conversation
     raise Refusal("no_such_conversation", f"Ticket {ticket.reference} has no chat.")

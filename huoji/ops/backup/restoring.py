@@ -13,7 +13,7 @@ from sqlalchemy import Connection, MetaData, exists, inspect, select
 from sqlalchemy.exc import StatementError
 
 from huoji import clock
-from huoji.bot.shop_directory import ShopDirectory
+from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.ops.backup import schema
 from huoji.ops.backup.archive import CONFIG, Manifest, file_member, table_member

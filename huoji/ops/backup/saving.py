@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from sqlalchemy import Connection, column, select, table
 
 from huoji import clock
-from huoji.bot.shop_directory import ShopDirectory
+from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.ops.backup import schema
 from huoji.ops.backup.archive import (

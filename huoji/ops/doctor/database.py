@@ -8,7 +8,7 @@ from sqlalchemy import Connection, column, inspect, select, table
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji.bot.shop_directory import ShopDirectory
+from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.ops.backup.schema import VERSION_TABLE
 from huoji.store.database import Database, is_outage

@@ -12,25 +12,27 @@ from redis.exceptions import RedisError
 from sqlalchemy import func, select
 
 from huoji import clock
+from huoji.adapters.registry import plugins
 from huoji.config.settings import Settings
 from huoji.ops.backup.schema import known_revisions
-from huoji.ops.doctor.findings import Finding, Findings, CheckContext
 from huoji.ops.doctor.database import read_database, revision_of
+from huoji.ops.doctor.findings import CheckContext, Finding, Findings
 from huoji.staff.alerts import active_alerts
 from huoji.store.tables.messaging import inbox, outbox
 
 ANSWER_SECONDS = 10
 STUCK_AFTER = timedelta(minutes=5)
 RECENTLY = timedelta(days=7)
-_OURS = ("HUOJI_", "WECHAT_", "TELEGRAM_")
 
 
 async def settings(context: CheckContext) -> Findings:
     directory = context.directory
     yield Finding("ok", f"{directory.config.name}, in {directory.folder}")
-    known = [*(name.upper() for name in Settings.model_fields), "HUOJI_SHOP"]
+    known = sorted({*Settings.variable_names(), "HUOJI_SHOP"})
+    of_channels = (name for plugin in plugins() for name in plugin.variables.model_fields)
+    prefixes = ("HUOJI_", *(f"{name.upper().partition('_')[0]}_" for name in of_channels))
     for name in sorted(os.environ):
-        if name.startswith(_OURS) and name not in known:
+        if name.startswith(prefixes) and name not in known:
             guess = "".join(f" Did you mean {each}?" for each in get_close_matches(name, known, 1))
             yield Finding("warning", f"{name} is not a setting, and is ignored.{guess}")
     secrets = directory.folder / ".env"
@@ -93,7 +95,7 @@ async def database(context: CheckContext) -> Findings:
         for words, condition in troubles.items():
             if count := await connection.scalar(select(func.count()).where(condition)):
                 yield Finding("warning", words.format(count))
-        # Only the running bot meets a rival poller, a refused callback or a robot's wrong key.
+        # Only the running bot meets a rival poller, a refused callback or a group webhook's wrong key.
         for alert in (await active_alerts(connection)).values():
             yield Finding("warning", f"Not over yet: {' '.join(alert.split())}")
 

@@ -10,12 +10,13 @@ from pathlib import Path
 from platformdirs import user_cache_path
 from pydantic import BaseModel
 
+from huoji.adapters.registry import capabilities_of
 from huoji.agents.models import ModelUnavailable
-from huoji.runtime.factories.models import build_models, build_transcriber
-from huoji.runtime.factories.search import open_encoder
 from huoji.knowledge_base.encoders import EncoderUnavailable
 from huoji.knowledge_base.endpoint import Endpoint, EndpointFailed
-from huoji.ops.doctor.findings import Finding, Findings, CheckContext
+from huoji.ops.doctor.findings import CheckContext, Finding, Findings
+from huoji.runtime.factories.models import build_models, build_transcriber
+from huoji.runtime.factories.search import open_encoder
 
 RERANK_SECONDS = 10
 
@@ -100,7 +101,9 @@ async def transcription(context: CheckContext) -> Findings:
         if problem
         else Finding("ok", f"{settings.huoji_transcription_model} answers")
     )
-    if settings.wechat_app_id and not shutil.which("ffmpeg"):
+    if any(capabilities_of(name).voice_needs_ffmpeg for name in context.channels) and not shutil.which(
+        "ffmpeg"
+    ):
         yield Finding(
             "warning", "Few providers read WeChat's AMR recordings. Install ffmpeg to convert them."
         )

@@ -2,19 +2,20 @@
 
 import asyncio
 import tempfile
-from contextlib import aclosing
+from collections.abc import Callable, Collection
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from huoji.adapters.ports import Misconfigured
-from huoji.bot.services import open_services
-from huoji.bot.shop_directory import ShopDirectory
+from huoji.adapters.registry import plugins
+from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.config.settings import Settings
 from huoji.ops.doctor import channels, machine, models, shop
-from huoji.ops.doctor.findings import Check, Finding, CheckContext
-from huoji.staff.alerts import without_secrets
+from huoji.ops.doctor.findings import Check, CheckContext, Finding, Findings, Scratch
 
 CHECK_SECONDS = 60
 CHECKS: dict[str, Check] = {
@@ -28,8 +29,6 @@ CHECKS: dict[str, Check] = {
     "documents": shop.documents,
     "model": models.chat,
     "transcription": models.transcription,
-    "telegram": channels.telegram,
-    "wechat": channels.wechat,
     "staff": channels.staff,
     "notices": channels.notices,
     "orders": shop.orders,
@@ -38,23 +37,46 @@ CHECKS: dict[str, Check] = {
 }
 
 
-async def examine(directory: ShopDirectory, seconds: float = CHECK_SECONDS) -> list[tuple[str, Finding]]:
+def all_checks() -> dict[str, Check]:
+    return CHECKS | {plugin.name: partial(channels.channel, plugin) for plugin in plugins()}
+
+
+async def examine(
+    directory: ShopDirectory,
+    open_scratch: Callable[[ShopDirectory], AbstractAsyncContextManager[Scratch]],
+    sample_order_ids: Collection[str],
+    seconds: float = CHECK_SECONDS,
+) -> list[tuple[str, Finding]]:
     """Changes nothing in the shop, and sends nobody a message."""
     _import_libraries(directory.settings)
     unshared = directory.settings.model_copy(
         update=dict.fromkeys(("database_url", "redis_url", "qdrant_url"))
     )
-    with tempfile.TemporaryDirectory(prefix="huoji-doctor-") as folder:
-        async with open_services(
-            ShopDirectory(Path(folder), Path(folder), directory.config, unshared)
-        ) as scratch:
-            context = CheckContext(directory, scratch)
-            results = await asyncio.gather(*(_run(check, context, seconds) for check in CHECKS.values()))
+    checks = all_checks()
+    async with AsyncExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="huoji-doctor-")))
+        scratch = await stack.enter_async_context(
+            open_scratch(ShopDirectory(folder, folder, directory.config, unshared))
+        )
+        built = {}
+        for plugin in plugins():
+            try:
+                if channel := plugin.build(scratch.channel_factory.context(plugin)):
+                    stack.push_async_callback(channel.close)
+                    built[plugin.name] = channel
+            except Exception as error:  # It is that channel's finding, and the other checks go on.
+                checks[plugin.name] = partial(_not_built, error)
+        context = CheckContext(directory, scratch, built, sample_order_ids)
+        results = await asyncio.gather(*(_run(check, context, seconds) for check in checks.values()))
     return [
-        (subject, replace(finding, text=without_secrets(finding.text, directory.settings)))
-        for subject, findings in zip(CHECKS, results, strict=True)
+        (subject, replace(finding, text=directory.settings.without_secrets(finding.text)))
+        for subject, findings in zip(checks, results, strict=True)
         for finding in findings
     ]
+
+
+async def _not_built(error: Exception, _: CheckContext) -> Findings:
+    yield Finding("failed", str(error) if isinstance(error, Misconfigured) else repr(error))
 
 
 def _import_libraries(settings: Settings) -> None:
@@ -62,8 +84,6 @@ def _import_libraries(settings: Settings) -> None:
     for module, needed in {
         "huoji.agents.models.chat": settings.huoji_model,
         "huoji.agents.models.provider": settings.huoji_model or settings.huoji_transcription_model,
-        "huoji.adapters.telegram.channel": settings.telegram_bot_token,
-        "huoji.adapters.wechat.channel": settings.wechat_app_id,
         "qdrant_client": settings.qdrant_url,
         "apprise": settings.huoji_notify_urls,
     }.items():

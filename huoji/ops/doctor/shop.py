@@ -1,22 +1,21 @@
 """Checks of what the shop brings: documents, orders, rules and tools."""
 
 import asyncio
-import csv
 from contextlib import suppress
 from dataclasses import replace
 
 from sqlalchemy import select
 
-from huoji.bot.new_shop import SAMPLES
-from huoji.runtime.factories.own_tools import load_own_tools
-from huoji.runtime.factories.search import open_knowledge
-from huoji.bot.shop_directory import ShopDirectory
+from huoji.adapters.web.plugin import PLUGIN as WEB_CHAT
+from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.files import UnreadableFile
 from huoji.integrations.order_files.folder import read_order_file
 from huoji.integrations.order_files.reading import SUFFIXES
-from huoji.ops.doctor.findings import Finding, Findings, CheckContext
 from huoji.ops.doctor.database import read_database
+from huoji.ops.doctor.findings import CheckContext, Finding, Findings
+from huoji.runtime.factories.own_tools import load_own_tools
+from huoji.runtime.factories.search import open_knowledge
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.staff.health_monitor import NO_SUCH_ORDER
 from huoji.store.tables.orders import order_versions
@@ -62,8 +61,7 @@ async def orders(context: CheckContext) -> Findings:
                 "warning", "There are none. Run `huoji orders import FILE`, or set [orders] api_url."
             )
             return
-        made_up = await asyncio.to_thread(_sample_numbers)
-        if numbers <= made_up:
+        if numbers.issubset(context.sample_order_ids):
             yield Finding("ok", "Only a sample's made-up orders")
             return
         yield Finding("ok", "Imported from files")
@@ -88,7 +86,7 @@ async def tools(context: CheckContext) -> Findings:
 
 def _unfit_for_real_orders(directory: ShopDirectory) -> list[Finding]:
     config, findings = directory.config, []
-    if config.web.show_sample_orders:
+    if config.section_of(WEB_CHAT).show_sample_orders:
         text = "The orders are real, and show_sample_orders is for made-up ones. Remove it from [web]."
         findings.append(Finding("warning", text))
     loose = [name for name, most in _LOOSE_ABOVE.items() if getattr(config.refunds, name) > most]
@@ -121,8 +119,3 @@ async def _imported_numbers(directory: ShopDirectory) -> set[str]:
             if connection:
                 return set(await connection.scalars(select(order_versions.c.order_id).distinct().limit(1000)))
     return set()
-
-
-def _sample_numbers() -> set[str]:
-    exports = (path.read_text("utf-8").splitlines() for path in SAMPLES.glob("*/orders/*.csv"))
-    return {row["order_id"] for lines in exports for row in csv.DictReader(lines)}

@@ -5,21 +5,22 @@ import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from datetime import timedelta
 
 from huoji import clock
-from huoji.adapters.ports import Channel
-from huoji.agents.memory import HISTORY
-from huoji.bot.app import App
-from huoji.runtime.events import EventHandler
-from huoji.runtime.staff_replies import reply_as_staff
+from huoji.adapters.ports import Channel, Gateway
+from huoji.config.shop import ShopConfig
 from huoji.messages import ConversationKey, Incoming, Outgoing, Reply, typed_command
 from huoji.ops.evaluation.dialogues import Dialogue, Turn
-from huoji.bot.evaluation import take_orders
-from huoji.runtime.sender import OutboxHandler, Sender
-from huoji.shop import events
+from huoji.ops.evaluation.sandbox import take_orders
+from huoji.runtime.sender import Sender
+from huoji.runtime.staff_replies import StaffReplies
+from huoji.runtime.worker import Worker
 from huoji.shop.money import to_minor_units
 from huoji.shop.refusal import Refusal
+from huoji.shop.shop import Shop
+from huoji.store.database import Database
 
 PATIENCE = timedelta(minutes=3)
 STAFF = "staff"
@@ -41,18 +42,25 @@ class RecordingChannel(Channel):
         self.replies[outgoing.key].append(outgoing.reply)
 
 
+@dataclass(frozen=True)
+class BotUnderTest:
+    """The real bot on a throwaway database, which the program builds for one dialogue."""
+
+    config: ShopConfig
+    database: Database
+    shop: Shop
+    staff_replies: StaffReplies
+    gateway: Gateway
+    channel: RecordingChannel
+    worker: Worker
+    sender: Sender
+
+
 class Player:
-    def __init__(self, app: App, dialogue: Dialogue) -> None:
-        self._app = app
+    def __init__(self, bot: BotUnderTest, dialogue: Dialogue) -> None:
+        self._bot = bot
         self._dialogue = dialogue
-        self._channel = RecordingChannel()
-        channels = {self._channel.name: self._channel}
-        outbox_handlers: dict[str, OutboxHandler] = {
-            events.DESTINATION: EventHandler(app, _tell_nobody),
-            HISTORY: app.assistant.kit.memory.clear_history,
-        }
-        self._worker = app.worker(channels, _tell_nobody, limit_floods=False)
-        self._sender = Sender(app.database, app.signals, channels, outbox_handlers)
+        self._channel, self._worker, self._sender = bot.channel, bot.worker, bot.sender
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -71,7 +79,7 @@ class Player:
         seen = len(self._channel.replies[key])
         try:
             if turn.imported is not None:
-                await take_orders(self._app, turn.imported)
+                await take_orders(self._bot.database, self._bot.config, turn.imported)
             elif turn.staff in ("reply", "close", "hand_back"):
                 await self._on_ticket(turn, key)
             elif turn.staff:
@@ -95,7 +103,7 @@ class Player:
             text=self._button(key, turn.press) if turn.press else text,
             customer_id=customer,
         )
-        if not await self._app.gateway.wait(await self._app.gateway.submit(message), clock.now() + PATIENCE):
+        if not await self._bot.gateway.wait(await self._bot.gateway.submit(message), clock.now() + PATIENCE):
             raise CannotPlay("the message was never answered")
         await self._worker.finish()  # the summary, which is written after the reply
 
@@ -108,17 +116,17 @@ class Player:
         raise CannotPlay(f"no reply had the button {label}")
 
     async def _on_ticket(self, turn: Turn, key: ConversationKey) -> None:
-        tickets = self._app.shop.tickets
+        tickets = self._bot.shop.tickets
         if not (found := await tickets.listing(statuses=("waiting", "claimed"), conversation=str(key))):
             raise CannotPlay("this customer has no open ticket")
         reference = found[0].reference
         if turn.text:
-            await reply_as_staff(self._app, reference, STAFF, turn.text, once_key=secrets.token_hex(12))
+            await self._bot.staff_replies.send(reference, STAFF, turn.text, once_key=secrets.token_hex(12))
         else:
             await (tickets.close if turn.staff == "close" else tickets.hand_back)(reference, STAFF)
 
     async def _on_refund(self, turn: Turn, key: ConversationKey) -> None:
-        refunds = self._app.shop.refunds
+        refunds = self._bot.shop.refunds
         theirs = (each for each in await refunds.listing() if each.is_open and each.conversation == str(key))
         if not (refund := next(theirs, None)):
             raise CannotPlay("this customer has no open refund")
@@ -133,7 +141,3 @@ class Player:
             "paid": refunds.mark_paid,
         }
         await actions[str(turn.staff)](refund.reference, STAFF)
-
-
-async def _tell_nobody(*_: object) -> None:
-    """In place of the shop's real staff."""

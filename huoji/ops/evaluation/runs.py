@@ -1,15 +1,16 @@
 """Runs dialogues, and sums the runs up."""
 
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from math import comb
 from statistics import fmean
+from typing import Protocol
 
 from huoji.messages import Reply
 from huoji.ops.evaluation.checks import Fault, reply_faults, state_faults
 from huoji.ops.evaluation.dialogues import Dialogue
-from huoji.ops.evaluation.player import CannotPlay, Player
-from huoji.bot.evaluation import Evaluation
+from huoji.ops.evaluation.player import BotUnderTest, CannotPlay, Player
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,16 @@ class Summary:
     model_worded: int
 
 
-async def run_dialogue(evaluation: Evaluation, dialogue: Dialogue) -> Run:
+class BotFactory(Protocol):
+    def fresh_bot(self, dialogue: Dialogue) -> AbstractAsyncContextManager[BotUnderTest]:
+        """With the dialogue's own orders and rules, and no conversations."""
+
+
+async def run_dialogue(bots: BotFactory, dialogue: Dialogue) -> Run:
     """It goes on after a fault, since a later turn may show a worse one."""
     exchanges = []
-    async with evaluation.fresh_bot(dialogue) as app:
-        player = Player(app, dialogue)
+    async with bots.fresh_bot(dialogue) as bot:
+        player = Player(bot, dialogue)
         async with player.running():
             for turn in (each for each in dialogue.turns for _ in range(each.times)):
                 try:
@@ -67,8 +73,8 @@ async def run_dialogue(evaluation: Evaluation, dialogue: Dialogue) -> Run:
                     faults = list(reply_faults(turn, replies, dialogue.never_says))
                 except CannotPlay as reason:
                     replies, faults = [], [Fault(f"could not be played: {reason}")]
-                exchanges.append(Exchange(turn.action, replies, faults + await state_faults(turn, app.shop)))
-        return Run(exchanges, await state_faults(dialogue.end, app.shop))
+                exchanges.append(Exchange(turn.action, replies, faults + await state_faults(turn, bot.shop)))
+        return Run(exchanges, await state_faults(dialogue.end, bot.shop))
 
 
 def summarize(results: Sequence[Sequence[Run]]) -> Summary:

@@ -12,13 +12,14 @@ from sqlalchemy import FromClause, Table, delete, insert, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from huoji import clock
-from huoji.bot.services import open_database
-from huoji.bot.shop_directory import ShopDirectory
+from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
 from huoji.integrations.order_files.options import ImportOptions
 from huoji.integrations.order_files.reading import read_orders
+from huoji.integrations.order_files.storing import import_orders
+from huoji.runtime.factories.database import open_database
 from huoji.shop.orders.model import Order
 from huoji.store.database import Database, is_outage
 from huoji.store.tables.knowledge import documents, knowledge_state, passage_features, passages
@@ -60,6 +61,11 @@ def orders_of(rows: Sequence[Mapping[str, str]], config: ShopConfig) -> list[Ord
     """Raises `UnreadableFile`."""
     data = json.dumps(rows).encode()
     return read_orders("rows.json", data, ImportOptions(), currency=config.currency, zone=config.time_zone)
+
+
+async def take_orders(database: Database, config: ShopConfig, rows: Sequence[Mapping[str, str]]) -> None:
+    if rows:
+        await import_orders(database, orders_of(rows, config), clock.now(), force=True)
 
 
 def _models_only(settings: Settings) -> Settings:

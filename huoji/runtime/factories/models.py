@@ -3,7 +3,7 @@
 from functools import partial
 
 from huoji.agents.models import Endpoint, Models, Transcriber, Usage
-from huoji.bot.shop_directory import ShopDirectory
+from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.config.settings import Settings
 from huoji.knowledge_base.phrasings import Ask

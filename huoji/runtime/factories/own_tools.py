@@ -5,7 +5,7 @@ import sys
 
 from langchain_core.tools import BaseTool
 
-from huoji.bot.shop_directory import ShopDirectory
+from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
 
 

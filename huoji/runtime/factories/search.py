@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import structlog
 
-from huoji.bot.shop_directory import ShopDirectory
+from huoji.config.directory import ShopDirectory
 from huoji.knowledge_base.encoders import Encoder, load_local_encoder
 from huoji.knowledge_base.encoders.remote import RemoteEncoder
 from huoji.knowledge_base.folder import SyncReport

@@ -3,21 +3,22 @@
 import asyncio
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from huoji import clock
-from huoji.agents.models import ModelUnavailable
+from huoji.agents.models import Models, ModelUnavailable
+from huoji.config.shop import ShopConfig
+from huoji.knowledge_base.knowledge import KnowledgeBase
+from huoji.live import Live
 from huoji.messages import Language
 from huoji.shop.orders.model import SourceUnavailable
+from huoji.shop.shop import Shop
 from huoji.staff.assistant.answer import Answer
 from huoji.staff.assistant.lookups import Lookups
 from huoji.staff.assistant.statistics import count
 from huoji.staff.assistant.tallies import Tally, read_tally
 from huoji.staff.assistant.wording import say
+from huoji.store.database import Database
 from huoji.text.language import detect_language
-
-if TYPE_CHECKING:
-    from huoji.bot.app import App
 
 MAX_QUESTION_LENGTH = 500
 
@@ -25,13 +26,29 @@ MAX_QUESTION_LENGTH = 500
 class StaffAssistant:
     """It only reads. The caller has checked that staff are asking."""
 
-    def __init__(self, app: "App") -> None:
-        self._app = app
+    def __init__(
+        self,
+        config: Live[ShopConfig],
+        database: Database,
+        shop: Shop,
+        knowledge: KnowledgeBase,
+        models: Models | None,
+        public_url: str,
+    ) -> None:
+        self._config = config
+        self._database = database
+        self._shop = shop
+        self._knowledge = knowledge
+        self._models = models
+        self._public_url = public_url
+
+    def _lookups(self, language: Language) -> Lookups:
+        return Lookups(self._config.current, self._database, self._shop, self._public_url, language)
 
     async def ask(self, question: str, language: Language | None = None) -> Answer:
         """Without `language`, it answers in that of the question."""
         question = question.replace("\0", "").encode(errors="replace").decode().strip()
-        language = language or detect_language(question, self._app.directory.config.language) or "zh"
+        language = language or detect_language(question, self._config.current.language) or "zh"
         if len(question) > MAX_QUESTION_LENGTH:
             return Answer(say(language, "too_long", limit=MAX_QUESTION_LENGTH))
         if question.lower().lstrip("/") in ("", "start", "help", "帮助"):
@@ -42,34 +59,35 @@ class StaffAssistant:
             return Answer(say(language, "orders_unreachable"))
 
     async def _answer(self, question: str, language: Language) -> Answer:
-        app = self._app
-        lookups = Lookups(app, language)
+        lookups = self._lookups(language)
         if found := await lookups.by_number(question):
             return found
-        tally = read_tally(question, clock.now().astimezone(app.shop.timezone).date())
+        tally = read_tally(question, clock.now().astimezone(self._shop.timezone).date())
         if tally and not tally.not_understood:
-            return await count(app, tally, language)
+            return await count(self._config.current, self._database, tally, language)
         if found := await lookups.by_name(question):
             return found
-        if app.models is None:
+        if self._models is None:
             return await self._nearest(question, tally, language)
         # It is slow to load, and a shop without a model never needs it.
         await asyncio.to_thread(import_module, "sqlglot")
         from huoji.staff.assistant.free_questions import answer_with_sql
 
         try:
-            queried = await answer_with_sql(app, app.models, question, language)
+            queried = await answer_with_sql(
+                self._config.current, self._database, self._models, question, language
+            )
         except ModelUnavailable:
             nearest = await self._nearest(question, tally, language)
             return replace(nearest, text=f"{say(language, 'query.no_model')}\n{nearest.text}")
         return queried or await self._nearest(question, tally, language)
 
     async def _nearest(self, question: str, tally: Tally | None, language: Language) -> Answer:
-        if found := await Lookups(self._app, language).by_detail(question):
+        if found := await self._lookups(language).by_detail(question):
             return found
-        findings = await self._app.knowledge.search(question, internal=True, limit=3)
+        findings = await self._knowledge.search(question, internal=True, limit=3)
         if tally and (tally.wants_a_figure or not findings.answerable):
-            return await count(self._app, tally, language)
+            return await count(self._config.current, self._database, tally, language)
         hits = findings.hits if findings.answerable else findings.near
         if not hits:
             return Answer(f"{say(language, 'nothing')}\n{say(language, 'help')}")

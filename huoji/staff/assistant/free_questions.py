@@ -6,7 +6,7 @@ from typing import get_args
 
 from huoji import clock
 from huoji.agents.models import Models
-from huoji.bot.services import Services
+from huoji.config.shop import ShopConfig
 from huoji.messages import Language
 from huoji.shop.orders.model import OrderStatus
 from huoji.shop.refunds.model import RefundKind, RefundStatus
@@ -16,6 +16,7 @@ from huoji.staff.assistant.guard import MAX_LENGTH, Forbidden, confine
 from huoji.staff.assistant.readonly import MAX_ROWS, QueryFailed, Result, run_read_only
 from huoji.staff.assistant.views import view_columns, with_clause
 from huoji.staff.assistant.wording import say
+from huoji.store.database import Database
 
 _FENCED = re.compile(r"```(?:\w*\n)?(.*?)```", re.DOTALL)
 _DATE_FUNCTIONS = {"sqlite": "date, strftime, julianday", "postgres": "date_trunc, extract, to_char"}
@@ -43,11 +44,10 @@ Give each computed column a short name in the language of the question."""
 
 
 async def answer_with_sql(
-    services: Services, models: Models, question: str, language: Language
+    config: ShopConfig, database: Database, models: Models, question: str, language: Language
 ) -> Answer | None:
     """None when it is no question for the database. Raises `ModelUnavailable`."""
-    config = services.directory.config
-    dialect = "sqlite" if services.database.is_sqlite else "postgres"
+    dialect = "sqlite" if database.is_sqlite else "postgres"
     views = view_columns(with_orders=not config.orders.api_url)
     prompt = _PROMPT.format(
         dialect=dialect,
@@ -63,9 +63,7 @@ async def answer_with_sql(
         return f"{clause} SELECT * FROM ({confined}) AS result LIMIT {MAX_ROWS + 1}"
 
     async def run(sql: str) -> Result:
-        return await run_read_only(
-            services.database, await asyncio.to_thread(statement, sql), config.time_zone
-        )
+        return await run_read_only(database, await asyncio.to_thread(statement, sql), config.time_zone)
 
     sql = _sql_in(await models.complete(prompt, question))
     if sql.upper().startswith("NONE"):

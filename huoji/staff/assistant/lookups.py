@@ -8,14 +8,16 @@ from urllib.parse import quote
 
 from sqlalchemy import func, or_, select
 
-from huoji.bot.services import Services
+from huoji.config.shop import ShopConfig
 from huoji.messages import Language
 from huoji.shop.money import format_money
 from huoji.shop.orders.model import Order
 from huoji.shop.orders.view import OrderView
 from huoji.shop.phones import real_phone
+from huoji.shop.shop import Shop
 from huoji.staff.assistant.answer import Answer, Link
 from huoji.staff.assistant.wording import say
+from huoji.store.database import Database
 from huoji.store.tables.orders import current_orders
 
 MAX_NAMED = 10
@@ -35,9 +37,13 @@ _AROUND_A_NAME = re.compile(
 
 
 class Lookups:
-    def __init__(self, services: Services, language: Language) -> None:
-        self._services = services
-        self._shop = services.shop
+    def __init__(
+        self, config: ShopConfig, database: Database, shop: Shop, public_url: str, language: Language
+    ) -> None:
+        self._config = config
+        self._database = database
+        self._shop = shop
+        self._public_url = public_url
         self._language = language
 
     async def by_number(self, question: str) -> Answer | None:
@@ -61,7 +67,7 @@ class Lookups:
         if words is None:
             return None
         # Any question is left over as a "name", and the shop's own system need not be sent each of them.
-        if self._services.directory.config.orders.api_url and not _IDENTIFIER.fullmatch(words["name"]):
+        if self._config.orders.api_url and not _IDENTIFIER.fullmatch(words["name"]):
             return None
         return await self._named(words["name"])
 
@@ -88,7 +94,7 @@ class Lookups:
 
     async def _orders_of(self, name: str) -> list[OrderView]:
         book, column, phone = self._shop.orders, current_orders.c, real_phone(name)
-        if self._services.directory.config.orders.api_url:
+        if self._config.orders.api_url:
             by = {"phone": phone} if phone else {"customer_id": name}
             return await book.find(**by, limit=MAX_ORDERS + 1)
         named = (column.customer_id, column.customer_name, column.email)
@@ -100,7 +106,7 @@ class Lookups:
             .order_by(column.ordered_at.desc().nulls_last())
             .limit(MAX_ORDERS + 1)
         )
-        async with self._services.database.read() as connection:
+        async with self._database.read() as connection:
             rows = (await connection.execute(query)).mappings().all()
         return await book.views([Order.model_validate(row) for row in rows])
 
@@ -167,7 +173,7 @@ class Lookups:
         return Answer("\n".join(lines), links=self._links([order_id] if order_id else []))
 
     def _links(self, order_ids: Iterable[str]) -> tuple[Link, ...]:
-        pages = f"{self._services.directory.settings.public_url}/console/orders/"
+        pages = f"{self._public_url}/console/orders/"
         return tuple(
             Link(self._say("refund_page", order=each), pages + quote(each, safe="")) for each in order_ids
         )

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Select, func, select
 
-from huoji.bot.services import Services
+from huoji.config.shop import ShopConfig
 from huoji.messages import Language
 from huoji.shop.money import format_money
 from huoji.shop.refunds.model import VOID
@@ -15,19 +15,20 @@ from huoji.staff.assistant.answer import Answer
 from huoji.staff.assistant.ledger import orders
 from huoji.staff.assistant.tallies import Tally
 from huoji.staff.assistant.wording import say
+from huoji.store.database import Database
 from huoji.store.tables.messaging import conversations, transcript
 from huoji.store.tables.shop import refunds, tickets
 
 
-async def count(services: Services, tally: Tally, language: Language) -> Answer:
-    config, subject = services.directory.config, tally.subject
+async def count(config: ShopConfig, database: Database, tally: Tally, language: Language) -> Answer:
+    subject = tally.subject
     if subject == "orders" and config.orders.api_url:
         return Answer(say(language, "count.orders_elsewhere"))
     query, moment = _query(tally)
     if tally.period:
         start, end = tally.period.bounds(config.time_zone)
         query = query.where(moment >= start, moment < end)
-    async with services.database.read() as connection:
+    async with database.read() as connection:
         groups = (await connection.execute(query)).all()
 
     counted = [group for group in groups if group.name not in VOID]

@@ -1,26 +1,28 @@
 """Does what staff asked for from Telegram, if they may, and tells them when it could not be done."""
 
 from contextlib import suppress
-from functools import partial
 
 import structlog
 from telegram import Bot
 from telegram.constants import CallbackQueryLimit
 from telegram.error import TelegramError
 
-from huoji.runtime.staff_replies import reply_as_staff
-from huoji.bot.services import Services
+from huoji.config.shop import ShopConfig
+from huoji.live import Live
+from huoji.runtime.signals import Signals
+from huoji.runtime.staff_replies import StaffReplies
 from huoji.shop.money import BadAmount, parse_amount
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.pause_switches import PauseSwitch
 from huoji.shop.refusal import Refusal
+from huoji.shop.shop import Shop
 from huoji.staff.alerts import Alerts
-from huoji.staff.telegram.commands import StaffCommand
 from huoji.staff.notifier import News, StaffNotifier
 from huoji.staff.posts import clip, is_ticket
+from huoji.staff.telegram.commands import StaffCommand
 from huoji.staff.telegram.receipts import follow_reply, reply_key
 from huoji.staff.wording import WORDING
-from huoji.store.database import is_outage
+from huoji.store.database import Database, is_outage
 from huoji.store.shared_values import SharedValues
 
 TICKET_VERBS = ("claim", "back", "close", "takeover", "note")
@@ -39,16 +41,28 @@ log = structlog.get_logger()
 
 class CommandHandler:
     def __init__(
-        self, services: Services, bot: Bot, notifier: StaffNotifier, alerts: Alerts, notes: SharedValues
+        self,
+        config: Live[ShopConfig],
+        database: Database,
+        signals: Signals,
+        shop: Shop,
+        bot: Bot,
+        notifier: StaffNotifier,
+        alerts: Alerts,
+        notes: SharedValues,
     ) -> None:
-        self._services = services
-        self._shop = services.shop
-        self._options = services.directory.config.staff
+        self._config = config
+        self._database = database
+        self._signals = signals
+        self._shop = shop
+        self._replies = StaffReplies(config, database, shop.tickets)
         self._bot = bot
         self._notifier = notifier
         self._alerts = alerts
         self._notes = notes
-        self._words = partial(WORDING.text, services.directory.config.language)
+
+    def _words(self, key: str, /, **values: object) -> str:
+        return WORDING.text(self._config.current.language, key, **values)
 
     async def handle(self, command: StaffCommand) -> None:
         answer = await self._outcome(command)
@@ -56,9 +70,9 @@ class CommandHandler:
             answer = None
         if answer:
             news = News(kind="words", reference=command.reference, text=answer, reply_to=command.message)
-            async with self._services.database.write() as connection:
+            async with self._database.write() as connection:
                 await self._notifier.post(connection, news, command.key, [command.chat])
-        self._services.signals.ring("outbox")
+        self._signals.ring("outbox")
 
     async def _outcome(self, command: StaffCommand) -> str | None:
         """What to tell whoever asked. None when the post that follows the change says it all."""
@@ -78,13 +92,13 @@ class CommandHandler:
             return self._words("answer.failed")
 
     async def _do(self, command: StaffCommand) -> str | None:
-        words, verb = self._words, command.verb
-        is_admin = command.user in self._options.telegram_admin_ids
+        words, verb, staff = self._words, command.verb, self._config.current.staff
+        is_admin = command.user in staff.telegram_admin_ids
         if command.user is None:
             return words("answer.anonymous")
         if verb == "id":
             return words("ids" if command.chat > 0 else "ids_in_group", user=command.user, chat=command.chat)
-        if not is_admin and command.user not in self._options.telegram_ids:
+        if not is_admin and command.user not in staff.telegram_ids:
             return words("answer.not_listed", user=command.user)
         if verb in ADMIN_VERBS and not is_admin:
             return words("answer.admins_only")
@@ -116,8 +130,8 @@ class CommandHandler:
         if not is_ticket(command.reference):
             return self._words("answer.not_a_ticket")
         staff = await self._name_of(command)
-        await reply_as_staff(self._services, command.reference, staff, command.text, once_key=reply_key(command.key))
-        async with self._services.database.write() as connection:
+        await self._replies.send(command.reference, staff, command.text, once_key=reply_key(command.key))
+        async with self._database.write() as connection:
             await follow_reply(connection, command)
         return None
 
@@ -155,12 +169,12 @@ class CommandHandler:
         await change(command.reference, staff, note=command.text)
 
     async def _switch(self, command: StaffCommand) -> str | None:
-        if (brake := _SWITCHES.get(command.text.lower())) is None:
+        if (switch := _SWITCHES.get(command.text.lower())) is None:
             return self._words("answer.which_switch", verb=command.verb)
         if command.verb == "pause":
-            await self._shop.pause_switches.pause(brake, await self._name_of(command))
+            await self._shop.pause_switches.pause(switch, await self._name_of(command))
         else:
-            await self._shop.pause_switches.resume(brake)
+            await self._shop.pause_switches.resume(switch)
         return self._confirmation(command) if await self._alerts.follow_pauses() else await self._status()
 
     async def _status(self) -> str:

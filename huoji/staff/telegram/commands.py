@@ -1,4 +1,4 @@
-"""One thing that somebody did in a staff chat, stored until it has been dealt with."""
+"""Commands from a staff chat, which wait in the outbox until they have been carried out."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
@@ -31,10 +31,12 @@ class StaffCommand(BaseModel, frozen=True):
     """The id of a button's press, which wants an answer."""
 
 
-def outbox_handler_for(database: Database, handle: Callable[[StaffCommand], Awaitable[None]]) -> OutboxHandler:
+def outbox_handler_for(
+    database: Database, handle: Callable[[StaffCommand], Awaitable[None]]
+) -> OutboxHandler:
     """A command that is done is emptied: it may quote a customer, and it must not be done again."""
 
-    async def courier(payload: Mapping[str, Any]) -> None:
+    async def handler(payload: Mapping[str, Any]) -> None:
         if "verb" in payload:
             command = StaffCommand.model_validate(payload)
             try:
@@ -46,6 +48,8 @@ def outbox_handler_for(database: Database, handle: Callable[[StaffCommand], Awai
 
     async def empty(command: StaffCommand) -> None:
         async with database.write() as connection:
-            await connection.execute(update(outbox).where(outbox.c.once_key == command.key).values(payload={}))
+            await connection.execute(
+                update(outbox).where(outbox.c.once_key == command.key).values(payload={})
+            )
 
-    return courier
+    return handler

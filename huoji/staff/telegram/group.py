@@ -2,6 +2,7 @@
 
 import structlog
 
+from huoji.live import Live
 from huoji.store.shared_values import SharedValues
 
 SUPERGROUPS_BELOW = -(10**12)
@@ -10,10 +11,14 @@ log = structlog.get_logger()
 
 
 class StaffGroup:
-    def __init__(self, configured: int | None, notes: SharedValues) -> None:
-        self.configured = configured
+    def __init__(self, configured: Live[int | None], notes: SharedValues) -> None:
+        self._configured = configured
         self._notes = notes
-        self._moved_to: int | None = None
+        self._moved_to: dict[int, int] = {}
+
+    @property
+    def configured(self) -> int | None:
+        return self._configured.current
 
     async def includes(self, chat: int) -> bool:
         return chat == self.configured or (chat < SUPERGROUPS_BELOW and chat == await self._current())
@@ -23,12 +28,14 @@ class StaffGroup:
         return (await self._current() or chat) if chat == self.configured else chat
 
     async def moved(self, old: int, new: int) -> None:
-        if old == self.configured and new != self._moved_to:
-            self._moved_to = await self._notes.update(f"moved:{old}", lambda _: new)
+        if old == self.configured and new != self._moved_to.get(old):
+            self._moved_to[old] = await self._notes.update(f"moved:{old}", lambda _: new)
             log.info("The staff group became a supergroup, and is followed there", telegram_group=new)
 
     async def _current(self) -> int | None:
-        if self._moved_to is None and self.configured and self.configured > SUPERGROUPS_BELOW:
-            # Another process may have seen it move.
-            self._moved_to = await self._notes.get(f"moved:{self.configured}")
-        return self._moved_to or self.configured
+        if not (group := self.configured) or group < SUPERGROUPS_BELOW:
+            return group
+        # Another process may have seen it move.
+        if group not in self._moved_to and (moved := await self._notes.get(f"moved:{group}")):
+            self._moved_to[group] = moved
+        return self._moved_to.get(group, group)

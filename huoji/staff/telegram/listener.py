@@ -9,11 +9,14 @@ from telegram import Message, Update, User
 
 from huoji.adapters.telegram.addressing import replied_to, words_of
 from huoji.adapters.telegram.api import ShopBot
-from huoji.bot.services import Services
+from huoji.config.shop import ShopConfig
+from huoji.live import Live
+from huoji.runtime.rate_limiter import RateLimiter
+from huoji.runtime.signals import Signals
+from huoji.staff.posts import REFERENCE, reference_opening
 from huoji.staff.telegram.commands import COMMANDS, QUESTIONS, StaffCommand
 from huoji.staff.telegram.group import StaffGroup
-from huoji.staff.posts import REFERENCE, reference_opening
-from huoji.store.database import is_outage
+from huoji.store.database import Database, is_outage
 from huoji.store.outbox import enqueue
 
 STRANGERS_ANSWERS_A_MINUTE = 3
@@ -25,12 +28,21 @@ log = structlog.get_logger()
 
 
 class Listener:
-    def __init__(self, services: Services, bot: ShopBot, group: StaffGroup) -> None:
-        options = services.directory.config.staff
-        self._services = services
+    def __init__(
+        self,
+        config: Live[ShopConfig],
+        database: Database,
+        signals: Signals,
+        rate_limiter: RateLimiter,
+        bot: ShopBot,
+        group: StaffGroup,
+    ) -> None:
+        self._staff = config.view(lambda each: {*each.staff.telegram_ids, *each.staff.telegram_admin_ids})
+        self._database = database
+        self._signals = signals
+        self._rate_limiter = rate_limiter
         self._bot = bot
         self._group = group
-        self._staff = {*options.telegram_ids, *options.telegram_admin_ids}
 
     async def intercept(self, update: Update) -> bool:
         """Never raises: an update that fails here would go on to be taken for a customer's."""
@@ -50,7 +62,7 @@ class Listener:
         if message and (message.migrate_to_chat_id or message.migrate_from_chat_id):
             old, new = message.migrate_from_chat_id or chat.id, message.migrate_to_chat_id or chat.id
             await self._group.moved(old, new)
-        is_staff_chat = chat.id in self._staff or await self._group.includes(chat.id)
+        is_staff_chat = chat.id in self._staff.current or await self._group.includes(chat.id)
         if not is_staff_chat and not (message and (message.text or "").lower().startswith("/id")):
             return False
         command = read_command(update, await self._bot.identity())
@@ -59,17 +71,15 @@ class Listener:
         if command and await self._deserves_an_answer(command):
             destination = QUESTIONS if command.verb == "ask" else COMMANDS
             lane = f"{destination}:{command.reference or command.user}"
-            async with self._services.database.write() as connection:
+            async with self._database.write() as connection:
                 await enqueue(connection, destination, lane, command.model_dump(), once_key=command.key)
-            self._services.signals.ring("outbox")
+            self._signals.ring("outbox")
         return True
 
     async def _deserves_an_answer(self, command: StaffCommand) -> bool:
-        if command.user in self._staff:
+        if command.user in self._staff.current:
             return True
-        return not await self._services.rate_limiter.pace(
-            f"stranger:{command.chat}", STRANGERS_ANSWERS_A_MINUTE, 60
-        )
+        return not await self._rate_limiter.pace(f"stranger:{command.chat}", STRANGERS_ANSWERS_A_MINUTE, 60)
 
 
 def read_command(update: Update, me: User) -> StaffCommand | None:

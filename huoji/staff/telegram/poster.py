@@ -16,15 +16,16 @@ from telegram import (
 from telegram.constants import MessageLimit
 from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, TelegramError
 
-from huoji.adapters.ports import Misconfigured
+from huoji.adapters.ports import Misconfigured, SharedState
 from huoji.adapters.telegram.api import requested_pause
 from huoji.adapters.telegram.rates import take_slot
-from huoji.bot.services import Services
+from huoji.config.shop import ShopConfig
+from huoji.live import Live
 from huoji.messages import RetryLater, Undeliverable
 from huoji.staff.cards import Cards
-from huoji.staff.telegram.group import StaffGroup
 from huoji.staff.notifier import News, StaffNotifier
 from huoji.staff.posts import Post, clip
+from huoji.staff.telegram.group import StaffGroup
 from huoji.staff.wording import WORDING
 from huoji.store.shared_values import SharedValues
 
@@ -32,18 +33,25 @@ _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
 
 class Poster:
-    """The courier for news that goes to Telegram."""
+    """The outbox handler for news that goes to Telegram."""
 
     def __init__(
-        self, services: Services, bot: Bot, notifier: StaffNotifier, group: StaffGroup, notes: SharedValues
+        self,
+        config: Live[ShopConfig],
+        bot: Bot,
+        cards: Cards,
+        notifier: StaffNotifier,
+        group: StaffGroup,
+        notes: SharedValues,
+        pacing: SharedState | None,
     ) -> None:
-        self._services = services
+        self._config = config
         self._bot = bot
         self._notifier = notifier
         self._group = group
         self._notes = notes
-        self._cards = Cards(services)
-        self._slots = services.state_of("telegram")
+        self._cards = cards
+        self._pacing = pacing
 
     async def __call__(self, payload: Mapping[str, Any]) -> None:
         news = News.model_validate(payload)
@@ -60,9 +68,7 @@ class Poster:
 
     async def pace(self, chat: int) -> float:
         """How long to wait before sending."""
-        return (
-            await take_slot(self._slots, chat) if self._services.directory.settings.huoji_rate_limits else 0
-        )
+        return await take_slot(self._pacing, chat) if self._pacing else 0
 
     async def send(self, chat: int, post: Post, reference: str = "", reply_to: int | None = None) -> Message:
         try:
@@ -95,7 +101,7 @@ class Poster:
                     return await self._bot.send_photo(chat, file.content, post.title)
             return await self._bot.send_document(chat, file.content, post.title, filename=file.name)
         text, entities = as_message(post)
-        language = self._services.directory.config.language
+        language = self._config.current.language
         buttons = [
             InlineKeyboardButton(
                 WORDING.text(language, f"button.{verb}"), callback_data=f"{verb} {reference}"

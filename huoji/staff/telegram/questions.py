@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import structlog
 
-from huoji.bot.app import App
+from huoji.config.shop import ShopConfig
+from huoji.live import Live
 from huoji.messages import Language
 from huoji.staff.assistant.assistant import StaffAssistant
+from huoji.staff.posts import Post, clip
 from huoji.staff.telegram.commands import StaffCommand
 from huoji.staff.telegram.poster import Poster
-from huoji.staff.posts import Post, clip
 from huoji.staff.wording import WORDING
 from huoji.text.language import detect_language
 
@@ -26,12 +27,12 @@ log = structlog.get_logger()
 class QuestionHandler:
     """An answer is sent and never stored, as it may hold what a customer later has erased."""
 
-    app: App
+    config: Live[ShopConfig]
     assistant: StaffAssistant
     poster: Poster
 
     async def handle(self, command: StaffCommand) -> None:
-        options, usual = self.app.directory.config.staff, self.app.directory.config.language
+        options, usual = self.config.current.staff, self.config.current.language
         if command.user not in (*options.telegram_ids, *options.telegram_admin_ids):
             return
         language = detect_language(command.text, usual) or usual

@@ -13,12 +13,15 @@ from telegram.constants import ReactionEmoji
 from telegram.error import TelegramError
 
 from huoji import clock
-from huoji.bot.services import Services
+from huoji.config.shop import ShopConfig
+from huoji.live import Live
 from huoji.messages import RetryLater
+from huoji.runtime.signals import Signals
 from huoji.staff.alerts import FAILED_ATTEMPTS
-from huoji.staff.telegram.commands import StaffCommand
 from huoji.staff.notifier import News, StaffNotifier
+from huoji.staff.telegram.commands import StaffCommand
 from huoji.staff.wording import WORDING
+from huoji.store.database import Database
 from huoji.store.outbox import UNSENT, enqueue
 from huoji.store.tables.messaging import outbox
 
@@ -38,13 +41,15 @@ async def follow_reply(connection: AsyncConnection, command: StaffCommand) -> No
 
 @dataclass(frozen=True)
 class ReceiptHandler:
-    services: Services
+    config: Live[ShopConfig]
+    database: Database
+    signals: Signals
     bot: Bot
     notifier: StaffNotifier
 
     async def __call__(self, payload: Mapping[str, Any]) -> None:
         command = StaffCommand.model_validate(payload)
-        async with self.services.database.read() as connection:
+        async with self.database.read() as connection:
             ours = select(outbox).where(outbox.c.once_key == reply_key(command.key))
             reply = (await connection.execute(ours)).one()
             # What keeps the first unsent row of the conversation keeps this one too.
@@ -65,8 +70,8 @@ class ReceiptHandler:
             raise RetryLater(min(max(age.total_seconds() / 2, SHORTEST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS))
 
     async def _tell(self, command: StaffCommand, fate: str, problem: str | None) -> None:
-        text = WORDING.text(self.services.directory.config.language, f"answer.{fate}", problem=problem or "")
+        text = WORDING.text(self.config.current.language, f"answer.{fate}", problem=problem or "")
         news = News(kind="words", reference=command.reference, text=text, reply_to=command.message)
-        async with self.services.database.write() as connection:
+        async with self.database.write() as connection:
             await self.notifier.post(connection, news, f"{command.key}:{fate}", [command.chat])
-        self.services.signals.ring("outbox")
+        self.signals.ring("outbox")

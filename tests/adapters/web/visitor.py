@@ -5,8 +5,6 @@ from contextlib import asynccontextmanager
 
 from aiohttp import ClientSession, CookieJar
 
-from huoji.runtime.staff_replies import reply_as_staff
-
 
 class WebVisitor:
     def __init__(self, http):
@@ -47,5 +45,5 @@ async def visiting(app):
 async def staff_reply(services, text):
     """To the one hand-off that there is."""
     (ticket,) = [each for each in await services.shop.tickets.listing() if each.kind == "handoff"]
-    await reply_as_staff(services, ticket.reference, "amy", text, once_key=secrets.token_hex(8))
+    await services.staff_replies.send(ticket.reference, "amy", text, once_key=secrets.token_hex(8))
     services.signals.ring("outbox")

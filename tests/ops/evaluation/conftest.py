@@ -3,8 +3,8 @@ from contextlib import nullcontext
 import pytest
 
 from huoji.bot import app
-from huoji.config.shop import ShopConfig
 from huoji.bot.cli import reports
+from huoji.config.shop import ShopConfig
 from huoji.ops.evaluation.files import read_cases
 from tests.encoders import shared_encoder
 

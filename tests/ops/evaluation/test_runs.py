@@ -5,9 +5,10 @@ import pytest
 from sqlalchemy import select
 
 from huoji.bot.cli import reports
+from huoji.bot.evaluation import open_evaluation
 from huoji.ops.evaluation.checks import Fault
 from huoji.ops.evaluation.runs import Run, run_dialogue, summarize
-from huoji.bot.evaluation import open_evaluation, take_orders
+from huoji.ops.evaluation.sandbox import take_orders
 from huoji.store.tables.base import metadata
 from tests.shops import make_shop_directory, open_shop
 from tests.standins.model import ModelStandIn
@@ -55,7 +56,7 @@ end: {refunds: {order_id: ORD-2025-900}, tickets: {kind: handoff}}
     settings = {"database_url": request.getfixturevalue("postgres_url")} if kind == "postgresql" else {}
     async with open_shop(tmp_path / "shop", None, **settings) as app:
         order = {"order_id": "ORD-2025-900", "customer_id": "9", "amount": "10", "status": "pending"}
-        await take_orders(app, (order,))
+        await take_orders(app.database, app.config.current, (order,))
         await app.knowledge.add_faq("猫可以带进店吗", "欢迎小猫。")
         before = await everything_in(app.database)
         passed = await reports.report_dialogues(app.directory, cases.dialogues, None, 2, as_json=False)

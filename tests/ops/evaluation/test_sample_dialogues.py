@@ -2,10 +2,10 @@
 
 import pytest
 
+from huoji.bot.evaluation import open_evaluation
 from huoji.bot.new_shop import SAMPLES
 from huoji.ops.evaluation.files import read_cases
 from huoji.ops.evaluation.runs import run_dialogue
-from huoji.bot.evaluation import open_evaluation
 from tests.shops import open_shop
 
 

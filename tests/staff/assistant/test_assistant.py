@@ -9,7 +9,6 @@ from sqlalchemy import select, update
 from huoji import clock
 from huoji.adapters.terminal import TerminalChannel
 from huoji.bot.talking import open_terminal
-from huoji.staff.assistant.assistant import StaffAssistant
 from huoji.staff.assistant.ledger import orders
 from huoji.store.tables.orders import order_versions
 from huoji.store.tables.shop import refunds
@@ -18,7 +17,7 @@ from tests.shops import open_shop
 
 
 async def ask(app, question):
-    return await StaffAssistant(app).ask(question)
+    return await app.staff_assistant.ask(question)
 
 
 async def change(app, table, where, **values):

@@ -7,7 +7,6 @@ from sqlalchemy import func, select
 import huoji
 from huoji.bot.talking import open_terminal
 from huoji.staff.assistant import readonly
-from huoji.staff.assistant.assistant import StaffAssistant
 from huoji.staff.assistant.readonly import QueryFailed, run_read_only
 from huoji.store.tables.shop import brakes
 from tests.shops import open_shop
@@ -90,7 +89,7 @@ async def app(folder, either_database, model):
 def answer_to(app, model):
     async def answer(sql):
         model.script = sql
-        return await StaffAssistant(app).ask("Which customers spent the most?")
+        return await app.staff_assistant.ask("Which customers spent the most?")
 
     return answer
 

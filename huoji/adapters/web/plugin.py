@@ -1,0 +1,43 @@
+"""The web chat's settings."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field, StringConstraints
+
+from huoji.adapters.plugin import ChannelContext, ChannelPlugin, Options, Variables
+from huoji.adapters.ports import Capabilities
+from huoji.messages import Language
+
+if TYPE_CHECKING:
+    from huoji.adapters.web.channel import WebChannel
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class WebOptions(Options, frozen=True):
+    enabled: bool = False
+    suggestions: dict[Language, tuple[Text, ...]] = Field(default_factory=dict)
+    show_sample_orders: bool = False
+    """Lists orders with their proofs on the chat page. Only for a shop whose orders are made up."""
+
+
+def build(context: ChannelContext[Variables, WebOptions]) -> "WebChannel | None":
+    if not context.options.current.enabled:
+        return None
+    from huoji.adapters.web.channel import WebChannel
+    from huoji.adapters.web.page import Storefront
+
+    storefront = Storefront(context.shop, context.options, context.public_url, context.sample_orders)
+    return WebChannel(
+        context.gateway, context.chats, storefront, context.state if context.rate_limits else None
+    )
+
+
+PLUGIN = ChannelPlugin(
+    name="web",
+    variables=Variables,
+    options=WebOptions,
+    build=build,
+    how_to_connect="enabled = true under [web] turns the web chat on.",
+    capabilities=Capabilities(pushes=False, page="/chat"),
+)
