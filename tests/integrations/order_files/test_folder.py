@@ -6,9 +6,10 @@ from datetime import UTC
 import pytest
 
 from huoji.integrations.order_files import folder as watching
-from huoji.integrations.order_files.folder import FileOutcome, import_folder
+from huoji.integrations.order_files.folder import import_folder
 from huoji.integrations.order_files.options import ImportOptions
 from huoji.integrations.order_files.storing import ImportCounts
+from huoji.integrations.watched_folder import FileOutcome
 from huoji.shop.orders.repository.imported import ImportedOrders
 
 
