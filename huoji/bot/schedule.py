@@ -12,13 +12,18 @@ from huoji.runtime.periodic_tasks import PeriodicTask
 
 def keeping_current(app: App) -> list[PeriodicTask]:
     """For every process that answers: what other processes changed."""
-    return [(1, app.knowledge.refresh), *([(5, app.models.flush)] if app.models else [])]
+    return [
+        (1, app.knowledge.refresh),
+        (1, app.shop.products.refresh),
+        *([(5, app.models.flush)] if app.models else []),
+    ]
 
 
 def housekeeping(app: App) -> list[PeriodicTask]:
     tasks: list[PeriodicTask] = [
         (3, app.sync_knowledge),
         (3, app.import_watched_orders),
+        (3, app.import_watched_products),
         (5, app.shop.tickets.sweep),
     ]
     if not app.database.is_sqlite:

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import Any, Literal
 
 import structlog
 from redis.asyncio import BlockingConnectionPool, Redis
@@ -15,8 +16,10 @@ from huoji.bot.sample_orders import sample_orders
 from huoji.config.directory import ShopDirectory
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
-from huoji.integrations.order_files.folder import SETTLED_AFTER, FileOutcome, import_folder
+from huoji.integrations.order_files.folder import import_folder
 from huoji.integrations.order_sources import live_source
+from huoji.integrations.product_files.importer import ProductImporter
+from huoji.integrations.watched_folder import SETTLED_AFTER, FileOutcome
 from huoji.live import Live
 from huoji.runtime.factories.channels import ChannelFactory
 from huoji.runtime.factories.database import open_database
@@ -76,6 +79,30 @@ class Services:
             lambda: sample_orders(self.shop, self.config.current),
         )
 
+    @property
+    def product_importer(self) -> ProductImporter:
+        shop = self.shop
+        return ProductImporter(
+            self.database, shop.products, self.started_with.folder, currency=shop.currency, zone=shop.timezone
+        )
+
+    async def import_watched_products(self, settled_after: timedelta = SETTLED_AFTER) -> None:
+        for outcome in await self.product_importer.import_folder(settled_after):
+            if outcome.counts:
+                file, merged = outcome.counts
+                log.info(
+                    "Imported products",
+                    file=outcome.name,
+                    new=len(merged.added),
+                    changed=len(merged.changed),
+                    withdrawn=len(merged.withdrawn),
+                    unknown=len(merged.unknown),
+                    private=", ".join(file.private),
+                )
+            else:
+                log.warning("A product file was not imported", file=outcome.name, reason=outcome.problem)
+                await self._tell_staff_of_refusal("product", outcome)
+
     async def import_watched_orders(self, settled_after: timedelta = SETTLED_AFTER) -> None:
         config = self.directory.config
         for outcome in await import_folder(
@@ -95,15 +122,17 @@ class Services:
                 )
             else:
                 log.warning("An order file was not imported", file=outcome.name, reason=outcome.problem)
-                await self._tell_staff_of_refusal(outcome)
+                await self._tell_staff_of_refusal("order", outcome)
 
-    async def _tell_staff_of_refusal(self, outcome: FileOutcome) -> None:
+    async def _tell_staff_of_refusal(
+        self, kind: Literal["order", "product"], outcome: FileOutcome[Any]
+    ) -> None:
         """Once a day for the same fault, and without the cause, which may quote a customer's details."""
         at = clock.now().astimezone(self.directory.config.time_zone)
-        text = WORDING.text(self.directory.config.language, "alert.order_file", at=at, name=outcome.name)
+        text = WORDING.text(self.directory.config.language, f"alert.{kind}_file", at=at, name=outcome.name)
         key = digest(ascii((outcome.name, outcome.problem, at.date())))
         async with self.database.write() as connection:
-            await self.notifier.broadcast(connection, text, f"order-file:{key}")
+            await self.notifier.broadcast(connection, text, f"{kind}-file:{key}")
         self.signals.ring("outbox")
 
 
@@ -121,6 +150,7 @@ async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
             refunds=config.refunds,
             identity=config.identity,
             staff=config.staff,
+            products=live.view(lambda config: config.products),
             source=live_source(config.orders, settings.huoji_order_api_token or ""),
         )
         stack.push_async_callback(shop.close)
@@ -138,6 +168,7 @@ async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
             DatabaseGateway(database, signals),
         )
         await services.import_watched_orders(settled_after=timedelta())
+        await services.import_watched_products(settled_after=timedelta())
         yield services
 
 

@@ -24,6 +24,7 @@ from huoji.integrations.order_files.options import ImportOptions
 from huoji.knowledge_base.options import KnowledgeOptions
 from huoji.messages import Language
 from huoji.shop.options import ComplaintOptions, IdentityOptions, OrderOptions, RefundOptions, StaffOptions
+from huoji.shop.products.options import ProductOptions
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -46,6 +47,7 @@ class ShopConfig(BaseModel, frozen=True, extra="allow"):
     intents: OwnExamples = {}
     orders: OrderOptions = OrderOptions()
     importing: ImportOptions = Field(ImportOptions(), alias="import")
+    products: ProductOptions = ProductOptions()
     refunds: RefundOptions = RefundOptions()
     identity: IdentityOptions = IdentityOptions()
     staff: StaffOptions = StaffOptions()

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from huoji.live import Live
 from huoji.shop.erasing import erase_words
 from huoji.shop.identity.service import Identity
 from huoji.shop.options import IdentityOptions, OrderOptions, RefundOptions, StaffOptions
@@ -13,6 +14,8 @@ from huoji.shop.orders.book import Orders
 from huoji.shop.orders.repository.imported import ImportedOrders
 from huoji.shop.orders.source import OrderSource
 from huoji.shop.pause_switches import PauseSwitches
+from huoji.shop.products.options import ProductOptions
+from huoji.shop.products.service import Products
 from huoji.shop.refunds import ledger
 from huoji.shop.refunds.courier import RefundSubmitter
 from huoji.shop.refunds.rules import Rules
@@ -32,6 +35,7 @@ class Shop:
         refunds: RefundOptions | None = None,
         identity: IdentityOptions | None = None,
         staff: StaffOptions | None = None,
+        products: Live[ProductOptions] | None = None,
         source: OrderSource | None = None,
     ) -> None:
         """Without a `source`, orders are imported from files."""
@@ -46,6 +50,7 @@ class Shop:
         self.identity = Identity(database, self.orders, identity or IdentityOptions())
         self.refunds = Refunds(database, self.orders, Rules(refunds or RefundOptions(), currency, timezone))
         self.tickets = Tickets(database, staff or StaffOptions(), timezone)
+        self.products = Products(database, products or Live(ProductOptions()))
         self.pause_switches = PauseSwitches(database)
 
     async def erase_words(self, connection: AsyncConnection, conversation: str) -> None:

@@ -5,7 +5,20 @@ import sys
 
 import typer
 
-from huoji.bot.cli import accounts, ask, backup, chat, doctor, evaluate, kb, orders, refunds, running, tickets
+from huoji.bot.cli import (
+    accounts,
+    ask,
+    backup,
+    chat,
+    doctor,
+    evaluate,
+    kb,
+    orders,
+    products,
+    refunds,
+    running,
+    tickets,
+)
 from huoji.bot.cli.common import ShopOption, choose_shop
 
 app = typer.Typer(
@@ -26,6 +39,13 @@ def main(shop: ShopOption = None) -> None:
 
 for module in (running, chat, ask, evaluate, doctor, backup):
     app.add_typer(module.commands)
-groups = {"kb": kb, "orders": orders, "refunds": refunds, "tickets": tickets, "accounts": accounts}
+groups = {
+    "kb": kb,
+    "orders": orders,
+    "products": products,
+    "refunds": refunds,
+    "tickets": tickets,
+    "accounts": accounts,
+}
 for name, group in groups.items():
     app.add_typer(group.commands, name=name, no_args_is_help=True)

@@ -1,0 +1,1 @@
+"""Product files: owners' own sheets, Shopify's and WooCommerce's exports, and JSON."""

@@ -1,0 +1,103 @@
+"""Options as owners type them: 黑色/M in one cell, or a list of all the colours in another."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+
+from huoji.integrations.product_files.entries import Entry
+from huoji.shop.products.option_values import (
+    LETTER_SIZES,
+    is_colour,
+    is_letter_size,
+    is_size,
+    names_colour,
+    names_size,
+    size_key,
+)
+
+MAX_COMBINATIONS = 2000
+_OUTSIDE_BRACKETS = r"(?![^(（]*[)）])"
+_LIST_MARK = re.compile(r"\s*(?:[、，;；|\n]|,(?!\d{3}\b(?!,))|(?<=\d{3}),)\s*" + _OUTSIDE_BRACKETS)
+_SLASH = re.compile(r"\s*[/／]\s*" + _OUTSIDE_BRACKETS)
+_PART_MARK = re.compile(r"\s*(?:(?<!\d)[/／]|[/／](?!\d+[A-Y]\b)|[,，;；|+＋_·-])\s*")
+_NAMED_PART = re.compile(
+    r"([^\d:：,，;；|/]+?)\s*[:：]\s*(.+?)\s*(?:[,，;；|/\s]+(?=[^\d:：,，;；|/\s]+\s*[:：])|[;；]?$)"
+)
+_MEASURE = re.compile(r"\d+(\.\d+)?\s*[^\W\d]+")
+
+
+def spell_out(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """One entry for each variant, from the entries of one product."""
+    for entry in entries:
+        if not entry.is_typed:
+            yield entry
+            continue
+        lists = {
+            name: values
+            for title, text in entry.options.items()
+            for name, part in _parts(title, text).items()
+            if (
+                values := _values(name, part, is_only=len({each.options.get(title) for each in entries}) == 1)
+            )
+        }
+        count = math.prod(map(len, lists.values()))
+        if count > MAX_COMBINATIONS:
+            yield replace(entry, fault=f"its options make over {MAX_COMBINATIONS:,} variants")
+            continue
+        figures = {name: _parallel(entry.cells.get(name, ""), count) for name in ("price", "stock", "sku")}
+        for index, chosen in enumerate(product(*lists.values())):
+            yield replace(
+                entry,
+                options=dict(zip(lists, chosen, strict=True)),
+                cells=entry.cells | {name: each[index] for name, each in figures.items() if each},
+                shares_stock=entry.shares_stock or (count > 1 and not figures["stock"]),
+            )
+
+
+def _parts(title: str, text: str) -> Mapping[str, str]:
+    """A cell that holds several options, as each option's name and value."""
+    if named := _NAMED_PART.findall(text):
+        return {name.strip(): value for name, value in named}
+    if names_colour(title) != names_size(title):
+        return {title: text}
+    parts = _PART_MARK.split(text) if _PART_MARK.search(text) else text.rsplit(None, 1)
+    if len(parts) != 2 or not all(parts):
+        return {title: text}
+    sizes, colours = [part for part in parts if is_size(part)], [part for part in parts if is_colour(part)]
+    colour, size = ("Colour", "Size") if title.isascii() else ("颜色", "尺码")
+    if len(sizes) == 1 and (colours or _PART_MARK.search(text) or is_letter_size(sizes[0])):
+        return {colour: parts[parts[0] == sizes[0]], size: sizes[0]}
+    if len(colours) == 1 and not sizes and _PART_MARK.search(text):
+        return {colour: colours[0], title: parts[parts[0] == colours[0]]}
+    return {title: text}
+
+
+def _values(name: str, text: str, *, is_only: bool) -> list[str]:
+    """`is_only` if no other row of the product differs here. Beside L/XL, S/M is one size and not two."""
+    values = _LIST_MARK.split(text)
+    if len(values) == 1:
+        slashed, spaced = _SLASH.split(text), text.split()
+        is_alike = names_colour(name) or any(
+            all(map(test, slashed)) for test in (is_size, is_colour, _MEASURE.fullmatch)
+        )
+        if not is_size(text) and (len(slashed) > 2 or (len(slashed) == 2 and is_only and is_alike)):
+            values = slashed
+        elif all(map(is_size, spaced)) or (not text.isascii() and all(map(is_colour, spaced))):
+            values = spaced
+    return list(dict.fromkeys(each for value in values if value for each in _size_range(value)))
+
+
+def _size_range(text: str) -> Sequence[str]:
+    ends = [size_key(end) for end in re.split(r"\s*(?:[-~～–—至到]|\bto\b)\s*", text)]
+    if len(ends) == 2 and all(end in LETTER_SIZES for end in ends):
+        return LETTER_SIZES[LETTER_SIZES.index(ends[0]) : LETTER_SIZES.index(ends[1]) + 1] or [text]
+    return [text]
+
+
+def _parallel(text: str, count: int) -> list[str]:
+    """A cell such as 59/89 that has one figure for each listed value."""
+    figures = re.split(r"\s*(?:[/／、;；|\n，]|, )\s*", text)
+    is_parallel = count > 1 and len(figures) == count and all(re.search(r"\d", each) for each in figures)
+    return figures if is_parallel else []

@@ -1,0 +1,1 @@
+"""What the shop sells: the catalogue, stock, sizes, promotions and restock wishes."""
