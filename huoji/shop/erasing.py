@@ -4,7 +4,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.shop import events
-from huoji.shop.tickets import register
+from huoji.shop.tickets import repository
 from huoji.store.tables.messaging import outbox
 from huoji.store.tables.shop import refunds, ticket_notes, tickets
 
@@ -14,7 +14,7 @@ _HOLD_EVENTS = (events.DESTINATION, "webhook")
 
 
 async def erase_words(connection: AsyncConnection, conversation: str) -> None:
-    await register.lock(connection, conversation)
+    await repository.lock(connection, conversation)
     for subject, table in (("ticket", tickets), ("refund", refunds)):
         erased = update(table).where(table.c.conversation == conversation).values(_WORDS[subject])
         references = (await connection.scalars(erased.returning(table.c.reference))).all()

@@ -16,10 +16,10 @@ from huoji.shop.orders.source import OrderSource
 from huoji.shop.pause_switches import PauseSwitches
 from huoji.shop.products.options import ProductOptions
 from huoji.shop.products.service import Products
-from huoji.shop.refunds import ledger
-from huoji.shop.refunds.courier import RefundSubmitter
+from huoji.shop.refunds import repository
 from huoji.shop.refunds.rules import Rules
 from huoji.shop.refunds.service import Refunds
+from huoji.shop.refunds.submitter import RefundSubmitter
 from huoji.shop.tickets.service import Tickets
 from huoji.store.database import Database
 
@@ -43,7 +43,7 @@ class Shop:
         self.outbox_handlers: dict[str, Callable[[Mapping[str, Any]], Awaitable[None]]] = {}
         """For the outbox, by destination."""
         if source.payer:
-            self.outbox_handlers[ledger.DESTINATION] = RefundSubmitter(database, source.payer)
+            self.outbox_handlers[repository.DESTINATION] = RefundSubmitter(database, source.payer)
         self.currency = currency
         self.timezone = timezone
         self.orders = Orders(database, source, orders or OrderOptions())

@@ -10,7 +10,7 @@ from huoji.shop.actor import Actor
 from huoji.shop.orders.book import Orders
 from huoji.shop.orders.numbers import order_key
 from huoji.shop.references import as_stored
-from huoji.shop.refunds import ledger
+from huoji.shop.refunds import repository
 from huoji.shop.refunds.model import VOID, Refund, RefundKind, RefundStatus, TrailEntry
 from huoji.shop.refunds.rules import Rules
 from huoji.store.database import Database
@@ -34,7 +34,7 @@ class RefundRecords:
 
     async def get(self, reference: str) -> Refund | None:
         async with self._database.read() as connection:
-            return await ledger.find(connection, refunds.c.reference == as_stored(reference))
+            return await repository.find(connection, refunds.c.reference == as_stored(reference))
 
     async def listing(
         self,

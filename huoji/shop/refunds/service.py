@@ -14,9 +14,9 @@ from huoji.shop.identity.visitor import Visitor, reread_visitor
 from huoji.shop.locking import lock_shop
 from huoji.shop.orders.view import OrderView
 from huoji.shop.references import new_reference
-from huoji.shop.refunds import ledger
-from huoji.shop.refunds.desk import RefundDesk
+from huoji.shop.refunds import repository
 from huoji.shop.refunds.model import Decision, Existing, Offer, Proposal, Refund, Refused
+from huoji.shop.refunds.staff import RefundDesk
 from huoji.store.effects import Effect, Stale
 from huoji.store.tables.shop import refunds
 
@@ -80,7 +80,7 @@ class Refunds(RefundDesk):
             was_made = any(each.key == proposal.key for each in current.refunds)
             if was_made or proposal.expired or latest != offer:
                 raise Stale("the refund's terms changed meanwhile")
-            await ledger.add(connection, _dated_now(refund), current, CUSTOMER, visitor)
+            await repository.add(connection, _dated_now(refund), current, CUSTOMER, visitor)
 
         return Made(refund, Deferred(make))
 
@@ -104,7 +104,7 @@ class Refunds(RefundDesk):
             same = self._rules.terms(current, automatic=False) == offer.terms
             if not allowed or not same or self._rules.nothing_to_ask(current):
                 raise Stale("the order changed meanwhile")
-            await ledger.add(
+            await repository.add(
                 connection, _dated_now(refund), current, CUSTOMER if visitor else SYSTEM, visitor
             )
 
@@ -119,19 +119,19 @@ class Refunds(RefundDesk):
 
         async def record(connection: AsyncConnection) -> None:
             await lock_shop(connection)
-            refund = await ledger.find(connection, refunds.c.reference == awaited.reference)
+            refund = await repository.find(connection, refunds.c.reference == awaited.reference)
             allowed = (await reread_visitor(connection, visitor)).access_to(order)
             if refund is None or refund.status != "awaiting_return" or not allowed:
                 raise Stale("the return is no longer awaited")
             if refund.return_tracking != tracking_number:
-                await ledger.change(
+                await repository.change(
                     connection, refund, "return_sent", CUSTOMER, return_tracking=tracking_number
                 )
 
         return Made(awaited.model_copy(update={"return_tracking": tracking_number}), Deferred(record))
 
     async def _decide(self, connection: AsyncConnection, order: OrderView, visitor: Visitor) -> Decision:
-        circumstances = await ledger.circumstances(connection, self._rules, order, visitor)
+        circumstances = await repository.circumstances(connection, self._rules, order, visitor)
         return self._rules.decide(order, visitor.access_to(order), circumstances)
 
     async def _locked(self, connection: AsyncConnection, seen: OrderView) -> OrderView:

@@ -8,7 +8,7 @@ from sqlalchemy import Select, and_, case, func, or_, select
 
 from huoji.shop.options import PRIORITIES, StaffOptions
 from huoji.shop.references import as_stored
-from huoji.shop.tickets import register
+from huoji.shop.tickets import repository
 from huoji.shop.tickets.hours import StaffHours
 from huoji.shop.tickets.model import Note, Ticket, TicketKind, TicketStatus
 from huoji.store.database import Database
@@ -25,7 +25,7 @@ class TicketRecords:
 
     async def get(self, reference: str) -> Ticket | None:
         async with self._database.read() as connection:
-            return await register.find(connection, tickets.c.reference == as_stored(reference))
+            return await repository.find(connection, tickets.c.reference == as_stored(reference))
 
     async def listing(
         self,
@@ -48,7 +48,7 @@ class TicketRecords:
 
     async def queue(self) -> list[Ticket]:
         """The open tickets in the order to take them: by priority, then oldest first."""
-        query = select(tickets).where(register.IS_OPEN)
+        query = select(tickets).where(repository.IS_OPEN)
         return await self._all(query.order_by(_RANK.desc(), tickets.c.created_at))
 
     async def open_handoff(self, conversation: str) -> Ticket | None:

@@ -9,9 +9,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from huoji.shop.actor import CUSTOMER, SYSTEM, Actor
 from huoji.shop.deferred import Deferred
 from huoji.shop.options import PRIORITIES
-from huoji.shop.tickets import register
-from huoji.shop.tickets.desk import TicketDesk
+from huoji.shop.tickets import repository
 from huoji.shop.tickets.model import MAX_DETAILS_LENGTH, Ticket, TicketRequest
+from huoji.shop.tickets.staff import TicketDesk
 from huoji.store.effects import Effect, Stale
 from huoji.store.tables.shop import tickets
 
@@ -34,18 +34,18 @@ class Tickets(TicketDesk):
     async def prepare(self, request: TicketRequest) -> Filing:
         """For a turn: open a ticket, or add to the open one of the same conversation, kind and order."""
         async with self._database.read() as connection:
-            known = await register.find_same(connection, request)
-        ticket = known.model_copy(update=_additions(known, request)) if known else register.draft(request)
+            known = await repository.find_same(connection, request)
+        ticket = known.model_copy(update=_additions(known, request)) if known else repository.draft(request)
 
         async def file(connection: AsyncConnection) -> None:
-            await register.lock(connection, request.conversation)
-            current = await register.find_same(connection, request)
+            await repository.lock(connection, request.conversation)
+            current = await repository.find_same(connection, request)
             if _standing(current) != _standing(known):
                 raise Stale("the ticket changed meanwhile")
             if current:
                 await _add_to(connection, current, request, CUSTOMER)
             else:
-                await register.add(connection, ticket, "opened", CUSTOMER)
+                await repository.add(connection, ticket, "opened", CUSTOMER)
 
         return Filing(ticket, known is None, Deferred(file))
 
@@ -53,13 +53,13 @@ class Tickets(TicketDesk):
         """For a turn: the customer no longer wants a person."""
 
         async def close(connection: AsyncConnection) -> None:
-            await register.lock(connection, ticket.conversation)
-            current = await register.find(
-                connection, tickets.c.reference == ticket.reference, register.IS_OPEN
+            await repository.lock(connection, ticket.conversation)
+            current = await repository.find(
+                connection, tickets.c.reference == ticket.reference, repository.IS_OPEN
             )
             if current is None or current.status != ticket.status:
                 raise Stale("the ticket changed meanwhile")
-            await register.close(connection, current, "withdrawn", CUSTOMER)
+            await repository.close(connection, current, "withdrawn", CUSTOMER)
 
         return Deferred(close)
 
@@ -73,13 +73,13 @@ class Tickets(TicketDesk):
 
     async def file_in(self, connection: AsyncConnection, request: TicketRequest) -> Filed:
         """A complaint that comes again with its platform and id changes nothing, even after closing."""
-        await register.lock(connection, request.conversation)
-        if known := await register.find_same(connection, request):
+        await repository.lock(connection, request.conversation)
+        if known := await repository.find_same(connection, request):
             return Filed(
                 await _add_to(connection, known, request, SYSTEM) if known.conversation else known, False
             )
-        ticket = register.draft(request)
-        await register.add(connection, ticket, "opened", SYSTEM)
+        ticket = repository.draft(request)
+        await repository.add(connection, ticket, "opened", SYSTEM)
         return Filed(ticket, True)
 
 
@@ -94,7 +94,7 @@ async def _add_to(
     if not additions:
         return ticket
     added = request.details if "details" in additions else ""
-    return await register.change(connection, ticket, "added_to", actor, added, **additions)
+    return await repository.change(connection, ticket, "added_to", actor, added, **additions)
 
 
 def _additions(ticket: Ticket, request: TicketRequest) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from huoji import clock
 from huoji.shop.actor import SYSTEM, Actor
 from huoji.shop.references import as_stored
 from huoji.shop.refusal import Refusal
-from huoji.shop.tickets import register
+from huoji.shop.tickets import repository
 from huoji.shop.tickets.model import Ticket, TicketRequest
 from huoji.shop.tickets.records import TicketRecords
 from huoji.store.tables.messaging import conversations
@@ -31,13 +31,13 @@ class TicketDesk(TicketRecords):
                 raise Refusal("already_claimed", f"{held[0].claimed_by} is already talking to this customer.")
             if ticket.status == "claimed":
                 return ticket
-            return await register.change(connection, ticket, "claimed", Actor.staff(staff), **_claim(staff))
+            return await repository.change(connection, ticket, "claimed", Actor.staff(staff), **_claim(staff))
 
     async def close(self, reference: str, staff: str, *, as_admin: bool = False) -> Ticket:
         """The matter is settled. Anyone may close a waiting ticket; only an admin closes another's."""
         async with self._changing(reference) as (connection, ticket):
             _check_theirs(ticket, staff, as_admin)
-            return await register.close(connection, ticket, "closed", Actor.staff(staff))
+            return await repository.close(connection, ticket, "closed", Actor.staff(staff))
 
     async def hand_back(self, reference: str, staff: str, *, as_admin: bool = False) -> Ticket:
         """The bot talks again. That ends a hand-off; any other ticket is still to do, and waits again."""
@@ -45,10 +45,10 @@ class TicketDesk(TicketRecords):
             _check_theirs(ticket, staff, as_admin)
             actor = Actor.staff(staff)
             if ticket.kind == "handoff":
-                return await register.close(connection, ticket, "handed_back", actor)
+                return await repository.close(connection, ticket, "handed_back", actor)
             if ticket.status != "claimed":
                 raise Refusal("wrong_status", f"Nobody has claimed ticket {ticket.reference}.")
-            return await register.change(
+            return await repository.change(
                 connection,
                 ticket,
                 "handed_back",
@@ -64,24 +64,24 @@ class TicketDesk(TicketRecords):
         """For admins: take a conversation from the bot or from a colleague. Returns its hand-off ticket."""
         actor = Actor.staff(staff)
         async with self._database.write() as connection:
-            await register.lock(connection, conversation)
+            await repository.lock(connection, conversation)
             query = select(conversations.c.customer_id).where(conversations.c.key == conversation)
             row = (await connection.execute(query)).first()
             if row is None:
                 raise Refusal("no_such_conversation", f"There is no conversation {conversation}.")
             for held in await _claimed_in(connection, conversation):
                 if held.claimed_by != staff:
-                    await register.change(connection, held, "taken_over", actor, **_claim(staff))
+                    await repository.change(connection, held, "taken_over", actor, **_claim(staff))
             request = TicketRequest(
                 kind="handoff", conversation=conversation, customer_id=row.customer_id, reason="take_over"
             )
-            ticket = await register.find_same(connection, request)
+            ticket = await repository.find_same(connection, request)
             if ticket is None:
-                ticket = register.draft(request).model_copy(update=_claim(staff))
-                await register.add(connection, ticket, "taken_over", actor)
-                await register.settle_who_talks(connection, conversation)
+                ticket = repository.draft(request).model_copy(update=_claim(staff))
+                await repository.add(connection, ticket, "taken_over", actor)
+                await repository.settle_who_talks(connection, conversation)
             elif ticket.status == "waiting":
-                ticket = await register.change(connection, ticket, "claimed", actor, **_claim(staff))
+                ticket = await repository.change(connection, ticket, "claimed", actor, **_claim(staff))
             return ticket
 
     async def add_note(self, reference: str, staff: str, text: str) -> None:
@@ -90,7 +90,7 @@ class TicketDesk(TicketRecords):
         async with self._changing(reference) as (connection, ticket):
             note = {"reference": ticket.reference, "author": staff, "text": text.strip(), "at": clock.now()}
             await connection.execute(insert(ticket_notes), note)
-            await register.change(connection, ticket, "noted", Actor.staff(staff))
+            await repository.change(connection, ticket, "noted", Actor.staff(staff))
 
     async def sweep(self) -> None:
         """Escalate what nobody took, and close what went idle. Any number of processes may call it."""
@@ -104,9 +104,9 @@ class TicketDesk(TicketRecords):
         for seen in due:
             async with self._changing(seen.reference) as (connection, ticket):
                 if await self._is_overdue(connection, ticket):
-                    await register.change(connection, ticket, "escalated", SYSTEM, escalated_at=clock.now())
+                    await repository.change(connection, ticket, "escalated", SYSTEM, escalated_at=clock.now())
                 elif await self._is_idle(connection, ticket):
-                    await register.close(connection, ticket, "idle", SYSTEM)
+                    await repository.close(connection, ticket, "idle", SYSTEM)
 
     async def _is_overdue(self, connection: AsyncConnection, ticket: Ticket) -> bool:
         if ticket.status != "waiting" or ticket.escalated_at:
@@ -130,10 +130,10 @@ class TicketDesk(TicketRecords):
     async def _changing(self, reference: str) -> AsyncIterator[tuple[AsyncConnection, Ticket]]:
         this = tickets.c.reference == as_stored(reference)
         async with self._database.write() as connection:
-            await register.lock(
+            await repository.lock(
                 connection, await connection.scalar(select(tickets.c.conversation).where(this))
             )
-            ticket = await register.find(connection, this)
+            ticket = await repository.find(connection, this)
             if ticket is None:
                 raise Refusal("no_such_ticket", f"There is no ticket {reference}.")
             yield connection, ticket

@@ -13,7 +13,7 @@ from huoji.shop.locking import lock_shop
 from huoji.shop.money import format_money
 from huoji.shop.orders.view import OrderView
 from huoji.shop.references import as_stored, new_reference
-from huoji.shop.refunds import ledger
+from huoji.shop.refunds import repository
 from huoji.shop.refunds.model import Refund, RefundChange, RefundKind, RefundStatus
 from huoji.shop.refunds.records import RefundRecords
 from huoji.shop.refusal import Refusal
@@ -47,7 +47,7 @@ class RefundDesk(RefundRecords):
             if keep_goods is None:
                 keep_goods = amount < whole and order.status != "delivered"
             kind = "money_only" if keep_goods else self._rules.kind_for(order)
-            approved = await ledger.change(
+            approved = await repository.change(
                 connection,
                 refund,
                 "approved",
@@ -58,7 +58,7 @@ class RefundDesk(RefundRecords):
                 status=self._once_accepted(kind),
                 return_address=self._return_address(kind, return_address),
             )
-            await ledger.record_balance(connection, order)
+            await repository.record_balance(connection, order)
             return approved
 
     async def decline(self, reference: str, staff: str, *, note: str = "") -> Refund:
@@ -68,7 +68,7 @@ class RefundDesk(RefundRecords):
             connection,
             refund,
         ):
-            return await ledger.change(
+            return await repository.change(
                 connection, refund, "declined", Actor.staff(staff), note, status="declined"
             )
 
@@ -91,7 +91,7 @@ class RefundDesk(RefundRecords):
         seen = await self._order(order_id)
         async with self._database.write() as connection:
             await lock_shop(connection)
-            if key and (made := await ledger.find(connection, refunds.c.key == key)):
+            if key and (made := await repository.find(connection, refunds.c.key == key)):
                 return made
             order = await self._reread(connection, seen)
             amount = order.refundable if amount is None else amount
@@ -117,7 +117,7 @@ class RefundDesk(RefundRecords):
                 created_at=now,
                 updated_at=now,
             )
-            await ledger.add(connection, refund, order, Actor.staff(staff))
+            await repository.add(connection, refund, order, Actor.staff(staff))
             return refund
 
     async def mark_stopped(self, reference: str, staff: str, *, note: str = "") -> Refund:
@@ -140,7 +140,9 @@ class RefundDesk(RefundRecords):
                     "goods_not_back",
                     f"Order {refund.order_id} has shipped. Record it as stopped or returned before paying.",
                 )
-            return await ledger.change(connection, refund, "paid", Actor.staff(staff), note, status="paid")
+            return await repository.change(
+                connection, refund, "paid", Actor.staff(staff), note, status="paid"
+            )
 
     async def _goods_back(
         self, reference: str, staff: str, note: str, what: RefundChange, *statuses: RefundStatus
@@ -149,7 +151,7 @@ class RefundDesk(RefundRecords):
         async with self._changing(reference, action, *statuses, "awaiting_payment") as (connection, refund):
             if refund.status == "awaiting_payment" and not _is_unchecked_cancellation(refund):
                 raise _wrong_status(refund, action)
-            return await ledger.change(
+            return await repository.change(
                 connection, refund, what, Actor.staff(staff), note, status=self._payable, goods_back=True
             )
 
@@ -159,7 +161,7 @@ class RefundDesk(RefundRecords):
     ) -> AsyncIterator[tuple[AsyncConnection, Refund]]:
         async with self._database.write() as connection:
             await lock_shop(connection)
-            refund = await ledger.find(connection, refunds.c.reference == as_stored(reference))
+            refund = await repository.find(connection, refunds.c.reference == as_stored(reference))
             if refund is None:
                 raise _no_such_refund(reference)
             if refund.status not in statuses:

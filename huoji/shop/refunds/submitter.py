@@ -11,7 +11,7 @@ from huoji.shop.actor import SYSTEM
 from huoji.shop.locking import lock_shop
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.orders.source import RefundPayer
-from huoji.shop.refunds import ledger
+from huoji.shop.refunds import repository
 from huoji.shop.refunds.model import Refund
 from huoji.store.database import Database
 from huoji.store.tables.shop import refunds
@@ -32,7 +32,7 @@ class RefundSubmitter:
         """Never gives up: a refund that may have been paid cannot be written off."""
         key = payload["key"]
         async with self._database.read() as connection:
-            refund = await ledger.find(connection, refunds.c.key == key)
+            refund = await repository.find(connection, refunds.c.key == key)
         if refund is None or not refund.is_open:
             return
         try:
@@ -52,9 +52,9 @@ class RefundSubmitter:
     ) -> Refund | None:
         async with self._database.write() as connection:
             await lock_shop(connection)
-            refund = await ledger.find(connection, refunds.c.key == key)
+            refund = await repository.find(connection, refunds.c.key == key)
             if refund is None or not refund.is_open or refund.status == status:
                 return refund
             if status == "unknown" and refund.status == "processing":
                 return refund
-            return await ledger.change(connection, refund, status, SYSTEM, note, status=status)
+            return await repository.change(connection, refund, status, SYSTEM, note, status=status)
