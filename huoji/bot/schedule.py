@@ -24,7 +24,7 @@ def housekeeping(app: App) -> list[PeriodicTask]:
         (3, app.sync_knowledge),
         (3, app.import_watched_orders),
         (3, app.import_watched_products),
-        (5, app.shop.tickets.sweep),
+        (5, app.shop.ticket_sweeper.sweep),
     ]
     if not app.database.is_sqlite:
         tasks.append((0.5, app.database.end_frozen_transactions))

@@ -65,7 +65,7 @@ class Services:
 
     @property
     def staff_replies(self) -> StaffReplies:
-        return StaffReplies(self.config, self.database, self.shop.tickets)
+        return StaffReplies(self.config, self.database, self.shop.tickets, self.shop.staff_tickets)
 
     @property
     def channel_factory(self) -> ChannelFactory:
@@ -147,9 +147,9 @@ async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
             currency=config.currency,
             timezone=config.time_zone,
             orders=config.orders,
-            refunds=config.refunds,
+            refunds=live.view(lambda config: config.refunds),
             identity=config.identity,
-            staff=config.staff,
+            staff=live.view(lambda config: config.staff),
             products=live.view(lambda config: config.products),
             source=live_source(config.orders, settings.huoji_order_api_token or ""),
         )

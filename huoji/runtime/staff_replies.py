@@ -11,6 +11,7 @@ from huoji.messages import Language, Reply
 from huoji.shop.refusal import Refusal
 from huoji.shop.tickets.model import Ticket
 from huoji.shop.tickets.service import Tickets
+from huoji.shop.tickets.staff import StaffTickets
 from huoji.store.conversations import Conversation, find_conversation
 from huoji.store.database import Database
 from huoji.store.transcript import say
@@ -23,6 +24,7 @@ class StaffReplies:
     config: Live[ShopConfig]
     database: Database
     tickets: Tickets
+    staff_tickets: StaffTickets
 
     def language_of(self, conversation: Conversation) -> Language:
         language: Language = conversation.state.get("language") or self.config.current.language
@@ -47,7 +49,7 @@ class StaffReplies:
         known = await self.tickets.get(reference)
         if known and known.conversation is None:
             raise Refusal("no_such_conversation", f"Ticket {known.reference} has no chat to reply in.")
-        ticket = await self.tickets.claim(reference, staff)
+        ticket = await self.staff_tickets.claim(reference, staff)
         async with self.database.write() as connection:
             conversation = await find_conversation(connection, ticket.conversation or "", lock=True)
             if conversation is None or conversation.taken_by != staff:

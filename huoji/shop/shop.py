@@ -19,8 +19,11 @@ from huoji.shop.products.service import Products
 from huoji.shop.refunds import repository
 from huoji.shop.refunds.rules import Rules
 from huoji.shop.refunds.service import Refunds
+from huoji.shop.refunds.staff import StaffRefunds
 from huoji.shop.refunds.submitter import RefundSubmitter
 from huoji.shop.tickets.service import Tickets
+from huoji.shop.tickets.staff import StaffTickets
+from huoji.shop.tickets.sweeper import TicketSweeper
 from huoji.store.database import Database
 
 
@@ -32,9 +35,9 @@ class Shop:
         currency: str,
         timezone: tzinfo,
         orders: OrderOptions | None = None,
-        refunds: RefundOptions | None = None,
+        refunds: Live[RefundOptions] | None = None,
         identity: IdentityOptions | None = None,
-        staff: StaffOptions | None = None,
+        staff: Live[StaffOptions] | None = None,
         products: Live[ProductOptions] | None = None,
         source: OrderSource | None = None,
     ) -> None:
@@ -48,8 +51,15 @@ class Shop:
         self.timezone = timezone
         self.orders = Orders(database, source, orders or OrderOptions())
         self.identity = Identity(database, self.orders, identity or IdentityOptions())
-        self.refunds = Refunds(database, self.orders, Rules(refunds or RefundOptions(), currency, timezone))
-        self.tickets = Tickets(database, staff or StaffOptions(), timezone)
+        rules = (refunds or Live(RefundOptions())).view(
+            lambda options: Rules(options, currency, timezone, self.orders.moves_money)
+        )
+        self.refunds = Refunds(database, self.orders, rules)
+        self.staff_refunds = StaffRefunds(database, self.orders, rules)
+        staff = staff or Live(StaffOptions())
+        self.tickets = Tickets(database, staff, timezone)
+        self.staff_tickets = StaffTickets(database)
+        self.ticket_sweeper = TicketSweeper(database, staff, timezone)
         self.products = Products(database, products or Live(ProductOptions()))
         self.pause_switches = PauseSwitches(database)
 

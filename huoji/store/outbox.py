@@ -149,3 +149,13 @@ async def was_delivered(connection: AsyncConnection, lane: str, answers: int, be
     )
     rows = (await connection.execute(statement)).all()
     return bool(rows) and all(row.status in ("sending", "sent") and row.sent_at <= before for row in rows)
+
+
+async def payloads_in(connection: AsyncConnection, lanes: Collection[str]) -> dict[int, dict[str, Any]]:
+    """By row id."""
+    rows = await connection.execute(select(outbox.c.id, outbox.c.payload).where(outbox.c.lane.in_(lanes)))
+    return {row.id: row.payload for row in rows}
+
+
+async def replace_payload(connection: AsyncConnection, row: int, payload: Mapping[str, Any]) -> None:
+    await connection.execute(update(outbox).where(outbox.c.id == row).values(payload=payload))

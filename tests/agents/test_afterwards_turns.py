@@ -60,7 +60,7 @@ async def test_a_complaint_asks_for_no_refund_of_an_unsent_order_that_was_only_m
 async def test_a_returns_tracking_number_as_people_copy_it(bot):
     await bot.say("耳机我要退货", "确认", customer="1")
     (refund,) = await bot.refunds()
-    await bot.app.shop.refunds.approve(refund.reference, "admin")
+    await bot.app.shop.staff_refunds.approve(refund.reference, "admin")
     for text in ("单号 7812345678901234", "单号 SF 1234 5678 9012"):
         await bot.say(text, customer="1")
         assert (await bot.refunds())[0].return_tracking == "".join(text.split()[1:])

@@ -131,7 +131,7 @@ async def test_a_turn_that_was_running_when_a_person_took_over_says_nothing(mode
     scripted.say("签收后 7 天内都可以退。")
     running = asyncio.create_task(model_bot.say(POLICY))
     await until(lambda: scripted.requests)
-    await model_bot.app.shop.tickets.claim((await model_bot.tickets())[0].reference, "amy")
+    await model_bot.app.shop.staff_tickets.claim((await model_bot.tickets())[0].reference, "amy")
     assert "7" not in (await running).text
 
 

@@ -89,13 +89,13 @@ async def test_a_return_from_approval_to_payment(bot):
     await bot.say("耳机我要退货", "确认", customer="1")
     (refund,) = await bot.refunds()
     refunds = bot.app.shop.refunds
-    await refunds.approve(refund.reference, "admin")
+    await bot.app.shop.staff_refunds.approve(refund.reference, "admin")
     await until(lambda: _heard(bot, "请把商品寄到"))
     assert "YT7012345678901" in (await bot.say("寄出了，圆通 yt7012345678901", customer="1")).text
     assert (await refunds.get(refund.reference)).return_tracking == "YT7012345678901"
-    await refunds.mark_returned(refund.reference, "admin")
+    await bot.app.shop.staff_refunds.mark_returned(refund.reference, "admin")
     assert "等待商家打款" in (await bot.say("退款到哪了", customer="1")).text
-    await refunds.mark_paid(refund.reference, "admin")
+    await bot.app.shop.staff_refunds.mark_paid(refund.reference, "admin")
     await until(lambda: _heard(bot, "商家已打款"))
 
 

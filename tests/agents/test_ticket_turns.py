@@ -25,9 +25,9 @@ async def test_the_customer_is_told_their_place_or_the_hours(start_bot, staff, t
 async def test_the_bot_is_silent_while_a_person_talks(bot):
     await bot.say("转人工")
     (ticket,) = await bot.tickets()
-    await bot.app.shop.tickets.claim(ticket.reference, "amy")
+    await bot.app.shop.staff_tickets.claim(ticket.reference, "amy")
     assert (await bot.say("你们的退货政策是什么样的？")).intent is None
-    await bot.app.shop.tickets.close(ticket.reference, "amy")
+    await bot.app.shop.staff_tickets.close(ticket.reference, "amy")
     assert (await bot.say("你们的退货政策是什么样的？")).sources == ["returns.md"]
     assert len(await bot.tickets()) == 1
 

@@ -60,7 +60,7 @@ async def test_a_held_staff_reply_comes_with_the_next_answer(start):
     await customer.ask("转人工")
     (ticket,) = await app.shop.tickets.listing()
     await app.staff_replies.send(ticket.reference, "amy", "已经帮您看过了 ]]> <b>", once_key="1")
-    await app.shop.tickets.close(ticket.reference, "amy")
+    await app.shop.staff_tickets.close(ticket.reference, "amy")
     both = await customer.ask(POLICY)
     assert both.index("已经帮您看过了 ]]> <b>") < both.index("7 天内可退。")
 

@@ -48,11 +48,12 @@ async def test_each_figure_is_counted_as_the_page_says(any_database, skip_ahead)
     await exchange(any_database, "b", 6, seconds=60, helpful=False)
     await exchange(any_database, "c", 7, role="staff")
     await exchange(any_database, "long ago", -24 * 7, helpful=False)
-    tickets = Shop(any_database, currency="CNY", timezone=ZONE).tickets
+    shop = Shop(any_database, currency="CNY", timezone=ZONE)
+    tickets = shop.tickets
     handoff = await tickets.file(TicketRequest(kind="handoff", conversation="b", reason="no_answer"))
     await tickets.file(TicketRequest(kind="complaint", platform="p", external_id="1", reason="anything"))
     skip_ahead(minutes=3)
-    await tickets.claim(handoff.ticket.reference, "Ann")
+    await shop.staff_tickets.claim(handoff.ticket.reference, "Ann")
     async with any_database.write() as connection:
         usage = {"day": MIDNIGHT.date(), "calls": 1, "input_tokens": 100, "output_tokens": 20}
         await connection.execute(insert(model_usage), usage)
@@ -77,13 +78,14 @@ async def test_a_day_that_is_over_is_counted_once(any_database):
 
 
 async def test_the_queue_and_a_thread_read_alike_on_both_databases(any_database):
-    tickets, now = Shop(any_database, currency="CNY", timezone=ZONE).tickets, clock.now()
+    shop = Shop(any_database, currency="CNY", timezone=ZONE)
+    tickets, now = shop.tickets, clock.now()
     for name, priority in (("held", "urgent"), ("calm 100%", "normal"), ("angry", "high")):
         chat = {"key": f"wechat:{name[:4]}", "channel": "wechat", "sender_name": name}
         async with any_database.write() as connection:
             await connection.execute(insert(conversations).values(**chat, created_at=now, updated_at=now))
         await tickets.file(TicketRequest(kind="handoff", conversation=chat["key"], priority=priority))
-    await tickets.take_over("wechat:held", "Ann")
+    await shop.staff_tickets.take_over("wechat:held", "Ann")
     await exchange(any_database, "wechat:held", 11)
 
     async with any_database.read() as connection:

@@ -118,7 +118,7 @@ async def test_orders_are_found_in_the_shops_own_system(tmp_path):
 
 async def test_the_export_keeps_text_text_and_amounts_numbers(shop, ann):
     await import_file(ann, HEADER + "2481234567890123456,007,茶壶,80.50,delivered")
-    await shop.app.shop.refunds.start(
+    await shop.app.shop.staff_refunds.start(
         "2481234567890123456", "Ann", amount=1050, note='=SUM(1,"茶")\nsecond line'
     )
     body = (await ann.get("/console/refunds.csv")).body

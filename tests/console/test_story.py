@@ -100,7 +100,7 @@ async def test_what_is_typed_survives_updates_refusals_and_reloads(shop, page):
     await page.locator(".entry").focus()
     await shop.hand_off(await shop.customer("Second"))
     await expect(page.locator(".entry")).to_have_count(2)
-    await shop.app.shop.tickets.claim(ticket.reference, "Bob")  # which moves it down the queue
+    await shop.app.shop.staff_tickets.claim(ticket.reference, "Bob")  # which moves it down the queue
     await expect(page.locator(".entry").last).to_contain_text("Bob")
     await expect(page.locator(".entry").last).to_be_focused()
 

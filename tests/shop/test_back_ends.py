@@ -59,9 +59,9 @@ async def test_a_shipped_order_is_payable_only_once_it_is_stopped(either_back_en
     await world.stock(an_order(status="shipped"))
     refund = await world.refund()
     with pytest.raises(Refusal, match="stopped or returned"):
-        await world.refunds.mark_paid(refund.reference, "ann")
+        await world.staff_refunds.mark_paid(refund.reference, "ann")
     assert await world.queued("shop") == []
-    await world.refunds.mark_stopped(refund.reference, "ann")
+    await world.staff_refunds.mark_stopped(refund.reference, "ann")
     assert await world.refunds.do_not_ship() == []
     await world.pay(refund.reference)
     assert (await world.refunds.get(refund.reference)).status == "paid"
@@ -71,12 +71,12 @@ async def test_a_return_from_request_to_payment(either_back_end):
     world = either_back_end
     await world.stock(an_order(status="delivered"))
     reference = (await world.refund()).reference
-    approved = await world.refunds.approve(reference, "ann", amount=35000, note="缺配件")
+    approved = await world.staff_refunds.approve(reference, "ann", amount=35000, note="缺配件")
     assert (approved.status, approved.return_address) == ("awaiting_return", "示例路1号")
     order = await world.shop.orders.get("A-1001")
     assert world.refunds.record_return(order, await world.customer("c2"), "SF1") is None
     await world.apply(world.refunds.record_return(order, await world.customer(), "SF1").effect)
-    assert (await world.refunds.mark_returned(reference, "bob")).return_tracking == "SF1"
+    assert (await world.staff_refunds.mark_returned(reference, "bob")).return_tracking == "SF1"
     await world.pay(reference)
     trail = [(each.what, each.amount, each.actor.name) for each in await world.refunds.trail(reference)]
     assert trail[:4] == [
@@ -85,7 +85,7 @@ async def test_a_return_from_request_to_payment(either_back_end):
         ("return_sent", 35000, ""),
         ("returned", 35000, "bob"),
     ]
-    rest = await world.refunds.start("A-1001", "ann")
+    rest = await world.staff_refunds.start("A-1001", "ann")
     assert (rest.amount, rest.kind) == (4900, "money_only")
 
 
@@ -99,4 +99,4 @@ async def test_an_order_that_shipped_meanwhile_gets_new_terms(either_back_end):
     outcome = await world.refunds.confirm(proposal, visitor, CHAT)
     assert isinstance(outcome, Changed)
     assert outcome.offer.terms.kind == "stop_parcel"
-    assert (await world.refunds.approve(large.reference, "ann")).status == "awaiting_stop"
+    assert (await world.staff_refunds.approve(large.reference, "ann")).status == "awaiting_stop"

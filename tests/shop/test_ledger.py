@@ -24,7 +24,7 @@ async def test_simultaneous_confirmations_and_approvals_count_once(either_databa
     made = [await world.refunds.confirm(proposal, visitor, CHAT) for proposal in proposals * 3]
     assert await world.race(each.effect for each in made) == 1
     (refund,) = await world.refunds.listing()
-    approvals = (world.refunds.approve(refund.reference, name) for name in "abcd")
+    approvals = (world.staff_refunds.approve(refund.reference, name) for name in "abcd")
     results = await asyncio.gather(*approvals, return_exceptions=True)
     assert [each.code for each in results if isinstance(each, Exception)] == ["wrong_status"] * 3
     assert [event.what for event in await world.events()] == ["requested", "approved"]
@@ -41,9 +41,9 @@ async def test_simultaneous_refunds_keep_to_the_daily_total(either_database):
 async def test_the_database_itself_guards_the_ledger(either_database):
     world = either_database
     await world.stock(an_order())
-    first = await world.refunds.start("A-1001", "ann", amount=30000)
-    await world.refunds.mark_paid(first.reference, "ann")
-    second = await world.refunds.start("A-1001", "ann", amount=9000)
+    first = await world.staff_refunds.start("A-1001", "ann", amount=30000)
+    await world.staff_refunds.mark_paid(first.reference, "ann")
+    second = await world.staff_refunds.start("A-1001", "ann", amount=9000)
     is_second = refunds.c.reference == second.reference
     async with world.database.read() as connection:
         row = dict((await connection.execute(select(refunds).where(is_second))).mappings().one())
@@ -60,8 +60,8 @@ async def test_the_database_itself_guards_the_ledger(either_database):
         with pytest.raises(IntegrityError):
             async with world.database.write() as connection:
                 await connection.execute(statement)
-    await world.refunds.decline(second.reference, "ann")
-    assert (await world.refunds.start("A-1001", "ann", keep_goods=True)).amount == 9900
+    await world.staff_refunds.decline(second.reference, "ann")
+    assert (await world.staff_refunds.start("A-1001", "ann", keep_goods=True)).amount == 9900
 
 
 async def test_an_import_never_undoes_a_cancellation(world):
@@ -69,7 +69,7 @@ async def test_an_import_never_undoes_a_cancellation(world):
     refund = await world.refund()
     await world.stock(an_order())
     assert (await world.shop.orders.get("A-1001")).status == "cancelled"
-    await world.refunds.mark_paid(refund.reference.lower(), "ann")
+    await world.staff_refunds.mark_paid(refund.reference.lower(), "ann")
     await world.stock(an_order())
     assert (await world.shop.orders.get("A-1001")).status == "refunded"
     assert isinstance(await world.assess(), Existing)
@@ -82,15 +82,15 @@ async def test_a_cancelled_order_that_shipped_anyway_is_not_payable_until_stoppe
     await world.stock(an_order())
     refund = await world.refund()
     await world.stock(an_order(status="shipped"))
-    assert await refusal(world.refunds.mark_paid(refund.reference, "ann")) == "goods_not_back"
-    await world.refunds.mark_stopped(refund.reference, "ann")
-    assert (await world.refunds.mark_paid(refund.reference, "ann")).paid_at
+    assert await refusal(world.staff_refunds.mark_paid(refund.reference, "ann")) == "goods_not_back"
+    await world.staff_refunds.mark_stopped(refund.reference, "ann")
+    assert (await world.staff_refunds.mark_paid(refund.reference, "ann")).paid_at
 
 
 async def test_what_was_refunded_elsewhere_is_counted_once(world):
     await world.stock(an_order(paid=10000, already_refunded=3000))
-    refund = await world.refunds.start("A-1001", "ann", amount=5000)
-    await world.refunds.mark_paid(refund.reference, "ann")
+    refund = await world.staff_refunds.start("A-1001", "ann", amount=5000)
+    await world.staff_refunds.mark_paid(refund.reference, "ann")
     for reported in (3000, 8000, 0):
         await world.stock(an_order(paid=10000, already_refunded=reported))
         assert (await world.shop.orders.get("A-1001")).refundable == 2000
@@ -99,7 +99,7 @@ async def test_what_was_refunded_elsewhere_is_counted_once(world):
 async def test_staff_are_told_why_not(world):
     world.configure(return_address="")
     await world.stock(an_order(status="delivered"))
-    desk, reference = world.refunds, (await world.refund()).reference
+    desk, reference = world.staff_refunds, (await world.refund()).reference
     assert await refusal(desk.approve("R-NONE", "ann")) == "no_such_refund"
     assert await refusal(desk.start("A-9", "ann")) == "no_such_order"
     assert await refusal(desk.start("A-1001", "ann", amount=1)) == "more_than_paid"
@@ -109,18 +109,18 @@ async def test_staff_are_told_why_not(world):
     assert await refusal(desk.mark_paid(reference, "ann")) == "wrong_status"
     await world.stock(an_order(status="refunded"))
     assert await refusal(desk.approve(reference, "ann", keep_goods=True)) == "more_than_paid"
-    assert len(await desk.trail(reference)) == 1
+    assert len(await world.refunds.trail(reference)) == 1
 
 
 async def test_a_part_leaves_the_order_alive_and_reaches_the_linked_customer(world):
     await world.stock(an_order())
     await world.talk(customer_id="c1")
-    twice = [await world.refunds.start("A-1001", "ann", amount=2000, key="form") for _ in range(2)]
+    twice = [await world.staff_refunds.start("A-1001", "ann", amount=2000, key="form") for _ in range(2)]
     assert twice[0] == twice[1]
     assert (twice[0].kind, twice[0].conversation) == ("money_only", CHAT)
     rest = await world.refund()
     assert (rest.amount, rest.status) == (37900, "awaiting_approval")
-    assert (await world.refunds.approve(rest.reference, "ann", amount=100)).kind == "money_only"
+    assert (await world.staff_refunds.approve(rest.reference, "ann", amount=100)).kind == "money_only"
     assert (await world.shop.orders.get("A-1001")).status == "pending"
     assert await world.refunds.do_not_ship() == []
 

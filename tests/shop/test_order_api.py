@@ -45,7 +45,7 @@ async def test_a_time_out_is_unknown_and_is_reconciled_under_the_same_key(http_w
     await world.send_refunds()
     await paid.wait()
     with pytest.raises(Refusal, match="is unknown"):
-        await world.refunds.decline(refund.reference, "ann")
+        await world.staff_refunds.decline(refund.reference, "ann")
     released.set()
     world.configure()
     await world.send_refunds()

@@ -94,7 +94,7 @@ class Refunding(RuleBasedStateMachine):
     @rule(pick=picks, amount=amounts, actions=st.permutations(["stopped", "returned", "paid"]))
     @step
     async def staff_work_on(self, pick, amount, actions):
-        desk, reference = self.world.refunds, latest(self.ledger, pick).reference
+        desk, reference = self.world.staff_refunds, latest(self.ledger, pick).reference
         with suppress(Refusal):
             await desk.approve(reference, "ann", amount=amount)
         for action in actions:
@@ -106,13 +106,13 @@ class Refunding(RuleBasedStateMachine):
     @step
     async def decline(self, pick):
         with suppress(Refusal):
-            await self.world.refunds.decline(latest(self.ledger, pick).reference, "ann")
+            await self.world.staff_refunds.decline(latest(self.ledger, pick).reference, "ann")
 
     @rule(order_id=orders, amount=amounts)
     @step
     async def staff_refund(self, order_id, amount):
         with suppress(Refusal):
-            await self.world.refunds.start(order_id, "ann", amount=amount)
+            await self.world.staff_refunds.start(order_id, "ann", amount=amount)
 
     @rule(
         order_id=orders, status=st.sampled_from(["pending", "shipped", "delivered"]), reported=st.booleans()

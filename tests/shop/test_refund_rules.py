@@ -126,7 +126,7 @@ async def test_a_declined_refund_is_not_made_again_by_asking_again(world):
     proposal = world.refunds.propose(await world.assess(), visitor)
     made = await world.refunds.confirm(proposal, visitor, CHAT)
     await world.apply(made.effect)
-    declined = await world.refunds.decline(made.refund.reference, "ann")
+    declined = await world.staff_refunds.decline(made.refund.reference, "ann")
     assert await world.refunds.confirm(proposal, visitor, CHAT) == Existing(declined)
     assert (await world.assess()).review_reasons == ("earlier_refund",)
     assert (await world.shop.orders.get("A-1001")).status == "pending"

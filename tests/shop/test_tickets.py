@@ -31,7 +31,7 @@ async def test_one_open_ticket_for_a_conversation_kind_and_order(world):
     await opened(world, "change_address", order_id="A-1002")
     handoffs = [await opened(world, order_id=order_id) for order_id in ("A-1001", "A-1002")]
     assert handoffs[0].reference == handoffs[1].reference
-    await world.tickets.close(first.reference, "ann")
+    await world.staff_tickets.close(first.reference, "ann")
     assert (await opened(world, "change_address", order_id="A-1001")).reference != first.reference
     assert len(await world.tickets.listing()) == 4
 
@@ -60,7 +60,7 @@ async def test_one_ticket_and_one_claim_among_simultaneous_ones(either_database)
         (await world.tickets.open_handoff(CHAT)).reference,
         (await opened(world, "hurry")).reference,
     ]
-    claims = (world.tickets.claim(references[n % 2], f"staff{n}") for n in range(6))
+    claims = (world.staff_tickets.claim(references[n % 2], f"staff{n}") for n in range(6))
     results = await asyncio.gather(*claims, return_exceptions=True)
     assert [each.code for each in results if isinstance(each, Exception)] == ["already_claimed"] * 5
     assert [each.claimed_by for each in results if not isinstance(each, Exception)] == [
@@ -72,25 +72,25 @@ async def test_the_bot_resumes_when_the_last_claimed_ticket_is_let_go(world):
     await world.talk()
     handoff, invoice = await opened(world), await opened(world, "invoice")
     for ticket in (handoff, invoice, invoice):
-        await world.tickets.claim(ticket.reference, "ann")
+        await world.staff_tickets.claim(ticket.reference, "ann")
     with pytest.raises(Refusal, match="is with ann"):
-        await world.tickets.close(handoff.reference, "bob")
-    assert (await world.tickets.hand_back(handoff.reference, "ann")).status == "closed"
+        await world.staff_tickets.close(handoff.reference, "bob")
+    assert (await world.staff_tickets.hand_back(handoff.reference, "ann")).status == "closed"
     assert await world.taken_by() == "ann"
-    assert (await world.tickets.hand_back(invoice.reference, "bob", as_admin=True)).status == "waiting"
+    assert (await world.staff_tickets.hand_back(invoice.reference, "bob", as_admin=True)).status == "waiting"
     assert await world.taken_by() is None
     with pytest.raises(Refusal, match="is closed"):
-        await world.tickets.claim(handoff.reference, "bob")
+        await world.staff_tickets.claim(handoff.reference, "bob")
 
 
 async def test_an_admin_takes_over_from_the_bot_or_a_colleague(world):
     await world.talk()
-    first = await world.tickets.take_over(CHAT, "ann")
+    first = await world.staff_tickets.take_over(CHAT, "ann")
     assert await world.taken_by() == "ann"
-    second = await world.tickets.take_over(CHAT, "boss")
+    second = await world.staff_tickets.take_over(CHAT, "boss")
     assert (second.reference, second.claimed_by, await world.taken_by()) == (first.reference, "boss", "boss")
     with pytest.raises(Refusal, match="no conversation"):
-        await world.tickets.take_over("telegram:2", "boss")
+        await world.staff_tickets.take_over("telegram:2", "boss")
 
 
 async def test_the_queue_moves_up_when_a_customer_goes_back_to_the_bot(either_database):
@@ -103,7 +103,7 @@ async def test_the_queue_moves_up_when_a_customer_goes_back_to_the_bot(either_da
     assert (await world.tickets.queue())[:3] == [urgent, first, second]
     await world.apply(world.tickets.withdraw(first))
     assert await world.tickets.place(second) == 2
-    await world.tickets.claim(second.reference, "ann")
+    await world.staff_tickets.claim(second.reference, "ann")
     assert await world.race([world.tickets.withdraw(second)]) == 0
 
 
@@ -111,19 +111,19 @@ async def test_an_untaken_ticket_is_escalated_once_and_an_idle_one_closes(either
     world = either_database
     await world.talk()
     ticket = await opened(world)
-    await world.tickets.sweep()
+    await world.shop.ticket_sweeper.sweep()
     assert await changes(world) == ["opened"]
     skip_ahead(days=30)
-    await asyncio.gather(*(world.tickets.sweep() for _ in range(4)))
-    await world.tickets.claim(ticket.reference, "ann")
+    await asyncio.gather(*(world.shop.ticket_sweeper.sweep() for _ in range(4)))
+    await world.staff_tickets.claim(ticket.reference, "ann")
     skip_ahead(minutes=20)
     async with world.database.write() as connection:
         await connection.execute(update(conversations).values(updated_at=clock.now()))
     skip_ahead(minutes=20)
-    await world.tickets.sweep()
+    await world.shop.ticket_sweeper.sweep()
     assert await world.taken_by() == "ann"
     skip_ahead(minutes=11)
-    await asyncio.gather(*(world.tickets.sweep() for _ in range(4)))
+    await asyncio.gather(*(world.shop.ticket_sweeper.sweep() for _ in range(4)))
     assert await changes(world) == ["opened", "escalated", "claimed", "idle"]
     assert await world.taken_by() is None
 
@@ -132,14 +132,14 @@ async def test_a_hand_off_is_not_escalated_for_time_spent_with_a_person(world, s
     await world.talk()
     await opened(world)
     invoice = await opened(world, "invoice")
-    await world.tickets.claim(invoice.reference, "ann")
+    await world.staff_tickets.claim(invoice.reference, "ann")
     skip_ahead(minutes=20)
-    await world.tickets.sweep()
-    await world.tickets.close(invoice.reference, "ann")
-    await world.tickets.sweep()
+    await world.shop.ticket_sweeper.sweep()
+    await world.staff_tickets.close(invoice.reference, "ann")
+    await world.shop.ticket_sweeper.sweep()
     assert "escalated" not in await changes(world)
     skip_ahead(minutes=11)
-    await world.tickets.sweep()
+    await world.shop.ticket_sweeper.sweep()
     assert (await changes(world)).count("escalated") == 1
 
 
@@ -148,7 +148,7 @@ async def test_nothing_is_escalated_on_a_holiday(world, skip_ahead):
     world.configure(staff=StaffOptions(hours=["09:00-18:00"], holidays=[today]))
     await opened(world)
     skip_ahead(hours=2)
-    await world.tickets.sweep()
+    await world.shop.ticket_sweeper.sweep()
     assert await changes(world) == ["opened"]
 
 
@@ -161,7 +161,7 @@ async def test_a_complaint_sent_again_makes_one_ticket_and_one_refund_request(ei
     )
     filed = await asyncio.gather(*(world.tickets.file(request, [made.effect]) for _ in range(3)))
     assert sorted(each.is_new for each in filed) == [False, False, True]
-    await world.tickets.close(filed[0].ticket.reference, "ann")
+    await world.staff_tickets.close(filed[0].ticket.reference, "ann")
     assert not (await world.tickets.file(request)).is_new
     assert await changes(world) == ["opened", "requested", "closed"]
 
@@ -182,7 +182,7 @@ async def test_notes_are_private_and_forgetting_erases_every_copy_of_the_words(e
     ticket = await opened(world, details="秘密一", summary="秘密二")
     await opened(world, details="秘密三")
     other = await opened(world, conversation="web:2", details="别人的话")
-    await world.tickets.add_note(ticket.reference, "ann", "秘密备注")
+    await world.staff_tickets.add_note(ticket.reference, "ann", "秘密备注")
     assert [note.text for note in await world.tickets.notes(ticket.reference)] == ["秘密备注"]
     assert "备注" not in str(await world.events())
     async with world.database.write() as connection:

@@ -13,6 +13,7 @@ from examples.order_server import OrderSystem, key_of
 from huoji import clock
 from huoji.integrations.order_files.storing import import_orders
 from huoji.integrations.order_sources import live_source
+from huoji.live import Live
 from huoji.messages import RetryLater
 from huoji.shop.events import parse_event
 from huoji.shop.options import OrderOptions, RefundOptions
@@ -53,13 +54,14 @@ class World:
             self.database,
             currency="CNY",
             timezone=SHANGHAI,
-            refunds=RefundOptions(**{"return_address": "示例路1号"} | refunds),
+            refunds=Live(RefundOptions(**{"return_address": "示例路1号"} | refunds)),
             identity=identity,
-            staff=staff,
+            staff=staff and Live(staff),
             source=live_source(OrderOptions(api_url=self.url, api_timeout_seconds=timeout), "secret"),
         )
         self.shops.append(self.shop)
         self.identity, self.refunds, self.tickets = self.shop.identity, self.shop.refunds, self.shop.tickets
+        self.staff_refunds, self.staff_tickets = self.shop.staff_refunds, self.shop.staff_tickets
 
     async def stock(self, *orders):
         if self.system:

@@ -247,7 +247,7 @@ async def test_a_complaint_and_an_escalation_reach_the_manager_too(office, skip_
     await shown(customer.chat, "我是店长")
 
     skip_ahead(minutes=11)
-    await office.app.shop.tickets.sweep()
+    await office.app.shop.ticket_sweeper.sweep()
     for chat in (manager.chat, office.group):
         await shown(chat, "Wants a person", "still nobody")
 

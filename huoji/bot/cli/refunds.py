@@ -12,7 +12,7 @@ from huoji.bot.cli.common import JsonOption, ShopOption, fail, print_rows, with_
 if TYPE_CHECKING:
     from huoji.bot.services import Services
     from huoji.shop.refunds.model import Refund
-    from huoji.shop.refunds.service import Refunds
+    from huoji.shop.refunds.staff import StaffRefunds
 
 COLUMNS = ("reference", "order_id", "total", "kind", "status", "created_at")
 
@@ -52,7 +52,9 @@ def _staff() -> str:
     return f"{getpass.getuser()} (command line)"
 
 
-def _change(shop: Path | None, which: str, change: "Callable[[Refunds, Refund], Awaitable[Refund]]") -> None:
+def _change(
+    shop: Path | None, which: str, change: "Callable[[StaffRefunds, Refund], Awaitable[Refund]]"
+) -> None:
     async def command(services: "Services") -> None:
         refunds = services.shop.refunds
         if not (refund := await refunds.get(which)):
@@ -61,7 +63,7 @@ def _change(shop: Path | None, which: str, change: "Callable[[Refunds, Refund], 
             if len(candidates) != 1:
                 fail(f"{which} does not name exactly one refund. See `huoji refunds list`.")
             refund = candidates[0]
-        _print(services, [await change(refunds, refund)])
+        _print(services, [await change(services.shop.staff_refunds, refund)])
 
     with_services(shop, command)
 
@@ -149,7 +151,7 @@ def start(
         if not (order := await services.shop.orders.get(order_id)):
             fail(f"There is no order {order_id}.")
         part = _minor(amount, order.currency)
-        refund = await services.shop.refunds.start(
+        refund = await services.shop.staff_refunds.start(
             order_id, _staff(), amount=part, keep_goods=keep_goods, return_address=return_address, note=note
         )
         _print(services, [refund])

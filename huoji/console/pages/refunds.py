@@ -72,15 +72,15 @@ async def refund_page(context: RequestContext) -> web.Response:
 
 @routes.post("/refunds/{reference}/approve", "admin")
 async def approve(context: RequestContext) -> web.Response:
-    desk = context.services.shop.refunds
-    refund = found(await desk.get(context.part("reference")))
+    desk = context.services.shop.staff_refunds
+    refund = found(await context.services.shop.refunds.get(context.part("reference")))
     await desk.approve(refund.reference, context.staff.name, **_terms(context, refund.currency))
     return context.go_to(link_to("refunds", refund.reference), "approved")
 
 
 @routes.post("/refunds/{reference}/{step:decline|stopped|returned|paid}", "admin")
 async def record_step(context: RequestContext) -> web.Response:
-    desk = context.services.shop.refunds
+    desk = context.services.shop.staff_refunds
     steps = {
         "decline": desk.decline,
         "stopped": desk.mark_stopped,
@@ -100,7 +100,7 @@ async def start(context: RequestContext) -> web.Response:
     if not context.text("key"):
         raise Problem("bad_form", 400)
     key = digest(f"console {order.order_id} {context.text('key')}")[:32]
-    refund = await shop.refunds.start(
+    refund = await shop.staff_refunds.start(
         order.order_id, context.staff.name, key=key, **_terms(context, order.currency)
     )
     return context.go_to(link_to("refunds", refund.reference), "refund_made")

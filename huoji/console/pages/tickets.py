@@ -21,7 +21,8 @@ routes = Routes()
 @routes.post("/tickets/{reference}/claim", "agent")
 async def claim(context: RequestContext) -> web.Response:
     return _back_to(
-        context, await context.services.shop.tickets.claim(context.part("reference"), context.staff.name)
+        context,
+        await context.services.shop.staff_tickets.claim(context.part("reference"), context.staff.name),
     )
 
 
@@ -58,7 +59,7 @@ async def suggest(context: RequestContext) -> web.Response:
 @routes.post("/tickets/{reference}/note", "agent")
 async def add_note(context: RequestContext) -> web.Response:
     reference = context.part("reference")
-    await context.services.shop.tickets.add_note(
+    await context.services.shop.staff_tickets.add_note(
         reference, context.staff.name, context.text("text", MAX_STAFF_REPLY)
     )
     return context.go_to(link_to("tickets", reference))
@@ -67,7 +68,7 @@ async def add_note(context: RequestContext) -> web.Response:
 @routes.post("/tickets/{reference}/hand-back", "agent")
 async def hand_back(context: RequestContext) -> web.Response:
     staff = context.staff
-    await context.services.shop.tickets.hand_back(
+    await context.services.shop.staff_tickets.hand_back(
         context.part("reference"), staff.name, as_admin=staff.is_admin
     )
     return context.go_to("/console", "handed_back")
@@ -76,7 +77,9 @@ async def hand_back(context: RequestContext) -> web.Response:
 @routes.post("/tickets/{reference}/close", "agent")
 async def close(context: RequestContext) -> web.Response:
     staff = context.staff
-    await context.services.shop.tickets.close(context.part("reference"), staff.name, as_admin=staff.is_admin)
+    await context.services.shop.staff_tickets.close(
+        context.part("reference"), staff.name, as_admin=staff.is_admin
+    )
     return context.go_to("/console", "closed")
 
 
@@ -88,7 +91,7 @@ async def link_customer(context: RequestContext) -> web.Response:
     if not (named and await shop.orders.find(customer_id=named, limit=1)):
         raise Problem("no_such_customer", customer=named)
     await shop.identity.link_by_staff(str(conversation.key), named, context.staff.name)
-    await shop.tickets.add_note(
+    await shop.staff_tickets.add_note(
         ticket.reference, context.staff.name, context.t("desk.linked_note", customer=named)
     )
     return _back_to(context, ticket, "linked")
@@ -96,7 +99,7 @@ async def link_customer(context: RequestContext) -> web.Response:
 
 @routes.post("/conversations/{key:[^/]+}/take-over", "admin")
 async def take_over(context: RequestContext) -> web.Response:
-    ticket = await context.services.shop.tickets.take_over(context.part("key"), context.staff.name)
+    ticket = await context.services.shop.staff_tickets.take_over(context.part("key"), context.staff.name)
     return _back_to(context, ticket, "taken_over")
 
 

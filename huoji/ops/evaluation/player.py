@@ -116,28 +116,28 @@ class Player:
         raise CannotPlay(f"no reply had the button {label}")
 
     async def _on_ticket(self, turn: Turn, key: ConversationKey) -> None:
-        tickets = self._bot.shop.tickets
+        tickets, staff = self._bot.shop.tickets, self._bot.shop.staff_tickets
         if not (found := await tickets.listing(statuses=("waiting", "claimed"), conversation=str(key))):
             raise CannotPlay("this customer has no open ticket")
         reference = found[0].reference
         if turn.text:
             await self._bot.staff_replies.send(reference, STAFF, turn.text, once_key=secrets.token_hex(12))
         else:
-            await (tickets.close if turn.staff == "close" else tickets.hand_back)(reference, STAFF)
+            await (staff.close if turn.staff == "close" else staff.hand_back)(reference, STAFF)
 
     async def _on_refund(self, turn: Turn, key: ConversationKey) -> None:
-        refunds = self._bot.shop.refunds
+        refunds, staff = self._bot.shop.refunds, self._bot.shop.staff_refunds
         theirs = (each for each in await refunds.listing() if each.is_open and each.conversation == str(key))
         if not (refund := next(theirs, None)):
             raise CannotPlay("this customer has no open refund")
         if turn.staff == "approve":
             amount = to_minor_units(turn.amount, refund.currency) if turn.amount else None
-            await refunds.approve(refund.reference, STAFF, amount=amount)
+            await staff.approve(refund.reference, STAFF, amount=amount)
             return
         actions = {
-            "decline": refunds.decline,
-            "stopped": refunds.mark_stopped,
-            "returned": refunds.mark_returned,
-            "paid": refunds.mark_paid,
+            "decline": staff.decline,
+            "stopped": staff.mark_stopped,
+            "returned": staff.mark_returned,
+            "paid": staff.mark_paid,
         }
         await actions[str(turn.staff)](refund.reference, STAFF)

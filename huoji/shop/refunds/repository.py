@@ -1,6 +1,7 @@
-"""The only writer of refunds. Each write adds its trail entry and its event; the caller holds the lock."""
+"""Refunds in the database. Every write adds a trail entry and an event, and expects the shop's lock."""
 
-from datetime import timedelta
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, func, insert, or_, select, update
@@ -13,20 +14,68 @@ from huoji.shop.identity.visitor import Visitor
 from huoji.shop.orders.numbers import order_key
 from huoji.shop.orders.view import OrderView
 from huoji.shop.pause_switches import paused_in
-from huoji.shop.references import digest
-from huoji.shop.refunds.model import VOID, Refund, RefundChange
+from huoji.shop.references import as_stored, digest
+from huoji.shop.refunds.model import VOID, Refund, RefundChange, RefundStatus, TrailEntry
 from huoji.shop.refunds.rules import Circumstances, Rules
 from huoji.store.database import upsert
 from huoji.store.outbox import enqueue
+from huoji.store.tables.messaging import conversations
 from huoji.store.tables.shop import refund_balances, refund_trail, refunds
 
 DESTINATION = "shop"
+ERASED = {"customer_reason": ""}
+"""The fields that hold a customer's words, as erasing leaves them."""
 _SENT_FIELDS = {"reference", "order_id", "kind", "amount", "currency"}
 
 
-async def find(connection: AsyncConnection, condition: ColumnElement[bool]) -> Refund | None:
-    row = (await connection.execute(select(refunds).where(condition))).first()
-    return Refund.model_validate(row) if row else None
+async def get(connection: AsyncConnection, reference: str) -> Refund | None:
+    return next(iter(await _select(connection, refunds.c.reference == as_stored(reference))), None)
+
+
+async def get_by_key(connection: AsyncConnection, key: str) -> Refund | None:
+    return next(iter(await _select(connection, refunds.c.key == key)), None)
+
+
+async def listing(
+    connection: AsyncConnection,
+    *,
+    statuses: Sequence[RefundStatus] = (),
+    order_id: str | None = None,
+    customer_id: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[Refund]:
+    conditions: list[ColumnElement[bool]] = [refunds.c.status.in_(statuses)] if statuses else []
+    if order_id is not None:
+        conditions.append(refunds.c.order_key == order_key(order_id))
+    if customer_id is not None:
+        conditions.append(refunds.c.customer_id == customer_id)
+    return await _select(connection, *conditions, limit=limit, offset=offset)
+
+
+async def holding_goods(connection: AsyncConnection, paid_since: datetime) -> list[Refund]:
+    """Accepted cancellations and parcels to stop whose goods are not recorded as back."""
+    return await _select(
+        connection,
+        refunds.c.kind.in_(("cancel", "stop_parcel")),
+        refunds.c.status.not_in(("awaiting_approval", *VOID)),
+        ~refunds.c.goods_back,
+        or_(refunds.c.status != "paid", refunds.c.paid_at > paid_since),
+    )
+
+
+async def trail(connection: AsyncConnection, reference: str) -> list[TrailEntry]:
+    query = select(refund_trail).where(refund_trail.c.reference == as_stored(reference))
+    rows = (await connection.execute(query.order_by(refund_trail.c.id))).mappings()
+    return [TrailEntry(**row, actor=Actor(kind=row["actor_kind"], name=row["actor_name"])) for row in rows]
+
+
+async def latest_conversation(connection: AsyncConnection, order: OrderView) -> str | None:
+    if order.customer_id is None:
+        return None
+    theirs = select(conversations.c.key).where(conversations.c.customer_id == order.customer_id)
+    key: str | None = await connection.scalar(theirs.order_by(conversations.c.updated_at.desc()).limit(1))
+    return key
 
 
 async def circumstances(
@@ -85,6 +134,19 @@ async def record_balance(connection: AsyncConnection, order: OrderView) -> None:
     known = {"paid": order.paid, "elsewhere": order.refunded_elsewhere}
     statement = upsert(connection, refund_balances).values(order_key=order_key(order.order_id), **known)
     await connection.execute(statement.on_conflict_do_update(index_elements=["order_key"], set_=known))
+
+
+async def erase_words(connection: AsyncConnection, conversation: str) -> Sequence[str]:
+    """Returns the references of the conversation's refunds."""
+    erased = update(refunds).where(refunds.c.conversation == conversation).values(ERASED)
+    return (await connection.scalars(erased.returning(refunds.c.reference))).all()
+
+
+async def _select(
+    connection: AsyncConnection, *conditions: ColumnElement[bool], limit: int | None = None, offset: int = 0
+) -> list[Refund]:
+    query = select(refunds).where(*conditions).order_by(refunds.c.id.desc()).limit(limit).offset(offset)
+    return [Refund.model_validate(row) for row in await connection.execute(query)]
 
 
 async def _record(connection: AsyncConnection, refund: Refund, what: RefundChange, actor: Actor) -> None:

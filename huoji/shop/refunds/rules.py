@@ -8,7 +8,16 @@ from huoji.shop.identity.visitor import Access
 from huoji.shop.money import to_major_units
 from huoji.shop.options import RefundOptions
 from huoji.shop.orders.view import OrderView
-from huoji.shop.refunds.model import Decision, Existing, Offer, RefundKind, Refused, ReviewReason, Terms
+from huoji.shop.refunds.model import (
+    Decision,
+    Existing,
+    Offer,
+    RefundKind,
+    RefundStatus,
+    Refused,
+    ReviewReason,
+    Terms,
+)
 
 _KINDS: dict[str, RefundKind] = {"pending": "cancel", "shipped": "stop_parcel", "delivered": "return_goods"}
 
@@ -27,6 +36,8 @@ class Rules:
     options: RefundOptions
     currency: str
     timezone: tzinfo
+    moves_money: bool = False
+    """Whether the shop's own system pays. Otherwise staff do, and mark the refund paid."""
 
     def decide(self, order: OrderView, access: Access | None, circumstances: Circumstances) -> Decision:
         if access is None:
@@ -63,6 +74,15 @@ class Rules:
         kind = _KINDS.get(order.source_status, "money_only")
         stays_with_customer = not self.options.require_return or self._nothing_returnable(order)
         return "money_only" if kind == "return_goods" and stays_with_customer else kind
+
+    def status_once_accepted(self, kind: RefundKind) -> RefundStatus:
+        if kind == "stop_parcel":
+            return "awaiting_stop"
+        return "awaiting_return" if kind == "return_goods" else self.payable_status
+
+    @property
+    def payable_status(self) -> RefundStatus:
+        return "sending" if self.moves_money else "awaiting_payment"
 
     def start_of_day(self) -> datetime:
         return clock.now().astimezone(self.timezone).replace(hour=0, minute=0, second=0, microsecond=0)

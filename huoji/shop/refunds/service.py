@@ -1,5 +1,6 @@
 """A customer's way to a refund: assess, propose, confirm. These only read; their effects write."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
@@ -8,17 +9,30 @@ from uuid import uuid4
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
+from huoji.live import Live
 from huoji.shop.actor import CUSTOMER, SYSTEM
 from huoji.shop.deferred import Deferred
 from huoji.shop.identity.visitor import Visitor, reread_visitor
 from huoji.shop.locking import lock_shop
+from huoji.shop.options import RefundOptions
+from huoji.shop.orders.book import Orders
 from huoji.shop.orders.view import OrderView
 from huoji.shop.references import new_reference
 from huoji.shop.refunds import repository
-from huoji.shop.refunds.model import Decision, Existing, Offer, Proposal, Refund, Refused
-from huoji.shop.refunds.staff import RefundDesk
+from huoji.shop.refunds.model import (
+    Decision,
+    Existing,
+    Offer,
+    Proposal,
+    Refund,
+    RefundKind,
+    RefundStatus,
+    Refused,
+    TrailEntry,
+)
+from huoji.shop.refunds.rules import Rules
+from huoji.store.database import Database
 from huoji.store.effects import Effect, Stale
-from huoji.store.tables.shop import refunds
 
 
 @dataclass(frozen=True)
@@ -44,7 +58,62 @@ class Expired:
 Confirmation = Made | Changed | Expired | Existing | Refused
 
 
-class Refunds(RefundDesk):
+PAID_STAYS_LISTED = timedelta(days=30)
+
+
+class Refunds:
+    def __init__(self, database: Database, orders: Orders, rules: Live[Rules]) -> None:
+        self._database = database
+        self._orders = orders
+        self._rules = rules
+
+    @property
+    def options(self) -> RefundOptions:
+        return self._rules.current.options
+
+    @property
+    def moves_money(self) -> bool:
+        return self._rules.current.moves_money
+
+    def working_days(self, kind: RefundKind) -> tuple[int, int]:
+        days: tuple[int, int] = getattr(self.options.working_days, kind)
+        return days
+
+    async def get(self, reference: str) -> Refund | None:
+        async with self._database.read() as connection:
+            return await repository.get(connection, reference)
+
+    async def listing(
+        self,
+        *,
+        statuses: Sequence[RefundStatus] = (),
+        order_id: str | None = None,
+        customer_id: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Refund]:
+        """Newest first. It checks no access: a customer's refunds are on the orders that they may see."""
+        async with self._database.read() as connection:
+            return await repository.listing(
+                connection,
+                statuses=statuses,
+                order_id=order_id,
+                customer_id=customer_id,
+                limit=limit,
+                offset=offset,
+            )
+
+    async def do_not_ship(self) -> list[Refund]:
+        """Cancelled orders and parcels to stop, until the goods are safe or the shop's own data agrees."""
+        paid_since = clock.now() - (timedelta() if self.moves_money else PAID_STAYS_LISTED)
+        async with self._database.read() as connection:
+            candidates = await repository.holding_goods(connection, paid_since)
+        return [refund for refund in candidates if refund.is_open or await self._could_still_ship(refund)]
+
+    async def trail(self, reference: str) -> list[TrailEntry]:
+        async with self._database.read() as connection:
+            return await repository.trail(connection, reference)
+
     async def assess(self, order: OrderView, visitor: Visitor) -> Decision:
         async with self._database.read() as connection:
             return await self._decide(connection, order, visitor)
@@ -93,16 +162,16 @@ class Refunds(RefundDesk):
         """
         if visitor and not visitor.access_to(order):
             return Refused("not_found")
-        if obstacle := self._rules.nothing_to_ask(order):
+        if obstacle := self._rules.current.nothing_to_ask(order):
             return obstacle
-        offer = Offer(self._rules.terms(order, automatic=False), ("complaint",))
+        offer = Offer(self._rules.current.terms(order, automatic=False), ("complaint",))
         refund = self._draft(offer, order, "complaint", uuid4().hex, conversation, customer_reason)
 
         async def make(connection: AsyncConnection) -> None:
             current = await self._locked(connection, order)
             allowed = visitor is None or (await reread_visitor(connection, visitor)).access_to(current)
-            same = self._rules.terms(current, automatic=False) == offer.terms
-            if not allowed or not same or self._rules.nothing_to_ask(current):
+            same = self._rules.current.terms(current, automatic=False) == offer.terms
+            if not allowed or not same or self._rules.current.nothing_to_ask(current):
                 raise Stale("the order changed meanwhile")
             await repository.add(
                 connection, _dated_now(refund), current, CUSTOMER if visitor else SYSTEM, visitor
@@ -119,7 +188,7 @@ class Refunds(RefundDesk):
 
         async def record(connection: AsyncConnection) -> None:
             await lock_shop(connection)
-            refund = await repository.find(connection, refunds.c.reference == awaited.reference)
+            refund = await repository.get(connection, awaited.reference)
             allowed = (await reread_visitor(connection, visitor)).access_to(order)
             if refund is None or refund.status != "awaiting_return" or not allowed:
                 raise Stale("the return is no longer awaited")
@@ -130,9 +199,13 @@ class Refunds(RefundDesk):
 
         return Made(awaited.model_copy(update={"return_tracking": tracking_number}), Deferred(record))
 
+    async def _could_still_ship(self, refund: Refund) -> bool:
+        order = await self._orders.source.get(refund.order_id)
+        return order is not None and order.status in ("pending", "shipped")
+
     async def _decide(self, connection: AsyncConnection, order: OrderView, visitor: Visitor) -> Decision:
-        circumstances = await repository.circumstances(connection, self._rules, order, visitor)
-        return self._rules.decide(order, visitor.access_to(order), circumstances)
+        circumstances = await repository.circumstances(connection, self._rules.current, order, visitor)
+        return self._rules.current.decide(order, visitor.access_to(order), circumstances)
 
     async def _locked(self, connection: AsyncConnection, seen: OrderView) -> OrderView:
         await lock_shop(connection)
@@ -157,7 +230,9 @@ class Refunds(RefundDesk):
             customer_id=order.customer_id,
             conversation=conversation,
             origin=origin,
-            status=self._once_accepted(terms.kind) if terms.automatic else "awaiting_approval",
+            status=self._rules.current.status_once_accepted(terms.kind)
+            if terms.automatic
+            else "awaiting_approval",
             review_reasons=offer.review_reasons,
             requested=terms.amount,
             customer_reason=customer_reason,

@@ -4,24 +4,29 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from uuid import uuid4
 
-from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
+from huoji.live import Live
 from huoji.shop.actor import Actor
 from huoji.shop.locking import lock_shop
 from huoji.shop.money import format_money
+from huoji.shop.orders.book import Orders
 from huoji.shop.orders.view import OrderView
-from huoji.shop.references import as_stored, new_reference
+from huoji.shop.references import new_reference
 from huoji.shop.refunds import repository
 from huoji.shop.refunds.model import Refund, RefundChange, RefundKind, RefundStatus
-from huoji.shop.refunds.records import RefundRecords
+from huoji.shop.refunds.rules import Rules
 from huoji.shop.refusal import Refusal
-from huoji.store.tables.messaging import conversations
-from huoji.store.tables.shop import refunds
+from huoji.store.database import Database
 
 
-class RefundDesk(RefundRecords):
+class StaffRefunds:
+    def __init__(self, database: Database, orders: Orders, rules: Live[Rules]) -> None:
+        self._database = database
+        self._orders = orders
+        self._rules = rules
+
     async def approve(
         self,
         reference: str,
@@ -46,7 +51,7 @@ class RefundDesk(RefundRecords):
             _check_amount(amount, whole, order)
             if keep_goods is None:
                 keep_goods = amount < whole and order.status != "delivered"
-            kind = "money_only" if keep_goods else self._rules.kind_for(order)
+            kind = "money_only" if keep_goods else self._rules.current.kind_for(order)
             approved = await repository.change(
                 connection,
                 refund,
@@ -55,7 +60,7 @@ class RefundDesk(RefundRecords):
                 note,
                 amount=amount,
                 kind=kind,
-                status=self._once_accepted(kind),
+                status=self._rules.current.status_once_accepted(kind),
                 return_address=self._return_address(kind, return_address),
             )
             await repository.record_balance(connection, order)
@@ -91,24 +96,24 @@ class RefundDesk(RefundRecords):
         seen = await self._order(order_id)
         async with self._database.write() as connection:
             await lock_shop(connection)
-            if key and (made := await repository.find(connection, refunds.c.key == key)):
+            if key and (made := await repository.get_by_key(connection, key)):
                 return made
             order = await self._reread(connection, seen)
             amount = order.refundable if amount is None else amount
             _check_amount(amount, order.refundable, order)
             if keep_goods is None:
                 keep_goods = amount < order.refundable
-            kind = "money_only" if keep_goods else self._rules.kind_for(order)
+            kind = "money_only" if keep_goods else self._rules.current.kind_for(order)
             now = clock.now()
             refund = Refund(
                 reference=new_reference("R"),
                 key=key or uuid4().hex,
                 order_id=order.order_id,
                 customer_id=order.customer_id,
-                conversation=conversation or await _latest_conversation(connection, order),
+                conversation=conversation or await repository.latest_conversation(connection, order),
                 origin="staff",
                 kind=kind,
-                status=self._once_accepted(kind),
+                status=self._rules.current.status_once_accepted(kind),
                 requested=amount,
                 amount=amount,
                 currency=order.currency,
@@ -129,7 +134,7 @@ class RefundDesk(RefundRecords):
     async def mark_paid(self, reference: str, staff: str, *, note: str = "") -> Refund:
         """With the shop's own system, this settles a refund that staff have looked up there."""
         known = await self._known(reference)
-        seen = None if self.moves_money else await self._orders.get(known.order_id)
+        seen = None if self._rules.current.moves_money else await self._orders.get(known.order_id)
         goods_out: tuple[RefundStatus, ...] = ("awaiting_stop", "awaiting_return")
         payable: tuple[RefundStatus, ...] = ("awaiting_payment", "unknown", "processing")
         async with self._changing(reference, "marked paid", *payable, *goods_out) as (connection, refund):
@@ -152,7 +157,13 @@ class RefundDesk(RefundRecords):
             if refund.status == "awaiting_payment" and not _is_unchecked_cancellation(refund):
                 raise _wrong_status(refund, action)
             return await repository.change(
-                connection, refund, what, Actor.staff(staff), note, status=self._payable, goods_back=True
+                connection,
+                refund,
+                what,
+                Actor.staff(staff),
+                note,
+                status=self._rules.current.payable_status,
+                goods_back=True,
             )
 
     @asynccontextmanager
@@ -161,7 +172,7 @@ class RefundDesk(RefundRecords):
     ) -> AsyncIterator[tuple[AsyncConnection, Refund]]:
         async with self._database.write() as connection:
             await lock_shop(connection)
-            refund = await repository.find(connection, refunds.c.reference == as_stored(reference))
+            refund = await repository.get(connection, reference)
             if refund is None:
                 raise _no_such_refund(reference)
             if refund.status not in statuses:
@@ -169,8 +180,9 @@ class RefundDesk(RefundRecords):
             yield connection, refund
 
     async def _known(self, reference: str) -> Refund:
-        if refund := await self.get(reference):
-            return refund
+        async with self._database.read() as connection:
+            if refund := await repository.get(connection, reference):
+                return refund
         raise _no_such_refund(reference)
 
     async def _order(self, order_id: str) -> OrderView:
@@ -186,7 +198,7 @@ class RefundDesk(RefundRecords):
     def _return_address(self, kind: RefundKind, given: str) -> str:
         if kind != "return_goods":
             return ""
-        if address := given.strip() or self.options.return_address:
+        if address := given.strip() or self._rules.current.options.return_address:
             return address
         raise Refusal(
             "no_return_address",
@@ -217,11 +229,3 @@ def _no_such_refund(reference: str) -> Refusal:
 def _wrong_status(refund: Refund, action: str) -> Refusal:
     status = refund.status.replace("_", " ")
     return Refusal("wrong_status", f"Refund {refund.reference} is {status}, so it cannot be {action}.")
-
-
-async def _latest_conversation(connection: AsyncConnection, order: OrderView) -> str | None:
-    if order.customer_id is None:
-        return None
-    theirs = select(conversations.c.key).where(conversations.c.customer_id == order.customer_id)
-    key: str | None = await connection.scalar(theirs.order_by(conversations.c.updated_at.desc()).limit(1))
-    return key

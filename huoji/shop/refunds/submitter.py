@@ -14,7 +14,6 @@ from huoji.shop.orders.source import RefundPayer
 from huoji.shop.refunds import repository
 from huoji.shop.refunds.model import Refund
 from huoji.store.database import Database
-from huoji.store.tables.shop import refunds
 
 MIN_PAUSE_SECONDS = 2
 MAX_PAUSE_SECONDS = 900
@@ -32,7 +31,7 @@ class RefundSubmitter:
         """Never gives up: a refund that may have been paid cannot be written off."""
         key = payload["key"]
         async with self._database.read() as connection:
-            refund = await repository.find(connection, refunds.c.key == key)
+            refund = await repository.get_by_key(connection, key)
         if refund is None or not refund.is_open:
             return
         try:
@@ -52,7 +51,7 @@ class RefundSubmitter:
     ) -> Refund | None:
         async with self._database.write() as connection:
             await lock_shop(connection)
-            refund = await repository.find(connection, refunds.c.key == key)
+            refund = await repository.get_by_key(connection, key)
             if refund is None or not refund.is_open or refund.status == status:
                 return refund
             if status == "unknown" and refund.status == "processing":

@@ -5,8 +5,10 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from huoji import clock
 from huoji.shop.options import Priority
 from huoji.shop.orders.numbers import order_key
+from huoji.shop.references import new_reference
 
 MAX_DETAILS_LENGTH = 20_000
 
@@ -26,11 +28,12 @@ TicketKind = Literal[
     "failure",
 ]
 TicketStatus = Literal["waiting", "claimed", "closed"]
+OPEN: tuple[TicketStatus, ...] = ("waiting", "claimed")
 Ending = Literal["closed", "handed_back", "withdrawn", "idle"]
 TicketChange = Literal["opened", "added_to", "claimed", "taken_over", "escalated", "noted"] | Ending
 
 
-class _Matter(BaseModel, frozen=True, from_attributes=True):
+class _TicketFields(BaseModel, frozen=True, from_attributes=True):
     kind: TicketKind
     conversation: str | None = None
     """None for a complaint that came by API."""
@@ -56,7 +59,7 @@ class _Matter(BaseModel, frozen=True, from_attributes=True):
         return f"{self.conversation} {self.kind} {order}"
 
 
-class TicketRequest(_Matter, frozen=True):
+class TicketRequest(_TicketFields, frozen=True):
     @model_validator(mode="after")
     def _has_an_origin(self) -> Self:
         if self.conversation is None and not (self.platform and self.external_id):
@@ -64,7 +67,7 @@ class TicketRequest(_Matter, frozen=True):
         return self
 
 
-class Ticket(_Matter, frozen=True):
+class Ticket(_TicketFields, frozen=True):
     reference: str
     status: TicketStatus = "waiting"
     claimed_by: str | None = None
@@ -76,9 +79,16 @@ class Ticket(_Matter, frozen=True):
     claimed_at: datetime | None = None
     closed_at: datetime | None = None
 
+    @classmethod
+    def new(cls, request: TicketRequest) -> Self:
+        now = clock.now()
+        return cls(
+            **dict(request), reference=new_reference("T"), created_at=now, updated_at=now, waiting_since=now
+        )
+
 
 class Note(BaseModel, frozen=True, from_attributes=True):
-    """Between staff. It is in no event."""
+    """A private note between staff, which no event carries."""
 
     author: str
     text: str

@@ -1,55 +1,114 @@
-"""The only writer of tickets. Each write queues its event; the caller holds the lock."""
+"""Tickets in the database. Every write queues its event, and expects the caller to hold `lock`."""
 
+from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, insert, select, update
+from sqlalchemy import ColumnElement, Select, and_, case, delete, func, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.shop.actor import Actor
 from huoji.shop.events import TicketEvent, announce
 from huoji.shop.locking import lock_shop
-from huoji.shop.references import new_reference
-from huoji.shop.tickets.model import Ending, Ticket, TicketChange, TicketRequest
+from huoji.shop.options import PRIORITIES
+from huoji.shop.references import as_stored
+from huoji.shop.tickets.model import (
+    OPEN,
+    Ending,
+    Note,
+    Ticket,
+    TicketChange,
+    TicketKind,
+    TicketRequest,
+    TicketStatus,
+)
 from huoji.store.tables.messaging import conversations
-from huoji.store.tables.shop import tickets
+from huoji.store.tables.shop import ticket_notes, tickets
 
-IS_OPEN = tickets.c.status.in_(("waiting", "claimed"))
+IS_OPEN = tickets.c.status.in_(OPEN)
+ERASED = {"details": "", "summary": ""}
+"""The fields that hold a customer's words, as erasing leaves them."""
+
+_RANK = case({priority: rank for rank, priority in enumerate(PRIORITIES)}, value=tickets.c.priority)
 
 
 async def lock(connection: AsyncConnection, conversation: str | None) -> None:
-    """The conversation first, as the transaction that ends a turn does."""
+    """Locks the conversation and then the shop, in the order of the transaction that ends a turn."""
     if conversation is not None:
         row = select(conversations.c.key).where(conversations.c.key == conversation)
         await connection.execute(row.with_for_update())
     await lock_shop(connection)
 
 
-async def find(connection: AsyncConnection, *conditions: ColumnElement[bool]) -> Ticket | None:
-    row = (await connection.execute(select(tickets).where(*conditions).limit(1))).first()
-    return Ticket.model_validate(row) if row else None
+async def get(connection: AsyncConnection, reference: str) -> Ticket | None:
+    return await _first(connection, tickets.c.reference == as_stored(reference))
+
+
+async def get_locked(connection: AsyncConnection, reference: str) -> Ticket | None:
+    this = tickets.c.reference == as_stored(reference)
+    await lock(connection, await connection.scalar(select(tickets.c.conversation).where(this)))
+    return await _first(connection, this)
 
 
 async def find_same(connection: AsyncConnection, request: TicketRequest) -> Ticket | None:
+    """The ticket that is already about the matter of this request."""
     if request.open_key:
         # A ticket that was opened before its order was known takes the order on.
         without_order = request.model_copy(update={"order_id": None})
-        exact = await find(connection, tickets.c.open_key == request.open_key)
-        return exact or await find(connection, tickets.c.open_key == without_order.open_key)
-    return await find(
+        exact = await _first(connection, tickets.c.open_key == request.open_key)
+        return exact or await _first(connection, tickets.c.open_key == without_order.open_key)
+    return await _first(
         connection, tickets.c.platform == request.platform, tickets.c.external_id == request.external_id
     )
 
 
-def draft(request: TicketRequest) -> Ticket:
-    now = clock.now()
-    return Ticket(
-        **dict(request), reference=new_reference("T"), created_at=now, updated_at=now, waiting_since=now
+async def listing(
+    connection: AsyncConnection,
+    *,
+    statuses: Sequence[TicketStatus] = (),
+    kind: TicketKind | None = None,
+    conversation: str | None = None,
+    customer_id: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[Ticket]:
+    """Newest first."""
+    given = {"kind": kind, "conversation": conversation, "customer_id": customer_id}
+    query = select(tickets).filter_by(**{name: value for name, value in given.items() if value is not None})
+    if statuses:
+        query = query.where(tickets.c.status.in_(statuses))
+    return await _all(connection, query.order_by(tickets.c.id.desc()).limit(limit).offset(offset))
+
+
+async def queue(connection: AsyncConnection) -> list[Ticket]:
+    return await _all(connection, select(tickets).where(IS_OPEN).order_by(_RANK.desc(), tickets.c.created_at))
+
+
+async def claimed_in(connection: AsyncConnection, conversation: str | None) -> list[Ticket]:
+    if conversation is None:
+        return []
+    return await listing(connection, statuses=["claimed"], conversation=conversation)
+
+
+async def count_ahead(connection: AsyncConnection, ticket: Ticket) -> int:
+    more_pressing = tickets.c.priority.in_(PRIORITIES[PRIORITIES.index(ticket.priority) + 1 :])
+    earlier = and_(tickets.c.priority == ticket.priority, tickets.c.created_at < ticket.created_at)
+    ahead = select(func.count()).where(
+        tickets.c.status == "waiting", tickets.c.kind == ticket.kind, or_(more_pressing, earlier)
     )
+    return (await connection.execute(ahead)).scalar_one()
+
+
+async def is_active_since(connection: AsyncConnection, conversation: str, moment: datetime) -> bool:
+    active = (conversations.c.key == conversation, conversations.c.updated_at > moment)
+    return await connection.scalar(select(conversations.c.key).where(*active)) is not None
 
 
 async def add(connection: AsyncConnection, ticket: Ticket, what: TicketChange, actor: Actor) -> None:
     await connection.execute(insert(tickets), dict(ticket) | {"open_key": ticket.open_key})
+    if ticket.status == "claimed":
+        await _update_who_talks(connection, ticket.conversation)
     await _announce(connection, ticket, what, actor)
 
 
@@ -66,7 +125,7 @@ async def change(
     fields |= {"open_key": None if changed.status == "closed" else changed.open_key}
     await connection.execute(update(tickets).where(tickets.c.reference == ticket.reference).values(fields))
     if (changed.status, changed.claimed_by) != (ticket.status, ticket.claimed_by):
-        await settle_who_talks(connection, ticket.conversation)
+        await _update_who_talks(connection, ticket.conversation)
     if ticket.status == "claimed" and changed.status != "claimed":
         await _restart_wait_for_a_person(connection, ticket.conversation)
     await _announce(connection, changed, what, actor, added)
@@ -79,7 +138,33 @@ async def close(connection: AsyncConnection, ticket: Ticket, ending: Ending, act
     )
 
 
-async def settle_who_talks(connection: AsyncConnection, conversation: str | None) -> None:
+async def notes(connection: AsyncConnection, reference: str) -> list[Note]:
+    query = select(ticket_notes).where(ticket_notes.c.reference == as_stored(reference))
+    return [Note.model_validate(row) for row in await connection.execute(query.order_by(ticket_notes.c.id))]
+
+
+async def add_note(connection: AsyncConnection, ticket: Ticket, note: Note) -> None:
+    await connection.execute(insert(ticket_notes), dict(note) | {"reference": ticket.reference})
+    await change(connection, ticket, "noted", Actor.staff(note.author))
+
+
+async def erase_words(connection: AsyncConnection, conversation: str) -> Sequence[str]:
+    """Returns the references of the conversation's tickets."""
+    erased = update(tickets).where(tickets.c.conversation == conversation).values(ERASED)
+    references = (await connection.scalars(erased.returning(tickets.c.reference))).all()
+    await connection.execute(delete(ticket_notes).where(ticket_notes.c.reference.in_(references)))
+    return references
+
+
+async def _first(connection: AsyncConnection, *conditions: ColumnElement[bool]) -> Ticket | None:
+    return next(iter(await _all(connection, select(tickets).where(*conditions).limit(1))), None)
+
+
+async def _all(connection: AsyncConnection, query: Select[*tuple[Any, ...]]) -> list[Ticket]:
+    return [Ticket.model_validate(row) for row in await connection.execute(query)]
+
+
+async def _update_who_talks(connection: AsyncConnection, conversation: str | None) -> None:
     """The bot is silent exactly while one of the conversation's tickets is claimed."""
     if conversation is not None:
         claimed = (tickets.c.conversation == conversation, tickets.c.status == "claimed")
@@ -90,7 +175,7 @@ async def settle_who_talks(connection: AsyncConnection, conversation: str | None
 
 
 async def _restart_wait_for_a_person(connection: AsyncConnection, conversation: str | None) -> None:
-    """Time spent talking to staff on another ticket was no waiting."""
+    """Time spent talking to staff on another ticket does not count as waiting."""
     if conversation is not None:
         waiting = update(tickets).filter_by(conversation=conversation, kind="handoff", status="waiting")
         await connection.execute(waiting.values(waiting_since=clock.now()))

@@ -1,19 +1,29 @@
-"""Opening, adding to and withdrawing tickets."""
+"""Finding, opening, adding to and withdrawing tickets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import Any
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from huoji.live import Live
 from huoji.shop.actor import CUSTOMER, SYSTEM, Actor
 from huoji.shop.deferred import Deferred
-from huoji.shop.options import PRIORITIES
+from huoji.shop.options import PRIORITIES, StaffOptions
 from huoji.shop.tickets import repository
-from huoji.shop.tickets.model import MAX_DETAILS_LENGTH, Ticket, TicketRequest
-from huoji.shop.tickets.staff import TicketDesk
+from huoji.shop.tickets.hours import StaffHours
+from huoji.shop.tickets.model import (
+    MAX_DETAILS_LENGTH,
+    OPEN,
+    Note,
+    Ticket,
+    TicketKind,
+    TicketRequest,
+    TicketStatus,
+)
+from huoji.store.database import Database
 from huoji.store.effects import Effect, Stale
-from huoji.store.tables.shop import tickets
 
 
 @dataclass(frozen=True)
@@ -30,17 +40,70 @@ class Filing(Filed):
     effect: Effect
 
 
-class Tickets(TicketDesk):
+class Tickets:
+    def __init__(self, database: Database, options: Live[StaffOptions], timezone: tzinfo) -> None:
+        self._database = database
+        self._options = options
+        self._timezone = timezone
+
+    @property
+    def hours(self) -> StaffHours:
+        return StaffHours(self._options.current, self._timezone)
+
+    async def get(self, reference: str) -> Ticket | None:
+        async with self._database.read() as connection:
+            return await repository.get(connection, reference)
+
+    async def listing(
+        self,
+        *,
+        statuses: Sequence[TicketStatus] = (),
+        kind: TicketKind | None = None,
+        conversation: str | None = None,
+        customer_id: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Ticket]:
+        """Newest first."""
+        async with self._database.read() as connection:
+            return await repository.listing(
+                connection,
+                statuses=statuses,
+                kind=kind,
+                conversation=conversation,
+                customer_id=customer_id,
+                limit=limit,
+                offset=offset,
+            )
+
+    async def queue(self) -> list[Ticket]:
+        """The open tickets in the order to take them: by priority, then oldest first."""
+        async with self._database.read() as connection:
+            return await repository.queue(connection)
+
+    async def open_handoff(self, conversation: str) -> Ticket | None:
+        found = await self.listing(statuses=OPEN, kind="handoff", conversation=conversation)
+        return found[0] if found else None
+
+    async def place(self, ticket: Ticket) -> int:
+        """Among the waiting tickets of its kind; 1 is next. The ticket need not be stored yet."""
+        async with self._database.read() as connection:
+            return 1 + await repository.count_ahead(connection, ticket)
+
+    async def notes(self, reference: str) -> list[Note]:
+        async with self._database.read() as connection:
+            return await repository.notes(connection, reference)
+
     async def prepare(self, request: TicketRequest) -> Filing:
         """For a turn: open a ticket, or add to the open one of the same conversation, kind and order."""
         async with self._database.read() as connection:
             known = await repository.find_same(connection, request)
-        ticket = known.model_copy(update=_additions(known, request)) if known else repository.draft(request)
+        ticket = known.model_copy(update=_additions(known, request)) if known else Ticket.new(request)
 
         async def file(connection: AsyncConnection) -> None:
             await repository.lock(connection, request.conversation)
             current = await repository.find_same(connection, request)
-            if _standing(current) != _standing(known):
+            if _version(current) != _version(known):
                 raise Stale("the ticket changed meanwhile")
             if current:
                 await _add_to(connection, current, request, CUSTOMER)
@@ -53,11 +116,8 @@ class Tickets(TicketDesk):
         """For a turn: the customer no longer wants a person."""
 
         async def close(connection: AsyncConnection) -> None:
-            await repository.lock(connection, ticket.conversation)
-            current = await repository.find(
-                connection, tickets.c.reference == ticket.reference, repository.IS_OPEN
-            )
-            if current is None or current.status != ticket.status:
+            current = await repository.get_locked(connection, ticket.reference)
+            if current is None or current.status != ticket.status or current.status == "closed":
                 raise Stale("the ticket changed meanwhile")
             await repository.close(connection, current, "withdrawn", CUSTOMER)
 
@@ -78,12 +138,12 @@ class Tickets(TicketDesk):
             return Filed(
                 await _add_to(connection, known, request, SYSTEM) if known.conversation else known, False
             )
-        ticket = repository.draft(request)
+        ticket = Ticket.new(request)
         await repository.add(connection, ticket, "opened", SYSTEM)
         return Filed(ticket, True)
 
 
-def _standing(ticket: Ticket | None) -> tuple[str, str] | None:
+def _version(ticket: Ticket | None) -> tuple[str, str] | None:
     return (ticket.reference, ticket.status) if ticket else None
 
 

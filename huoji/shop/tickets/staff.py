@@ -1,31 +1,32 @@
-"""What staff, and the passing of time, do to tickets. A `Refusal` changes nothing."""
+"""What staff do to tickets. Each method raises `Refusal`, and changes nothing, when it cannot be done."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
-from huoji.shop.actor import SYSTEM, Actor
-from huoji.shop.references import as_stored
+from huoji.shop.actor import Actor
 from huoji.shop.refusal import Refusal
 from huoji.shop.tickets import repository
-from huoji.shop.tickets.model import Ticket, TicketRequest
-from huoji.shop.tickets.records import TicketRecords
-from huoji.store.tables.messaging import conversations
-from huoji.store.tables.shop import ticket_notes, tickets
+from huoji.shop.tickets.model import Note, Ticket, TicketRequest
+from huoji.store.conversations import find_conversation
+from huoji.store.database import Database
 
 
-class TicketDesk(TicketRecords):
+class StaffTickets:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
     async def claim(self, reference: str, staff: str) -> Ticket:
         """Only one person gets a ticket, or a conversation. From then on the bot is silent there."""
         async with self._changing(reference) as (connection, ticket):
             _check_open(ticket)
             held = (
-                [ticket] if ticket.status == "claimed" else await _claimed_in(connection, ticket.conversation)
+                [ticket]
+                if ticket.status == "claimed"
+                else await repository.claimed_in(connection, ticket.conversation)
             )
             if held and held[0].claimed_by != staff:
                 raise Refusal("already_claimed", f"{held[0].claimed_by} is already talking to this customer.")
@@ -65,21 +66,19 @@ class TicketDesk(TicketRecords):
         actor = Actor.staff(staff)
         async with self._database.write() as connection:
             await repository.lock(connection, conversation)
-            query = select(conversations.c.customer_id).where(conversations.c.key == conversation)
-            row = (await connection.execute(query)).first()
-            if row is None:
+            chat = await find_conversation(connection, conversation)
+            if chat is None:
                 raise Refusal("no_such_conversation", f"There is no conversation {conversation}.")
-            for held in await _claimed_in(connection, conversation):
+            for held in await repository.claimed_in(connection, conversation):
                 if held.claimed_by != staff:
                     await repository.change(connection, held, "taken_over", actor, **_claim(staff))
             request = TicketRequest(
-                kind="handoff", conversation=conversation, customer_id=row.customer_id, reason="take_over"
+                kind="handoff", conversation=conversation, customer_id=chat.customer_id, reason="take_over"
             )
             ticket = await repository.find_same(connection, request)
             if ticket is None:
-                ticket = repository.draft(request).model_copy(update=_claim(staff))
+                ticket = Ticket.new(request).model_copy(update=_claim(staff))
                 await repository.add(connection, ticket, "taken_over", actor)
-                await repository.settle_who_talks(connection, conversation)
             elif ticket.status == "waiting":
                 ticket = await repository.change(connection, ticket, "claimed", actor, **_claim(staff))
             return ticket
@@ -88,52 +87,13 @@ class TicketDesk(TicketRecords):
         if not text.strip():
             raise Refusal("empty", "The note is empty.")
         async with self._changing(reference) as (connection, ticket):
-            note = {"reference": ticket.reference, "author": staff, "text": text.strip(), "at": clock.now()}
-            await connection.execute(insert(ticket_notes), note)
-            await repository.change(connection, ticket, "noted", Actor.staff(staff))
-
-    async def sweep(self) -> None:
-        """Escalate what nobody took, and close what went idle. Any number of processes may call it."""
-        queue = await self.queue()
-        async with self._database.read() as connection:
-            due = [
-                each
-                for each in queue
-                if await self._is_overdue(connection, each) or await self._is_idle(connection, each)
-            ]
-        for seen in due:
-            async with self._changing(seen.reference) as (connection, ticket):
-                if await self._is_overdue(connection, ticket):
-                    await repository.change(connection, ticket, "escalated", SYSTEM, escalated_at=clock.now())
-                elif await self._is_idle(connection, ticket):
-                    await repository.close(connection, ticket, "idle", SYSTEM)
-
-    async def _is_overdue(self, connection: AsyncConnection, ticket: Ticket) -> bool:
-        if ticket.status != "waiting" or ticket.escalated_at:
-            return False
-        pressing = ticket.kind == "handoff" or ticket.priority == "urgent"
-        minutes = self.options.escalate_minutes if pressing else self.options.escalate_request_minutes
-        if self.hours.after(ticket.waiting_since, timedelta(minutes=minutes)) > clock.now():
-            return False
-        # Whoever talks to the customer on another ticket is the person that they asked for.
-        return not (ticket.kind == "handoff" and await _claimed_in(connection, ticket.conversation))
-
-    async def _is_idle(self, connection: AsyncConnection, ticket: Ticket) -> bool:
-        """A ticket without a conversation keeps no bot silent, so it stays with whoever claimed it."""
-        quiet_since = clock.now() - timedelta(minutes=self.options.idle_minutes)
-        if ticket.status != "claimed" or ticket.conversation is None or ticket.updated_at > quiet_since:
-            return False
-        active = (conversations.c.key == ticket.conversation, conversations.c.updated_at > quiet_since)
-        return await connection.scalar(select(conversations.c.key).where(*active)) is None
+            note = Note(author=staff, text=text.strip(), at=clock.now())
+            await repository.add_note(connection, ticket, note)
 
     @asynccontextmanager
     async def _changing(self, reference: str) -> AsyncIterator[tuple[AsyncConnection, Ticket]]:
-        this = tickets.c.reference == as_stored(reference)
         async with self._database.write() as connection:
-            await repository.lock(
-                connection, await connection.scalar(select(tickets.c.conversation).where(this))
-            )
-            ticket = await repository.find(connection, this)
+            ticket = await repository.get_locked(connection, reference)
             if ticket is None:
                 raise Refusal("no_such_ticket", f"There is no ticket {reference}.")
             yield connection, ticket
@@ -141,13 +101,6 @@ class TicketDesk(TicketRecords):
 
 def _claim(staff: str) -> dict[str, Any]:
     return {"status": "claimed", "claimed_by": staff, "claimed_at": clock.now()}
-
-
-async def _claimed_in(connection: AsyncConnection, conversation: str | None) -> list[Ticket]:
-    if conversation is None:
-        return []
-    query = select(tickets).where(tickets.c.conversation == conversation, tickets.c.status == "claimed")
-    return [Ticket.model_validate(row) for row in await connection.execute(query)]
 
 
 def _check_open(ticket: Ticket) -> None:

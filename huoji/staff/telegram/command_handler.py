@@ -55,7 +55,7 @@ class CommandHandler:
         self._database = database
         self._signals = signals
         self._shop = shop
-        self._replies = StaffReplies(config, database, shop.tickets)
+        self._replies = StaffReplies(config, database, shop.tickets, shop.staff_tickets)
         self._bot = bot
         self._notifier = notifier
         self._alerts = alerts
@@ -136,7 +136,7 @@ class CommandHandler:
         return None
 
     async def _change_ticket(self, command: StaffCommand, staff: str, is_admin: bool) -> str | None:
-        tickets, reference = self._shop.tickets, command.reference
+        tickets, reference = self._shop.staff_tickets, command.reference
         match command.verb:
             case "claim":
                 await tickets.claim(reference, staff)
@@ -148,15 +148,15 @@ class CommandHandler:
                 await tickets.add_note(reference, staff, command.text)
                 return self._words("answer.done")
             case "takeover":
-                if (ticket := await tickets.get(reference)) is None:
+                if (ticket := await self._shop.tickets.get(reference)) is None:
                     return self._words("refusal.no_such_ticket")
                 await tickets.take_over(ticket.conversation or "", staff)
         return self._confirmation(command)
 
     async def _change_refund(self, command: StaffCommand, staff: str) -> None:
-        refunds = self._shop.refunds
+        refunds = self._shop.staff_refunds
         if command.verb == "approve":
-            refund = await refunds.get(command.reference)
+            refund = await self._shop.refunds.get(command.reference)
             amount = parse_amount(command.text, refund.currency) if refund and command.text else None
             await refunds.approve(command.reference, staff, amount=amount)
             return

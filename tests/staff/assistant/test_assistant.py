@@ -26,7 +26,7 @@ async def change(app, table, where, **values):
 
 
 async def test_orders_refunds_and_tickets_are_found_by_their_numbers(app):
-    refund = await app.shop.refunds.start("ORD-2024-002", "amy")
+    refund = await app.shop.staff_refunds.start("ORD-2024-002", "amy")
     async with open_terminal(app) as terminal:
         await terminal.exchange("ann", "转人工")
     ticket = await app.shop.tickets.open_handoff(f"{TerminalChannel.name}:ann")
@@ -71,10 +71,10 @@ async def test_a_customer_is_found_by_any_of_their_details(folder, either_databa
 async def test_figures_follow_the_shops_day_and_keep_currencies_apart(folder, either_database, monkeypatch):
     async with open_shop(folder, **either_database) as app:
         for number, minute in (("002", 59), ("005", 60), ("008", 61), ("009", 62)):
-            refund = await app.shop.refunds.start(f"ORD-2024-{number}", "amy")
+            refund = await app.shop.staff_refunds.start(f"ORD-2024-{number}", "amy")
             made = datetime(2025, 3, 4, 15 + minute // 60, minute % 60, tzinfo=UTC)
             await change(app, refunds, refund.order_id, created_at=made)
-        await app.shop.refunds.decline(refund.reference, "amy")
+        await app.shop.staff_refunds.decline(refund.reference, "amy")
         await change(app, refunds, "ORD-2024-008", currency="USD")
         monkeypatch.setattr(clock, "now", lambda: datetime(2025, 3, 4, 17, tzinfo=UTC))
 
@@ -98,7 +98,7 @@ async def test_conversations_and_tickets_are_counted(folder, either_database):
 
 async def test_the_ledger_lies_over_orders_in_sql_as_it_does_in_code(folder, either_database):
     async with open_shop(folder, **either_database) as app:
-        desk = app.shop.refunds
+        desk = app.shop.staff_refunds
         await desk.mark_stopped((await desk.start("ORD-2024-001", "amy")).reference, "amy")
         await desk.mark_paid((await desk.start("ORD-2024-002", "amy")).reference, "amy")
         await desk.start("ORD-2024-003", "amy", amount=100)

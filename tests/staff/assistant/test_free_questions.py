@@ -95,7 +95,7 @@ def answer_to(app, model):
 
 
 async def test_a_free_question_is_answered_with_its_query_and_result(app, model, answer_to):
-    await app.shop.refunds.start("ORD-2024-002", "amy")
+    await app.shop.staff_refunds.start("ORD-2024-002", "amy")
     sql = 'SELECT customer_name, sum(paid) AS "总 额" FROM Orders GROUP BY 1 ORDER BY "总 额" DESC LIMIT 2;'
     answer = await answer_to(f"```sql\n{sql}\n```")
     assert (answer.sql, answer.columns) == (sql, ("customer_name", "总_额"))
@@ -124,7 +124,7 @@ async def test_a_free_question_is_answered_with_its_query_and_result(app, model,
 
 
 async def test_a_hostile_model_reads_nothing_beyond_the_views(app, answer_to):
-    await app.shop.refunds.start("ORD-2024-002", "amy")
+    await app.shop.staff_refunds.start("ORD-2024-002", "amy")
     for sql in HOSTILE:
         answer = await answer_to(sql)
         assert answer.text.startswith("The query that the model wrote gave no result"), sql
