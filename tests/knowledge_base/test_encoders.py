@@ -155,8 +155,9 @@ async def test_an_encoder_that_finds_everything_alike_can_still_abstain(start, p
     assert (await knowledge.search("退货政策")).answerable
 
 
-async def test_a_reranker_reorders_and_may_fail(start, provider, cleanup):
-    reranker = Reranker(f"{provider.url}/rerank", "rerank-1", provider.api_key)
+@pytest.mark.parametrize("path", ["/v1/rerank", "/compatible-mode/v1"])
+async def test_a_reranker_reorders_and_may_fail(start, provider, cleanup, path):
+    reranker = Reranker(provider.url.removesuffix("/v1") + path, "rerank-1", provider.api_key)
     cleanup.push_async_callback(reranker.close)
     knowledge = await start(reranker=reranker)
     provider.favourite = "满99元"

@@ -27,6 +27,7 @@ class EmbeddingsStandIn:
         app = web.Application(middlewares=[self._guard])
         app.router.add_post("/v1/embeddings", self._embed)
         app.router.add_post("/v1/rerank", self._rerank)
+        app.router.add_post("/compatible-api/v1/reranks", self._rerank)  # DashScope
         self._closing = asyncio.Event()
         self._server = TestServer(app, host="127.0.0.1")
         await self._server.start_server()

@@ -18,20 +18,30 @@ from itertools import count
 from aiohttp import web
 
 AUDIO_FORMATS = ("flac", "m4a", "mp3", "mp4", "mpeg", "mpga", "oga", "ogg", "wav", "webm")
+REASONING = "A tool will know."
+SIGNATURE = {"google": {"thought_signature": "c2lnbmVk"}}
 
 
 @dataclass(frozen=True)
 class Call:
-    """A tool call; a list of them is one answer. Arguments given as a string are sent as they are."""
+    """A tool call; a list of them, and of text, is one answer. Arguments as a string are sent as they are."""
 
     name: str
     arguments: dict | str = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
+class Cut:
+    """An answer that the token cap ended."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Status:
     code: int
     message: str = "scripted failure"
+    error_code: str | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +89,11 @@ class Request:
         return self.said_by("tool")
 
     @property
+    def photos(self):
+        parts = [part for m in self.messages if isinstance(m.get("content"), list) for part in m["content"]]
+        return [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
+
+    @property
     def text(self):
         """Every word of the prompt."""
         return "\n".join(map(_text, self.messages))
@@ -91,9 +106,14 @@ class Recording:
     content: bytes
 
 
+def obliging(request):
+    """Says OK, after calling the tool that `huoji doctor` offers."""
+    return Call("ping") if request.tools == ["ping"] and not request.tool_results else "OK"
+
+
 @dataclass
 class ModelStandIn:
-    script: object = "OK"
+    script: object = obliging
     delay: float = 0
     api_key: str | None = None
     """When set, any other key is refused."""
@@ -104,6 +124,8 @@ class ModelStandIn:
     audio_formats: tuple[str, ...] = AUDIO_FORMATS
     keep_requests: bool = True
     port: int = 0
+    models: tuple[str, ...] | None = None
+    """When set, /models lists these, and any other name is refused in DeepSeek's words."""
 
     # Providers' quirks.
     inline_thinking: bool = False
@@ -114,6 +136,18 @@ class ModelStandIn:
     """DashScope: `enable_thinking` must be false."""
     old_token_cap: bool = False
     """Ollama, SiliconFlow: only `max_tokens` is known."""
+    new_token_cap: bool = False
+    """OpenAI's reasoning models: only `max_completion_tokens` is known."""
+    tools_need_no_reasoning: bool = False
+    """OpenAI's newest: tools only with `reasoning_effort` "none"."""
+    signs_thoughts: bool = False
+    """Gemini: a tool call must come back with its signature, and errors come in a list."""
+    always_thinks: bool = False
+    """Kimi: a tool call must come back with its `reasoning_content`, whatever the request says."""
+    no_thinking_switch: bool = False
+    """SiliconFlow, for some models: `enable_thinking` is refused."""
+    context: int | None = None
+    """Ollama: a prompt is cut to so many tokens, here words, and only the usage shows it."""
     no_forced_tools: bool = False
     no_json_schema: bool = False
 
@@ -131,6 +165,7 @@ class ModelStandIn:
     async def __aenter__(self):
         app = web.Application(client_max_size=25 * 2**20)
         app.router.add_post("/v1/chat/completions", self._chat)
+        app.router.add_get("/v1/models", self._list_models)
         app.router.add_post("/v1/audio/transcriptions", self._transcribe)
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05)
         await self._runner.setup()
@@ -149,9 +184,10 @@ class ModelStandIn:
             self.requests.append(request)
         if (refusal := self._wrong_key(http)) is not None:
             return refusal
-        if reason := _broken_tool_use(request) or self._quirk(request.body):
+        body = request.body
+        if reason := self._wrong_model(body["model"]) or _broken_tool_use(request) or self._quirk(body):
             self.refusals.append(reason)
-            return _error(400, reason)
+            return self._refuse(reason)
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:
@@ -169,9 +205,29 @@ class ModelStandIn:
         with form["file"].file as audio:
             recording = Recording(form["model"], form["file"].filename, audio.read())
         self.recordings.append(recording)
+        if reason := self._wrong_model(recording.model):
+            return self._refuse(reason)
         if recording.filename.rpartition(".")[2] not in self.audio_formats:
             return _error(400, f"Invalid file format. Supported formats: {list(self.audio_formats)}")
         return await self._respond(self.heard, lambda: {"text": self.heard})
+
+    async def _list_models(self, _):
+        if self.models is None:
+            return _error(404, "Not found")
+        return web.json_response({"object": "list", "data": [{"id": name} for name in self.models]})
+
+    def _wrong_model(self, name):
+        if self.models is None or name in self.models:
+            return None
+        return f"The supported API model names are {', '.join(self.models)}, but you passed {name}"
+
+    def _refuse(self, reason):
+        if self.signs_thoughts:
+            error = {"code": 400, "message": reason, "status": "INVALID_ARGUMENT"}
+            return web.json_response([{"error": error}], status=400)
+        if self.no_thinking_switch:
+            return web.json_response({"code": 20015, "message": reason, "data": None}, status=400)
+        return _error(400, reason)
 
     async def _respond(self, answer, body):
         if answer is HANG:
@@ -179,7 +235,7 @@ class ModelStandIn:
         if self.delay:
             await asyncio.sleep(self.delay)
         if isinstance(answer, Status):
-            return _error(answer.code, answer.message)
+            return _error(answer.code, answer.message, answer.error_code)
         if isinstance(answer, Garbage):
             return web.Response(text=answer.body, content_type=answer.content_type)
         return web.json_response(body())
@@ -192,6 +248,20 @@ class ModelStandIn:
         thinking = self.wants_reasoning_back and body.get("thinking") != {"type": "disabled"}
         if thinking and any("tool_calls" in m and "reasoning_content" not in m for m in body["messages"]):
             return "The reasoning_content in the thinking mode must be passed back to the API."
+        calling = [message for message in body["messages"] if "tool_calls" in message]
+        if self.always_thinks and any(message.get("reasoning_content") != REASONING for message in calling):
+            return "thinking is enabled but reasoning_content is missing in assistant tool call message"
+        if self.signs_thoughts and any(m["tool_calls"][0].get("extra_content") != SIGNATURE for m in calling):
+            return "Function call is missing a thought_signature in functionCall parts."
+        if self.tools_need_no_reasoning and "tools" in body and body.get("reasoning_effort") != "none":
+            return (
+                "Function tools with reasoning_effort are not supported in /v1/chat/completions. "
+                "To use function tools, use /v1/responses or set reasoning_effort to 'none'."
+            )
+        if self.no_thinking_switch and "enable_thinking" in body:
+            return "Value error, current model does not support parameter `enable_thinking`."
+        if self.new_token_cap and "max_tokens" in body:
+            return "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
         if self.thinks_only_when_streaming and body.get("enable_thinking") is not False:
             return "parameter.enable_thinking must be set to false for non-streaming calls"
         if self.old_token_cap and "max_completion_tokens" in body:
@@ -206,9 +276,17 @@ class ModelStandIn:
         if isinstance(answer, str):
             thought = "<think>\nLet me see.\n</think>\n\n" if self.inline_thinking else ""
             message, finish = {"content": thought + answer}, "stop"
+        elif isinstance(answer, Cut):
+            message, finish = {"content": answer.text}, "length"
         else:
-            calls = [self._tool_call(call) for call in ([answer] if isinstance(answer, Call) else answer)]
-            message, finish = {"content": None, "tool_calls": calls}, "tool_calls"
+            parts = [answer] if isinstance(answer, Call) else answer
+            calls = [self._tool_call(part) for part in parts if isinstance(part, Call)]
+            text = "".join(part for part in parts if isinstance(part, str))
+            message, finish = {"content": text or None, "tool_calls": calls}, "tool_calls"
+            if self.signs_thoughts:
+                calls[0]["extra_content"] = SIGNATURE
+            if self.always_thinks:
+                message["reasoning_content"] = REASONING
         completion = {
             "id": f"chatcmpl-{next(self._ids)}",
             "object": "chat.completion",
@@ -216,9 +294,9 @@ class ModelStandIn:
             "model": request.body["model"],
             "choices": [{"index": 0, "message": {"role": "assistant", **message}, "finish_reason": finish}],
         }
-        if self.usage:
+        if usage := (min(len(request.text.split()), self.context), 1) if self.context else self.usage:
             names = ("prompt_tokens", "completion_tokens", "total_tokens")
-            completion["usage"] = dict(zip(names, (*self.usage, sum(self.usage)), strict=True))
+            completion["usage"] = dict(zip(names, (*usage, sum(usage)), strict=True))
         return completion
 
     def _tool_call(self, call):
@@ -250,6 +328,6 @@ def _text(message):
     return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
 
 
-def _error(status, message):
+def _error(status, message, code=None):
     headers = {"Retry-After": "1"} if status == 429 else {}
-    return web.json_response({"error": {"message": message}}, status=status, headers=headers)
+    return web.json_response({"error": {"message": message, "code": code}}, status=status, headers=headers)

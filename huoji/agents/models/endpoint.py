@@ -17,6 +17,8 @@ class Preset:
     """Endings of the host and port by which the provider is recognised."""
     body: Mapping[str, Any] = field(default_factory=dict)
     token_cap: str = "max_tokens"
+    context_tokens: int | None = None
+    """Where the provider silently cuts a prompt, unless it is told otherwise."""
 
 
 # Thinking is switched off: it is too slow for a chat, and several providers refuse tool calls during it.
@@ -29,7 +31,13 @@ PRESETS = {
     "siliconflow": Preset(
         "https://api.siliconflow.cn/v1", (".siliconflow.cn", ".siliconflow.com"), {"enable_thinking": False}
     ),
-    "ollama": Preset("http://127.0.0.1:11434/v1", (":11434",), {"reasoning_effort": "none"}),
+    "kimi": Preset(
+        "https://api.moonshot.cn/v1", (".moonshot.cn", ".moonshot.ai"), {"thinking": {"type": "disabled"}}
+    ),
+    "gemini": Preset("https://generativelanguage.googleapis.com/v1beta/openai", ("language.googleapis.com",)),
+    "ollama": Preset(
+        "http://127.0.0.1:11434/v1", (":11434",), {"reasoning_effort": "none"}, context_tokens=4096
+    ),
 }
 
 
@@ -41,6 +49,9 @@ class Endpoint:
     preset: str | None = None
     """Without one, the provider is recognised from `base_url`; without either, it is OpenAI."""
     max_tokens: int = 2048
+    extra_body: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """The owner's fields for every request. They override the preset's, and null takes one out."""
+    context_tokens: int | None = None
 
     def __post_init__(self) -> None:
         if self.preset and self.preset.lower() not in PRESETS:
@@ -62,6 +73,11 @@ class Endpoint:
         """Providers' pages give the whole address of a call, or the bare host, so both are understood."""
         url = (self.base_url or self.provider.url).rstrip("/").removesuffix("/chat/completions")
         return url if urlsplit(url).path else url + urlsplit(self.provider.url).path.rstrip("/")
+
+    @property
+    def context(self) -> int | None:
+        """The most tokens of a prompt and its answer together, where that is known."""
+        return self.context_tokens or self.provider.context_tokens
 
     @property
     def key(self) -> str:

@@ -1,5 +1,6 @@
 """The shop's chat models as one: it answers, or raises `ModelUnavailable`."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from datetime import UTC, tzinfo
 from functools import partial
@@ -15,12 +16,12 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
     from langchain_core.messages import AIMessage, BaseMessage
 
+    from huoji.agents.models.diagnosis import Diagnosis
     from huoji.agents.models.provider import Provider
     from huoji.store.database import Database
 
 log = structlog.get_logger()
 BUDGET_SPENT = "today's token budget is spent"
-_PING = {"name": "ping", "description": "Ping.", "parameters": {"type": "object", "properties": {}}}
 
 
 def _ignore(*_: object) -> None:
@@ -31,7 +32,8 @@ class Models:
     """The hooks must neither block nor raise.
 
     `on_usage(model, usage)` follows each answer, and `on_failure(model, reason)` each failed call.
-    `on_outage(reason)` is called once in each process when a provider goes down or the budget is spent.
+    `on_outage(reason)` is called once in each process when a provider goes down, refuses
+    one request after another, or the budget is spent.
     """
 
     def __init__(
@@ -40,6 +42,8 @@ class Models:
         fallback: Endpoint | None = None,
         small: Endpoint | None = None,
         *,
+        vision: Endpoint | None = None,
+        document_tokens: int = 16_000,
         timeout: float = 20,
         daily_tokens: int | None = None,
         database: "Database | None" = None,
@@ -58,9 +62,15 @@ class Models:
         self._was_spent = False
         listener = Listener(self._used, self._failed, self._went_down)
         self._providers = {
-            each: Provider(each, timeout, listener) for each in (main, fallback, small) if each
+            each: Provider(each, timeout, listener)
+            for each in dict.fromkeys((main, fallback, small, vision))
+            if each
         }
         self._line = self._in_order(main, fallback)
+        self._vision = self._in_order(vision)
+        self.document_tokens = document_tokens
+        """How much of the shop's documents a prompt may hold."""
+        self.context_tokens = main.context
         self.chat: BaseChatModel = GuardedChat(name=main.model, ask=partial(self._ask, self._line))
         self._small_chat = GuardedChat(
             name=(small or main).model, ask=partial(self._ask, self._in_order(small, main, fallback))
@@ -83,24 +93,42 @@ class Models:
             raise ModelUnavailable("a tool call in place of an answer")
         return str(answer.text)
 
+    @property
+    def sees_photos(self) -> bool:
+        return bool(self._vision)
+
+    async def describe_photo(self, photo: bytes, mime: str, language: str) -> str:
+        """What the vision model sees, masked. `language` is the English name of one."""
+        from huoji.agents.models.vision import DESCRIBE, LARGEST_PHOTO, photo_message
+
+        if not self._vision or len(photo) > LARGEST_PHOTO:
+            raise ModelUnavailable("no vision model" if not self._vision else "the photo is too large")
+        answer = await self._ask(
+            self._vision, [photo_message(DESCRIBE.format(language=language), photo, mime)]
+        )
+        if not answer.text:
+            raise ModelUnavailable("a tool call in place of an answer")
+        return mask(answer.text)
+
     async def flush(self) -> None:
         """Share today's usage with other processes. Call it at the start, and then every few seconds."""
         await self._budget.flush()
         self._watch_the_budget()
 
-    async def check(self) -> list[tuple[str, str | None]]:
-        """Makes one small call to each model. Gives its name, and what is wrong with it or None."""
-        from langchain_core.messages import HumanMessage
+    async def diagnose(self) -> list["Diagnosis"]:
+        """Tries each model with a few small calls, in the way that it is used."""
+        from huoji.agents.models.diagnosis import diagnose
 
-        findings: list[tuple[str, str | None]] = []
-        for provider in self._providers.values():
-            tools = {"tools": [{"type": "function", "function": _PING}]} if provider in self._line else {}
-            try:
-                await provider.ask([HumanMessage("Reply with the word OK.")], **tools)
-                findings.append((provider.name, None))
-            except ModelUnavailable as problem:
-                findings.append((provider.name, str(problem).removeprefix(f"{provider.name}: ")))
-        return findings
+        return await asyncio.gather(
+            *(
+                diagnose(provider, tools=provider in self._line, photos=provider in self._vision)
+                for provider in self._providers.values()
+            )
+        )
+
+    async def check(self) -> list[tuple[str, str | None]]:
+        """Each model's name, and why it cannot be used or None."""
+        return [(each.model, each.problem) for each in await self.diagnose()]
 
     async def close(self) -> None:
         """Call it before the database closes."""

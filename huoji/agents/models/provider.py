@@ -1,24 +1,25 @@
 """Calls to one endpoint, each with a time-out, behind a breaker."""
 
 import asyncio
-import re
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
-from langchain_openai import ChatOpenAI
-from pydantic import SecretStr
+from langchain_core.messages.ai import UsageMetadata
 
+from huoji.agents.models import wire
 from huoji.agents.models.breaker import Breaker
+from huoji.agents.models.cleaning import BrokenText
 from huoji.agents.models.endpoint import Endpoint, ModelUnavailable
 from huoji.agents.models.tokens import count_tokens
-from huoji.agents.models.transport import explain, http_client, is_about_the_request
+from huoji.agents.models.transport import Transport, is_about_the_request, is_content_filter, providers_words
 from huoji.agents.models.usage import Usage, meter
 
 PROBE_PATIENCE_SECONDS = 3
-# Some chat templates open the tag themselves, and a token cap can cut the answer before it closes.
-_THINKING = re.compile(r"<think>.*?(?:</think>|\Z)|\A(?:(?!<think>).)*?</think>", re.DOTALL)
+REFUSALS_IN_A_ROW = 5
+"""So many HTTP 400s with no answer between them are not one customer's doing."""
 
 
 @dataclass(frozen=True)
@@ -30,21 +31,15 @@ class Listener:
 
 class Provider:
     def __init__(self, endpoint: Endpoint, timeout: float, listener: Listener) -> None:
+        self.endpoint = endpoint
         self.name = endpoint.model
         self.breaker = Breaker()
         self._timeout = timeout
         self._listener = listener
         self._calls: set[asyncio.Task[AIMessage | str]] = set()
-        self._http = http_client()
-        self._client = ChatOpenAI(
-            model=endpoint.model,
-            base_url=endpoint.url,
-            api_key=SecretStr(endpoint.key),
-            max_retries=0,
-            use_responses_api=False,
-            http_async_client=self._http,
-            extra_body={**endpoint.provider.body, endpoint.provider.token_cap: endpoint.max_tokens},
-        )
+        self._transport = Transport(endpoint)
+        self._fields = {**endpoint.provider.body, endpoint.provider.token_cap: endpoint.max_tokens}
+        self._refusals = 0
 
     async def ask(self, messages: Sequence[BaseMessage], **options: Any) -> AIMessage:
         """The call outlives a caller who gives up: only its end shows what it cost, or that it hung."""
@@ -60,10 +55,13 @@ class Provider:
             raise ModelUnavailable(f"{self.name}: {outcome}")
         return outcome
 
+    async def list_models(self) -> list[str]:
+        return await self._transport.list_models(self._timeout)
+
     async def close(self) -> None:
         self._abandon_calls()
         await asyncio.gather(*self._calls, return_exceptions=True)
-        await self._http.aclose()
+        await self._transport.client.close()
 
     async def _call(
         self, messages: list[BaseMessage], options: dict[str, Any], probe: bool
@@ -72,32 +70,53 @@ class Provider:
         answers_before = self.breaker.answers
         try:
             async with asyncio.timeout(self._timeout):
-                # Not `ainvoke`: the model that LangChain was handed has run the callbacks already.
-                result = await self._client._agenerate(messages, **self._with_plain_tools(options))
-            answer = cast(AIMessage, result.generations[0].message)
-            usage = _usage(messages, options, answer)
-            answer.content = _THINKING.sub("", answer.text).strip()
+                completion = await self._post(messages, options)
+            choice = wire.read_choice(completion)
+            usage = _usage(messages, options, completion)
         except Exception as error:  # A body in the wrong shape can raise anything in the parser.
             self._judge(error, alone=self.breaker.answers == answers_before)
-            return self._report(explain(error))
+            return self._report(self._transport.explain(error))
         finally:
             self.breaker.probing &= not probe
         self.breaker.answered()
+        self._refusals = 0
         meter(Usage(0, usage.input_tokens, usage.output_tokens))
         self._listener.used(self.name, usage)
-        if answer.invalid_tool_calls or not all(call["id"] and call["name"] for call in answer.tool_calls):
-            return self._report("a malformed tool call")
-        return answer if answer.content or answer.tool_calls else self._report("an empty answer")
+        try:
+            answer = wire.read_answer(choice, self.name)
+        except (ValueError, TypeError) as error:
+            return self._report(str(error) if isinstance(error, BrokenText) else "a malformed answer")
+        answer.usage_metadata = UsageMetadata(
+            input_tokens=usage.input_tokens, output_tokens=usage.output_tokens, total_tokens=usage.tokens
+        )
+        return answer
 
-    def _with_plain_tools(self, options: dict[str, Any]) -> dict[str, Any]:
-        """As part of the extra body, the tools' schemas are spared the SDK's slow walk over every field."""
-        if "tools" not in options:
-            return options
-        rest = {name: value for name, value in options.items() if name != "tools"}
-        return rest | {"extra_body": {**(self._client.extra_body or {}), "tools": options["tools"]}}
+    async def _post(self, messages: list[BaseMessage], options: dict[str, Any]) -> Any:
+        """A request that is refused for one of our own fields is mended, and what works is kept."""
+        request = {"model": self.name, "messages": wire.write_messages(messages, self.name), **options}
+        tried = [self._fields]
+        while True:
+            whole = {**tried[-1], **self.endpoint.extra_body, **request}
+            body = {name: value for name, value in whole.items() if value is not None}
+            try:
+                # Not `chat.completions.create`, which walks over every field of every tool's schema.
+                completion = await self._transport.client.post("/chat/completions", cast_to=object, body=body)
+            except Exception as error:
+                mended = _mend(tried[-1], providers_words(error), self.endpoint.extra_body)
+                if not is_about_the_request(error) or mended in tried:
+                    raise
+                tried.append(mended)
+            else:
+                if len(tried) > 1:
+                    self._fields = tried[-1]
+                return completion
 
     def _judge(self, error: Exception, *, alone: bool) -> None:
         if is_about_the_request(error):
+            if not is_content_filter(error):
+                self._refusals += 1
+                if self._refusals == REFUSALS_IN_A_ROW:
+                    self._listener.went_down(f"{self.name}: {self._transport.explain(error)}")
             return
         was_open = self.breaker.is_open
         silent = alone and isinstance(error, TimeoutError)
@@ -105,7 +124,7 @@ class Provider:
         if silent:
             self._abandon_calls()  # Those who came later need not sit out a wait of their own.
         if self.breaker.is_open and not was_open:
-            self._listener.went_down(f"{self.name}: {explain(error)}")
+            self._listener.went_down(f"{self.name}: {self._transport.explain(error)}")
 
     def _abandon_calls(self) -> None:
         for call in self._calls - {asyncio.current_task()}:
@@ -117,9 +136,26 @@ class Provider:
         return reason
 
 
-def _usage(messages: Sequence[BaseMessage], options: dict[str, Any], answer: AIMessage) -> Usage:
-    if (reported := answer.usage_metadata) and reported["input_tokens"]:
-        return Usage(1, int(reported["input_tokens"]), int(reported["output_tokens"]))
+def _mend(fields: dict[str, Any], refusal: str, owners: Mapping[str, Any]) -> dict[str, Any]:
+    """Our fields as the refusal asks for them. A provider's models differ in the switches they take."""
+    for cap, other in (("max_tokens", "max_completion_tokens"), ("max_completion_tokens", "max_tokens")):
+        if cap in fields and "max_completion_tokens" in refusal:
+            return {other if name == cap else name: value for name, value in fields.items()}
+    named = [
+        name for name in fields if name in refusal and name not in owners and not name.startswith("max_")
+    ]
+    if named:
+        return {name: value for name, value in fields.items() if name not in named}
+    if "reasoning_effort" in refusal and "reasoning_effort" not in owners:
+        return fields | {"reasoning_effort": "none"}  # OpenAI's newest take tools only so.
+    return fields
+
+
+def _usage(messages: Sequence[BaseMessage], options: dict[str, Any], completion: Any) -> Usage:
+    match completion.get("usage"):
+        case {"prompt_tokens": int(read), "completion_tokens": int(written)} if read > 0 and written >= 0:
+            return Usage(1, read, written)
     # The budget must hold for a provider that reports nothing, too.
     prompt = "\n".join([*(message.text for message in messages), *map(str, options.get("tools", ()))])
-    return Usage(1, count_tokens(prompt), count_tokens(answer.text + str(answer.tool_calls or "")))
+    answer = json.dumps(completion["choices"][0]["message"], ensure_ascii=False)
+    return Usage(1, count_tokens(prompt), count_tokens(answer))

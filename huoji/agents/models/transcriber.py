@@ -28,17 +28,14 @@ _AMR_TO_WAV = "ffmpeg -loglevel quiet -f amr -i pipe:0 -t 120 -ar 16000 -f wav p
 
 class Transcriber:
     def __init__(self, endpoint: Endpoint, *, timeout: float = 20) -> None:
-        import openai
-
-        from huoji.agents.models.transport import http_client
+        from huoji.agents.models.transport import Transport
 
         self._model = endpoint.model
         self._timeout = timeout
         self._breaker = Breaker()
         self._calls: set[asyncio.Task[str | ModelUnavailable]] = set()
-        self._client = openai.AsyncOpenAI(
-            base_url=endpoint.url, api_key=endpoint.key, max_retries=0, http_client=http_client()
-        )
+        self._transport = Transport(endpoint)
+        self._client = self._transport.client
 
     async def transcribe(self, audio: bytes, mime: str = "") -> str:
         """The words that were spoken. Raises `ModelUnavailable`, also when none were made out."""
@@ -54,6 +51,9 @@ class Transcriber:
             raise outcome
         return outcome
 
+    async def list_models(self) -> list[str]:
+        return await self._transport.list_models(self._timeout)
+
     async def close(self) -> None:
         for call in self._calls:
             call.cancel()
@@ -61,7 +61,7 @@ class Transcriber:
         await self._client.close()
 
     async def _call(self, audio: bytes, mime: str, probe: bool) -> str | ModelUnavailable:
-        from huoji.agents.models.transport import explain, is_about_the_request
+        from huoji.agents.models.transport import is_about_the_request, is_unknown_model
 
         answers_before = self._breaker.answers
         try:
@@ -71,8 +71,8 @@ class Transcriber:
             text = heard.text.strip()
         except Exception as error:  # A body in the wrong shape can raise anything in the parser.
             reason = "it refused the audio; WeChat's AMR needs ffmpeg on this machine"
-            if not is_about_the_request(error):
-                reason = explain(error)
+            if is_unknown_model(error) or not is_about_the_request(error):
+                reason = self._transport.explain(error)
                 alone = self._breaker.answers == answers_before
                 self._breaker.failed(silent=alone and isinstance(error, TimeoutError))
             log.warning("transcription failed", model=self._model, reason=reason)

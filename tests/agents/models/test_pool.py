@@ -62,8 +62,7 @@ async def test_a_preset_gets_past_its_providers_quirks(provider, connect, preset
         "Done." if request.tool_results else Call("order_query", {"order_id": "A"})
     )
     assert await run_agent(connect(preset=preset)) == "Done."
-    with pytest.raises(ModelUnavailable, match="HTTP 400"):
-        await run_agent(connect(preset="openai"))
+    assert not provider.refusals
 
 
 @pytest.mark.parametrize("answer", ["<think>a\nb</think>\nHi", "hmm</think>Hi", "Hi<think>cut off"])
@@ -86,9 +85,13 @@ async def test_thinking_is_stripped(provider, connect, answer):
         Garbage('{"error": {"message": "quota"}}', "application/json"),
         "",
         "<think>only this",
+        "Half an emoji: \ud83d",
         Call("order_query", "{not json"),
+        Call("order_query", "[1]"),
+        Call("order_query", {"order_id": "\ud83d"}),
+        '<tool_call>{"name": "order_query", "arguments": {}}</tool_call>',
     ],
-    ids=str,
+    ids=ascii,
 )
 async def test_any_failure_is_one_request_and_then_the_fallback(provider, spare, connect, answer):
     provider.script = answer
