@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,28 @@ class DocumentTable:
     """A merged cell is repeated in every place that it covers."""
 
 
+SkipReason = Literal["no_answer", "no_question", "extra_cells", "bad_date", "retired", "internal"]
+_SKIP_REASONS: dict[SkipReason, str] = {
+    "no_answer": "the answer is empty",
+    "no_question": "the question is empty",
+    "extra_cells": "more cells than headers: put quotes around the answer",
+    "bad_date": "its end date is unclear: write it like 2026-12-31",
+    "retired": "it is marked as ended or switched off",
+    "internal": "it looks meant for staff alone",
+}
+
+
 class SkippedRow(NamedTuple):
-    """A row of an FAQ table that lacks its question or its answer."""
+    """A part of a spreadsheet that was left out, while the rest was read."""
 
     sheet: str
     line: int
     text: str
+    reason: SkipReason
+
+    def __str__(self) -> str:
+        place = f"sheet {self.sheet}, row {self.line}" if self.sheet else f"line {self.line}"
+        return f"{place}: {_SKIP_REASONS[self.reason]} ({self.text})"
 
 
 @dataclass(frozen=True)

@@ -7,30 +7,43 @@ from huoji.files import UnreadableFile, check_size, decode_text
 from huoji.files.content import MEGABYTE
 from huoji.files.tables import TABLE_SUFFIXES
 from huoji.knowledge_base.passages import Document
-from huoji.knowledge_base.readers.faq import read_faq
+from huoji.knowledge_base.readers.blocks import Block
+from huoji.knowledge_base.readers.faq import faq_passages
 from huoji.knowledge_base.readers.markers import (
     Markers,
     in_internal_folder,
     refuse_stray_marker,
     split_front_matter,
 )
-from huoji.knowledge_base.readers.markup import read_html, read_markdown, read_word
+from huoji.knowledge_base.readers.markup import page_in_archive, read_html, read_markdown
 from huoji.knowledge_base.readers.pdf import read_pdf
-from huoji.knowledge_base.readers.splitting import Block, into_passages
+from huoji.knowledge_base.readers.questions import with_questions_as_headings
+from huoji.knowledge_base.readers.sheets import Spreadsheet, read_spreadsheet
+from huoji.knowledge_base.readers.splitting import into_passages, tables_in
+from huoji.knowledge_base.readers.word import read_word
 
 MAX_BYTES = 50 * MEGABYTE
+_MOST_SKIPPED = 100
 _TEXT_SUFFIXES = {".md", ".markdown", ".txt"}
-_PAGE_SUFFIXES = {".html", ".htm"}
+_PAGES: dict[str, Callable[[bytes], str]] = {
+    ".html": decode_text,
+    ".htm": decode_text,
+    ".mhtml": page_in_archive,
+    ".mht": page_in_archive,
+}
 _READERS: dict[str, Callable[[bytes], Iterable[Block]]] = {
     ".docx": read_word,
     ".pdf": read_pdf,
 }
-SUFFIXES = frozenset({*_TEXT_SUFFIXES, *_PAGE_SUFFIXES, *_READERS, *TABLE_SUFFIXES})
+SUFFIXES = frozenset({*_TEXT_SUFFIXES, *_PAGES, *_READERS, *TABLE_SUFFIXES})
 """In lower case."""
 
 
-def read_document(name: str, data: bytes) -> Document:
-    """`name` is the file's path inside `knowledge/`. Raises `UnreadableFile`."""
+def read_document(name: str, data: bytes, *, staff_only: bool = False) -> Document:
+    """`name` is the file's path inside `knowledge/`. Raises `UnreadableFile`.
+
+    With `staff_only` the document is internal whatever its own markers say.
+    """
     path = PurePosixPath(name.replace("\\", "/"))
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
@@ -39,22 +52,34 @@ def read_document(name: str, data: bytes) -> Document:
         )
     check_size(len(data), MAX_BYTES)
 
-    markers, source = Markers(), ""
-    blocks: list[Block] = []
+    internal = staff_only or in_internal_folder(path)
+    markers, source, spreadsheet = Markers(), "", Spreadsheet()
     if suffix in _TEXT_SUFFIXES:
         markers, source = split_front_matter(decode_text(data))
         blocks = list(read_markdown(source))
-    elif suffix in _PAGE_SUFFIXES:
-        blocks = list(read_html(source := decode_text(data)))
+    elif suffix in _PAGES:
+        blocks = list(read_html(source := _PAGES[suffix](data)))
     elif suffix in _READERS:
         blocks = list(_READERS[suffix](data))
-    passages = read_faq(data) if suffix in TABLE_SUFFIXES else into_passages(blocks)
+    else:
+        spreadsheet = read_spreadsheet(data, internal=internal)
+        blocks = spreadsheet.blocks
+    blocks = with_questions_as_headings(blocks)
+    passages = faq_passages(spreadsheet.faq_rows) + into_passages(blocks)
     if not passages:
-        raise UnreadableFile("it has no text")
+        raise UnreadableFile(str(spreadsheet.skipped[0]) if spreadsheet.skipped else "it has no text")
 
-    internal = markers.internal or in_internal_folder(path)
+    internal = internal or markers.internal
     if not internal:
         refuse_stray_marker([source, *(block.text for block in blocks)])
     opening_heading = blocks[0].text if blocks and blocks[0].level == 1 else ""
-    title = markers.title or opening_heading or path.stem
-    return Document(title, tuple(passages), internal, markers.starts, markers.expires, markers.questions)
+    return Document(
+        markers.title or opening_heading or path.stem,
+        tuple(passages),
+        internal,
+        markers.starts,
+        markers.expires,
+        markers.questions,
+        tuple(tables_in(blocks)),
+        tuple(spreadsheet.skipped[:_MOST_SKIPPED]),
+    )

@@ -4,17 +4,14 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-from huoji.knowledge_base.readers.splitting import Block, size
+from huoji.knowledge_base.readers.blocks import TYPED_HEADING, Block, size
 
-TYPED_HEADING = 7
-"""The first level below the six that markup has."""
 _NUMERAL = "[一二三四五六七八九十百]+"
 _TITLE = r"[^。，；：,;:]{1,20}"
 _HEADINGS = (
     re.compile(rf"第{_NUMERAL}[章编] *{_TITLE}"),
     re.compile(rf"第{_NUMERAL}节 *{_TITLE}|{_NUMERAL}、{_TITLE}|【{_TITLE}】"),
     re.compile(rf"[（(]{_NUMERAL}[）)]{_TITLE}"),
-    re.compile(r"(?:Q\d*|问|問) *[:：].{1,80}"),
 )
 _ITEM = re.compile(rf"[-•·●▪*] |\d+[.)] |\d+、|[（(](\d+|{_NUMERAL})[）)]|第{_NUMERAL}条|.{{1,12}}[:：]")
 FULL_LINE = 60
@@ -41,7 +38,8 @@ def unwrap(lines: list[str], full_line: float = FULL_LINE) -> str:
     parts = lines[:1]
     for before, line in itertools.pairwise(lines):
         runs_on = size(before) >= full_line or line[0].islower() or before[-1] in ",，、"
-        if not runs_on or before[-1] in ".!?:。！？：；" or _ITEM.match(line):
+        asks = line[-1] in "?？" and not line[0].islower() and before[-1] not in ",，、"
+        if not runs_on or asks or before[-1] in ".!?:。！？：；" or _ITEM.match(line):
             parts.append("\n")
         elif size(before[-1] + line[0]) == 2:
             parts.append(" ")

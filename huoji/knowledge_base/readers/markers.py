@@ -21,6 +21,11 @@ _SETTING_LINE = re.compile(
     r"(?:^[-—– ]*|<!-- *)(\w{2,12}) *[:=] *[\"']?(?:true|yes|是)\b", re.IGNORECASE | re.MULTILINE
 )
 _INTERNAL = ("internal", "内部", "內部")
+_FOR_STAFF = re.compile(
+    r"^\W*internal\W*$|[(\[]internal|internal[ _-](use|only|notes?|faq)|staff[ _-]only"
+    r"|[内內]部(?!尺寸|结构|容量|空间|材|清洁|零件|[存储])|勿外[传发]|不对外|confidential",
+    re.IGNORECASE,
+)
 _MEANT_AS = {
     "internal": (*_INTERNAL, "private", "confidential", "secret", "staff", "staffonly", "public", "保密"),
     "starts": ("starts", "startdate", "validfrom", "开始", "生效"),
@@ -69,6 +74,11 @@ def in_internal_folder(path: PurePosixPath) -> bool:
             f"its folder {misspelt[0]!r} looks like a misspelt `internal`: rename the folder"
         )
     return False
+
+
+def says_internal(name: str) -> bool:
+    """Whether the name of a sheet, a section or a column keeps it for staff."""
+    return bool(_FOR_STAFF.search(name))
 
 
 def refuse_stray_marker(texts: Iterable[str]) -> None:

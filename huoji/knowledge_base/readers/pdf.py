@@ -14,8 +14,8 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from huoji.files import UnreadableFile
+from huoji.knowledge_base.readers.blocks import Block, size
 from huoji.knowledge_base.readers.lines import FULL_LINE, blocks_of, unwrap
-from huoji.knowledge_base.readers.splitting import Block, size
 
 MAX_PAGES = 1_000
 _HEADING_SCALE = 1.12

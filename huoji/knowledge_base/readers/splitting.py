@@ -3,15 +3,14 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import groupby
 
-from huoji.knowledge_base.passages import Passage
+from huoji.knowledge_base.passages import DocumentTable, Passage
+from huoji.knowledge_base.readers.blocks import Block, size
 
 MAX_SIZE = 1_100
-"""In Latin characters. A Chinese character says about as much as two and a half."""
 MAX_HEADING_SIZE = 200
-_CHINESE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 _SENTENCE_END = re.compile(
     r"""
       \n\s*
@@ -28,19 +27,6 @@ _CLAUSE_END = re.compile(r"(?<=[；，、])|(?<=[;,] )")
 _WORD_END = re.compile(r"(?<=\s)")
 
 
-@dataclass(frozen=True)
-class Block:
-    """A paragraph, list or table; or, with a level from 1 up, a heading."""
-
-    text: str
-    level: int = 0
-    page: int | None = None
-
-
-def size(text: str) -> float:
-    return len(text) + 1.5 * len(_CHINESE.findall(text))
-
-
 def sentences(text: str) -> list[str]:
     """Chinese and English sentences. A line break ends one too."""
     return [stripped for sentence in _spaced_sentences(text) if (stripped := sentence.strip())]
@@ -49,13 +35,21 @@ def sentences(text: str) -> list[str]:
 def into_passages(blocks: Sequence[Block]) -> list[Passage]:
     passages = []
     for (_, headings, page), section in groupby(_placed(blocks), key=lambda placed: placed[0]):
-        pieces = [piece for _, text in section for piece in _fitting(text + "\n\n")]
+        pieces = [piece for _, block in section for piece in _fitting(block.text + "\n\n")]
         passages += [Passage(text, headings, page) for text in _pack(pieces) if text]
     return passages
 
 
-def _placed(blocks: Sequence[Block]) -> Iterator[tuple[tuple[int, tuple[str, ...], int | None], str]]:
-    """Each text with its section's number, heading path and page."""
+def tables_in(blocks: Sequence[Block]) -> list[DocumentTable]:
+    return [
+        replace(block.table, headings=headings + block.table.headings)
+        for (_, headings, _), block in _placed(blocks)
+        if block.table
+    ]
+
+
+def _placed(blocks: Sequence[Block]) -> Iterator[tuple[tuple[int, tuple[str, ...], int | None], Block]]:
+    """Each block with its section's number, heading path and page."""
     path: list[Block] = []
     section = 0
     for index, block in enumerate(blocks):
@@ -69,7 +63,7 @@ def _placed(blocks: Sequence[Block]) -> Iterator[tuple[tuple[int, tuple[str, ...
                 path.append(block)
                 section += 1
                 continue
-        yield (section, tuple(heading.text for heading in path), block.page), block.text
+        yield (section, tuple(heading.text for heading in path if heading.text), block.page), block
 
 
 def _spaced_sentences(text: str) -> Iterator[str]:

@@ -147,7 +147,8 @@ UNREADABLE = [
     ("empty.md", " \n", "no text"),
     ("photo.jpg", b"x", "save it as one of"),
     ("orders.csv", "order_id,phone\nA,138", "question and answer"),
-    ("gap.csv", "question,answer\na,b\nc,", "line 3: the answer is empty"),
+    ("goods.csv", "SKU,商品名称,价格,库存\nA1,杯子,39,5", "move it to products/"),
+    ("gap.csv", "question,answer\nc,", "line 2: the answer is empty"),
     ("comma.csv", "question,answer\nFree?,Yes, over $50", "line 2: more cells"),
     ("marked.csv", "question,answer,Internal\na,b,yes", "cannot be marked internal"),
 ]

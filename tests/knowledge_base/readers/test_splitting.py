@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from huoji.knowledge_base.readers.splitting import MAX_SIZE, Block, into_passages, sentences, size
+from huoji.knowledge_base.readers.blocks import Block, size
+from huoji.knowledge_base.readers.splitting import MAX_SIZE, into_passages, sentences
 
 
 @pytest.mark.parametrize(
