@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from huoji.agents import prompts
 from huoji.agents.models import Models, ModelUnavailable
-from huoji.console.thread import ShownLine
+from huoji.console.repository.threads import ShownLine
 from huoji.knowledge_base.findings import Hit
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.messages import Language

@@ -7,7 +7,6 @@ from typing import Any
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.live import Live
-from huoji.shop.erasing import erase_words
 from huoji.shop.identity.service import Identity
 from huoji.shop.options import IdentityOptions, OrderOptions, RefundOptions, StaffOptions
 from huoji.shop.orders.book import Orders
@@ -21,6 +20,7 @@ from huoji.shop.refunds.rules import Rules
 from huoji.shop.refunds.service import Refunds
 from huoji.shop.refunds.staff import StaffRefunds
 from huoji.shop.refunds.submitter import RefundSubmitter
+from huoji.shop.repository.erasing import erase_words
 from huoji.shop.tickets.service import Tickets
 from huoji.shop.tickets.staff import StaffTickets
 from huoji.shop.tickets.sweeper import TicketSweeper

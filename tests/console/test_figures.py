@@ -5,9 +5,9 @@ import pytest
 from sqlalchemy import delete, insert
 
 from huoji import clock
-from huoji.console.figures import read_figures
-from huoji.console.queues import VIEWS, read_queue
-from huoji.console.thread import read_thread
+from huoji.console.repository.figures import read_figures
+from huoji.console.repository.queues import VIEWS, read_queue
+from huoji.console.repository.threads import read_thread
 from huoji.messages import ConversationKey
 from huoji.shop.shop import Shop
 from huoji.shop.tickets.model import TicketRequest

@@ -1,7 +1,7 @@
 import asyncio
 
 from huoji.console.display import link_to
-from huoji.console.thread import LINES_SHOWN
+from huoji.console.repository.threads import LINES_SHOWN
 from huoji.messages import ConversationKey, Reply
 from huoji.shop.tickets.model import TicketRequest
 from huoji.store.transcript import say

@@ -9,7 +9,7 @@ from huoji import console
 from huoji.agents.memory.profile import Kind
 from huoji.agents.understanding.intents.labels import Intent
 from huoji.console.display import TEMPLATES
-from huoji.console.thread import DeliveryState
+from huoji.console.repository.threads import DeliveryState
 from huoji.console.wording import WORDING
 from huoji.shop.options import Priority
 from huoji.shop.orders.model import OrderStatus

@@ -14,8 +14,9 @@ from huoji import clock
 from huoji.bot.talking import open_terminal
 from huoji.bot.wiring import build_staff
 from huoji.config.errors import SetupError
-from huoji.ops.backup import in_use, restoring, schema
+from huoji.ops.backup import in_use, restoring
 from huoji.ops.backup.archive import open_archive
+from huoji.ops.backup.repository import schema
 from huoji.ops.backup.saving import back_up
 from huoji.runtime.factories.database import open_database
 from huoji.runtime.periodic_tasks import repeat

@@ -11,7 +11,7 @@ import pytest
 
 from huoji import clock
 from huoji.bot.talking import open_terminal
-from huoji.console.figures import read_figures
+from huoji.console.repository.figures import read_figures
 from huoji.messages import ConversationKey, Incoming, Packed
 from huoji.ops.backup import restoring
 from huoji.ops.backup.archive import open_archive
@@ -60,7 +60,9 @@ async def press(app, user, kind, customer=None, index=0):
     assert await app.gateway.wait(receipt, deadline)
     text = await app.gateway.collect(
         receipt,
-        lambda waiting: Packed("\n".join(each.reply.text for each in waiting), {each.id: None for each in waiting}),
+        lambda waiting: Packed(
+            "\n".join(each.reply.text for each in waiting), {each.id: None for each in waiting}
+        ),
     )
     await app.gateway.confirm(receipt)
     return text
@@ -121,4 +123,6 @@ async def test_queued_notices_reach_staff(folder):
         }
         async with open_shop(folder, None, **settings) as app, serving(app):
             await shown(group, FACTS["ticket"], "转人工")
-            await until(lambda: any(FACTS["ticket"] in each["title"] for each in receiver.taken["notices"]), 30)
+            await until(
+                lambda: any(FACTS["ticket"] in each["title"] for each in receiver.taken["notices"]), 30
+            )

@@ -9,9 +9,9 @@ from huoji.agents.memory.profile import read_profile
 from huoji.console.context import PAGE_SIZE, RequestContext, download
 from huoji.console.pages.settings import read_saved_replies
 from huoji.console.problem import Problem, found
-from huoji.console.queues import VIEWS, read_queue
+from huoji.console.repository.queues import VIEWS, read_queue
+from huoji.console.repository.threads import read_thread
 from huoji.console.routes import ID, Routes
-from huoji.console.thread import read_thread
 from huoji.shop.identity.visitor import Visitor
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.orders.view import OrderView

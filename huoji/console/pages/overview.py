@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from huoji.console.context import RequestContext
-from huoji.console.figures import TIMED, read_figures
+from huoji.console.repository.figures import TIMED, read_figures
 from huoji.console.routes import Routes
 
 PERIODS = ("7", "30", "90")

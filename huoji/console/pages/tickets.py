@@ -6,9 +6,9 @@ from huoji.console.context import RequestContext
 from huoji.console.display import link_to
 from huoji.console.pages.inbox import conversation_at
 from huoji.console.problem import Problem, found
+from huoji.console.repository.threads import read_thread
 from huoji.console.routes import Routes
 from huoji.console.suggestion import suggest_reply
-from huoji.console.thread import read_thread
 from huoji.runtime.staff_replies import MAX_STAFF_REPLY
 from huoji.shop.references import digest
 from huoji.shop.refusal import Refusal

@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 from pydantic import AfterValidator, AwareDatetime, BaseModel
 
 from huoji.config.errors import SetupError
-from huoji.ops.backup.schema import known_revisions
+from huoji.ops.backup.repository.schema import known_revisions
 
 FORMAT = 1
 MANIFEST = "manifest.json"

@@ -15,10 +15,10 @@ from sqlalchemy.exc import StatementError
 from huoji import clock
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
-from huoji.ops.backup import schema
 from huoji.ops.backup.archive import CONFIG, Manifest, file_member, table_member
 from huoji.ops.backup.in_use import is_served
-from huoji.ops.backup.rows import read_rows
+from huoji.ops.backup.repository import schema
+from huoji.ops.backup.repository.rows import read_rows
 from huoji.ops.backup.saving import back_up, shop_files
 from huoji.store.database import Database, allow_long_transaction, upsert
 from huoji.store.migrations import alembic_config

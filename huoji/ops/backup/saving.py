@@ -11,7 +11,6 @@ from sqlalchemy import Connection, column, select, table
 from huoji import clock
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
-from huoji.ops.backup import schema
 from huoji.ops.backup.archive import (
     CONFIG,
     FORMAT,
@@ -21,7 +20,8 @@ from huoji.ops.backup.archive import (
     is_shop_file,
     table_member,
 )
-from huoji.ops.backup.rows import write_rows
+from huoji.ops.backup.repository import schema
+from huoji.ops.backup.repository.rows import write_rows
 from huoji.store.database import Database
 from huoji.store.tables import metadata
 

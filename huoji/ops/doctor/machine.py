@@ -14,9 +14,9 @@ from sqlalchemy import func, select
 from huoji import clock
 from huoji.adapters.registry import plugins
 from huoji.config.settings import Settings
-from huoji.ops.backup.schema import known_revisions
-from huoji.ops.doctor.database import read_database, revision_of
+from huoji.ops.backup.repository.schema import known_revisions
 from huoji.ops.doctor.findings import CheckContext, Finding, Findings
+from huoji.ops.doctor.repository import read_database, revision_of
 from huoji.staff.alerts import active_alerts
 from huoji.store.tables.messaging import inbox, outbox
 

@@ -12,8 +12,8 @@ from huoji.config.errors import SetupError
 from huoji.files import UnreadableFile
 from huoji.integrations.order_files.folder import read_order_file
 from huoji.integrations.order_files.reading import SUFFIXES
-from huoji.ops.doctor.database import read_database
 from huoji.ops.doctor.findings import CheckContext, Finding, Findings
+from huoji.ops.doctor.repository import read_database
 from huoji.runtime.factories.own_tools import load_own_tools
 from huoji.runtime.factories.search import open_knowledge
 from huoji.shop.orders.model import SourceUnavailable

@@ -13,8 +13,8 @@ from huoji.shop.refunds.model import RefundKind, RefundStatus
 from huoji.shop.tickets.model import TicketKind, TicketStatus
 from huoji.staff.assistant.answer import Answer
 from huoji.staff.assistant.guard import MAX_LENGTH, Forbidden, confine
-from huoji.staff.assistant.readonly import MAX_ROWS, QueryFailed, Result, run_read_only
-from huoji.staff.assistant.views import view_columns, with_clause
+from huoji.staff.assistant.repository.readonly import MAX_ROWS, QueryFailed, Result, run_read_only
+from huoji.staff.assistant.repository.views import view_columns, with_clause
 from huoji.staff.assistant.wording import say
 from huoji.store.database import Database
 

@@ -11,8 +11,8 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel, SqlglotError
 
-from huoji.staff.assistant.readonly import QueryFailed
-from huoji.staff.assistant.views import PREFIX
+from huoji.staff.assistant.repository.readonly import QueryFailed
+from huoji.staff.assistant.repository.views import PREFIX
 
 MAX_LENGTH = 3000
 

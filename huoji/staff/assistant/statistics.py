@@ -12,7 +12,7 @@ from huoji.messages import Language
 from huoji.shop.money import format_money
 from huoji.shop.refunds.model import VOID
 from huoji.staff.assistant.answer import Answer
-from huoji.staff.assistant.ledger import orders
+from huoji.staff.assistant.repository.orders import orders
 from huoji.staff.assistant.tallies import Tally
 from huoji.staff.assistant.wording import say
 from huoji.store.database import Database

@@ -9,7 +9,7 @@ from sqlalchemy import select, update
 from huoji import clock
 from huoji.adapters.terminal import TerminalChannel
 from huoji.bot.talking import open_terminal
-from huoji.staff.assistant.ledger import orders
+from huoji.staff.assistant.repository.orders import orders
 from huoji.store.tables.orders import order_versions
 from huoji.store.tables.shop import refunds
 from tests.processes import huoji

@@ -6,8 +6,8 @@ from sqlalchemy import func, select
 
 import huoji
 from huoji.bot.talking import open_terminal
-from huoji.staff.assistant import readonly
-from huoji.staff.assistant.readonly import QueryFailed, run_read_only
+from huoji.staff.assistant.repository import readonly
+from huoji.staff.assistant.repository.readonly import QueryFailed, run_read_only
 from huoji.store.tables.shop import brakes
 from tests.shops import open_shop
 from tests.standins.model import ModelStandIn, Status

@@ -16,11 +16,12 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from huoji import clock
 from huoji.bot.backup.saving import back_up
 from huoji.bot.core import open_core
 from huoji.bot.handoff import reply_as_staff
 from huoji.bot.home import find_home
+
+from huoji import clock
 from huoji.bot.talking import open_terminal
 
 HERE = Path(__file__).parent

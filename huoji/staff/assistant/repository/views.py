@@ -7,7 +7,7 @@ from babel.numbers import get_currency_precision, list_currencies
 from sqlalchemy import ColumnElement, Dialect, FromClause, Numeric, Select, case, func, literal_column, select
 from sqlalchemy.dialects import postgresql, sqlite
 
-from huoji.staff.assistant.ledger import orders
+from huoji.staff.assistant.repository.orders import orders
 from huoji.store.tables.messaging import conversations
 from huoji.store.tables.shop import refunds, tickets
 

@@ -17,7 +17,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from huoji.staff.assistant.answer import Cell
-from huoji.staff.assistant.views import BASE_TABLES, PREFIX
+from huoji.staff.assistant.repository.views import BASE_TABLES, PREFIX
 from huoji.store.database import Database
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 50, 20, 200

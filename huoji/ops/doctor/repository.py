@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
-from huoji.ops.backup.schema import VERSION_TABLE
+from huoji.ops.backup.repository.schema import VERSION_TABLE
 from huoji.store.database import Database, is_outage
 
 

@@ -1,0 +1,1 @@
+"""Reads and loads whole tables, on either database."""

@@ -1,0 +1,1 @@
+"""The SQL that belongs to the whole shop, and to no one of its parts."""
