@@ -6,15 +6,14 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, delete, exists, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.console.passwords import hash_password
 from huoji.console.problem import Problem, found
+from huoji.console.repository import accounts as repository
 from huoji.shop.references import digest
-from huoji.store.database import Database, upsert
-from huoji.store.tables.staff import setup_links, staff_accounts, staff_sessions
+from huoji.store.database import Database
 
 Role = Literal["agent", "admin"]
 ROLES: tuple[Role, ...] = ("agent", "admin")
@@ -51,16 +50,17 @@ class Accounts:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def listing(self, *conditions: ColumnElement[bool]) -> list[Account]:
-        query = select(staff_accounts).where(*conditions).order_by(staff_accounts.c.id)
+    async def listing(self, **equal: object) -> list[Account]:
         async with self._database.read() as connection:
-            return [Account.model_validate(row) for row in await connection.execute(query)]
+            return [
+                Account.model_validate(row) for row in await repository.find_accounts(connection, **equal)
+            ]
 
     async def get(self, account_id: int) -> Account:
-        return found(next(iter(await self.listing(staff_accounts.c.id == account_id)), None))
+        return found(next(iter(await self.listing(id=account_id)), None))
 
     async def named(self, name: str) -> Account | None:
-        return next(iter(await self.listing(staff_accounts.c.name_key == name_key(name))), None)
+        return next(iter(await self.listing(name_key=name_key(name))), None)
 
     async def add(self, name: str, role: Role) -> Account:
         async with self._database.write() as connection:
@@ -68,40 +68,32 @@ class Accounts:
 
     async def set_role(self, account: Account, role: Role) -> None:
         async with self._database.write() as connection:
-            await _change(connection, account, role=role)
+            await repository.change_account(connection, account.id, role=role)
 
     async def set_disabled(self, account: Account, disabled: bool) -> None:
         async with self._database.write() as connection:
-            await _change(connection, account, disabled=disabled)
+            await repository.change_account(connection, account.id, disabled=disabled)
             if disabled:
-                await _end_access(connection, account)
+                await repository.end_access(connection, account.id)
 
     async def set_password(self, account: Account, password: str) -> None:
         """Logs the account out everywhere."""
         hashed = await hash_password(password)
         async with self._database.write() as connection:
-            await _change(connection, account, password_hash=hashed)
-            await _end_access(connection, account)
+            await repository.change_account(connection, account.id, password_hash=hashed)
+            await repository.end_access(connection, account.id)
 
     async def mint_link(self, account: Account | None) -> str:
         """The link's token, of which only a digest is kept. With no account, it makes the first admin."""
-        token, now = secrets.token_urlsafe(32), clock.now()
-        # Each process prints a first link of its own, so those do not replace one another.
-        replaced = setup_links.c.expires_at <= now
-        if account:
-            replaced |= setup_links.c.account_id == account.id
-        row = {"digest": digest(token), "account_id": account.id if account else None}
+        token, until = secrets.token_urlsafe(32), clock.now() + timedelta(hours=LINK_HOURS)
         async with self._database.write() as connection:
-            await connection.execute(delete(setup_links).where(replaced))
-            await connection.execute(
-                insert(setup_links), row | {"expires_at": now + timedelta(hours=LINK_HOURS)}
-            )
+            await repository.add_link(connection, digest(token), account.id if account else None, until)
         return token
 
     async def invited_by(self, token: str) -> Account | None:
         """Whose link it is; None for the first admin's. Raises `Problem` if it does not work."""
         async with self._database.read() as connection:
-            link = (await connection.execute(select(setup_links).where(_works(token)))).first()
+            link = await repository.find_link(connection, digest(token))
         if link is None:
             raise Problem("dead_link", 410)
         return await self.get(link.account_id) if link.account_id else None
@@ -110,41 +102,21 @@ class Accounts:
         """`name` counts only for the first admin."""
         account = await self.invited_by(token)
         hashed = await hash_password(password)
-        theirs = setup_links.c.account_id == (account.id if account else None)
         async with self._database.write() as connection:
             # All of them at once: of two people who race with two first links, one finds theirs gone.
-            spent = await connection.scalars(
-                delete(setup_links).where(theirs).returning(setup_links.c.digest)
-            )
-            if digest(token) not in spent.all():
+            if digest(token) not in await repository.spend_links(connection, account.id if account else None):
                 raise Problem("dead_link", 410)
             account = account or await _add(connection, name, "admin")
-            await _change(connection, account, password_hash=hashed)
-            await _end_access(connection, account)
+            await repository.change_account(connection, account.id, password_hash=hashed)
+            await repository.end_access(connection, account.id)
         return account
-
-
-def _works(token: str) -> ColumnElement[bool]:
-    is_wanted = setup_links.c.account_id.is_not(None) | ~exists(select(staff_accounts.c.id))
-    return (setup_links.c.digest == digest(token)) & (setup_links.c.expires_at > clock.now()) & is_wanted
 
 
 async def _add(connection: AsyncConnection, name: str, role: Role) -> Account:
     name = " ".join(name.split())
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
         raise Problem("bad_name", longest=LONGEST_NAME)
-    statement = upsert(connection, staff_accounts).on_conflict_do_nothing().returning(staff_accounts)
-    row = {"name": name, "name_key": name_key(name), "role": role, "disabled": False}
-    added = (await connection.execute(statement, row | {"created_at": clock.now()})).first()
+    added = await repository.add_account(connection, name, name_key(name), role)
     if added is None:
         raise Problem("name_taken", name=name)
     return Account.model_validate(added)
-
-
-async def _change(connection: AsyncConnection, account: Account, **values: object) -> None:
-    await connection.execute(update(staff_accounts).where(staff_accounts.c.id == account.id).values(values))
-
-
-async def _end_access(connection: AsyncConnection, account: Account) -> None:
-    for table in (staff_sessions, setup_links):
-        await connection.execute(delete(table).where(table.c.account_id == account.id))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from huoji.console.accounts import LINK_HOURS, Accounts, setup_url
+from huoji.console.accounts import LINK_HOURS, setup_url
 from huoji.console.guard import serve_route
 from huoji.console.pages import ROUTES
 from huoji.console.services import ConsoleServices
@@ -34,7 +34,7 @@ async def mount_console(
     web_app.on_shutdown.append(end_waits)
 
     lines = [f"Web chat: {url}{chat_page}"] if chat_page else []
-    accounts = Accounts(services.database)
+    accounts = services.accounts
     if await accounts.listing():
         return [*lines, f"Staff console: {url}/console"]
     link = setup_url(url, await accounts.mint_link(None))

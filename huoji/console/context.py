@@ -9,7 +9,6 @@ from urllib.parse import quote
 
 from aiohttp import web
 from multidict import MultiDict, MultiDictProxy
-from sqlalchemy import func, select
 
 from huoji.config.shop import ShopConfig
 from huoji.console.accounts import Account
@@ -19,17 +18,11 @@ from huoji.console.services import ConsoleServices
 from huoji.console.sessions import SESSION_LASTS
 from huoji.console.wording import WORDING
 from huoji.shop.references import digest
-from huoji.store.tables.shop import refunds, tickets
 
 SESSION_COOKIE, LANGUAGE_COOKIE, NOTICE_COOKIE = "huoji_session", "huoji_language", "huoji_notice"
 PAGE_SIZE = 50
 
 Choice = TypeVar("Choice", bound=str)
-
-_WAITING = select(
-    select(func.count()).where(tickets.c.status == "waiting").scalar_subquery().label("inbox"),
-    select(func.count()).where(refunds.c.status == "awaiting_approval").scalar_subquery().label("refunds"),
-)
 
 
 @dataclass
@@ -113,8 +106,7 @@ class RequestContext:
 
     async def page(self, template: str, /, **values: object) -> web.Response:
         if self.account:
-            async with self.services.database.read() as connection:
-                values["waiting"] = (await connection.execute(_WAITING)).mappings().one()
+            values["waiting"] = await self.services.inbox.waiting_counts()
             values["pauses"] = await self.services.shop.pause_switches.paused()
         key = "" if self.is_refresh else self.request.cookies.get(NOTICE_COOKIE, "")
         notice = WORDING.entries[self.t.language].get(f"done.{key}")

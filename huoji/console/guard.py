@@ -11,7 +11,7 @@ from huoji.console.display import Words
 from huoji.console.problem import Problem
 from huoji.console.routes import Route
 from huoji.console.services import ConsoleServices
-from huoji.console.sessions import Sessions, new_token
+from huoji.console.sessions import new_token
 from huoji.files.content import MEGABYTE
 from huoji.messages import LANGUAGES, Language
 from huoji.shop.orders.model import SourceUnavailable
@@ -37,7 +37,7 @@ async def serve_route(services: ConsoleServices, route: Route, request: web.Requ
     context = RequestContext(
         request, services, config, words, given if _TOKEN.fullmatch(given) else new_token()
     )
-    context.account = await Sessions(services.database).account_of(context.token)
+    context.account = await services.sessions.account_of(context.token)
     try:
         response = await _admit(context, route)
     except Problem as problem:

@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 from huoji.agents.models import Models
 from huoji.config.shop import ShopConfig
+from huoji.console.accounts import Accounts
+from huoji.console.repository.inbox import InboxRepository
+from huoji.console.repository.saved_replies import SavedReplies
+from huoji.console.sessions import Sessions
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.live import Live
 from huoji.runtime.signals import Signals
@@ -24,3 +28,19 @@ class ConsoleServices:
     models: Models | None
     staff_replies: StaffReplies
     staff_assistant: StaffAssistant
+
+    @property
+    def accounts(self) -> Accounts:
+        return Accounts(self.database)
+
+    @property
+    def sessions(self) -> Sessions:
+        return Sessions(self.database)
+
+    @property
+    def inbox(self) -> InboxRepository:
+        return InboxRepository(self.database)
+
+    @property
+    def saved_replies(self) -> SavedReplies:
+        return SavedReplies(self.database)

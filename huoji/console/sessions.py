@@ -3,15 +3,13 @@
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import delete, insert, select, update
-
 from huoji import clock
 from huoji.console.accounts import Account, Accounts, name_key
 from huoji.console.passwords import is_password
 from huoji.console.problem import Problem
+from huoji.console.repository import accounts as repository
 from huoji.shop.references import digest
-from huoji.store.database import Database, upsert
-from huoji.store.tables.staff import login_attempts, staff_accounts, staff_sessions
+from huoji.store.database import Database
 
 SESSION_LASTS = timedelta(days=14)
 ATTEMPTS_A_NAME, ATTEMPTS_AN_ADDRESS = 5, 50
@@ -27,14 +25,8 @@ class Sessions:
         self._database = database
 
     async def account_of(self, token: str) -> Account | None:
-        query = (
-            select(staff_accounts)
-            .join(staff_sessions)
-            .where(staff_sessions.c.digest == digest(token), staff_sessions.c.expires_at > clock.now())
-            .where(~staff_accounts.c.disabled)
-        )
         async with self._database.read() as connection:
-            row = (await connection.execute(query)).first()
+            row = await repository.account_of_session(connection, digest(token))
         return Account.model_validate(row) if row else None
 
     async def check_password(self, name: str, password: str, address: str) -> Account | None:
@@ -48,46 +40,30 @@ class Sessions:
             password, account.password_hash if account and not account.disabled else None
         ):
             return None
-        forgiven = update(login_attempts).values(attempts=login_attempts.c.attempts - 1)
         async with self._database.write() as connection:
-            await connection.execute(forgiven.where(login_attempts.c.subject == by_address))
+            await repository.uncount_attempt(connection, by_address)
         return account
 
     async def begin(self, account: Account) -> str:
         token, now = new_token(), clock.now()
-        row = {"digest": digest(token), "account_id": account.id, "expires_at": now + SESSION_LASTS}
         async with self._database.write() as connection:
-            for statement in (
-                update(staff_accounts).where(staff_accounts.c.id == account.id).values(last_login=now),
-                delete(login_attempts).where(login_attempts.c.subject == _by_name(account.name)),
-                delete(staff_sessions).where(staff_sessions.c.expires_at <= now),
-                insert(staff_sessions).values(row),
-            ):
-                await connection.execute(statement)
+            await repository.change_account(connection, account.id, last_login=now)
+            await repository.clear_attempts(connection, _by_name(account.name))
+            await repository.add_session(connection, digest(token), account.id, now + SESSION_LASTS)
         return token
 
     async def end(self, token: str) -> None:
         async with self._database.write() as connection:
-            await connection.execute(delete(staff_sessions).where(staff_sessions.c.digest == digest(token)))
+            await repository.end_session(connection, digest(token))
 
     async def _count(self, subject: str, limit: int) -> None:
-        now, tries = clock.now(), login_attempts.c
-        used_up = select(tries.subject).where(
-            tries.subject == subject, tries.attempts >= limit, tries.expires_at > now
-        )
+        until = clock.now() + timedelta(minutes=LOCKOUT_MINUTES)
         locked = Problem("locked_out", 429, minutes=LOCKOUT_MINUTES)
         async with self._database.read() as connection:  # A flood must not queue for the writer.
-            if await connection.scalar(used_up):
+            if await repository.attempts_of(connection, subject) >= limit:
                 raise locked
         async with self._database.write() as connection:
-            await connection.execute(delete(login_attempts).where(tries.expires_at <= now))
-            attempts = await connection.execute(
-                upsert(connection, login_attempts)
-                .values(subject=subject, attempts=1, expires_at=now + timedelta(minutes=LOCKOUT_MINUTES))
-                .on_conflict_do_update(index_elements=["subject"], set_={"attempts": tries.attempts + 1})
-                .returning(tries.attempts)
-            )
-            if attempts.scalar_one() > limit:
+            if await repository.count_attempt(connection, subject, until) > limit:
                 raise locked
 
 

@@ -1,4 +1,4 @@
-"""The web chat's window on the record."""
+"""Reads conversations for a chat page, and wakes the pages that wait for news."""
 
 import asyncio
 from collections.abc import Collection, Mapping
@@ -6,14 +6,15 @@ from contextlib import suppress
 from typing import Any
 
 import structlog
-from sqlalchemy import Row, Select, select
+from sqlalchemy import Row
 
 from huoji.adapters.chats import Chat, ChatLine
 from huoji.messages import ConversationKey, Incoming, Reply
+from huoji.runtime import repository
 from huoji.runtime.signals import Signals
+from huoji.store.attachments import find_attachment
 from huoji.store.conversations import find_conversation
 from huoji.store.database import Database
-from huoji.store.tables.messaging import attachments, conversations, inbox, outbox, transcript
 
 MAX_LINES = 100
 POLL_SECONDS = 0.5
@@ -30,13 +31,12 @@ class DatabaseChats:
         self._stopped = False
 
     async def read(self, key: ConversationKey) -> Chat:
-        unanswered = select(inbox).where(inbox.c.conversation == str(key), inbox.c.status == "waiting")
         # In this order, a turn that ends meanwhile loses no line, and leaves the position behind.
         async with self._database.read() as connection:
             if (conversation := await find_conversation(connection, key)) is None:
                 return Chat()
-            waiting = (await connection.execute(unanswered.order_by(inbox.c.id))).all()
-            said = (await connection.execute(_newest_lines(key))).all()
+            waiting = await repository.unanswered(connection, key)
+            said = await repository.newest_lines(connection, key, MAX_LINES)
         offers = conversation.state.get("offers", {})
         answered = {row.inbox_id for row in said}
         waiting = [row for row in waiting if row.id not in answered]
@@ -44,10 +44,9 @@ class DatabaseChats:
         return Chat(conversation.last_line, lines, len(waiting), bool(conversation.taken_by))
 
     async def photo(self, key: ConversationKey, photo: int) -> bytes | None:
-        own = (attachments.c.id == photo, attachments.c.conversation == str(key))
         async with self._database.read() as connection:
-            content: bytes | None = await connection.scalar(select(attachments.c.content).where(*own))
-        return content
+            kept = await find_attachment(connection, photo)
+        return kept.content if kept and kept.conversation == str(key) else None
 
     async def wait(self, key: ConversationKey, position: int, seconds: float) -> bool:
         moved = asyncio.Event()
@@ -84,26 +83,8 @@ class DatabaseChats:
                     moved.set()
 
     async def _positions(self, keys: Collection[str]) -> dict[str, int]:
-        query = select(conversations.c.key, conversations.c.last_line).where(conversations.c.key.in_(keys))
         async with self._database.read() as connection:
-            return {row.key: row.last_line for row in await connection.execute(query)}
-
-
-def _newest_lines(key: ConversationKey) -> Select[Any]:
-    line = transcript.c
-    photo = select(attachments.c.id).where(
-        attachments.c.conversation == line.conversation,
-        attachments.c.inbox_id == line.inbox_id,
-        attachments.c.content.is_not(None),
-    )
-    return (
-        select(line.id, line.role, line.text, line.inbox_id, line.created_at, outbox.c.payload)
-        .add_columns(photo.limit(1).scalar_subquery().label("photo"))
-        .outerjoin_from(transcript, outbox, outbox.c.id == line.outbox_id)
-        .where(line.conversation == str(key))
-        .order_by(line.id.desc())
-        .limit(MAX_LINES)
-    )
+            return await repository.last_lines(connection, keys)
 
 
 def _said(row: Row[Any], offers: Mapping[str, Any]) -> ChatLine:

@@ -1,20 +1,16 @@
-"""For bad days: pause the bot, or only its automatic refunds."""
+"""Switches with which staff pause the bot, or only its automatic refunds."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from huoji import clock
 from huoji.shop.locking import lock_shop
-from huoji.store.database import Database, upsert
-from huoji.store.tables.shop import brakes
+from huoji.shop.repository import pauses
+from huoji.store.database import Database
 
 PauseSwitch = Literal["bot", "refunds"]
-
-_ALL = select(brakes)
 
 
 @dataclass(frozen=True)
@@ -24,7 +20,7 @@ class Pause:
 
 
 async def paused_in(connection: AsyncConnection) -> dict[PauseSwitch, Pause]:
-    return {row.name: Pause(row.staff, row.since) for row in await connection.execute(_ALL)}
+    return {row.name: Pause(row.staff, row.since) for row in await pauses.listing(connection)}
 
 
 class PauseSwitches:
@@ -32,17 +28,16 @@ class PauseSwitches:
         self._database = database
 
     async def paused(self) -> dict[PauseSwitch, Pause]:
-        """The brakes that are on: `"bot" in await brakes.paused()`."""
+        """The switches that are on."""
         async with self._database.read() as connection:
             return await paused_in(connection)
 
-    async def pause(self, brake: PauseSwitch, staff: str) -> None:
-        """Once this returns, either brake stops even an automatic refund that is being confirmed."""
+    async def pause(self, switch: PauseSwitch, staff: str) -> None:
+        """Once this returns, either switch stops even an automatic refund that is being confirmed."""
         async with self._database.write() as connection:
             await lock_shop(connection)
-            row = {"name": brake, "staff": staff, "since": clock.now()}
-            await connection.execute(upsert(connection, brakes).on_conflict_do_nothing(), row)
+            await pauses.add(connection, switch, staff)
 
-    async def resume(self, brake: PauseSwitch) -> None:
+    async def resume(self, switch: PauseSwitch) -> None:
         async with self._database.write() as connection:
-            await connection.execute(delete(brakes).where(brakes.c.name == brake))
+            await pauses.remove(connection, switch)

@@ -4,8 +4,6 @@ import secrets
 from collections.abc import Collection, Mapping
 
 import structlog
-from sqlalchemy import delete, select
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.config.settings import Settings
@@ -13,25 +11,18 @@ from huoji.config.shop import ShopConfig
 from huoji.live import Live
 from huoji.runtime.signals import Signals
 from huoji.shop.pause_switches import PauseSwitches
+from huoji.staff import repository
 from huoji.staff.notifier import StaffNotifier
 from huoji.staff.posts import clip
 from huoji.staff.wording import WORDING
-from huoji.store.database import Database, upsert
-from huoji.store.tables.messaging import shared_state
+from huoji.store.database import Database
 
-SCOPE = "alerts"
 FAILED_ATTEMPTS = 4
 """So many failures in a row of one outbox row are no longer bad luck."""
 LONGEST_PROBLEM = 400
 _SWITCHES = ("paused_bot", "paused_refunds")
 
 log = structlog.get_logger()
-
-
-async def active_alerts(connection: AsyncConnection) -> dict[str, str]:
-    """What staff were told, for each subject that has not recovered."""
-    query = select(shared_state.c.name, shared_state.c.value).where(shared_state.c.scope == SCOPE)
-    return {row.name: row.value for row in await connection.execute(query)}
 
 
 class Alerts:
@@ -54,7 +45,7 @@ class Alerts:
 
     async def active(self) -> dict[str, str]:
         async with self._database.read() as connection:
-            return await active_alerts(connection)
+            return await repository.active_alerts(connection)
 
     async def report(self, findings: Mapping[str, str | None]) -> bool:
         """Takes each subject's problem, or None where it is well. Returns whether any of it was news."""
@@ -71,20 +62,16 @@ class Alerts:
         """What was taken out of the settings while it failed will never recover."""
         if gone := (await self.active()).keys() - {*subjects, *_SWITCHES}:
             async with self._database.write() as connection:
-                await connection.execute(
-                    delete(shared_state).where(shared_state.c.scope == SCOPE, shared_state.c.name.in_(gone))
-                )
+                await repository.end_alerts(connection, gone)
 
     async def _announce_change(self, subject: str, problem: str | None) -> bool:
         text = self._worded(subject, problem)
-        row = {"scope": SCOPE, "name": subject}
         async with self._database.write() as connection:
-            change = (
-                delete(shared_state).filter_by(**row)
-                if problem is None
-                else upsert(connection, shared_state).values(**row, value=text).on_conflict_do_nothing()
-            )
-            if await connection.scalar(change.returning(shared_state.c.name)) is None:
+            if problem is None:
+                changed = await repository.end_alerts(connection, [subject])
+            else:
+                changed = await repository.begin_alert(connection, subject, text)
+            if not changed:
                 return False  # another process was first
             await self._notifier.broadcast(connection, text, f"alert:{secrets.token_hex(8)}")
         log.warning("Staff alert", subject=subject, over=problem is None)

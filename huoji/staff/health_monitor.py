@@ -5,8 +5,6 @@ from collections.abc import Awaitable, Callable, Mapping
 from datetime import timedelta
 from functools import partial
 
-from sqlalchemy import exists, func, select
-
 from huoji import clock
 from huoji.adapters.ports import Channel, Misconfigured
 from huoji.adapters.telegram.plugin import PLUGIN as TELEGRAM
@@ -20,9 +18,9 @@ from huoji.shop.orders.book import Orders
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.staff.alerts import FAILED_ATTEMPTS, Alerts
 from huoji.staff.notifier import TO_TELEGRAM, StaffNotifier
+from huoji.store import queue_health
 from huoji.store.database import Database
 from huoji.store.shared_values import SharedValues
-from huoji.store.tables.messaging import outbox
 
 WATCH_LEASE, WATCH_LEASE_SECONDS = "watch", 60
 PROBE_SECONDS = 15
@@ -134,19 +132,9 @@ class HealthMonitor:
         return {"budget": f"HUOJI_DAILY_TOKENS = {limit}" if limit and used >= limit else None}
 
     async def _unsendable(self) -> dict[str, str | None]:
-        stuck = (
-            select(outbox.c.destination, func.max(outbox.c.problem))
-            .where(outbox.c.status.in_(("pending", "sending")), outbox.c.attempts >= FAILED_ATTEMPTS)
-            .group_by(outbox.c.destination)
-        )
-        # A webhook can refuse for good. It is then failing until a later event gets through.
-        later, to_webhook = outbox.alias("later"), outbox.c.destination == WEBHOOK
-        last_refused = select(func.max(outbox.c.id)).where(outbox.c.status == "failed", to_webhook)
-        got_through = (later.c.id > outbox.c.id, later.c.destination == WEBHOOK, later.c.status == "sent")
-        refused = select(outbox.c.destination, outbox.c.problem).where(
-            outbox.c.id == last_refused.correlate(None).scalar_subquery(), ~exists().where(*got_through)
-        )
         async with self._database.read() as connection:
-            rows = [*await connection.execute(refused), *await connection.execute(stuck)]
-        problems = {destination: problem or "" for destination, problem in rows}
+            problems = await queue_health.failing_destinations(connection, FAILED_ATTEMPTS)
+            # A webhook can refuse for good. It is then failing until a later event gets through.
+            if (refusal := await queue_health.last_refusal(connection, WEBHOOK)) is not None:
+                problems.setdefault(WEBHOOK, refusal)
         return {subject: problems.get(destination) for destination, subject in self._subjects.items()}

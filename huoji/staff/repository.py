@@ -1,14 +1,36 @@
-"""The queries behind staff's notices: a conversation's lines and files, and the ticket that they go to."""
+"""The SQL behind staff's notices and alerts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, func, select
+from sqlalchemy import ColumnElement, Row, delete, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.shop.tickets.model import Ticket
-from huoji.store.tables.messaging import attachments, transcript
+from huoji.store.database import upsert
+from huoji.store.tables.messaging import attachments, shared_state, transcript
 from huoji.store.tables.shop import tickets
+
+_ALERTS = "alerts"
+"""The scope of their rows in the shared state."""
+
+
+async def active_alerts(connection: AsyncConnection) -> dict[str, str]:
+    """What staff were told, for each subject that has not recovered."""
+    query = select(shared_state.c.name, shared_state.c.value).where(shared_state.c.scope == _ALERTS)
+    return {row.name: row.value for row in await connection.execute(query)}
+
+
+async def begin_alert(connection: AsyncConnection, subject: str, text: str) -> bool:
+    """False if it was active already."""
+    added = upsert(connection, shared_state).values(scope=_ALERTS, name=subject, value=text)
+    return await connection.scalar(added.on_conflict_do_nothing().returning(shared_state.c.name)) is not None
+
+
+async def end_alerts(connection: AsyncConnection, subjects: Collection[str]) -> bool:
+    """Whether any was active."""
+    ended = delete(shared_state).where(shared_state.c.scope == _ALERTS, shared_state.c.name.in_(subjects))
+    return bool((await connection.scalars(ended.returning(shared_state.c.name))).all())
 
 
 async def find_line(connection: AsyncConnection, line_id: int) -> Row[Any] | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import bindparam, exists, select, update
+from sqlalchemy import Row, bindparam, exists, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
@@ -159,3 +159,16 @@ async def payloads_in(connection: AsyncConnection, lanes: Collection[str]) -> di
 
 async def replace_payload(connection: AsyncConnection, row: int, payload: Mapping[str, Any]) -> None:
     await connection.execute(update(outbox).where(outbox.c.id == row).values(payload=payload))
+
+
+async def find_row(connection: AsyncConnection, once_key: str) -> Row[Any]:
+    return (await connection.execute(select(outbox).where(outbox.c.once_key == once_key))).one()
+
+
+async def first_unsent(connection: AsyncConnection, lane: str) -> Row[Any] | None:
+    query = select(outbox).where(outbox.c.lane == lane, outbox.c.status.in_(UNSENT))
+    return (await connection.execute(query.order_by(outbox.c.id).limit(1))).first()
+
+
+async def clear_payload(connection: AsyncConnection, once_key: str) -> None:
+    await connection.execute(update(outbox).where(outbox.c.once_key == once_key).values(payload={}))

@@ -10,11 +10,13 @@ from pathlib import Path
 import pytest
 
 from huoji import clock
+from huoji.bot.services import open_services
 from huoji.bot.talking import open_terminal
 from huoji.console.repository.figures import read_figures
 from huoji.messages import ConversationKey, Incoming, Packed
 from huoji.ops.backup import restoring
 from huoji.ops.backup.archive import open_archive
+from huoji.ops.evaluation.sandbox import open_sandbox
 from huoji.runtime.factories.database import open_database
 from tests.shops import make_shop_directory, open_shop, serving, until
 from tests.staff.office import GROUP, shown
@@ -126,3 +128,11 @@ async def test_queued_notices_reach_staff(folder):
             await until(
                 lambda: any(FACTS["ticket"] in each["title"] for each in receiver.taken["notices"]), 30
             )
+
+
+async def test_an_evaluation_reads_the_orders_and_leaves_the_database_as_it_is(folder):
+    directory = make_shop_directory(folder, None)
+    before = (directory.data / "huoji.db").read_bytes()
+    async with open_sandbox(directory) as sandbox, open_services(sandbox) as services:
+        assert (await services.shop.orders.get("T-1003")).paid == 6600
+    assert (directory.data / "huoji.db").read_bytes() == before

@@ -6,11 +6,11 @@ from aiohttp import web
 
 from huoji.adapters.web.addresses import caller_address
 from huoji.console import passwords
-from huoji.console.accounts import Account, Accounts
+from huoji.console.accounts import Account
 from huoji.console.context import LANGUAGE_COOKIE, RequestContext
 from huoji.console.problem import Problem
 from huoji.console.routes import Routes
-from huoji.console.sessions import Sessions, new_token
+from huoji.console.sessions import new_token
 from huoji.messages import LANGUAGES
 
 A_YEAR = 365 * 24 * 3600
@@ -22,7 +22,7 @@ routes = Routes()
 async def login_page(context: RequestContext) -> web.Response:
     if context.account:
         return context.go_to(_within_console(context.query("next")))
-    return await context.page("login", has_accounts=bool(await Accounts(context.services.database).listing()))
+    return await context.page("login", has_accounts=bool(await context.services.accounts.listing()))
 
 
 @routes.post("/login", "anyone")
@@ -35,20 +35,20 @@ async def log_in(context: RequestContext) -> web.Response:
 
 @routes.post("/logout", "agent")
 async def log_out(context: RequestContext) -> web.Response:
-    await Sessions(context.services.database).end(context.token)
+    await context.services.sessions.end(context.token)
     context.token = new_token()
     return context.go_to("/console/login")
 
 
 @routes.get("/setup/{token}", "anyone")
 async def setup_page(context: RequestContext) -> web.Response:
-    invited = await Accounts(context.services.database).invited_by(context.part("token"))
+    invited = await context.services.accounts.invited_by(context.part("token"))
     return await context.page("setup", invited=invited, shortest=passwords.SHORTEST)
 
 
 @routes.post("/setup/{token}", "anyone")
 async def set_up(context: RequestContext) -> web.Response:
-    accounts = Accounts(context.services.database)
+    accounts = context.services.accounts
     account = await accounts.use_link(context.part("token"), context.text("name"), _new_password(context))
     return await _let_in(context, account, "/console", "welcome")
 
@@ -58,7 +58,7 @@ async def change_password(context: RequestContext) -> web.Response:
     password = _new_password(context)
     if not await _checked(context, context.staff.name, context.text("current")):
         raise Problem("wrong_password")
-    await Accounts(context.services.database).set_password(context.staff, password)
+    await context.services.accounts.set_password(context.staff, password)
     return await _let_in(context, context.staff, "/console/settings", "password")
 
 
@@ -78,11 +78,11 @@ async def elsewhere(context: RequestContext) -> web.Response:
 
 async def _checked(context: RequestContext, name: str, password: str) -> Account | None:
     address = caller_address(context.request, context.services.public_url)
-    return await Sessions(context.services.database).check_password(name, password, address)
+    return await context.services.sessions.check_password(name, password, address)
 
 
 async def _let_in(context: RequestContext, account: Account, location: str, done: str = "") -> web.Response:
-    sessions = Sessions(context.services.database)
+    sessions = context.services.sessions
     await sessions.end(context.token)
     context.token = await sessions.begin(account)
     return context.go_to(location, done)

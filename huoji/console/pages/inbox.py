@@ -3,22 +3,17 @@
 from typing import Any
 
 from aiohttp import web
-from sqlalchemy import select
 
-from huoji.agents.memory.profile import read_profile
 from huoji.console.context import PAGE_SIZE, RequestContext, download
-from huoji.console.pages.settings import read_saved_replies
 from huoji.console.problem import Problem, found
-from huoji.console.repository.queues import VIEWS, read_queue
-from huoji.console.repository.threads import read_thread
+from huoji.console.repository.queues import VIEWS
 from huoji.console.routes import ID, Routes
 from huoji.shop.identity.visitor import Visitor
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.orders.view import OrderView
 from huoji.shop.shop import Shop
 from huoji.shop.tickets.model import Ticket
-from huoji.store.conversations import Conversation, find_conversation
-from huoji.store.tables.messaging import attachments
+from huoji.store.conversations import Conversation
 
 TICKETS_SHOWN = 8
 _PICTURE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
@@ -34,24 +29,22 @@ async def inbox_page(context: RequestContext) -> web.Response:
 @routes.get("/tickets/{reference}", "agent")
 async def ticket_page(context: RequestContext) -> web.Response:
     ticket = found(await context.services.shop.tickets.get(context.part("reference")))
-    return await _desk(context, ticket, await conversation_at(context, ticket.conversation))
+    return await _render(context, ticket, await context.services.inbox.conversation(ticket.conversation))
 
 
 @routes.get("/conversations/{key:[^/]+}", "agent")
 async def conversation_page(context: RequestContext) -> web.Response:
     key = context.part("key")
-    conversation = found(await conversation_at(context, key))
+    conversation = found(await context.services.inbox.conversation(key))
     tickets = await context.services.shop.tickets.listing(statuses=("waiting", "claimed"), conversation=key)
     ticket = max(tickets, key=lambda each: (each.status == "claimed", each.kind == "handoff"), default=None)
-    return await _desk(context, ticket, conversation)
+    return await _render(context, ticket, conversation)
 
 
 @routes.get(f"/attachments/{ID}", "agent")
 async def attachment(context: RequestContext) -> web.Response:
     """The sender chose its type and name. Only a photo is shown, and only ever as a picture."""
-    async with context.services.database.read() as connection:
-        query = select(attachments).where(attachments.c.id == int(context.part("id")))
-        kept = (await connection.execute(query)).first()
+    kept = await context.services.inbox.attachment(int(context.part("id")))
     if kept is None or kept.content is None:
         raise Problem("not_found", 404)
     if kept.kind == "photo":
@@ -63,19 +56,15 @@ async def attachment(context: RequestContext) -> web.Response:
     return response
 
 
-async def conversation_at(context: RequestContext, key: str | None) -> Conversation | None:
-    async with context.services.database.read() as connection:
-        return await find_conversation(connection, key) if key else None
-
-
 async def _queue(context: RequestContext) -> dict[str, Any]:
     view, search = context.query_choice("view", VIEWS), context.query("q")[:200]
-    async with context.services.database.read() as connection:
-        queue = await read_queue(connection, view, context.staff.name, search, PAGE_SIZE + 1, context.offset)
+    queue = await context.services.inbox.queue(
+        view, context.staff.name, search, PAGE_SIZE + 1, context.offset
+    )
     return {"queue": queue, "view": view, "views": VIEWS, "search": search}
 
 
-async def _desk(
+async def _render(
     context: RequestContext, ticket: Ticket | None, conversation: Conversation | None
 ) -> web.Response:
     shop = context.services.shop
@@ -88,11 +77,9 @@ async def _desk(
             key.channel, conversation.sender, conversation.customer_id
         )
         values["others"] = await shop.tickets.listing(conversation=str(key), limit=TICKETS_SHOWN)
-    async with context.services.database.read() as connection:
-        values["saved"] = await read_saved_replies(connection)
-        if conversation:
-            values["thread"] = await read_thread(connection, key, context.query_number("before"))
-            values["profile"] = await read_profile(connection, key, conversation.customer_id)
+        values["thread"] = await context.services.inbox.thread(key, context.query_number("before"))
+        values["profile"] = await context.services.inbox.profile(conversation)
+    values["saved"] = await context.services.saved_replies.listing()
     # Orders may come from the shop's own system, which is not to be asked every few seconds.
     values["orders"] = [] if context.is_refresh else await _orders(shop, ticket, values["visitor"])
     return await context.page("inbox", ticket=ticket, conversation=conversation, **values)

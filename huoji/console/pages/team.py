@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from huoji.console.accounts import LINK_HOURS, ROLES, Account, Accounts, setup_url
+from huoji.console.accounts import LINK_HOURS, ROLES, Account, setup_url
 from huoji.console.context import RequestContext
 from huoji.console.problem import Problem
 from huoji.console.routes import ID, Routes
@@ -12,16 +12,12 @@ routes = Routes()
 
 @routes.get("/team", "admin")
 async def team_page(context: RequestContext) -> web.Response:
-    return await context.page(
-        "team", accounts=await Accounts(context.services.database).listing(), roles=ROLES
-    )
+    return await context.page("team", accounts=await context.services.accounts.listing(), roles=ROLES)
 
 
 @routes.post("/team", "admin")
 async def invite(context: RequestContext) -> web.Response:
-    account = await Accounts(context.services.database).add(
-        context.text("name"), context.choice("role", ROLES)
-    )
+    account = await context.services.accounts.add(context.text("name"), context.choice("role", ROLES))
     return await _show_link(context, account)
 
 
@@ -32,28 +28,26 @@ async def new_link(context: RequestContext) -> web.Response:
 
 @routes.post(f"/team/{ID}/role", "admin")
 async def change_role(context: RequestContext) -> web.Response:
-    await Accounts(context.services.database).set_role(
-        await _colleague(context), context.choice("role", ROLES)
-    )
+    await context.services.accounts.set_role(await _colleague(context), context.choice("role", ROLES))
     return context.go_to("/console/team", "saved")
 
 
 @routes.post(f"/team/{ID}/access", "admin")
 async def change_access(context: RequestContext) -> web.Response:
     disabled = context.choice("access", ("on", "off")) == "off"
-    await Accounts(context.services.database).set_disabled(await _colleague(context), disabled)
+    await context.services.accounts.set_disabled(await _colleague(context), disabled)
     return context.go_to("/console/team", "saved")
 
 
 async def _colleague(context: RequestContext) -> Account:
     """Never oneself, so that an admin remains."""
-    account = await Accounts(context.services.database).get(int(context.part("id")))
+    account = await context.services.accounts.get(int(context.part("id")))
     if account.id == context.staff.id:
         raise Problem("own_account")
     return account
 
 
 async def _show_link(context: RequestContext, account: Account) -> web.Response:
-    token = await Accounts(context.services.database).mint_link(account)
+    token = await context.services.accounts.mint_link(account)
     url = setup_url(context.services.public_url, token)
     return context.fragment("parts/invitation", account=account, url=url, hours=LINK_HOURS)

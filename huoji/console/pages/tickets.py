@@ -4,9 +4,7 @@ from aiohttp import web
 
 from huoji.console.context import RequestContext
 from huoji.console.display import link_to
-from huoji.console.pages.inbox import conversation_at
 from huoji.console.problem import Problem, found
-from huoji.console.repository.threads import read_thread
 from huoji.console.routes import Routes
 from huoji.console.suggestion import suggest_reply
 from huoji.runtime.staff_replies import MAX_STAFF_REPLY
@@ -43,8 +41,7 @@ async def reply(context: RequestContext) -> web.Response:
 @routes.post("/tickets/{reference}/suggest", "agent")
 async def suggest(context: RequestContext) -> web.Response:
     _, conversation = await _with_its_chat(context)
-    async with context.services.database.read() as connection:
-        thread = await read_thread(connection, conversation.key)
+    thread = await context.services.inbox.thread(conversation.key)
     if draft := await suggest_reply(
         context.services.knowledge,
         context.services.models,
@@ -105,7 +102,7 @@ async def take_over(context: RequestContext) -> web.Response:
 
 async def _with_its_chat(context: RequestContext) -> tuple[Ticket, Conversation]:
     ticket = found(await context.services.shop.tickets.get(context.part("reference")))
-    if conversation := await conversation_at(context, ticket.conversation):
+    if conversation := await context.services.inbox.conversation(ticket.conversation):
         return ticket, conversation
     raise Refusal("no_such_conversation", f"Ticket {ticket.reference} has no chat.")
 

@@ -8,22 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZipFile
 
-from alembic import command
-from sqlalchemy import Connection, MetaData, exists, inspect, select
 from sqlalchemy.exc import StatementError
 
 from huoji import clock
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
-from huoji.ops.backup.archive import CONFIG, Manifest, file_member, table_member
+from huoji.ops.backup.archive import CONFIG, Manifest, file_member
 from huoji.ops.backup.in_use import is_served
-from huoji.ops.backup.repository import schema
-from huoji.ops.backup.repository.rows import read_rows
+from huoji.ops.backup.repository import tables
 from huoji.ops.backup.saving import back_up, shop_files
-from huoji.store.database import Database, allow_long_transaction, upsert
-from huoji.store.migrations import alembic_config
-from huoji.store.tables import metadata
-from huoji.store.tables.shop import brakes, refunds
+from huoji.shop.repository import pauses
+from huoji.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -41,7 +36,7 @@ async def restore(
     leaving = [name for name in shop_files(directory)[0] if name not in manifest.files]
     leaving += [name for name in arriving if (directory.folder / name).exists()]
     async with database.read() as connection:
-        used = [each.name for each in metadata.sorted_tables if await connection.scalar(select(exists(each)))]
+        used = await tables.tables_with_rows(connection)
     if (used or leaving) and not replace:
         found = f"the record has {', '.join(used[:3])}" if used else f"{leaving[0]} differs from the backup"
         raise SetupError(f"This shop is not empty: {found}. Stop `huoji serve` and add --replace.")
@@ -52,16 +47,16 @@ async def restore(
         replaced = directory.data / f"before-restore-{clock.now():%Y%m%d-%H%M%S-%f}.zip"
         await back_up(directory, database, replaced)
 
-    ledger = select(refunds.c.reference, refunds.c.order_id).order_by(refunds.c.id)
     try:
         with ExitStack() as files:
             async with database.write() as connection:
-                before = (await connection.execute(ledger)).all()
-                await connection.run_sync(_load, archive, manifest)
-                kept = set(await connection.scalars(ledger))
-                if forgotten := [(reference, order) for reference, order in before if reference not in kept]:
-                    brake = {"name": "refunds", "staff": "huoji restore", "since": clock.now()}
-                    await connection.execute(upsert(connection, brakes).on_conflict_do_nothing(), brake)
+                before = await tables.refunded_orders(connection)
+                await connection.run_sync(tables.load_tables, archive, manifest)
+                kept = await tables.refunded_orders(connection)
+                if forgotten := [
+                    (reference, order) for reference, order in before.items() if reference not in kept
+                ]:
+                    await pauses.add(connection, "refunds", "huoji restore")
                 # Before the commit, so that a failure of either undoes both.
                 files.enter_context(_swapped(directory.folder, archive, leaving, arriving))
     except (StatementError, OSError, KeyError, TypeError, ValueError) as error:
@@ -95,25 +90,6 @@ def _is_same(archive: ZipFile, name: str, path: Path) -> bool:
         and path.stat().st_size == size
         and path.read_bytes() == archive.read(file_member(name))
     )
-
-
-def _load(connection: Connection, archive: ZipFile, manifest: Manifest) -> None:
-    """The tables are built as they were when the backup was made, filled, and then migrated."""
-    allow_long_transaction(connection)
-    schema.drop_tables(connection)
-    foreign = {*inspect(connection).get_table_names(), schema.VERSION_TABLE}
-    command.upgrade(alembic_config(connection), manifest.revision)
-    then = MetaData()
-    then.reflect(connection, only=lambda name, _: name not in foreign)
-    if odd := then.tables.keys() ^ manifest.rows.keys():
-        raise ValueError(f"the backup and its schema disagree about the table {min(odd)}")
-    with schema.triggers_off(connection, then.sorted_tables):
-        for table in then.sorted_tables:
-            with archive.open(table_member(table.name)) as member:
-                if (count := read_rows(connection, table, member)) != manifest.rows[table.name]:
-                    raise ValueError(f"{table.name} has {count} rows of {manifest.rows[table.name]}")
-            schema.set_counter(connection, table, manifest.counters)
-    command.upgrade(alembic_config(connection), "head")
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from sqlalchemy import Connection, column, select, table
+from sqlalchemy import Connection
 
 from huoji import clock
 from huoji.config.directory import ShopDirectory
@@ -18,12 +18,10 @@ from huoji.ops.backup.archive import (
     Manifest,
     file_member,
     is_shop_file,
-    table_member,
 )
 from huoji.ops.backup.repository import schema
-from huoji.ops.backup.repository.rows import write_rows
+from huoji.ops.backup.repository.tables import save_tables
 from huoji.store.database import Database
-from huoji.store.tables import metadata
 
 
 async def back_up(directory: ShopDirectory, database: Database, path: Path) -> Manifest:
@@ -69,12 +67,10 @@ def _write_file(connection: Connection, directory: ShopDirectory, path: Path) ->
 
 
 def _fill(archive: ZipFile, connection: Connection, directory: ShopDirectory) -> Manifest:
-    made_at, rows = clock.now(), {}
+    made_at = clock.now()
     with schema.snapshot(connection):
-        revision = connection.scalar(select(table(schema.VERSION_TABLE, column("version_num"))))
-        for each in metadata.sorted_tables:
-            with archive.open(table_member(each.name), "w", force_zip64=True) as member:
-                rows[each.name] = write_rows(connection, each, member)
+        revision = schema.revision_of(connection)
+        rows = save_tables(connection, archive)
         counters = schema.read_counters(connection)
     files, left_out = shop_files(directory)
     for name in files:

@@ -9,16 +9,15 @@ from difflib import get_close_matches
 import aiohttp
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
-from sqlalchemy import func, select
 
 from huoji import clock
 from huoji.adapters.registry import plugins
 from huoji.config.settings import Settings
-from huoji.ops.backup.repository.schema import known_revisions
+from huoji.ops.backup.repository.schema import known_revisions, revision_of
 from huoji.ops.doctor.findings import CheckContext, Finding, Findings
-from huoji.ops.doctor.repository import read_database, revision_of
-from huoji.staff.alerts import active_alerts
-from huoji.store.tables.messaging import inbox, outbox
+from huoji.ops.doctor.repository import read_database
+from huoji.staff.repository import active_alerts
+from huoji.store import queue_health
 
 ANSWER_SECONDS = 10
 STUCK_AFTER = timedelta(minutes=5)
@@ -83,17 +82,17 @@ async def database(context: CheckContext) -> Findings:
         now = clock.now()
         troubles = {
             "Messages that have waited over five minutes: {}. Is a process with a worker running?": (
-                (inbox.c.status == "waiting") & (inbox.c.received_at < now - STUCK_AFTER)
+                await queue_health.count_waiting(connection, before=now - STUCK_AFTER)
             ),
             "Messages set aside in the last week: {}. See `huoji tickets list`, and the log.": (
-                (inbox.c.status == "set_aside") & (inbox.c.received_at > now - RECENTLY)
+                await queue_health.count_set_aside(connection, since=now - RECENTLY)
             ),
             "Replies or notices given up in the last week: {}. The log says why.": (
-                (outbox.c.status == "failed") & (outbox.c.created_at > now - RECENTLY)
+                await queue_health.count_failed(connection, since=now - RECENTLY)
             ),
         }
-        for words, condition in troubles.items():
-            if count := await connection.scalar(select(func.count()).where(condition)):
+        for words, count in troubles.items():
+            if count:
                 yield Finding("warning", words.format(count))
         # Only the running bot meets a rival poller, a refused callback or a group webhook's wrong key.
         for alert in (await active_alerts(connection)).values():

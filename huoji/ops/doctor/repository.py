@@ -4,14 +4,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, column, inspect, select, table
+from sqlalchemy import select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
-from huoji.ops.backup.repository.schema import VERSION_TABLE
 from huoji.store.database import Database, is_outage
+from huoji.store.tables.orders import order_versions
 
 
 @asynccontextmanager
@@ -40,10 +40,8 @@ async def read_database(directory: ShopDirectory) -> AsyncIterator[AsyncConnecti
         await database.close()
 
 
-def revision_of(connection: Connection) -> str | None:
-    if not inspect(connection).has_table(VERSION_TABLE):
-        return None
-    return connection.scalar(select(table(VERSION_TABLE, column("version_num"))))
+async def some_order_ids(connection: AsyncConnection, limit: int) -> set[str]:
+    return set(await connection.scalars(select(order_versions.c.order_id).distinct().limit(limit)))
 
 
 def _exists(database: Database) -> bool:

@@ -4,8 +4,6 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
-from sqlalchemy import select
-
 from huoji.adapters.web.plugin import PLUGIN as WEB_CHAT
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
@@ -13,12 +11,11 @@ from huoji.files import UnreadableFile
 from huoji.integrations.order_files.folder import read_order_file
 from huoji.integrations.order_files.reading import SUFFIXES
 from huoji.ops.doctor.findings import CheckContext, Finding, Findings
-from huoji.ops.doctor.repository import read_database
+from huoji.ops.doctor.repository import read_database, some_order_ids
 from huoji.runtime.factories.own_tools import load_own_tools
 from huoji.runtime.factories.search import open_knowledge
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.staff.health_monitor import NO_SUCH_ORDER
-from huoji.store.tables.orders import order_versions
 
 # Above these, a rule no longer limits anything.
 _LOOSE_ABOVE = {"return_window_days": 3650, "max_data_age_hours": 24 * 365, "per_customer": 99}
@@ -117,5 +114,5 @@ async def _imported_numbers(directory: ShopDirectory) -> set[str]:
     with suppress(SetupError):  # The database has a check of its own.
         async with read_database(directory) as connection:
             if connection:
-                return set(await connection.scalars(select(order_versions.c.order_id).distinct().limit(1000)))
+                return await some_order_ids(connection, 1000)
     return set()

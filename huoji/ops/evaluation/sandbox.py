@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import FromClause, Table, delete, insert, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from huoji import clock
@@ -19,24 +18,18 @@ from huoji.config.shop import ShopConfig
 from huoji.integrations.order_files.options import ImportOptions
 from huoji.integrations.order_files.reading import read_orders
 from huoji.integrations.order_files.storing import import_orders
+from huoji.ops.backup.repository.schema import known_revisions, revision_of
+from huoji.ops.evaluation.repository import copy_shop_data, copy_sqlite_file
 from huoji.runtime.factories.database import open_database
 from huoji.shop.orders.model import Order
 from huoji.store.database import Database, is_outage
-from huoji.store.tables.knowledge import documents, knowledge_state, passage_features, passages
-from huoji.store.tables.orders import (
-    current_orders,
-    order_aliases,
-    order_files,
-    order_imports,
-    order_versions,
-)
+from huoji.store.migrations import migrate
 
 # What is kept is listed, so that a setting added later stays out.
 KEPT_SETTINGS = (
     *("openai_", "huoji_model", "huoji_small_model", "huoji_fallback_"),
     *("huoji_encoder", "huoji_embedding_", "huoji_rerank_"),
 )
-ROWS_AT_ONCE = 1000
 
 
 @asynccontextmanager
@@ -53,7 +46,7 @@ async def open_sandbox(
             _copy_documents, knowledge or directory.folder / "knowledge", folder / "knowledge"
         )
         async with open_database(sandbox) as database:
-            await _copy_record(directory, database, with_documents=knowledge is None)
+            await _copy_database(directory, database, with_documents=knowledge is None)
         yield sandbox
 
 
@@ -93,8 +86,8 @@ def _copy_documents(source: Path, target: Path) -> None:
         raise SetupError(f"The documents in {source} cannot be read: {error}") from error
 
 
-async def _copy_record(directory: ShopDirectory, target: Database, *, with_documents: bool) -> None:
-    """The shop's record is only read: neither made nor migrated. With it come the passages' vectors."""
+async def _copy_database(directory: ShopDirectory, target: Database, *, with_documents: bool) -> None:
+    """The shop's database is only read: neither made nor migrated."""
     url, file = directory.settings.database_url, directory.data / "huoji.db"
     if not (url or file.exists()):
         return
@@ -103,16 +96,8 @@ async def _copy_record(directory: ShopDirectory, target: Database, *, with_docum
     except (ArgumentError, ValueError):
         raise SetupError("DATABASE_URL cannot be used. `huoji doctor` says why.") from None
     try:
-        if with_documents:
-            for table in (knowledge_state, documents, passages, passage_features):
-                await _copy(source, table, target, table)
-        async with target.write() as connection:
-            await connection.execute(
-                insert(order_imports).values(id=1, state="published", started_at=clock.now())
-            )
-        await _copy(source, order_aliases, target, order_aliases)
-        await _copy(source, order_files, target, order_files)
-        await _copy(source, current_orders, target, order_versions, import_id=1)
+        async with _at_this_version(source) as readable:
+            await copy_shop_data(readable, target, with_documents=with_documents)
     except Exception as error:
         if not (is_outage(error) or isinstance(error, DBAPIError)):
             raise
@@ -122,10 +107,23 @@ async def _copy_record(directory: ShopDirectory, target: Database, *, with_docum
         await source.close()
 
 
-async def _copy(source: Database, rows: FromClause, target: Database, table: Table, **more: int) -> None:
-    async with source.read() as reading:
-        result = await reading.execute(select(rows))
-    async with target.write() as writing:
-        await writing.execute(delete(table))
-        for batch in result.mappings().partitions(ROWS_AT_ONCE):
-            await writing.execute(insert(table), [{**row, **more} for row in batch])
+@asynccontextmanager
+async def _at_this_version(source: Database) -> AsyncIterator[Database]:
+    """The database itself, or a migrated copy of one that an older Huoji wrote."""
+    async with source.read() as connection:
+        revision = await connection.run_sync(revision_of)
+    if revision not in known_revisions()[1:]:
+        yield source
+        return
+    if not source.is_sqlite:
+        raise SetupError(
+            "The database is from an older Huoji. Back it up, then migrate it with `huoji kb sync`."
+        )
+    with TemporaryDirectory(prefix="huoji-eval-") as scratch:
+        await copy_sqlite_file(source, path := Path(scratch, "huoji.db"))
+        copy = Database.in_file(path)
+        try:
+            await migrate(copy)
+            yield copy
+        finally:
+            await copy.close()

@@ -4,14 +4,12 @@ import asyncio
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from sqlalchemy import func, select
 
 from huoji import clock
 from huoji.runtime import metrics
 from huoji.runtime.http.auth import require_token
+from huoji.store import queue_health
 from huoji.store.database import Database
-from huoji.store.outbox import UNSENT
-from huoji.store.tables.messaging import inbox, outbox
 
 READY_SECONDS = 3
 
@@ -26,7 +24,7 @@ def routes(database: Database, metrics_token: str | None, stopping: asyncio.Even
             raise web.HTTPServiceUnavailable(text="stopping")
         try:
             async with asyncio.timeout(READY_SECONDS), database.read() as connection:
-                await connection.execute(select(1))
+                await queue_health.ping(connection)
         except Exception:
             raise web.HTTPServiceUnavailable(text="the database is not answering") from None
         return web.Response(text="ok")
@@ -40,12 +38,9 @@ def routes(database: Database, metrics_token: str | None, stopping: asyncio.Even
 
 
 async def _measure_queues(database: Database) -> None:
-    waiting = select(func.count(), func.min(inbox.c.received_at)).where(inbox.c.status == "waiting")
-    kinds = outbox.c.destination, outbox.c.status
-    unsent = select(*kinds, func.count()).where(outbox.c.status.in_((*UNSENT, "failed"))).group_by(*kinds)
     async with database.read() as connection:
-        count, oldest = (await connection.execute(waiting)).one()
-        rows = (await connection.execute(unsent)).all()
+        count, oldest = await queue_health.waiting_messages(connection)
+        rows = await queue_health.unsent_rows(connection)
     metrics.INBOX_WAITING.set(count)
     metrics.INBOX_AGE.set((clock.now() - oldest).total_seconds() if oldest else 0)
     metrics.OUTBOX_ROWS.clear()

@@ -6,19 +6,16 @@ from collections.abc import Iterable
 from datetime import datetime
 from urllib.parse import quote
 
-from sqlalchemy import func, or_, select
-
 from huoji.config.shop import ShopConfig
 from huoji.messages import Language
 from huoji.shop.money import format_money
-from huoji.shop.orders.model import Order
 from huoji.shop.orders.view import OrderView
 from huoji.shop.phones import real_phone
 from huoji.shop.shop import Shop
 from huoji.staff.assistant.answer import Answer, Link
+from huoji.staff.assistant.repository.customers import orders_named
 from huoji.staff.assistant.wording import say
 from huoji.store.database import Database
-from huoji.store.tables.orders import current_orders
 
 MAX_NAMED = 10
 MAX_ORDERS = 20
@@ -93,22 +90,11 @@ class Lookups:
         )
 
     async def _orders_of(self, name: str) -> list[OrderView]:
-        book, column, phone = self._shop.orders, current_orders.c, real_phone(name)
+        book, phone = self._shop.orders, real_phone(name)
         if self._config.orders.api_url:
             by = {"phone": phone} if phone else {"customer_id": name}
             return await book.find(**by, limit=MAX_ORDERS + 1)
-        named = (column.customer_id, column.customer_name, column.email)
-        matches = [func.lower(each) == func.lower(name) for each in named]
-        matches.append(("; " + column.tracking_number + "; ").icontains(f"; {name}; ", autoescape=True))
-        query = (
-            select(current_orders)
-            .where(or_(*matches, column.phone == (phone or name)))
-            .order_by(column.ordered_at.desc().nulls_last())
-            .limit(MAX_ORDERS + 1)
-        )
-        async with self._database.read() as connection:
-            rows = (await connection.execute(query)).mappings().all()
-        return await book.views([Order.model_validate(row) for row in rows])
+        return await book.views(await orders_named(self._database, name, phone, MAX_ORDERS + 1))
 
     def _order(self, order: OrderView) -> Answer:
         return self._card(self._order_fields(order), order.order_id)

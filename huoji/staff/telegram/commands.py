@@ -4,12 +4,11 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import update
 
 from huoji.messages import Undeliverable
 from huoji.runtime.sender import OutboxHandler
 from huoji.store.database import Database
-from huoji.store.tables.messaging import outbox
+from huoji.store.outbox import clear_payload
 
 COMMANDS = "staff-deed"
 QUESTIONS = "staff-question"
@@ -48,8 +47,6 @@ def outbox_handler_for(
 
     async def empty(command: StaffCommand) -> None:
         async with database.write() as connection:
-            await connection.execute(
-                update(outbox).where(outbox.c.once_key == command.key).values(payload={})
-            )
+            await clear_payload(connection, command.key)
 
     return handler

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 from telegram import Bot
 from telegram.constants import ReactionEmoji
@@ -22,8 +21,7 @@ from huoji.staff.notifier import News, StaffNotifier
 from huoji.staff.telegram.commands import StaffCommand
 from huoji.staff.wording import WORDING
 from huoji.store.database import Database
-from huoji.store.outbox import UNSENT, enqueue
-from huoji.store.tables.messaging import outbox
+from huoji.store.outbox import enqueue, find_row, first_unsent
 
 RECEIPTS = "staff-receipt"
 FOLLOWED_FOR = timedelta(days=4)
@@ -50,11 +48,9 @@ class ReceiptHandler:
     async def __call__(self, payload: Mapping[str, Any]) -> None:
         command = StaffCommand.model_validate(payload)
         async with self.database.read() as connection:
-            ours = select(outbox).where(outbox.c.once_key == reply_key(command.key))
-            reply = (await connection.execute(ours)).one()
+            reply = await find_row(connection, reply_key(command.key))
             # What keeps the first unsent row of the conversation keeps this one too.
-            unsent = select(outbox).where(outbox.c.lane == reply.lane, outbox.c.status.in_(UNSENT))
-            first = (await connection.execute(unsent.order_by(outbox.c.id).limit(1))).first()
+            first = await first_unsent(connection, reply.lane)
         if reply.status == "sent":
             with suppress(TelegramError):  # a group may have reactions turned off
                 await self.bot.set_message_reaction(command.chat, command.message, ReactionEmoji.OK_HAND_SIGN)

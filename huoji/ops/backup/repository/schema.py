@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, MetaData, Table, func, select, text
+from sqlalchemy import Connection, MetaData, Table, func, inspect, select, sql, text
 
 from huoji.store import migrations
 from huoji.store.database import allow_long_transaction
@@ -18,6 +18,13 @@ def known_revisions() -> list[str]:
     """Newest first."""
     scripts = ScriptDirectory(Path(migrations.__file__).parent)
     return [script.revision for script in scripts.walk_revisions()]
+
+
+def revision_of(connection: Connection) -> str | None:
+    """The migration that the tables are at. None for an empty database."""
+    if not inspect(connection).has_table(VERSION_TABLE):
+        return None
+    return connection.scalar(select(sql.table(VERSION_TABLE, sql.column("version_num"))))
 
 
 def _is_sqlite(connection: Connection) -> bool:
