@@ -19,9 +19,9 @@ from huoji.shop.webhooks import Webhook
 from huoji.staff.integration import StaffIntegration
 
 
-def build_channels(app: App, staff: StaffIntegration) -> dict[str, Channel]:
+def build_channels(core: App, staff: StaffIntegration) -> dict[str, Channel]:
     """Those that the shop has turned on, by name."""
-    factory = app.channel_factory
+    factory = core.channel_factory
     built = (each.build(factory.context(each, staff.interceptors.get(each.name))) for each in plugins())
     return {channel.name: channel for channel in built if channel}
 
