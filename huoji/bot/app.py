@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from platformdirs import user_cache_path
 
-from huoji.adapters.ports import Channel
+from huoji.adapters.ports import Channel, SharedState
 from huoji.agents.assistant import Assistant
 from huoji.agents.kit import Kit, Persona
 from huoji.agents.memory import Memory
@@ -20,6 +20,7 @@ from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.runtime.factories.models import build_models, build_transcriber
 from huoji.runtime.factories.own_tools import load_own_tools
 from huoji.runtime.factories.search import log_sync, open_encoder, open_knowledge
+from huoji.runtime.gateway import ChannelState
 from huoji.runtime.media import Media
 from huoji.runtime.worker import Worker
 from huoji.staff.assistant.assistant import StaffAssistant
@@ -45,6 +46,10 @@ class App(Services):
     def worker(self, channels: Mapping[str, Channel], relay: Relay, *, limit_floods: bool) -> Worker:
         rate_limiter = self.rate_limiter if limit_floods else None
         return Worker(self.database, self.signals, channels, self.assistant, self.media, rate_limiter, relay)
+
+    def state_of(self, channel: str) -> SharedState:
+        """For a channel that is built outside a plug-in."""
+        return ChannelState(self.database, self.rate_limiter, channel)
 
     async def sync_knowledge(self, progress: Progress | None = None) -> None:
         log_sync(await self.knowledge.sync(progress), self._unreadable)
@@ -79,7 +84,8 @@ async def open_app(directory: ShopDirectory, progress: Progress | None = None) -
             max_attachment_mb=config.max_attachment_mb,
         )
         media = Media(
-            int(config.max_attachment_mb * MEGABYTE), transcriber.transcribe if transcriber else None
+            services.config.view(lambda each: int(each.max_attachment_mb * MEGABYTE)),
+            transcriber.transcribe if transcriber else None,
         )
         app = App(**vars(services), knowledge=knowledge, models=models, assistant=Assistant(kit), media=media)
         await app.sync_knowledge(progress)

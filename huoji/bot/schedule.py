@@ -5,14 +5,16 @@ from functools import partial
 
 from huoji import clock
 from huoji.bot.app import App
+from huoji.config.reloading import ConfigWatcher
 from huoji.knowledge_base.questions import expire_questions
 from huoji.runtime.factories.models import phrasing_writer
 from huoji.runtime.periodic_tasks import PeriodicTask
 
 
 def keeping_current(app: App) -> list[PeriodicTask]:
-    """For every process that answers: what other processes changed."""
+    """For every process that answers: what the owner or another process changed."""
     return [
+        (1, ConfigWatcher(app.started_with.folder / "huoji.toml", app.config).check),
         (1, app.knowledge.refresh),
         (1, app.shop.products.refresh),
         *([(5, app.models.flush)] if app.models else []),
@@ -30,8 +32,7 @@ def housekeeping(app: App) -> list[PeriodicTask]:
         tasks.append((0.5, app.database.end_frozen_transactions))
     if app.models:
         tasks.append((60, partial(_write_phrasings, app)))
-    if days := app.directory.config.retention_days:
-        tasks.append((3600, partial(_purge, app, timedelta(days=days))))
+    tasks.append((3600, partial(_purge, app)))
     return tasks
 
 
@@ -40,7 +41,10 @@ async def _write_phrasings(app: App) -> None:
         await app.knowledge.sync(ask=phrasing_writer(app.models))
 
 
-async def _purge(app: App, age: timedelta) -> None:
+async def _purge(app: App) -> None:
+    if not (days := app.config.current.retention_days):
+        return
+    age = timedelta(days=days)
     await app.assistant.kit.memory.purge(age)
     async with app.database.write() as connection:
         await expire_questions(connection, clock.now() - age)

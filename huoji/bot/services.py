@@ -148,7 +148,7 @@ async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
             timezone=config.time_zone,
             orders=config.orders,
             refunds=live.view(lambda config: config.refunds),
-            identity=config.identity,
+            identity=live.view(lambda config: config.identity),
             staff=live.view(lambda config: config.staff),
             products=live.view(lambda config: config.products),
             source=live_source(config.orders, settings.huoji_order_api_token or ""),

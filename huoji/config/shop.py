@@ -68,8 +68,15 @@ class ShopConfig(BaseModel, frozen=True, extra="allow"):
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            return cls.model_validate(tomllib.loads(decode_text(path.read_bytes())))
-        except (OSError, UnreadableFile, tomllib.TOMLDecodeError) as error:
+            return cls.parse(path.read_bytes(), path)
+        except OSError as error:
+            raise SetupError(f"{path} cannot be read: {error}") from error
+
+    @classmethod
+    def parse(cls, content: bytes, path: Path) -> Self:
+        try:
+            return cls.model_validate(tomllib.loads(decode_text(content)))
+        except (UnreadableFile, tomllib.TOMLDecodeError) as error:
             raise SetupError(f"{path} cannot be read: {error}") from error
         except ValidationError as error:
             raise SetupError(f"{path} needs a change:\n{explain(error)}") from error

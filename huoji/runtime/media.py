@@ -9,6 +9,7 @@ import structlog
 from huoji import clock
 from huoji.adapters.ports import Channel, TooLarge
 from huoji.agents.turn import InboundMessage
+from huoji.live import Live
 from huoji.messages import Attachment, Receipt
 from huoji.store.attachments import KeepAttachment
 
@@ -19,7 +20,7 @@ log = structlog.get_logger()
 
 @dataclass(frozen=True)
 class Media:
-    max_bytes: int
+    max_bytes: Live[int]
     transcribe: Callable[[bytes, str], Awaitable[str]] | None = None
     """From the audio and its MIME type."""
 
@@ -46,6 +47,6 @@ class Media:
         return heard
 
     async def _download(self, channel: Channel, attachment: Attachment) -> bytes:
-        if attachment.size and attachment.size > self.max_bytes:
+        if attachment.size and attachment.size > self.max_bytes.current:
             raise TooLarge
-        return await channel.download(attachment, self.max_bytes)
+        return await channel.download(attachment, self.max_bytes.current)

@@ -36,7 +36,7 @@ class Shop:
         timezone: tzinfo,
         orders: OrderOptions | None = None,
         refunds: Live[RefundOptions] | None = None,
-        identity: IdentityOptions | None = None,
+        identity: Live[IdentityOptions] | None = None,
         staff: Live[StaffOptions] | None = None,
         products: Live[ProductOptions] | None = None,
         source: OrderSource | None = None,
@@ -50,7 +50,7 @@ class Shop:
         self.currency = currency
         self.timezone = timezone
         self.orders = Orders(database, source, orders or OrderOptions())
-        self.identity = Identity(database, self.orders, identity or IdentityOptions())
+        self.identity = Identity(database, self.orders, identity or Live(IdentityOptions()))
         rules = (refunds or Live(RefundOptions())).view(
             lambda options: Rules(options, currency, timezone, self.orders.moves_money)
         )

@@ -23,7 +23,7 @@ def signature(secret: str, timestamp: str, body: bytes) -> str:
 
 
 class Webhook:
-    """An outbox courier whose payload is an event."""
+    """An outbox handler whose payload is an event."""
 
     def __init__(self, url: str, secret: str, *, timeout_seconds: float = 10) -> None:
         if not secret:

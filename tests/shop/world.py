@@ -55,7 +55,7 @@ class World:
             currency="CNY",
             timezone=SHANGHAI,
             refunds=Live(RefundOptions(**{"return_address": "示例路1号"} | refunds)),
-            identity=identity,
+            identity=identity and Live(identity),
             staff=staff and Live(staff),
             source=live_source(OrderOptions(api_url=self.url, api_timeout_seconds=timeout), "secret"),
         )

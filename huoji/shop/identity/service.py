@@ -8,6 +8,7 @@ from typing import Literal
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
+from huoji.live import Live
 from huoji.messages import ConversationKey
 from huoji.shop.identity import links, proofs, repository
 from huoji.shop.identity.links import LinkCode, Linking
@@ -38,10 +39,10 @@ class Attempt:
 
 
 class Identity:
-    def __init__(self, database: Database, orders: Orders, options: IdentityOptions) -> None:
+    def __init__(self, database: Database, orders: Orders, options: Live[IdentityOptions]) -> None:
         self._database = database
         self._orders = orders
-        self.options = options
+        self._options = options
 
     async def visitor(self, channel: str, sender: str | None, customer_id: str | None = None) -> Visitor:
         """One query. Pass `customer_id` only when the channel has verified it."""
@@ -96,24 +97,26 @@ class Identity:
             return Attempt("locked", visitor)
         order = _the_one_meant(number, (each for each in candidates if proofs.proves(proof, each)))
         if order is None:
-            return Attempt("wrong", visitor, effect=proofs.RecordAttempt(self.options, visitor, tried))
+            return Attempt(
+                "wrong", visitor, effect=proofs.RecordAttempt(self._options.current, visitor, tried)
+            )
         key = order_key(order.order_id)
         return Attempt(
             "opened",
             replace(visitor, proven=visitor.proven | {key}),
             (await self._orders.views([order]))[0],
-            proofs.RecordAttempt(self.options, visitor, tried, opened=key),
+            proofs.RecordAttempt(self._options.current, visitor, tried, opened=key),
         )
 
     async def _is_locked_out(self, visitor: Visitor, loose_keys: tuple[str, ...]) -> bool:
         if visitor.sender is None:
             return True
         async with self._database.read() as connection:
-            return await proofs.is_locked_out(connection, self.options, visitor, loose_keys)
+            return await proofs.is_locked_out(connection, self._options.current, visitor, loose_keys)
 
     async def mint_link(self, customer_id: str) -> LinkCode:
         """The code is shown once: only its digest is kept."""
-        link = LinkCode(links.new_code(), clock.now() + timedelta(minutes=self.options.link_minutes))
+        link = LinkCode(links.new_code(), clock.now() + timedelta(minutes=self._options.current.link_minutes))
         async with self._database.write() as connection:
             await lock_shop(connection)
             await repository.add_code(connection, link.code, _named(customer_id), link.expires_at)
