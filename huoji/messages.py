@@ -104,7 +104,7 @@ class Button(BaseModel, frozen=True):
     value: str = ""
     """At most 32 characters of `A-Za-z0-9_-`. It comes back as the text of a `button` message."""
     kind: Literal["choice", "confirm", "feedback", "private", "contact"] = "choice"
-    """Without real buttons, only choices are shown, numbered from 1; the core understands the number.
+    """Without real buttons, only choices are shown, numbered from 1; the bot understands the number.
 
     `private` opens the private chat with `/start <value>`. `contact` asks for the sender's own number.
     """

@@ -46,7 +46,7 @@ def postgres_url(postgres_server):
 
 @pytest.fixture
 async def database(tmp_path):
-    """An empty, migrated record on SQLite."""
+    """An empty, migrated database on SQLite."""
     database = Database.in_file(tmp_path / "huoji.db")
     await migrate(database)
     yield database
@@ -55,7 +55,7 @@ async def database(tmp_path):
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 async def any_database(request, tmp_path):
-    """An empty, migrated record, once on each kind of database."""
+    """An empty, migrated database, once of each kind."""
     if request.param == "sqlite":
         database = Database.in_file(tmp_path / "any.db")
     else:

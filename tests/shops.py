@@ -34,7 +34,7 @@ def make_shop_directory(folder, sample="geek-mall", config=None, **settings):
 
 @asynccontextmanager
 async def open_shop(folder, sample="geek-mall", config=None, **settings):
-    """Gives the `Core`. The encoder is loaded, and a sample's documents embedded, once for all tests."""
+    """Gives the `App`. The encoder is loaded, and a sample's documents embedded, once for all tests."""
     encoder = await shared_encoder()
     directory = make_shop_directory(folder, sample, config, **settings)
     with patch.object(app_module, "open_encoder", lambda _: nullcontext(encoder)):

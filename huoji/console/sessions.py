@@ -1,4 +1,4 @@
-"""Logging in. Sessions and counts of attempts are in the record, so every process agrees on them."""
+"""Logging in. Sessions and counts of attempts are in the database, so every process agrees on them."""
 
 import secrets
 from datetime import timedelta

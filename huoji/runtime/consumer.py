@@ -1,4 +1,4 @@
-"""What workers and senders share: lease jobs from the record, run them side by side, keep the leases."""
+"""What workers and senders share: lease jobs from the database, run them side by side, keep the leases."""
 
 import asyncio
 from abc import ABC, abstractmethod

@@ -1,4 +1,4 @@
-"""The core's side of the ports that channels are handed."""
+"""Huoji's side of the ports that channels are handed."""
 
 import asyncio
 from collections import defaultdict

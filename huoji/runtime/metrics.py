@@ -15,7 +15,7 @@ STAGE_SECONDS = Histogram(
 SENDS = Counter("huoji_sends", "Attempts to send, by what became of the row", ["destination", "status"])
 MODEL_TOKENS = Counter("huoji_model_tokens", "Tokens that the models reported", ["direction"])
 MODEL_ERRORS = Counter("huoji_model_errors", "Model calls that failed", ["model"])
-# These are read from the record, so every process reports the same.
+# These are read from the database, so every process reports the same.
 INBOX_WAITING = Gauge("huoji_inbox_waiting", "Messages that wait for their turn to end")
 INBOX_AGE = Gauge("huoji_inbox_oldest_seconds", "How long the oldest waiting message has waited")
 OUTBOX_ROWS = Gauge("huoji_outbox_rows", "Rows that are not sent", ["destination", "status"])

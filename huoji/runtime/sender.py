@@ -1,4 +1,4 @@
-"""Empties the outbox: replies to their channel, everything else to its courier."""
+"""Empties the outbox: replies to their channel, everything else to its handler."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
@@ -43,11 +43,11 @@ class Sender(QueueConsumer[Dispatch]):
     ) -> None:
         super().__init__(database, signals)
         self._channels = channels
-        self._couriers = outbox_handlers
+        self._handlers = outbox_handlers
         self._settle = despite_outages(Batched(database, outbox.settle).__call__)
 
     async def claim(self, connection: AsyncConnection, limit: int) -> Sequence[Dispatch]:
-        return await outbox.claim(connection, [*self._channels, *self._couriers], limit, LEASE_SECONDS)
+        return await outbox.claim(connection, [*self._channels, *self._handlers], limit, LEASE_SECONDS)
 
     async def renew(self, connection: AsyncConnection, jobs: Collection[Dispatch]) -> None:
         await outbox.renew(connection, jobs, LEASE_SECONDS)
@@ -62,7 +62,7 @@ class Sender(QueueConsumer[Dispatch]):
         settlement = await self._attempt(job)
         more_in_lane = await self._settle(settlement)
         metrics.SENDS.labels(job.destination, settlement.status).inc()
-        if more_in_lane or job.destination in self._couriers:  # a courier may have queued something
+        if more_in_lane or job.destination in self._handlers:  # a handler may have queued something
             self.ring_in(settlement.pause)
         self.signals.ring("activity")
 
@@ -93,5 +93,5 @@ class Sender(QueueConsumer[Dispatch]):
         if channel := self._channels.get(job.destination):
             key, reply = ConversationKey.parse(job.lane), Reply.model_validate(job.payload)
             return await channel.send(Outgoing(job.id, key, reply, job.progress, job.answers))
-        await self._couriers[job.destination](job.payload)
+        await self._handlers[job.destination](job.payload)
         return None

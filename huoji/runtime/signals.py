@@ -1,6 +1,6 @@
-"""Hints that there is something new in the record.
+"""Signals that there is something new in the database.
 
-A hint only saves waiting. Whoever listens also polls, so a lost one costs a moment and never a message.
+A signal only saves waiting. Whoever listens also polls, so a lost one costs a moment and never a message.
 """
 
 import asyncio

@@ -1,1 +1,1 @@
-"""The record: the SQL database that holds everything Huoji must not lose."""
+"""The SQL database, which holds everything Huoji must not lose."""

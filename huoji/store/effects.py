@@ -11,4 +11,4 @@ class Effect(Protocol):
 
 
 class Stale(Exception):
-    """The record changed since the decision. Nothing is written, and the turn runs again."""
+    """The database changed since the decision. Nothing is written, and the turn runs again."""

@@ -301,4 +301,4 @@ async def test_a_backup_of_the_wrong_thing_does_not_pass_for_one(tmp_path):
     empty = await huoji(
         "backup", "b.zip", "--shop", make_shop_directory(tmp_path / "shop").folder, **elsewhere
     )
-    assert "The record is empty" in empty.err
+    assert "The database is empty" in empty.err

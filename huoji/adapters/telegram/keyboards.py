@@ -17,7 +17,7 @@ _SIDE_BY_SIDE = ("confirm", "feedback")
 
 
 class ButtonData(NamedTuple):
-    """At most 64 bytes. A client can send any, so it is a courtesy check: the core decides."""
+    """At most 64 bytes. A client can send any, so it is a courtesy check: the bot decides."""
 
     kind: str
     member: str

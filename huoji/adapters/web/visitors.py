@@ -44,7 +44,7 @@ class Visitors:
         )
 
     def conversation(self, request: web.Request) -> ConversationKey:
-        """Named by the cookie's digest, so that reading the record lets nobody pose as a visitor."""
+        """Named by the cookie's digest, so that reading the database lets nobody pose as a visitor."""
         origin = request.headers.get("Origin")
         foreign = origin and origin != self._public_url and origin.partition("://")[2] != request.host
         site = request.headers.get("Sec-Fetch-Site")

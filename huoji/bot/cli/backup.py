@@ -18,7 +18,7 @@ File = Annotated[Path, typer.Argument(metavar="FILE")]
 
 @commands.command()
 def backup(file: File, shop: ShopOption = None) -> None:
-    """Save the record, the documents and huoji.toml in one zip file."""
+    """Save the database, the documents and huoji.toml in one zip file."""
 
     async def command(directory: "ShopDirectory") -> "Manifest":
         from huoji.ops.backup.saving import back_up
@@ -33,7 +33,7 @@ def backup(file: File, shop: ShopOption = None) -> None:
     typer.echo(f"Saved {_contents(manifest)} in {file}. It holds customers' data: keep it private.")
     typer.echo(f"Left out: {'; '.join(manifest.left_out)}.")
     if not any(manifest.rows.values()):
-        note("The record is empty. If the shop is in use, set its DATABASE_URL or HUOJI_DATA_DIR here too.")
+        note("The database is empty. If the shop is in use, set its DATABASE_URL or HUOJI_DATA_DIR here too.")
 
 
 @commands.command()

@@ -1,4 +1,4 @@
-"""Whether a `huoji serve` is at work on a record, on this machine or another."""
+"""Whether a `huoji serve` is at work on a database, on this machine or another."""
 
 import asyncio
 

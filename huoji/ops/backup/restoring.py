@@ -1,4 +1,4 @@
-"""Puts a backup in the place of a shop's record and files: all of it, or nothing."""
+"""Puts a backup in the place of a shop's database and files: all of it, or nothing."""
 
 import shutil
 import tempfile
@@ -26,7 +26,7 @@ class Restored:
     replaced: Path | None
     """A backup of what was there before."""
     forgotten_refunds: list[tuple[str, str]]
-    """Reference and order number of each refund that only the replaced record had. Any pauses refunds."""
+    """Reference and order number of each refund that only the replaced database had. Any pauses refunds."""
 
 
 async def restore(
@@ -38,7 +38,7 @@ async def restore(
     async with database.read() as connection:
         used = await tables.tables_with_rows(connection)
     if (used or leaving) and not replace:
-        found = f"the record has {', '.join(used[:3])}" if used else f"{leaving[0]} differs from the backup"
+        found = f"the database has {', '.join(used[:3])}" if used else f"{leaving[0]} differs from the backup"
         raise SetupError(f"This shop is not empty: {found}. Stop `huoji serve` and add --replace.")
     if await is_served(database):
         raise SetupError("`huoji serve` is running on this shop. Stop every one, then restore.")

@@ -1,4 +1,4 @@
-"""The shop's real record, for reading: neither made nor migrated."""
+"""The shop's real database, for reading: neither made nor migrated."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,7 +16,7 @@ from huoji.store.tables.orders import order_versions
 
 @asynccontextmanager
 async def read_database(directory: ShopDirectory) -> AsyncIterator[AsyncConnection | None]:
-    """None if there is no SQLite file yet. Raises `SetupError` if the record cannot be read."""
+    """None if there is no SQLite file yet. Raises `SetupError` if the database cannot be read."""
     url = directory.settings.database_url
     try:
         database = Database(url) if url else Database.in_file(directory.data / "huoji.db")

@@ -47,7 +47,7 @@ class ExpectedTicket(Part, frozen=True):
 
 
 class State(Part, frozen=True):
-    """The record at one moment. A list names everything that may be there."""
+    """The database at one moment. A list names everything that may be there."""
 
     orders: dict[Text, OrderStatus] = Field(default_factory=dict)
     refunds: OneOrMore[ExpectedRefund] | None = None
@@ -59,7 +59,7 @@ class End(State, frozen=True):
 
 
 class Turn(State, frozen=True):
-    """One thing that happens, what the customer is told of it, and the record afterwards."""
+    """One thing that happens, what the customer is told of it, and the database afterwards."""
 
     say: Text | None = None
     press: Text | None = None

@@ -102,7 +102,7 @@ async def _copy_database(directory: ShopDirectory, target: Database, *, with_doc
         if not (is_outage(error) or isinstance(error, DBAPIError)):
             raise
         cause = getattr(error, "orig", error)
-        raise SetupError(f"The shop's record cannot be read ({cause!r}). Run `huoji doctor`.") from error
+        raise SetupError(f"The shop's database cannot be read ({cause!r}). Run `huoji doctor`.") from error
     finally:
         await source.close()
 

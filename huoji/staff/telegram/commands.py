@@ -10,7 +10,7 @@ from huoji.runtime.sender import OutboxHandler
 from huoji.store.database import Database
 from huoji.store.outbox import clear_payload
 
-COMMANDS = "staff-deed"
+COMMANDS = "staff-deed"  # stored in outbox rows, so it keeps this spelling
 QUESTIONS = "staff-question"
 
 

@@ -1,4 +1,4 @@
-"""The record's tables, one module an area. Each change to them needs a migration."""
+"""The database's tables, one module an area. Each change to them needs a migration."""
 
 from huoji.store.tables import knowledge, memory, messaging, orders, products, shop, staff
 from huoji.store.tables.base import metadata

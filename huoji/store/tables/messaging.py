@@ -65,7 +65,7 @@ outbox = Table(
     "outbox",
     metadata,
     Column("id", RowId, primary_key=True),
-    # A channel's name, or that of another courier, such as a webhook.
+    # A channel's name, or that of another outbox handler, such as a webhook.
     Column("destination", Text, nullable=False),
     # Rows of one lane leave in order. For a reply, it is the conversation key.
     Column("lane", Text, nullable=False),

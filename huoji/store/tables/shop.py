@@ -1,4 +1,4 @@
-"""Who is who, the refund ledger, tickets and brakes."""
+"""Who is who, the refund ledger, tickets and pause switches."""
 
 from sqlalchemy import (
     JSON,
@@ -158,7 +158,7 @@ ticket_notes = Table(
     sqlite_autoincrement=True,
 )
 
-# A row for each brake that is on.
+# A row for each pause switch that is on.
 brakes = Table(
     "brakes",
     metadata,

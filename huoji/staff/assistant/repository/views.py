@@ -12,7 +12,7 @@ from huoji.store.tables.messaging import conversations
 from huoji.store.tables.shop import refunds, tickets
 
 PREFIX = "staff__"
-"""Given to the views, their columns and every name in a model's query, and to nothing else in the record."""
+"""Given to the views, their columns and every name in a model's query, and to nothing that is stored."""
 
 BASE_TABLES = frozenset(
     {"order_versions", "order_imports", "refunds", "refund_balances", "tickets", "conversations"}
