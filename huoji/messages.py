@@ -110,6 +110,23 @@ class Button(BaseModel, frozen=True):
     """
 
 
+class ProductCard(BaseModel, frozen=True):
+    title: str
+    price: str = ""
+    url: str = ""
+    picture: str = ""
+    """Its web address."""
+
+    @field_validator("url", "picture")
+    @classmethod
+    def _on_the_web(cls, address: str) -> str:
+        return address if address.startswith(("https://", "http://")) else ""
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title} {self.price}".rstrip() + (f"\n{self.url}" if self.url else "")
+
+
 class Reply(BaseModel, frozen=True):
     text: str
     language: Language = "zh"
@@ -123,6 +140,14 @@ class Reply(BaseModel, frozen=True):
     sources: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
     model_calls: int = 0
+    card: ProductCard | None = None
+    """Shown under the text, which carries the answer without it."""
+
+    def with_card_as_text(self) -> Self:
+        """For a channel that cannot show a card. Only its link adds anything to the words."""
+        if self.card and self.card.url and self.card.url not in self.text:
+            return self.model_copy(update={"text": f"{self.text}\n\n{self.card.caption}", "card": None})
+        return self.model_copy(update={"card": None}) if self.card else self
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
 
-from huoji.messages import Button, ConversationKey
+from huoji.messages import Button, ConversationKey, ProductCard
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class ChatLine:
     buttons: tuple[Button, ...] = ()
     """Those that can still be pressed."""
     photo: int | None = None
+    card: ProductCard | None = None
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,8 @@ class Capabilities:
     """Whether its voice messages are in a format that few transcription providers read."""
     page: str | None = None
     """The path of a page on this server at which customers chat."""
+    cards: bool = False
+    """Whether it shows a reply's product card. Otherwise the card reaches it as part of the text."""
 
 
 class Channel(ABC):

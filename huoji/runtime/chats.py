@@ -92,7 +92,9 @@ def _said(row: Row[Any], offers: Mapping[str, Any]) -> ChatLine:
         return ChatLine(f"message-{row.inbox_id}", "customer", row.text, row.created_at, photo=row.photo)
     reply = Reply.model_validate(row.payload or {"text": ""})
     live = tuple(button for button in reply.buttons if button.value in offers)
-    return ChatLine(f"line-{row.id}", row.role, row.text, row.created_at, reply.markdown, live)
+    return ChatLine(
+        f"line-{row.id}", row.role, row.text, row.created_at, reply.markdown, live, card=reply.card
+    )
 
 
 def _waiting(row: Row[Any], offers: Mapping[str, Any]) -> ChatLine:

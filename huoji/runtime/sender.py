@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.adapters.ports import Channel
+from huoji.adapters.registry import capabilities_of
 from huoji.messages import ConversationKey, Hold, Outgoing, Reply, RetryLater, Undeliverable
 from huoji.runtime import metrics
 from huoji.runtime.consumer import LEASE_SECONDS, QueueConsumer
@@ -92,6 +93,7 @@ class Sender(QueueConsumer[Dispatch]):
     async def _send(self, job: Dispatch) -> int | None:
         if channel := self._channels.get(job.destination):
             key, reply = ConversationKey.parse(job.lane), Reply.model_validate(job.payload)
+            reply = reply if capabilities_of(job.destination).cards else reply.with_card_as_text()
             return await channel.send(Outgoing(job.id, key, reply, job.progress, job.answers))
         await self._handlers[job.destination](job.payload)
         return None

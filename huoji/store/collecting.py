@@ -92,7 +92,13 @@ def _pack(receipt: Receipt, pack: Packer, rows: list[dict[str, Any]], now: datet
     """Changes the rows to what they become."""
     key = receipt.message.key
     offered = [
-        Outgoing(row["id"], key, Reply.model_validate(row["payload"]), row["progress"], row["answers"])
+        Outgoing(
+            row["id"],
+            key,
+            Reply.model_validate(row["payload"]).with_card_as_text(),
+            row["progress"],
+            row["answers"],
+        )
         for row in rows
     ]
     packed = pack(offered)

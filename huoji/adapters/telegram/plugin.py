@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, ClassVar
 
 from huoji.adapters.plugin import ChannelContext, ChannelPlugin, Options, Secret, Url, Variables
+from huoji.adapters.ports import Capabilities
 
 if TYPE_CHECKING:
     from huoji.adapters.telegram.channel import TelegramChannel
@@ -40,5 +41,6 @@ PLUGIN = ChannelPlugin(
     variables=TelegramVariables,
     options=Options,
     build=build,
+    capabilities=Capabilities(cards=True),
     how_to_connect="TELEGRAM_BOT_TOKEN connects it.",
 )

@@ -5,14 +5,14 @@ from dataclasses import replace
 import structlog
 from telegram import LinkPreviewOptions, ReplyParameters
 from telegram.constants import ChatAction
-from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, RetryAfter
+from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, NetworkError, RetryAfter
 
 from huoji.adapters.ports import Misconfigured, SharedState
 from huoji.adapters.telegram.api import ShopBot, advice, requested_pause
 from huoji.adapters.telegram.keyboards import Keyboard, can_press, keyboard_for
 from huoji.adapters.telegram.parts import Part, parts_of
 from huoji.adapters.telegram.rates import take_slot
-from huoji.messages import ConversationKey, Outgoing, RetryLater, Undeliverable
+from huoji.messages import ConversationKey, Outgoing, ProductCard, RetryLater, Undeliverable
 
 log = structlog.get_logger()
 
@@ -27,23 +27,26 @@ class Sender:
         self._supergroups: dict[str, str] = {}
 
     async def send(self, outgoing: Outgoing) -> int | None:
-        """The first part is the reply to the question, and the last one has the buttons."""
+        """The first part is the reply to the question, the last has the buttons, and a card follows."""
         key, reply, index = outgoing.key, outgoing.reply, outgoing.progress
         parts = parts_of(_text_of(outgoing), is_markdown=reply.markdown)
-        is_last = index + 1 >= len(parts)
+        is_last = index + 1 == len(parts)
         reply_to = reply.reply_to if key.is_group and index == 0 else ""
         try:
             keyboard = await keyboard_for(reply.buttons, key, self._bot) if is_last else None
             if self._paced and (wait := await take_slot(self._state, self._current(key).chat)):
                 raise RetryLater(wait)
-            await self._send_part(key, parts[index], keyboard, reply_to)
+            if index < len(parts):
+                await self._send_part(key, parts[index], keyboard, reply_to)
+            elif reply.card:
+                await self._send_card(key, reply.card)
         except RetryAfter as error:
             raise RetryLater(requested_pause(error)) from None
         except (Forbidden, BadRequest) as error:
             raise Undeliverable(f"Telegram: {error}") from None
         except InvalidToken as error:
             raise Misconfigured(advice(error)) from None
-        return None if is_last else index + 1
+        return index + 1 if index + 1 < len(parts) + bool(reply.card) else None
 
     async def show_typing(self, key: ConversationKey) -> None:
         await self._bot.send_chat_action(self._current(key).chat, ChatAction.TYPING, _topic(key))
@@ -73,6 +76,18 @@ class Sender:
                 raise
             log.info("telegram refused formatted text; sending it plain", error=type(error).__name__)
             await self._send_part(key, part.plain(), keyboard, reply_to)
+
+    async def _send_card(self, key: ConversationKey, card: ProductCard) -> None:
+        """Telegram fetches the picture itself, and may fail to. The link is then sent alone."""
+        if card.picture:
+            try:
+                chat = self._current(key).chat
+                await self._bot.send_photo(chat, card.picture, card.caption, message_thread_id=_topic(key))
+                return
+            except NetworkError as error:
+                log.info("telegram did not send a product's picture", error=type(error).__name__)
+        if card.url:
+            await self._send_part(key, Part(card.caption), None, "")
 
     def _current(self, key: ConversationKey) -> ConversationKey:
         return replace(key, chat=self._supergroups[key.chat]) if key.chat in self._supergroups else key

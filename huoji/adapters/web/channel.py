@@ -20,7 +20,8 @@ MAX_UNANSWERED = 20
 _FILES = {"chat.css": "text/css", "chat.js": "text/javascript", "lines.js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+        "img-src 'self' data: https:; "  # A product's picture is on the shop's own site.
         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",

@@ -39,5 +39,5 @@ PLUGIN = ChannelPlugin(
     options=WebOptions,
     build=build,
     how_to_connect="enabled = true under [web] turns the web chat on.",
-    capabilities=Capabilities(pushes=False, page="/chat"),
+    capabilities=Capabilities(pushes=False, page="/chat", cards=True),
 )

@@ -43,5 +43,6 @@ def _line(line: ChatLine, *, pressable: bool) -> dict[str, Any]:
         "html": render_markdown(line.text) if line.markdown else None,
         "at": line.at.isoformat(),
         "photo": line.photo,
+        "card": line.card and line.card.model_dump(),
         "buttons": [each.model_dump() for each in line.buttons if pressable and each.kind in _PRESSABLE],
     }

@@ -29,6 +29,18 @@ export function bubble({ role, text, html, photo }) {
   return made;
 }
 
+function productCard({ title, price, url, picture }) {
+  const link = url ? { href: url, target: "_blank", rel: "noreferrer" } : {};
+  const made = element(url ? "a" : "div", { className: "product", ...link }, element("b", {}, title));
+  if (price) made.append(element("span", {}, price));
+  if (picture) {
+    const image = element("img", { alt: "", referrerPolicy: "no-referrer", src: picture });
+    image.onerror = () => image.remove();
+    made.prepend(image);
+  }
+  return made;
+}
+
 function byline({ role, at }) {
   const moment = new Date(at);
   const format = moment.toDateString() === new Date().toDateString() ? clock : calendar;
@@ -58,7 +70,7 @@ export function drawLines(list, lines, press) {
     const node = document.getElementById(line.id) ?? element("div", { id: line.id, className: `line ${line.role}` });
     const said = JSON.stringify([line.text, line.photo]);
     const offered = JSON.stringify(line.buttons);
-    if (node.said !== said) node.replaceChildren(byline(line), bubble(line));
+    if (node.said !== said) node.replaceChildren(byline(line), bubble(line), ...(line.card ? [productCard(line.card)] : []));
     if (node.said !== said || node.offered !== offered) {
       node.querySelector(".buttons")?.remove();
       if (line.buttons.length) node.append(buttonRow(line.buttons, press));
