@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from platformdirs import user_cache_path
 
+from huoji import clock
 from huoji.adapters.ports import Channel, SharedState
 from huoji.agents.assistant import Assistant
 from huoji.agents.kit import Kit, Persona
@@ -17,6 +18,7 @@ from huoji.bot.services import Services, open_services
 from huoji.config.directory import ShopDirectory
 from huoji.knowledge_base.folder import Progress
 from huoji.knowledge_base.knowledge import KnowledgeBase
+from huoji.runtime.document_charts import sync_document_charts
 from huoji.runtime.factories.models import build_models, build_transcriber
 from huoji.runtime.factories.own_tools import load_own_tools
 from huoji.runtime.factories.search import log_sync, open_encoder, open_knowledge
@@ -53,6 +55,8 @@ class App(Services):
 
     async def sync_knowledge(self, progress: Progress | None = None) -> None:
         log_sync(await self.knowledge.sync(progress), self._unreadable)
+        today = clock.now().astimezone(self.shop.timezone).date()
+        await sync_document_charts(self.knowledge, self.shop.products, today)
 
 
 @asynccontextmanager

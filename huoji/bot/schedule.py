@@ -9,6 +9,7 @@ from huoji.config.reloading import ConfigWatcher
 from huoji.knowledge_base.questions import expire_questions
 from huoji.runtime.factories.models import phrasing_writer
 from huoji.runtime.periodic_tasks import PeriodicTask
+from huoji.shop.products.demand import expire_interest
 
 
 def keeping_current(app: App) -> list[PeriodicTask]:
@@ -26,6 +27,7 @@ def housekeeping(app: App) -> list[PeriodicTask]:
         (3, app.sync_knowledge),
         (3, app.import_watched_orders),
         (3, app.import_watched_products),
+        (3, app.notify_of_restocks),
         (5, app.shop.ticket_sweeper.sweep),
     ]
     if not app.database.is_sqlite:
@@ -48,3 +50,4 @@ async def _purge(app: App) -> None:
     await app.assistant.kit.memory.purge(age)
     async with app.database.write() as connection:
         await expire_questions(connection, clock.now() - age)
+        await expire_interest(connection, clock.now() - age)

@@ -99,9 +99,15 @@ class Services:
                     unknown=len(merged.unknown),
                     private=", ".join(file.private),
                 )
+                await self.notify_of_restocks()
             else:
                 log.warning("A product file was not imported", file=outcome.name, reason=outcome.problem)
                 await self._tell_staff_of_refusal("product", outcome)
+
+    async def notify_of_restocks(self) -> None:
+        if await self.shop.restock.notify():
+            self.signals.ring("outbox")
+            self.signals.ring("activity")
 
     async def import_watched_orders(self, settled_after: timedelta = SETTLED_AFTER) -> None:
         config = self.directory.config
@@ -151,6 +157,7 @@ async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
             identity=live.view(lambda config: config.identity),
             staff=live.view(lambda config: config.staff),
             products=live.view(lambda config: config.products),
+            promotions=live.view(lambda config: config.promotions),
             source=live_source(config.orders, settings.huoji_order_api_token or ""),
         )
         stack.push_async_callback(shop.close)

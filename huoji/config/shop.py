@@ -25,6 +25,7 @@ from huoji.knowledge_base.options import KnowledgeOptions
 from huoji.messages import Language
 from huoji.shop.options import ComplaintOptions, IdentityOptions, OrderOptions, RefundOptions, StaffOptions
 from huoji.shop.products.options import ProductOptions
+from huoji.shop.products.promotions import Promotion
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -48,6 +49,7 @@ class ShopConfig(BaseModel, frozen=True, extra="allow"):
     orders: OrderOptions = OrderOptions()
     importing: ImportOptions = Field(ImportOptions(), alias="import")
     products: ProductOptions = ProductOptions()
+    promotions: tuple[Promotion, ...] = ()
     refunds: RefundOptions = RefundOptions()
     identity: IdentityOptions = IdentityOptions()
     staff: StaffOptions = StaffOptions()

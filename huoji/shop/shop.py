@@ -13,7 +13,11 @@ from huoji.shop.orders.book import Orders
 from huoji.shop.orders.repository.imported import ImportedOrders
 from huoji.shop.orders.source import OrderSource
 from huoji.shop.pause_switches import PauseSwitches
+from huoji.shop.products.demand import Demand, erase_interest
+from huoji.shop.products.offers import Offers
 from huoji.shop.products.options import ProductOptions
+from huoji.shop.products.promotions import Promotion
+from huoji.shop.products.restock import Restock
 from huoji.shop.products.service import Products
 from huoji.shop.refunds import repository
 from huoji.shop.refunds.rules import Rules
@@ -39,6 +43,7 @@ class Shop:
         identity: Live[IdentityOptions] | None = None,
         staff: Live[StaffOptions] | None = None,
         products: Live[ProductOptions] | None = None,
+        promotions: Live[tuple[Promotion, ...]] | None = None,
         source: OrderSource | None = None,
     ) -> None:
         """Without a `source`, orders are imported from files."""
@@ -61,11 +66,15 @@ class Shop:
         self.staff_tickets = StaffTickets(database)
         self.ticket_sweeper = TicketSweeper(database, staff, timezone)
         self.products = Products(database, products or Live(ProductOptions()))
+        self.offers = Offers(promotions or Live(()), currency, timezone)
+        self.restock = Restock(database, self.products)
+        self.demand = Demand(database, self.products)
         self.pause_switches = PauseSwitches(database)
 
     async def erase_words(self, connection: AsyncConnection, conversation: str) -> None:
         """For /forget, beside `identity.forget_visitor`."""
         await erase_words(connection, conversation)
+        await erase_interest(connection, [conversation])
 
     async def close(self) -> None:
         await self.orders.source.close()

@@ -39,6 +39,7 @@ def import_file(
             fail(f"{file}: {problem}")
         except OSError as problem:
             fail(f"{file}: {problem.strerror}")
+        await services.notify_of_restocks()
 
     with_services(shop, command)
 
@@ -52,6 +53,8 @@ def _report(file: "ProductFile", merged: "Merge") -> None:
         f"Read {' and '.join(read)}: {len(merged.added):,} new, {len(merged.changed):,} changed, "
         f"{len(merged.withdrawn):,} withdrawn."
     )
+    if charts := file.listing.charts:
+        typer.echo(f"Size charts: {len(charts):,}.")
     if drafts := sum(not variant.published for variant in variants):
         typer.echo(f"Drafts and unpublished variants, which customers never hear of: {drafts:,}.")
     if merged.outdated:

@@ -1,7 +1,7 @@
 """A product file into a checked listing. It gives all of the file or none, and stores nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
@@ -31,6 +31,8 @@ from huoji.integrations.product_files.platforms import shopify_entries, woocomme
 from huoji.integrations.product_files.privacy import is_private
 from huoji.shop.products.model import Product
 from huoji.shop.products.options import ProductOptions
+from huoji.shop.products.sizes.chart import SizeChart
+from huoji.shop.products.sizes.tables import charts_in, is_chart_header
 from huoji.shop.products.source import Listing, Update
 from huoji.text.normalizing import normalize
 
@@ -69,7 +71,7 @@ def read_products(
     if not products and all("name" in entry.cells for entry in entries):
         unpriced, _ = _build([replace(entry, has_price=True) for entry in entries], conventions)
     linked = tuple(with_link(product, options) for product in products)
-    file.listing = Listing(name, known_at, linked, tuple(updates), tuple(unpriced))
+    file.listing = replace(file.listing, products=linked, updates=tuple(updates), unpriced=tuple(unpriced))
     file.private = list(dict.fromkeys(file.private))
     return file
 
@@ -79,6 +81,14 @@ def is_product_table(header: Sequence[str]) -> bool:
     columns = columns_of(header, ProductOptions())
     is_kept_for_trade = columns.has_stock or "sku" in columns.fields or columns.options or columns.private
     return columns.is_readable and "name" in columns.fields and bool(is_kept_for_trade)
+
+
+def sheet_charts(title: str, sheets: Mapping[str, Sequence[Row]]) -> tuple[SizeChart, ...]:
+    return tuple(
+        chart
+        for name, rows in sheets.items()
+        for chart in charts_in([row.cells for row in rows], f"{title} {name}")
+    )
 
 
 def with_link(product: Product, options: ProductOptions) -> Product:
@@ -93,12 +103,19 @@ def with_link(product: Product, options: ProductOptions) -> Product:
 def _table_entries(data: bytes, options: ProductOptions, file: ProductFile) -> Iterator[Entry]:
     sheets = read_shown_sheets(data, lambda header: columns_of(header, options).is_readable)
     tables = {name: table for name, rows in sheets.items() if (table := find_columns(rows, options))}
-    if not tables:
+    rest = {name: rows for name, rows in sheets.items() if name not in tables}
+    for name, (columns, rows) in tables.items():
+        # A size chart may stand under the products.
+        end = next((index for index, row in enumerate(rows) if is_chart_header(row.cells)), len(rows))
+        tables[name], rest[name] = (columns, rows[:end]), list(rows[end:])
+    public = {name: rows for name, rows in rest.items() if not is_private(name, options)}
+    file.listing = replace(file.listing, charts=sheet_charts(PurePath(file.listing.source).stem, public))
+    if not (tables or file.listing.charts):
         raise UnreadableFile(
             "it has no column for the product's name or SKU beside one for its price or stock: "
             "name your own headers under [products.columns] in huoji.toml"
         )
-    file.unread_sheets = [name for name, rows in sheets.items() if rows and name not in tables]
+    file.unread_sheets = [name for name, rows in rest.items() if rows and not sheet_charts("", {name: rows})]
     for sheet, (columns, rows) in tables.items():
         if sheet and is_private(sheet, options):
             file.private.append(sheet)

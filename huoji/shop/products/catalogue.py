@@ -5,16 +5,27 @@ from dataclasses import replace
 from datetime import datetime
 
 from huoji.shop.products.model import Product, Variant
+from huoji.shop.products.sizes.chart import SizeChart, charts_for
+from huoji.shop.products.sizes.tables import charts_of_product
 from huoji.text.normalizing import normalize
 
 
 class Catalogue:
     """Never changes. A change makes a new one, so what is derived from it can be cached by identity."""
 
-    def __init__(self, products: Iterable[Product], now: datetime, *, version: int = 0) -> None:
+    def __init__(
+        self,
+        products: Iterable[Product],
+        now: datetime,
+        *,
+        charts: Iterable[SizeChart] = (),
+        version: int = 0,
+    ) -> None:
         published = [product for product in products if any(each.published for each in product.variants)]
         self.version = version
         self.products = tuple(_as_sold(product, now) for product in published)
+        self.charts = tuple(charts)
+        """Those from files. A product may also have its own."""
         self.prices_change_at = min(_sale_moments(published, now), default=None)
         self._products = {product.id: product for product in self.products}
         self._variants = {variant.id: (product, variant) for product, variant in self.variants()}
@@ -38,6 +49,17 @@ class Catalogue:
     def with_sku(self, sku: str) -> list[tuple[Product, Variant]]:
         """Several if the shop gives one number to all of a product's variants."""
         return list(self._skus.get(normalize(sku), ()))
+
+    def size_charts(self, product: Product | None = None) -> list[SizeChart]:
+        """Those that could be meant: the product's own, or the shop's that suit it best."""
+        if product is None:
+            return list(self.charts)
+        return charts_of_product(product) or charts_for(product, self.charts, self.products)
+
+    def size_chart(self, product: Product | None = None) -> SizeChart | None:
+        """None if there is none, or if there are several that differ."""
+        charts = self.size_charts(product)
+        return charts[0] if charts and all(chart.sizes == charts[0].sizes for chart in charts) else None
 
     def containing(self, text: str) -> list[tuple[Product, Variant]]:
         """For staff: the variants whose name, category, SKU or options hold every word. Reads them all."""

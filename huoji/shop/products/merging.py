@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 
 from huoji.shop.products.model import Product, Variant
+from huoji.shop.products.sizes.chart import SizeChart
 from huoji.shop.products.source import Listing, Update
 from huoji.text.normalizing import normalize
 
@@ -27,6 +28,8 @@ class Merge:
 
     products: dict[str, Product] = field(default_factory=dict)
     """Those to store, by id."""
+    charts: dict[str, tuple[SizeChart, ...] | None] = field(default_factory=dict)
+    """Those to store, by source. None forgets the source."""
     added: list[Change] = field(default_factory=list)
     changed: list[Change] = field(default_factory=list)
     withdrawn: list[Change] = field(default_factory=list)

@@ -1,8 +1,9 @@
 """The catalogue: reading it from memory, and changing it for every process."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from huoji import clock
 from huoji.live import Live
@@ -10,7 +11,9 @@ from huoji.shop.products.catalogue import Catalogue
 from huoji.shop.products.merging import Merge, merge
 from huoji.shop.products.model import Product, Variant
 from huoji.shop.products.options import ProductOptions
+from huoji.shop.products.repository import charts as stored_charts
 from huoji.shop.products.repository import products as repository
+from huoji.shop.products.sizes.chart import SizeChart
 from huoji.shop.products.source import Listing
 from huoji.shop.products.stock import Stock, stock_of
 from huoji.store.database import Database
@@ -25,6 +28,7 @@ class Products:
         """As of the last `refresh`. Take it once for a turn, and it stays the same throughout."""
         self._database = database
         self._stored: Mapping[str, Product] = {}
+        self._charts: Mapping[str, tuple[SizeChart, ...]] = {}
         self._loading = asyncio.Lock()
 
     @property
@@ -42,12 +46,13 @@ class Products:
                 # The revision goes back when a backup is restored.
                 known, since = (self._stored, seen) if revision >= seen else ({}, 0)
                 documents = await repository.documents_since(connection, since)
-
-            def load() -> tuple[dict[str, Product], Catalogue]:
-                stored = {**known, **repository.parse(documents)}
-                return stored, Catalogue(stored.values(), now, version=revision)
-
-            self._stored, self.catalogue = await asyncio.to_thread(load)
+                chart_documents = await stored_charts.documents(connection)
+            stored = {**known, **await asyncio.to_thread(repository.parse, documents)}
+            charts = await asyncio.to_thread(stored_charts.parse, chart_documents)
+            self.catalogue = await asyncio.to_thread(
+                Catalogue, stored.values(), now, charts=chain(*charts.values()), version=revision
+            )
+            self._stored, self._charts = stored, charts
             return self.catalogue
 
     def stock(self, *variants: Variant) -> Stock:
@@ -67,9 +72,24 @@ class Products:
     ) -> Merge:
         """All of it or nothing. With `replace_all`, whatever it does not list is withdrawn."""
         listing = replace(listing, known_at=min(listing.known_at, clock.now()))
-        return await self._change(
-            lambda stored: merge(stored, listing, replace_all=replace_all, is_gone=is_gone)
-        )
+
+        def plan(stored: Mapping[str, Product]) -> Merge:
+            result = merge(stored, listing, replace_all=replace_all, is_gone=is_gone)
+            if listing.charts:
+                # Documents' sources have a slash, and are not a listing's to remove.
+                result.charts = {name: None for name in self._charts if "/" not in name and is_gone(name)}
+            if listing.charts != self._charts.get(listing.source, ()):
+                result.charts[listing.source] = listing.charts or None
+            return result
+
+        return await self._change(plan)
+
+    async def chart_sources(self) -> Collection[str]:
+        await self.refresh()
+        return self._charts.keys()
+
+    async def save_charts(self, charts: Mapping[str, tuple[SizeChart, ...] | None]) -> None:
+        await self._change(lambda stored: Merge(charts=dict(charts)))
 
     async def edit(self, variant_id: str, change: Callable[[Variant], Variant]) -> None:
         """Does nothing if there is no such variant."""
@@ -88,12 +108,13 @@ class Products:
         while True:
             seen, stored = (await self.refresh()).version, self._stored
             result = await asyncio.to_thread(plan, stored)
-            if not result.products:
+            if not (result.products or result.charts):
                 return result
             rows = await asyncio.to_thread(repository.rows_of, result.products, len(stored), seen + 1)
             async with self._database.write() as connection:
                 if not await repository.advance(connection, seen):
                     continue
                 await repository.save(connection, rows)
+                await stored_charts.save(connection, result.charts)
             await self.refresh()
             return result

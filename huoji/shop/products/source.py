@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Protocol
 
 from huoji.shop.products.model import Product, Variant
+from huoji.shop.products.sizes.chart import SizeChart
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Listing:
     updates: tuple[Update, ...] = ()
     unpriced: tuple[Product, ...] = ()
     """The updates read as products, for a shop that gives no prices at all."""
+    charts: tuple[SizeChart, ...] = ()
 
 
 class ProductSource(Protocol):

@@ -1,0 +1,1 @@
+"""Size charts, buyers' measurements, and the advice that follows from both."""
