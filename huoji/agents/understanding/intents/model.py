@@ -4,7 +4,6 @@ Two messages are alike by the sum of two measures: the cosine of their TF-IDF te
 the distance between their vectors. Fitting is one linear solve, so it is quick and has no randomness.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +12,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from huoji.agents.understanding.intents.cholesky import Floats, solve
 from huoji.agents.understanding.intents.features import terms
 from huoji.agents.understanding.intents.labels import Label
 from huoji.knowledge_base.encoders.base import Vectors, unit
@@ -20,10 +20,9 @@ from huoji.knowledge_base.encoders.base import Vectors, unit
 LABELS = tuple(Label)
 # Chosen by leave-one-out validation on the shipped examples.
 RIDGE = 0.3
+OWN_RIDGE = 0.01  # A shop's own examples are fitted almost exactly, whatever shipped ones lie near.
 VECTOR_WEIGHT = 4.0
 SHARPNESS = 11.0  # Turns scores into probabilities that match how often they are right.
-
-Floats = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -36,28 +35,28 @@ class Model:
     example_weights: Floats  # examples x labels
 
     @classmethod
-    def fit(cls, texts: Sequence[str], labels: Sequence[Label], vectors: Vectors | None) -> Self:
-        holders = _holders(texts)
-        rarity = np.array([1 + np.log(len(texts) / len(rows)) for rows in holders.values()], np.float32)
-        likeness = np.zeros((len(texts), len(texts)), np.float32)
-        for rows, weight in zip(holders.values(), rarity, strict=True):
-            likeness[np.ix_(rows, rows)] += weight**2
-        lengths = np.sqrt(np.maximum(likeness.diagonal(), 1))[:, None]
-        likeness /= lengths
-        likeness /= lengths.T
-
+    def fit(
+        cls, texts: Sequence[str], labels: Sequence[Label], vectors: Vectors | None, own: Sequence[bool]
+    ) -> Self:
+        """`own` marks the texts that the shop gave."""
+        index = _TermIndex(texts)
         centre = centred = np.empty(0, np.float32)
         if vectors is not None:
             centre = vectors.mean(axis=0)
             centred = unit(vectors - centre)
-            likeness += _closeness(centred @ centred.T)
+        ridge = np.where(own, OWN_RIDGE, RIDGE)
 
-        likeness[np.diag_indices_from(likeness)] += RIDGE
+        def kernel(rows: slice) -> Floats:
+            likeness = index.cosines(rows)
+            if vectors is not None:
+                likeness += _closeness(centred[rows] @ centred[: rows.stop].T)
+            likeness[:, rows] += np.diag(ridge[rows])
+            return likeness
+
         wanted = np.eye(len(LABELS), dtype=np.float32)[[LABELS.index(label) for label in labels]]
-        weights = np.linalg.solve(likeness, wanted).astype(np.float32)
-        shares = weights / lengths
-        term_weights = np.stack([shares[rows].sum(axis=0) for rows in holders.values()]) * rarity[:, None]
-        return cls(np.array("\n".join(holders)), rarity, term_weights, centre, centred, weights)
+        weights = solve(kernel, wanted)
+        vocabulary = np.array("\n".join(index.vocabulary))
+        return cls(vocabulary, index.rarity, index.term_weights(weights), centre, centred, weights)
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -78,13 +77,43 @@ class Model:
         return dict(zip(LABELS, (odds / odds.sum()).tolist(), strict=True))
 
 
-def _holders(texts: Sequence[str]) -> dict[str, list[int]]:
-    """For each term, the texts that hold it."""
-    holders = defaultdict(list)
-    for row, text in enumerate(texts):
-        for term in sorted(terms(text)):
-            holders[term].append(row)
-    return holders
+class _TermIndex:
+    """The examples' TF-IDF rows of unit length, as an inverted index."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        ids: dict[str, int] = {}
+        self._terms = [
+            np.array([ids.setdefault(term, len(ids)) for term in sorted(terms(text))], np.intp)
+            for text in texts
+        ]
+        self.vocabulary = list(ids)
+        every_term = np.concatenate(self._terms)
+        counts = np.bincount(every_term)
+        self.rarity = (1 + np.log(len(texts) / counts)).astype(np.float32)
+        lengths = [max(np.linalg.norm(self.rarity[held]), 1) for held in self._terms]
+        self._lengths = np.array(lengths, np.float32)
+        # The texts that hold term t are _holders[_starts[t] : _starts[t + 1]].
+        text_of = np.repeat(np.arange(len(texts)), [len(held) for held in self._terms])
+        self._holders = text_of[np.argsort(every_term, kind="stable")]
+        self._starts = np.concatenate([[0], counts.cumsum()])
+
+    def cosines(self, rows: slice) -> Floats:
+        """Between these texts and all texts up to the last of them."""
+        products = np.zeros((rows.stop - rows.start, rows.stop), np.float32)
+        for row, held in zip(products, self._terms[rows], strict=True):
+            if holders := [self._holders[self._starts[term] : self._starts[term + 1]] for term in held]:
+                squares = np.repeat(self.rarity[held] ** 2, [len(texts) for texts in holders])
+                row[:] = np.bincount(np.concatenate(holders), squares, rows.stop)[: rows.stop]
+        products /= self._lengths[rows, None]
+        products /= self._lengths[: rows.stop]
+        return products
+
+    def term_weights(self, example_weights: Floats) -> Floats:
+        """The same model with a row for each term, so that a message need not meet every example."""
+        weights = np.zeros((len(self.vocabulary), example_weights.shape[1]), np.float32)
+        for held, share in zip(self._terms, example_weights / self._lengths[:, None], strict=True):
+            weights[held] += share
+        return weights * self.rarity[:, None]
 
 
 def _closeness(cosines: Floats) -> Floats:

@@ -23,6 +23,7 @@ from huoji.text import normalizing as spelling
 
 EXAMPLES = Path(__file__).with_name("examples")  # LANGUAGE/LABEL.txt, one message a line
 KEPT_MODELS = 12  # Each change of the examples or the encoder leaves some megabytes behind.
+SPARE_VECTORS = 4000
 
 log = structlog.get_logger()
 
@@ -45,14 +46,11 @@ async def trained_model(encoder: Encoder | None, cache_dir: Path, own_examples: 
     log.info("Learning intents from the examples. This happens once.", encoder=encoder and encoder.name)
     shipped = await asyncio.to_thread(lambda: _plain(shipped_examples()))
     added = await asyncio.to_thread(_plain, own)
-    examples = list((shipped | added).items())
-    vectors = None
-    if encoder:
-        known = await _vectors(encoder, list(shipped), cache_dir)
-        new = [text for text in added if text not in shipped]
-        vectors = np.concatenate([known, await encoder.embed(new)]) if new else known
-    texts, labels = zip(*examples, strict=True)
-    fitted = await asyncio.to_thread(Model.fit, texts, labels, vectors)
+    examples = shipped | added
+    texts = list(examples)
+    vectors = await _vectors(encoder, texts, cache_dir) if encoder else None
+    is_own = [text in added for text in texts]
+    fitted = await asyncio.to_thread(Model.fit, texts, list(examples.values()), vectors, is_own)
     await asyncio.to_thread(
         _write, file, {field.name: getattr(fitted, field.name) for field in fields(fitted)}
     )
@@ -64,12 +62,20 @@ def _plain(examples: Sequence[tuple[str, Label]]) -> dict[str, Label]:
 
 
 async def _vectors(encoder: Encoder, texts: list[str], cache_dir: Path) -> Vectors:
-    file = cache_dir / f"intent-vectors-{_digest(encoder.name, texts)}.npz"
+    """Embeds only the texts that this encoder has not met, so an upgrade or an edit costs little."""
+    file = cache_dir / f"intent-vectors-{_digest(encoder.name)}.npz"
+    keys = [_digest(text) for text in texts]
+    known: dict[str, Vectors] = {}
     if arrays := await asyncio.to_thread(_read, file):
-        return arrays["vectors"]
-    vectors = await encoder.embed(texts)
-    await asyncio.to_thread(_write, file, {"vectors": vectors})
-    return vectors
+        known = dict(zip(arrays["keys"].tolist(), arrays["vectors"], strict=True))
+    if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
+        by_length = sorted(new, key=lambda key: len(new[key]))  # A batch is padded to its longest text.
+        known.update(zip(by_length, await encoder.embed([new[key] for key in by_length]), strict=True))
+        # Several shops may share the cache, so the newest of the vectors not in use here stay too.
+        in_use = set(keys)
+        kept = [key for key in known if key not in in_use][-SPARE_VECTORS:] + keys
+        await asyncio.to_thread(_write, file, {"keys": kept, "vectors": [known[key] for key in kept]})
+    return np.stack([known[key] for key in keys])
 
 
 def _recipe() -> object:

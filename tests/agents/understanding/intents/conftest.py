@@ -1,19 +1,17 @@
 import pytest
+from platformdirs import user_cache_path
 
 from huoji.agents.understanding.intents.classifier import IntentClassifier
 from tests.encoders import shared_encoder
 
-
-@pytest.fixture(scope="session")
-def learned(tmp_path_factory):
-    return tmp_path_factory.mktemp("intents")
+CACHE = user_cache_path("huoji")  # The bot's own, so that the examples are embedded once for all tests.
 
 
 @pytest.fixture
-async def classifier(learned):
-    return await IntentClassifier.load(await shared_encoder(), learned, {})
+async def classifier():
+    return await IntentClassifier.load(await shared_encoder(), CACHE, {})
 
 
 @pytest.fixture
-async def classifier_without_encoder(learned):
-    return await IntentClassifier.load(None, learned, {})
+async def classifier_without_encoder():
+    return await IntentClassifier.load(None, CACHE, {})
