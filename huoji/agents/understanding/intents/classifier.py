@@ -15,7 +15,7 @@ from huoji.agents.understanding.intents.splitting import separate_requests
 from huoji.agents.understanding.intents.training import trained_model
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable
 
-SURE_FROM = 0.6
+SURE_FROM = 0.7
 
 log = structlog.get_logger()
 

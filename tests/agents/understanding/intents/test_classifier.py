@@ -32,12 +32,20 @@ MESSAGES = {
     Label.REFUND_STATUS: ["我的退款到哪了", "Where's my refund?"],
     Label.TRANSFER_HUMAN: ["帮我转人工", "轉人工", "I want to talk to a human"],
     Label.BACK_TO_BOT: ["不用转人工了", "Never mind the agent."],
-    Label.COMPLAINT: ["收到就是坏的", "你们服务态度太差了，我要投诉", "Your service is terrible"],
+    Label.COMPLAINT: ["你们服务态度太差了，我要投诉", "Your service is terrible"],
+    Label.FAULTY: ["收到就是坏的", "The jug arrived cracked"],
+    Label.INJURY: ["孩子吃完就吐了", "It gave my daughter a rash"],
+    Label.DISPUTE: ["我去市监局举报你们", "I will file a chargeback"],
+    Label.DONT_HAVE: ["单号我忘记了", "I can't find my order number"],
+    Label.RETURN_ADDRESS: ["退回去寄到哪里", "Where should I send the return?"],
+    Label.RETURN_SENT: ["我已经寄回去了", "I mailed it back yesterday"],
+    Label.WITHDRAW: ["我不退款了", "Please don't cancel my order"],
     Label.ABOUT_BOT: ["你是人工智能吗？", "Are you a real person?"],
     Label.OUT_OF_SCOPE: ["人工智能是什么", "明天上海天气怎么样", "Who won the World Cup?"],
 }
 EVERYDAY_REQUESTS = {
     Label.CHANGE_ADDRESS: ["ORD-2024-002 帮我改下地址", "I need to change the address on my order"],
+    Label.CHANGE_ORDER: ["我那单礼盒不要了", "Please hold my order until next week"],
     Label.HURRY: ["亲咋还不发货呀", "ORD-2024-002 催发货", "Please hurry up and ship it"],
     Label.EXCHANGE: [
         "ORD-2024-003 我想换货",
@@ -84,6 +92,14 @@ async def test_it_works_without_an_encoder(classifier_without_encoder):
 )
 async def test_naming_a_request_is_not_making_it(classifier, text, label):
     assert (await classifier.classify(text)).label != label
+
+
+async def test_every_label_gets_a_probability(classifier):
+    prediction = await classifier.classify("东西我不要了")
+
+    assert set(prediction.probabilities) == set(Label)
+    assert sum(prediction.probabilities.values()) == pytest.approx(1)
+    assert prediction.probabilities[prediction.label] == prediction.confidence
 
 
 async def test_it_is_sure_of_the_ordinary_and_not_of_the_unknown(classifier_without_encoder):

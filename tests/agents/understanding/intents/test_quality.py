@@ -1,14 +1,35 @@
+import json
 from pathlib import Path
+from statistics import fmean
 
 import pytest
+import yaml
 
+from huoji.agents.understanding.intents.features import plain
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
 from huoji.agents.understanding.intents.training import shipped_examples
 from huoji.ops.evaluation.intents import IntentCase, Outcome, report, score_intents
 from huoji.text.normalizing import runs
 
-BENCHMARK = Path(__file__).parents[4] / "benchmarks" / "data" / "intents_zh.jsonl"
-CASES = [IntentCase.model_validate_json(line) for line in BENCHMARK.read_text("utf-8").splitlines()]
+ROOT = Path(__file__).parents[4]
+
+
+def benchmark(name):
+    return [json.loads(line) for line in (ROOT / "benchmarks/data" / name).read_text("utf-8").splitlines()]
+
+
+CASES = [IntentCase(**row) for row in benchmark("intents_zh.jsonl")]
+LABELLED = benchmark("intents_labels.jsonl")
+
+
+def among_the_examples(texts):
+    """Punctuation, letter case and which order number is named make no difference."""
+
+    def wording(text):
+        return "".join(runs(plain(text))) or text
+
+    trained = {wording(text) for text, _ in shipped_examples()}
+    return sorted({text for text in texts if wording(text) in trained})
 
 
 def outcome(intent, label, source="a", sure=True):
@@ -34,9 +55,26 @@ def test_no_rows_is_an_error():
         report([])
 
 
-def test_the_benchmark_is_not_trained_on():
-    trained = {"".join(runs(text)) for text, _ in shipped_examples()}
-    assert [case.text for case in CASES if "".join(runs(case.text)) in trained] == []
+def test_the_benchmarks_are_not_trained_on():
+    assert among_the_examples([case.text for case in CASES] + [row["text"] for row in LABELLED]) == []
+
+
+def test_the_sample_dialogues_are_not_trained_on():
+    files = ROOT.glob("huoji/bot/samples/*/dialogues/**/*.yaml")
+    dialogues = [one for file in files for one in yaml.load(file.read_text("utf-8"), yaml.BaseLoader)]
+    said = [turn["say"] for dialogue in dialogues for turn in dialogue["turns"] if "say" in turn]
+    # A bare order number has no wording, and all of them look alike to the classifier.
+    worded = [text for text in said if any(map(str.isalpha, plain(text)))]
+
+    assert worded
+    assert among_the_examples(worded) == []
+
+
+async def test_unseen_wordings_get_their_label_and_sure_is_seldom_wrong(classifier):
+    predictions = [(await classifier.classify(row["text"]), row["label"]) for row in LABELLED]
+
+    assert fmean(found.label == label for found, label in predictions) >= 0.82
+    assert fmean(found.label == label for found, label in predictions if found.sure) >= 0.93
 
 
 async def test_chinese_messages_meet_the_target(classifier):

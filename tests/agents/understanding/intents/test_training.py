@@ -50,11 +50,17 @@ def test_no_example_is_empty_or_has_two_labels():
 
 
 async def test_a_shops_examples_are_learned_and_overrule_the_shipped_ones(tmp_path):
-    own = {"order_query": ["我的盲盒开了没", "盲盒开奖了吗"], "transfer_human": ["掌柜的"]}
+    own = {
+        "order_query": ["我的盲盒开了没", "盲盒开奖了吗"],
+        "transfer_human": ["掌柜的"],
+        "faq": ["我要退货退款"],  # among many shipped examples of a refund
+    }
     classifier = await IntentClassifier.load(None, tmp_path, own)
 
     assert (await classifier.classify("盲盒开了吗")).label == Label.ORDER_STATUS
     assert (await classifier.classify("掌柜的")).label == Label.TRANSFER_HUMAN
+    overruled = await classifier.classify("我要退货退款")
+    assert (overruled.label, overruled.sure) == (Label.FAQ, True)
 
 
 async def test_a_second_load_neither_embeds_nor_fits(tmp_path, few_examples, monkeypatch):
@@ -71,6 +77,25 @@ async def test_only_a_shops_new_examples_are_embedded(tmp_path, few_examples):
     await IntentClassifier.load(encoder := CountingEncoder(), tmp_path, {"faq": ["能换蓝底吗", "你好"]})
 
     assert encoder.embedded == ["能换蓝底吗"]
+
+
+async def test_an_upgrade_embeds_only_the_examples_that_it_adds(tmp_path, few_examples):
+    await IntentClassifier.load(CountingEncoder(), tmp_path, {"faq": ["能换蓝底吗"]})
+    few_examples[0] = ("退钱", Label.REFUND)
+    await IntentClassifier.load(encoder := CountingEncoder(), tmp_path, {})
+    upgraded = await IntentClassifier.load(encoder, tmp_path, {"faq": ["能换蓝底吗"]})
+
+    assert encoder.embedded == ["退钱"]
+    fresh = await IntentClassifier.load(CountingEncoder(), tmp_path / "fresh", {"faq": ["能换蓝底吗"]})
+    assert await upgraded.classify("退款") == await fresh.classify("退款")
+
+
+async def test_examples_without_words_or_with_the_same_words_can_be_fitted(tmp_path, few_examples):
+    own = {"thanks": ["🙏", "！", "ok!"], "acknowledge": ["ok", "ok."]}
+    classifier = await IntentClassifier.load(None, tmp_path, own)
+
+    assert (await classifier.classify("🙏")).label == Label.THANKS
+    assert (await classifier.classify("ok")).label == Label.ACKNOWLEDGE
 
 
 async def test_another_encoder_learns_afresh(tmp_path, few_examples):
