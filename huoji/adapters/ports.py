@@ -67,6 +67,8 @@ class Capabilities:
 
 
 class Channel(ABC):
+    """One way for customers to reach the shop, such as a messaging platform."""
+
     name: str
 
     def routes(self) -> Sequence[web.RouteDef]:
@@ -102,8 +104,8 @@ class Channel(ABC):
 
 
 class TooLarge(Exception):
-    pass
+    """An attachment is over the size limit."""
 
 
 class Misconfigured(Exception):
-    """The message names the setting to change."""
+    """A channel cannot work as it is set up. The message names the setting to change."""

@@ -1,4 +1,4 @@
-"""What a running bot does by the clock. Each is safe in any number of processes."""
+"""The periodic tasks of a running bot. Each is safe in any number of processes."""
 
 from datetime import timedelta
 from functools import partial

@@ -106,8 +106,8 @@ class Services:
 
     async def notify_of_restocks(self) -> None:
         if await self.shop.restock.notify():
-            self.signals.ring("outbox")
-            self.signals.ring("activity")
+            self.signals.notify("outbox")
+            self.signals.notify("activity")
 
     async def import_watched_orders(self, settled_after: timedelta = SETTLED_AFTER) -> None:
         config = self.directory.config
@@ -139,7 +139,7 @@ class Services:
         key = digest(ascii((outcome.name, outcome.problem, at.date())))
         async with self.database.write() as connection:
             await self.notifier.broadcast(connection, text, f"{kind}-file:{key}")
-        self.signals.ring("outbox")
+        self.signals.notify("outbox")
 
 
 @asynccontextmanager

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 class SetupError(Exception):
-    """The message says what to change."""
+    """A mistake in the set-up. The message says what to change."""
 
 
 def explain(error: "ValidationError", spell: Callable[[str], str] = str) -> str:

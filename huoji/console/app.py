@@ -23,7 +23,7 @@ async def mount_console(
         raise web.HTTPFound(chat_page or "/console")
 
     async def end_waits(_: web.Application) -> None:
-        services.signals.ring("activity")
+        services.signals.notify("activity")
 
     web_app.router.add_get("/", home)
     for path in STATIC.iterdir():

@@ -12,7 +12,7 @@ from multidict import MultiDict, MultiDictProxy
 
 from huoji.config.shop import ShopConfig
 from huoji.console.accounts import Account
-from huoji.console.display import TEMPLATES, Words
+from huoji.console.display import TEMPLATES, Translator
 from huoji.console.problem import Problem
 from huoji.console.services import ConsoleServices
 from huoji.console.sessions import SESSION_LASTS
@@ -31,7 +31,7 @@ class RequestContext:
     services: ConsoleServices
     config: ShopConfig
     """The settings as they were when the request arrived."""
-    t: Words
+    t: Translator
     token: str
     """The session's. Before a login it names no session, and only ties the form to this browser."""
     account: Account | None = None

@@ -43,8 +43,8 @@ TEMPLATES.filters.update(
 
 
 @dataclass(frozen=True)
-class Words:
-    """The catalogue and the clock, for one reader. Templates know it as `t`."""
+class Translator:
+    """Words and times in one reader's language. Templates know it as `t`."""
 
     language: Language
     zone: tzinfo

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from huoji.console.display import Words
+from huoji.console.display import Translator
 from huoji.shop.money import to_major_units
 from huoji.shop.refunds.model import Refund
 
@@ -23,7 +23,7 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if _NOT_LEFT_ALONE.fullmatch(seen) else cell
 
 
-def refunds_csv(refunds: Iterable[Refund], t: Words) -> bytes:
+def refunds_csv(refunds: Iterable[Refund], t: Translator) -> bytes:
     """With a byte-order mark, without which Excel misreads Chinese."""
     table = io.StringIO()
     writer = csv.writer(table, quoting=csv.QUOTE_ALL)
@@ -32,7 +32,7 @@ def refunds_csv(refunds: Iterable[Refund], t: Words) -> bytes:
     return table.getvalue().encode("utf-8-sig")
 
 
-def _row(refund: Refund, t: Words) -> list[object]:
+def _row(refund: Refund, t: Translator) -> list[object]:
     return [
         *map(as_text, (refund.reference, refund.order_id, refund.customer_id or "")),
         t(f"refund_status.{refund.status}"),

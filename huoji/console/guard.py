@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from aiohttp import web
 
 from huoji.console.context import LANGUAGE_COOKIE, SESSION_COOKIE, RequestContext
-from huoji.console.display import Words
+from huoji.console.display import Translator
 from huoji.console.problem import Problem
 from huoji.console.routes import Route
 from huoji.console.services import ConsoleServices
@@ -33,7 +33,7 @@ _TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
 async def serve_route(services: ConsoleServices, route: Route, request: web.Request) -> web.Response:
     given = request.cookies.get(SESSION_COOKIE, "")
     config = services.config.current
-    words = Words(_language(request, config.language), config.time_zone)
+    words = Translator(_language(request, config.language), config.time_zone)
     context = RequestContext(
         request, services, config, words, given if _TOKEN.fullmatch(given) else new_token()
     )
@@ -74,8 +74,8 @@ async def _admit(context: RequestContext, route: Route) -> web.Response:
         for value in context.form.values():
             if isinstance(value, web.FileField):
                 value.file.close()
-    context.services.signals.ring("outbox")
-    context.services.signals.ring("activity")
+    context.services.signals.notify("outbox")
+    context.services.signals.notify("activity")
     return response
 
 

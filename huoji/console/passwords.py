@@ -1,4 +1,4 @@
-"""Argon2, off the event loop."""
+"""Hashes and checks passwords with Argon2, off the event loop."""
 
 import asyncio
 import unicodedata

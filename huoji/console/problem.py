@@ -9,7 +9,7 @@ Thing = TypeVar("Thing")
 
 
 class Problem(Exception):
-    """Nothing was changed. `key` is under `problem` in the catalogue, and `values` fill it in."""
+    """A refused request, which changed nothing. `key` is under `problem` in the wording."""
 
     def __init__(self, key: str, status: int = 422, /, **values: object) -> None:
         super().__init__(key)

@@ -26,7 +26,7 @@ class Route:
 
 
 class Routes(list[Route]):
-    """Paths are below /console. There is no default access, so that none is given by oversight."""
+    """A module's routes below /console. Each must state its access, so that none is open by oversight."""
 
     def get(self, path: str, access: Access) -> Callable[[Handler], Handler]:
         return self._adder("GET", path, access, MEGABYTE)

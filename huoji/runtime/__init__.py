@@ -1,1 +1,1 @@
-"""The machinery that moves messages: intake, workers and senders."""
+"""Moves messages: the gateway, the inbox worker, the outbox sender and periodic tasks."""

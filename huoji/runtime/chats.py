@@ -69,7 +69,7 @@ class DatabaseChats:
                         await self._wake_those_with_news()
                     except Exception as error:
                         log.warning("Could not look for the web chat's news", error=repr(error))
-                    await asyncio.sleep(REST_SECONDS)  # A busy shop rings without pause.
+                    await asyncio.sleep(REST_SECONDS)  # A busy shop signals without pause.
         finally:
             self._stopped = True
             for moved in self._waiters:

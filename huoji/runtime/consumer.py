@@ -58,15 +58,15 @@ class QueueConsumer(ABC, Generic[Job]):
 
     def stop(self) -> None:
         self._stopping = True
-        self.signals.ring(self.topic)
+        self.signals.notify(self.topic)
 
     async def finish(self) -> None:
         if self.running:
             await asyncio.wait(self.running)
 
-    def ring_in(self, seconds: float) -> None:
+    def notify_in(self, seconds: float) -> None:
         if seconds < POLL_SECONDS * 4:  # beyond that, polling is soon enough
-            asyncio.get_running_loop().call_later(seconds, self.signals.ring, self.topic)
+            asyncio.get_running_loop().call_later(seconds, self.signals.notify, self.topic)
 
     async def take_jobs(self) -> int:
         room = min(CLAIM_AT_ONCE, self.capacity - len(self.running))
@@ -97,7 +97,7 @@ class QueueConsumer(ABC, Generic[Job]):
 
     def _done(self, task: asyncio.Task[None]) -> None:
         if len(self.running) >= self.capacity:
-            self.signals.ring(self.topic)
+            self.signals.notify(self.topic)
         del self.running[task]
         if not task.cancelled() and (error := task.exception()):
             log.error("A job was left for another try", queue=self.topic, exc_info=error)

@@ -24,7 +24,7 @@ WEBHOOK = "webhook"
 
 @dataclass(frozen=True)
 class EventHandler:
-    """It only queues, in one transaction and under the event's id, so running it twice changes nothing."""
+    """Queues an event's notices in one transaction and under its id, so a second run changes nothing."""
 
     config: Live[ShopConfig]
     database: Database

@@ -38,7 +38,7 @@ class DatabaseGateway:
     async def submit(self, message: Incoming) -> Receipt:
         self.on_arrival(message)
         receipt = await self._accept(message)
-        self._signals.ring("inbox")
+        self._signals.notify("inbox")
         return receipt
 
     async def wait(self, receipt: Receipt, until: datetime) -> bool:
@@ -69,8 +69,8 @@ class DatabaseGateway:
 
     async def confirm(self, receipt: Receipt) -> None:
         await self._confirm(receipt)
-        self._signals.ring("outbox")
-        self._signals.ring("activity")
+        self._signals.notify("outbox")
+        self._signals.notify("activity")
 
     async def doubt(self, message: Incoming) -> None:
         await self._doubt(message)

@@ -25,7 +25,7 @@ return 0
 
 
 class RateLimiter:
-    """While Redis is down each process keeps the limits by itself."""
+    """Counts uses of a named limit. While Redis is down each process keeps the limits by itself."""
 
     def __init__(self, redis: Redis | None = None) -> None:
         self._take_shared = redis.register_script(_TAKE_SLOTS) if redis else None

@@ -32,6 +32,8 @@ log = structlog.get_logger()
 
 
 class Sender(QueueConsumer[Dispatch]):
+    """Leases outbox rows that are due, sends them, and retries with a growing pause."""
+
     topic = "outbox"
     capacity = 200
 
@@ -64,8 +66,8 @@ class Sender(QueueConsumer[Dispatch]):
         more_in_lane = await self._settle(settlement)
         metrics.SENDS.labels(job.destination, settlement.status).inc()
         if more_in_lane or job.destination in self._handlers:  # a handler may have queued something
-            self.ring_in(settlement.pause)
-        self.signals.ring("activity")
+            self.notify_in(settlement.pause)
+        self.signals.notify("activity")
 
     async def _attempt(self, job: Dispatch) -> Settlement:
         try:

@@ -24,24 +24,26 @@ log = structlog.get_logger()
 
 
 class Subscription:
-    def __init__(self) -> None:
-        self._rung = asyncio.Event()
+    """One listener's end of a topic."""
 
-    def ring(self) -> None:
-        self._rung.set()
+    def __init__(self) -> None:
+        self._notified = asyncio.Event()
+
+    def notify(self) -> None:
+        self._notified.set()
 
     async def wait(self, seconds: float) -> None:
-        """Until it rings, or has rung since the last wait, or the time is up."""
-        timer = asyncio.get_running_loop().call_later(seconds, self.ring)
+        """Until the next signal or the time-out. A signal since the last wait ends it at once."""
+        timer = asyncio.get_running_loop().call_later(seconds, self.notify)
         try:
-            await self._rung.wait()
+            await self._notified.wait()
         finally:
             timer.cancel()
-        self._rung.clear()
+        self._notified.clear()
 
 
 class Signals:
-    """Within one process."""
+    """Wakes the listeners of a topic, within one process."""
 
     def __init__(self) -> None:
         self._subscriptions: dict[str, set[Subscription]] = defaultdict(set)
@@ -55,19 +57,19 @@ class Signals:
         finally:
             self._subscriptions[topic].remove(subscription)
 
-    def ring(self, topic: Topic) -> None:
-        self._ring_here(topic)
+    def notify(self, topic: Topic) -> None:
+        self._notify_here(topic)
 
     async def run(self) -> None:
         """Relay to and from other processes, if there is a way to."""
 
-    def _ring_here(self, topic: str) -> None:
+    def _notify_here(self, topic: str) -> None:
         for subscription in self._subscriptions[topic]:
-            subscription.ring()
+            subscription.notify()
 
 
 class RedisSignals(Signals):
-    """Between processes. New messages wake one worker of a consumer group; other news reaches everyone."""
+    """Signals across processes: a new message wakes one worker, and other news reaches everyone."""
 
     def __init__(self, redis: Redis) -> None:
         super().__init__()
@@ -77,8 +79,8 @@ class RedisSignals(Signals):
         self._to_publish = asyncio.Event()
         self._news_read = "$"
 
-    def ring(self, topic: Topic) -> None:
-        self._ring_here(topic)
+    def notify(self, topic: Topic) -> None:
+        self._notify_here(topic)
         self._unpublished.add(topic)
         self._to_publish.set()
 
@@ -115,11 +117,11 @@ class RedisSignals(Signals):
         self._news_read = self._relay(found) or self._news_read
 
     def _relay(self, found: Any) -> str | None:
-        """Ring for what others published, and return the last entry's id."""
+        """Pass on what others published, and return the last entry's id."""
         entries = [entry for _, entries in found or () for entry in entries]
         for _, fields in entries:
             if fields[b"from"].decode() != self._name:
-                self._ring_here(fields[b"topic"].decode())
+                self._notify_here(fields[b"topic"].decode())
         return entries[-1][0].decode() if entries else None
 
 

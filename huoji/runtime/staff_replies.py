@@ -41,7 +41,7 @@ class StaffReplies:
         )
 
     async def send(self, reference: str, staff: str, text: str, *, once_key: str) -> Ticket:
-        """Claims the ticket if it is waiting. Raises `Refusal`. The caller rings the `outbox` signal."""
+        """Claims the ticket if it is waiting. Raises `Refusal`. The caller then signals `outbox`."""
         if not (text := text.strip()):
             raise Refusal("empty", "The reply is empty.")
         if len(text) > MAX_STAFF_REPLY:

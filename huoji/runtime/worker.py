@@ -34,6 +34,8 @@ log = structlog.get_logger()
 
 
 class Worker(QueueConsumer[Claim]):
+    """Leases conversations with waiting messages, and runs a turn for each."""
+
     topic = "inbox"
     capacity = 2000  # a turn mostly waits for a model
 
@@ -105,10 +107,10 @@ class Worker(QueueConsumer[Claim]):
                 self._relay if outcome.for_staff else None,
             )
         )
-        self.signals.ring("outbox")
-        self.signals.ring("activity")
+        self.signals.notify("outbox")
+        self.signals.notify("activity")
         if more_waiting:
-            self.signals.ring("inbox")
+            self.signals.notify("inbox")
         metrics.record_turn(claim.conversation.key.channel, status, outcome.trace)
         try:
             await self._assistant.remember(claim.conversation, outcome, lines)
@@ -129,7 +131,7 @@ class Worker(QueueConsumer[Claim]):
         ):
             async with self.database.write() as connection:
                 await transcript.say(connection, key, self._assistant.flood_notice(claim.conversation, first))
-            self.signals.ring("outbox")
+            self.signals.notify("outbox")
         await self._release(claim, failed=False, pause=pause)
         return True
 
@@ -137,7 +139,7 @@ class Worker(QueueConsumer[Claim]):
     async def _release(self, claim: Claim, *, failed: bool, pause: float = 0) -> None:
         async with self.database.write() as connection:
             await inbox.release(connection, claim, failed=failed, pause=pause)
-        self.ring_in(pause)
+        self.notify_in(pause)
 
     @contextmanager
     def _typing(self, channel: Channel, key: ConversationKey, *, wanted: bool) -> Iterator[None]:

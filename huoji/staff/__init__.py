@@ -1,1 +1,1 @@
-"""Staff on their phones: the Telegram group, notices and alerts."""
+"""What reaches staff outside the console: notices, alerts, the Telegram group and the staff assistant."""

@@ -26,7 +26,7 @@ log = structlog.get_logger()
 
 
 class Alerts:
-    """A subject is a kind, such as `webhook`, or a kind and a name, such as `channel:wechat`."""
+    """Tracks outages by subject: a kind, such as `webhook`, or with a name, such as `channel:wechat`."""
 
     def __init__(
         self,
@@ -75,7 +75,7 @@ class Alerts:
                 return False  # another process was first
             await self._notifier.broadcast(connection, text, f"alert:{secrets.token_hex(8)}")
         log.warning("Staff alert", subject=subject, over=problem is None)
-        self._signals.ring("outbox")
+        self._signals.notify("outbox")
         return True
 
     def _worded(self, subject: str, problem: str | None) -> str:

@@ -36,7 +36,7 @@ if TYPE_CHECKING:  # a platform that is not used is not imported
 
 
 class StaffIntegration:
-    """Until `attach` it only queues, for a server to send."""
+    """Tells staff of events and takes their commands. Until `attach` it only queues, for a server to send."""
 
     def __init__(
         self,

@@ -36,7 +36,7 @@ class NoticeFailed(Exception):
 
 @dataclass(frozen=True)
 class NoticeSender:
-    """For one address, so that each is retried by itself."""
+    """The outbox handler for one notice address, so that each is retried by itself."""
 
     cards: Cards
     rate_limiter: RateLimiter | None

@@ -5,9 +5,9 @@ import re
 import pytest
 import structlog
 
+from huoji.bot.find_shop import find_shop_directory
 from huoji.bot.logs import configure_logs
 from huoji.bot.new_shop import SAMPLES, create_shop
-from huoji.bot.shop_directory import find_shop_directory
 from huoji.config.errors import SetupError
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig

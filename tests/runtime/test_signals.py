@@ -16,7 +16,7 @@ async def test_a_ring_reaches_another_process_also_after_redis_is_emptied(redis_
                 heard = asyncio.create_task(subscription.wait(3600))
                 async with asyncio.timeout(60):
                     while not heard.done():
-                        here.ring(topic)
+                        here.notify(topic)
                         await asyncio.sleep(0.05)
             await redis.flushall()
         assert not any(relay.done() for relay in relays)

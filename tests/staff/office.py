@@ -78,7 +78,7 @@ class Office:
             return all(row.status in ("sent", "failed") for row in await self.rows())
 
         await self.tg.settled()
-        self.app.signals.ring("outbox")
+        self.app.signals.notify("outbox")
         await until(is_done, PATIENCE)
 
 

@@ -27,7 +27,7 @@ async def failing(office, skip_ahead, destination):
             return True
         if any(row.status == "pending" and row.attempts for row in rows):
             skip_ahead(seconds=1)
-            office.app.signals.ring("outbox")
+            office.app.signals.notify("outbox")
         return False
 
     await until(has_failed)

@@ -25,7 +25,7 @@ ROBOTS = {
 async def complain(app, details):
     request = TicketRequest(kind="complaint", platform="taobao", external_id="1", details=details)
     ticket = (await app.shop.tickets.file(request)).ticket
-    app.signals.ring("outbox")
+    app.signals.notify("outbox")
     return ticket
 
 

@@ -10,8 +10,8 @@ import structlog
 from telegram import Bot, Update, User
 from telegram.error import BadRequest, Conflict, InvalidToken, RetryAfter, TelegramError
 
+from huoji.adapters.intake_failures import IntakeFailures
 from huoji.adapters.telegram.transport import CALL_SECONDS, Transport
-from huoji.adapters.trouble import Trouble
 
 log = structlog.get_logger()
 # At debug level the library logs the token and every customer's text.
@@ -80,8 +80,8 @@ class Backoff:
         self._seconds = min(self._seconds * 2, LONGEST_PAUSE_SECONDS)
 
 
-async def persistently(call: Callable[[], Awaitable[T]], trouble: Trouble | None = None) -> T:
-    """Repeat a call until Telegram accepts it. Refusals are noted in `trouble`."""
+async def persistently(call: Callable[[], Awaitable[T]], failures: IntakeFailures | None = None) -> T:
+    """Repeat a call until Telegram accepts it. Refusals are noted in `failures`."""
     backoff = Backoff()
     while True:
         try:
@@ -90,6 +90,6 @@ async def persistently(call: Callable[[], Awaitable[T]], trouble: Trouble | None
             await asyncio.sleep(requested_pause(error))
         except TelegramError as error:
             log.warning("telegram call failed", advice=advice(error))
-            if trouble and isinstance(error, Conflict | BadRequest):
-                await trouble.note(advice(error))
+            if failures and isinstance(error, Conflict | BadRequest):
+                await failures.note(advice(error))
             await backoff.pause()

@@ -7,6 +7,7 @@ import structlog
 from aiohttp import web
 from telegram.error import BadRequest, TelegramError
 
+from huoji.adapters.intake_failures import IntakeFailures
 from huoji.adapters.ports import Channel, Gateway, Misconfigured, SharedState, TooLarge
 from huoji.adapters.telegram.api import ShopBot, advice, persistently
 from huoji.adapters.telegram.intake import Intake, Intercept
@@ -16,17 +17,16 @@ from huoji.adapters.telegram.registration import privacy_warning, register_comma
 from huoji.adapters.telegram.sending import Sender
 from huoji.adapters.telegram.transport import Transport
 from huoji.adapters.telegram.webhook import PATH, Webhook
-from huoji.adapters.trouble import Trouble
 from huoji.messages import Attachment, ConversationKey, Outgoing
 
 log = structlog.get_logger()
 
 
 class TelegramChannel(Channel):
-    """Polls, unless `webhook_url` is given.
+    """Talks to customers on Telegram. It polls, unless `webhook_url` is given.
 
     `intercept` sees each update first, at least once and in order, and returns True to keep it from the
-    core. Later updates wait for it, so it should store slow work rather than do it.
+    bot. Later updates wait for it, so it should store slow work rather than do it.
     """
 
     name = CHANNEL
@@ -46,7 +46,7 @@ class TelegramChannel(Channel):
         token = token.strip()
         self._state = state
         # A rival takes turns with us, so a poll that works proves nothing. A hand-over conflicts briefly.
-        self._trouble = Trouble(state, times=5, quiet_seconds=180)
+        self._failures = IntakeFailures(state, times=5, quiet_seconds=180)
         self._transport = Transport(token, proxy)
         self.bot = ShopBot(token, api_url, self._transport)
         self._intake = Intake(self.bot, gateway, intercept)
@@ -74,11 +74,11 @@ class TelegramChannel(Channel):
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(register_commands(self.bot))
             if self._webhook:
-                await self._webhook.keep_registered(self._trouble)
+                await self._webhook.keep_registered(self._failures)
             else:
                 # At start only. A webhook that appears later is a newer deployment's, and is left alone.
                 await persistently(self.bot.delete_webhook)
-                await poll_in_turn(self.bot, self._intake, self._state, self._trouble)
+                await poll_in_turn(self.bot, self._intake, self._state, self._failures)
 
     async def send(self, outgoing: Outgoing) -> int | None:
         return await self._sender.send(outgoing)
@@ -103,7 +103,7 @@ class TelegramChannel(Channel):
             hook = await self.bot.get_webhook_info() if self._webhook else None
         except TelegramError as error:
             raise Misconfigured(advice(error)) from None
-        await self._trouble.check()
+        await self._failures.check()
         if hook and hook.pending_update_count and hook.last_error_message:
             raise Misconfigured(
                 f"Telegram cannot deliver to TELEGRAM_WEBHOOK_URL: {hook.last_error_message}. "

@@ -17,7 +17,7 @@ _SIDE_BY_SIDE = ("confirm", "feedback")
 
 
 class ButtonData(NamedTuple):
-    """At most 64 bytes. A client can send any, so it is a courtesy check: the bot decides."""
+    """A button's callback data, of at most 64 bytes. A client can forge it, so the turn checks again."""
 
     kind: str
     member: str

@@ -8,9 +8,9 @@ from aiohttp import web
 from telegram.error import TelegramError
 from yarl import URL
 
+from huoji.adapters.intake_failures import IntakeFailures
 from huoji.adapters.telegram.api import UPDATE_KINDS, ShopBot, advice, persistently
 from huoji.adapters.telegram.intake import Intake
-from huoji.adapters.trouble import Trouble
 
 log = structlog.get_logger()
 
@@ -31,15 +31,15 @@ class Webhook:
         # Derived from the token, so that every process agrees on it without storing it.
         self._secret = hmac.new(bot.token.encode(), b"huoji webhook", "sha256").hexdigest()
 
-    async def keep_registered(self, trouble: Trouble) -> None:
+    async def keep_registered(self, failures: IntakeFailures) -> None:
         """A program that starts polling removes it. Another address is a newer deployment's, and stays."""
         current = ""
         while True:
             if not current:
-                await persistently(self._register, trouble)
+                await persistently(self._register, failures)
             elif current != self.url:
                 log.warning("telegram webhook replaced", advice=_TAKEN)
-                await trouble.note(_TAKEN)
+                await failures.note(_TAKEN)
             await asyncio.sleep(LOOK_SECONDS)
             current = (await persistently(self._bot.get_webhook_info)).url
 

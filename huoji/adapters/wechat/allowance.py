@@ -72,7 +72,7 @@ class Allowances:
 
 
 class Ability:
-    """True once pushing has worked, False once WeChat has said that this account may not, else None."""
+    """Whether the account can push: True once it has, False once WeChat refused it, else None."""
 
     def __init__(self, state: SharedState, app_id: str) -> None:
         self._state = state

@@ -6,8 +6,8 @@ from typing import Any
 import structlog
 from aiohttp import web
 
+from huoji.adapters.intake_failures import IntakeFailures
 from huoji.adapters.ports import Channel, Gateway, Misconfigured, SharedState
-from huoji.adapters.trouble import Trouble
 from huoji.adapters.wechat.api import Api, Http
 from huoji.adapters.wechat.envelope import Envelope
 from huoji.adapters.wechat.errors import WeChatError
@@ -36,7 +36,7 @@ _ABILITY = {
 
 
 class WeChatChannel(Channel):
-    """Without an app secret it only replies in its responses to WeChat's callbacks."""
+    """Talks to an Official Account's followers. Without an app secret it only answers callbacks."""
 
     name = CHANNEL
 
@@ -66,9 +66,9 @@ class WeChatChannel(Channel):
         self._media = Media(self._http, self._api, api_url, timing.download_timeout)
         self._responder = Responder(gateway, timing, language, options)
         envelope = Envelope(app_id, token, aes_key)
-        self._trouble = Trouble(state, times=3)
+        self._failures = IntakeFailures(state, times=3)
         self._webhook = Webhook(
-            gateway, envelope, self._responder, self._pusher, options, timing, self._trouble
+            gateway, envelope, self._responder, self._pusher, options, timing, self._failures
         )
 
     def routes(self) -> Sequence[web.RouteDef]:
@@ -98,7 +98,7 @@ class WeChatChannel(Channel):
         return await self._media.download(attachment.ref, max_bytes)
 
     async def check(self) -> str:
-        await self._trouble.check()
+        await self._failures.check()
         account = f"{self._app_id} in {'safe' if self._encrypted else 'plain'} mode"
         if not (self._api and self._pusher):
             return f"{account}; passive replies only, as WECHAT_APP_SECRET is not set"

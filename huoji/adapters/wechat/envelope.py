@@ -23,7 +23,7 @@ Query = Mapping[str, str]
 
 
 class Refused(Exception):
-    """The message names the setting that is most likely wrong."""
+    """A callback that fails verification. The message names the setting most likely wrong."""
 
 
 class Malformed(Refused):
@@ -31,7 +31,7 @@ class Malformed(Refused):
 
 
 class Unsigned(Refused):
-    """Anybody may have sent it."""
+    """A callback without a valid signature, which anybody may have sent."""
 
 
 class Envelope:

@@ -22,7 +22,7 @@ _ADVICE = ACCOUNT_PROBLEMS | {NOT_PERMITTED: "The account lacks this API; most n
 
 
 class WeChatError(Exception):
-    """Its text never holds a secret."""
+    """An error that WeChat's API returned. Its text never holds a secret."""
 
 
 class ApiError(WeChatError):

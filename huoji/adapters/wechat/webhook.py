@@ -11,8 +11,8 @@ from aiohttp import web
 from tenacity import AsyncRetrying, stop_before_delay, wait_fixed
 
 from huoji import clock
+from huoji.adapters.intake_failures import IntakeFailures
 from huoji.adapters.ports import Gateway
-from huoji.adapters.trouble import Trouble
 from huoji.adapters.wechat.envelope import Envelope, Malformed, Refused, Unsigned
 from huoji.adapters.wechat.inbound import Callback, interpret
 from huoji.adapters.wechat.limits import CALLBACK_BYTES, DELIVERIES, Timing
@@ -32,7 +32,7 @@ class Webhook:
     pusher: Pusher | None
     options: WeChatOptions
     timing: Timing
-    trouble: Trouble
+    failures: IntakeFailures
 
     async def check_url(self, request: web.Request) -> web.Response:
         try:
@@ -48,9 +48,9 @@ class Webhook:
             callback = Callback.read(self.envelope.open(request.query, await self._read(request)))
         except Refused as refusal:
             if not isinstance(refusal, Unsigned):
-                await self.trouble.note(f"WeChat's messages are being refused. {refusal}")
+                await self.failures.note(f"WeChat's messages are being refused. {refusal}")
             return _refuse(refusal)
-        await self.trouble.clear()
+        await self.failures.clear()
         messages = interpret(callback, self.options, has_api=self.pusher is not None)
         if not messages:
             return web.Response(text="success")

@@ -1,3 +1,5 @@
+"""Sums of money in the commands' output."""
+
 from huoji.shop.money import format_money, to_major_units
 
 

@@ -42,8 +42,8 @@ def run(
     import logging
 
     from huoji.adapters.ports import Misconfigured
+    from huoji.bot.find_shop import find_shop_directory
     from huoji.bot.logs import configure_logs
-    from huoji.bot.shop_directory import find_shop_directory
     from huoji.config.errors import SetupError
     from huoji.shop.orders.model import SourceUnavailable
     from huoji.shop.refusal import Refusal

@@ -2,10 +2,10 @@
 
 from huoji.console.pages import (
     assistant,
-    entry,
     importing,
     inbox,
     knowledge,
+    login,
     orders,
     overview,
     questions,
@@ -27,5 +27,5 @@ ROUTES = (
     *overview.routes,
     *settings.routes,
     *team.routes,
-    *entry.routes,  # last, as it has the page for every other address
+    *login.routes,  # last, as it has the page for every other address
 )

@@ -1,4 +1,4 @@
-"""The overview's figures. The catalogue says in words how each is counted; keep the two alike."""
+"""The overview's figures. The wording says how each is counted; keep the two alike."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass

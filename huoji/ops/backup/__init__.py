@@ -1,1 +1,1 @@
-"""A shop in one file, and back again, on either database."""
+"""Backs a shop up to one file and restores it, on either database."""

@@ -34,7 +34,7 @@ class Filed:
 
 @dataclass(frozen=True)
 class Cases:
-    """Of one kind only."""
+    """The cases of one file or folder, which are all of one kind."""
 
     retrieval: Sequence[RetrievalCase] = ()
     intents: Sequence[IntentCase] = ()

@@ -58,7 +58,7 @@ def routes(
             filed = await _file(shop, triage, await read(request, Complaint))
         except (SourceUnavailable, Stale):
             raise web.HTTPServiceUnavailable(text="The order could not be checked. Send it again.") from None
-        signals.ring("outbox")
+        signals.notify("outbox")
         shown = {"reference", "status", "order_id", "category", "priority", "refund"}
         return web.json_response(filed.ticket.model_dump(include=shown), status=201 if filed.is_new else 200)
 

@@ -1,3 +1,5 @@
+"""Checks the bearer token of a route for machines."""
+
 import hmac
 
 from aiohttp import web

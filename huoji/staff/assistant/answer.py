@@ -13,7 +13,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Answer:
-    """Plain text throughout. Any part may hold a customer's words, so none of it is markup."""
+    """Text, and perhaps a table and links. None of it is markup, since it may hold a customer's words."""
 
     text: str
     sql: str | None = None

@@ -24,7 +24,7 @@ MAX_QUESTION_LENGTH = 500
 
 
 class StaffAssistant:
-    """It only reads. The caller has checked that staff are asking."""
+    """Answers staff's questions, and only reads. The caller has checked that staff are asking."""
 
     def __init__(
         self,

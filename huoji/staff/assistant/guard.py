@@ -37,7 +37,7 @@ _TYPES = frozenset(
 
 
 class Forbidden(QueryFailed):
-    """The query never reached the database."""
+    """A query that was refused before it reached the database."""
 
 
 def confine(sql: str, dialect: str, views: Collection[str]) -> str:

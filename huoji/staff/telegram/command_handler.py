@@ -72,7 +72,7 @@ class CommandHandler:
             news = News(kind="words", reference=command.reference, text=answer, reply_to=command.message)
             async with self._database.write() as connection:
                 await self._notifier.post(connection, news, command.key, [command.chat])
-        self._signals.ring("outbox")
+        self._signals.notify("outbox")
 
     async def _outcome(self, command: StaffCommand) -> str | None:
         """What to tell whoever asked. None when the post that follows the change says it all."""

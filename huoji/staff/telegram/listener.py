@@ -73,7 +73,7 @@ class Listener:
             lane = f"{destination}:{command.reference or command.user}"
             async with self._database.write() as connection:
                 await enqueue(connection, destination, lane, command.model_dump(), once_key=command.key)
-            self._signals.ring("outbox")
+            self._signals.notify("outbox")
         return True
 
     async def _deserves_an_answer(self, command: StaffCommand) -> bool:

@@ -25,7 +25,7 @@ log = structlog.get_logger()
 
 @dataclass(frozen=True)
 class QuestionHandler:
-    """An answer is sent and never stored, as it may hold what a customer later has erased."""
+    """Answers a question from staff. The answer is never stored, so /forget need not find it."""
 
     config: Live[ShopConfig]
     assistant: StaffAssistant

@@ -70,4 +70,4 @@ class ReceiptHandler:
         news = News(kind="words", reference=command.reference, text=text, reply_to=command.message)
         async with self.database.write() as connection:
             await self.notifier.post(connection, news, f"{command.key}:{fate}", [command.chat])
-        self.signals.ring("outbox")
+        self.signals.notify("outbox")

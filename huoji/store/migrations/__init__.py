@@ -1,4 +1,4 @@
-"""Brings a record of any earlier version up to this one."""
+"""Brings a database of any earlier version up to this one."""
 
 from pathlib import Path
 

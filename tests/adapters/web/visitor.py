@@ -46,4 +46,4 @@ async def staff_reply(services, text):
     """To the one hand-off that there is."""
     (ticket,) = [each for each in await services.shop.tickets.listing() if each.kind == "handoff"]
     await services.staff_replies.send(ticket.reference, "amy", text, once_key=secrets.token_hex(8))
-    services.signals.ring("outbox")
+    services.signals.notify("outbox")

@@ -1,4 +1,4 @@
-"""Getting in and out: the set-up link, logging in, one's own password and language."""
+"""Logging in and out, the set-up link, and one's own password and language."""
 
 import re
 

@@ -10,8 +10,8 @@ from huoji.adapters.ports import Misconfigured, SharedState
 _NOTE = "trouble"
 
 
-class Trouble:
-    """It counts after so many `times`, and is over once it is cleared or stays away for `quiet_seconds`."""
+class IntakeFailures:
+    """Fails a channel's check after so many `times`, until cleared or quiet for `quiet_seconds`."""
 
     def __init__(self, state: SharedState, *, times: int, quiet_seconds: float = math.inf) -> None:
         self._state = state
