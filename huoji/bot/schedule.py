@@ -25,9 +25,9 @@ def keeping_current(app: App) -> list[PeriodicTask]:
 def housekeeping(app: App) -> list[PeriodicTask]:
     tasks: list[PeriodicTask] = [
         (3, app.sync_knowledge),
-        (3, app.import_watched_orders),
-        (3, app.import_watched_products),
-        (3, app.notify_of_restocks),
+        (3, app.watched_files.import_orders),
+        (3, app.watched_files.import_products),
+        (3, app.watched_files.notify_of_restocks),
         (5, app.shop.ticket_sweeper.sweep),
     ]
     if not app.database.is_sqlite:

@@ -4,22 +4,17 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from typing import Any, Literal
 
-import structlog
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
-from huoji import clock
 from huoji.bot.sample_orders import sample_orders
 from huoji.config.directory import ShopDirectory
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
-from huoji.integrations.order_files.folder import import_folder
 from huoji.integrations.order_sources import live_source
 from huoji.integrations.product_files.importer import ProductImporter
-from huoji.integrations.watched_folder import SETTLED_AFTER, FileOutcome
 from huoji.live import Live
 from huoji.runtime.factories.channels import ChannelFactory
 from huoji.runtime.factories.database import open_database
@@ -27,15 +22,12 @@ from huoji.runtime.gateway import DatabaseGateway
 from huoji.runtime.rate_limiter import RateLimiter
 from huoji.runtime.signals import RedisSignals, Signals
 from huoji.runtime.staff_replies import StaffReplies
-from huoji.shop.references import digest
+from huoji.runtime.watched_files import WatchedFiles
 from huoji.shop.shop import Shop
 from huoji.staff.notifier import StaffNotifier
-from huoji.staff.wording import WORDING
 from huoji.store.database import Database
 
 REDIS_SECONDS = 2
-
-log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -86,60 +78,17 @@ class Services:
             self.database, shop.products, self.started_with.folder, currency=shop.currency, zone=shop.timezone
         )
 
-    async def import_watched_products(self, settled_after: timedelta = SETTLED_AFTER) -> None:
-        for outcome in await self.product_importer.import_folder(settled_after):
-            if outcome.counts:
-                file, merged = outcome.counts
-                log.info(
-                    "Imported products",
-                    file=outcome.name,
-                    new=len(merged.added),
-                    changed=len(merged.changed),
-                    withdrawn=len(merged.withdrawn),
-                    unknown=len(merged.unknown),
-                    private=", ".join(file.private),
-                )
-                await self.notify_of_restocks()
-            else:
-                log.warning("A product file was not imported", file=outcome.name, reason=outcome.problem)
-                await self._tell_staff_of_refusal("product", outcome)
-
-    async def notify_of_restocks(self) -> None:
-        if await self.shop.restock.notify():
-            self.signals.notify("outbox")
-            self.signals.notify("activity")
-
-    async def import_watched_orders(self, settled_after: timedelta = SETTLED_AFTER) -> None:
-        config = self.directory.config
-        for outcome in await import_folder(
+    @property
+    def watched_files(self) -> WatchedFiles:
+        return WatchedFiles(
+            self.started_with.folder,
+            self.config,
             self.database,
-            self.directory.folder / config.importing.folder,
-            config.importing,
-            currency=config.currency,
-            zone=config.time_zone,
-            settled_after=settled_after,
-        ):
-            if outcome.counts:
-                log.info(
-                    "Imported orders",
-                    file=outcome.name,
-                    new=outcome.counts.new,
-                    updated=outcome.counts.updated,
-                )
-            else:
-                log.warning("An order file was not imported", file=outcome.name, reason=outcome.problem)
-                await self._tell_staff_of_refusal("order", outcome)
-
-    async def _tell_staff_of_refusal(
-        self, kind: Literal["order", "product"], outcome: FileOutcome[Any]
-    ) -> None:
-        """Once a day for the same fault, and without the cause, which may quote a customer's details."""
-        at = clock.now().astimezone(self.directory.config.time_zone)
-        text = WORDING.text(self.directory.config.language, f"alert.{kind}_file", at=at, name=outcome.name)
-        key = digest(ascii((outcome.name, outcome.problem, at.date())))
-        async with self.database.write() as connection:
-            await self.notifier.broadcast(connection, text, f"{kind}-file:{key}")
-        self.signals.notify("outbox")
+            self.signals,
+            self.shop,
+            self.product_importer,
+            self.notifier.file_refused,
+        )
 
 
 @asynccontextmanager
@@ -174,8 +123,8 @@ async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
             RateLimiter(redis),
             DatabaseGateway(database, signals),
         )
-        await services.import_watched_orders(settled_after=timedelta())
-        await services.import_watched_products(settled_after=timedelta())
+        await services.watched_files.import_orders(settled_after=timedelta())
+        await services.watched_files.import_products(settled_after=timedelta())
         yield services
 
 

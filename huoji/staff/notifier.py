@@ -5,18 +5,22 @@ sent, so whatever /forget erases is gone from here too.
 """
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from huoji import clock
 from huoji.adapters.telegram.plugin import TelegramVariables
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
+from huoji.integrations.watched_folder import FileOutcome
 from huoji.live import Live
 from huoji.shop.events import Event, RefundEvent, TicketEvent
+from huoji.shop.references import digest
 from huoji.shop.refunds.model import Refund
 from huoji.staff import repository
+from huoji.staff.wording import WORDING
 from huoji.store.conversations import Conversation
 from huoji.store.outbox import enqueue
 from huoji.store.transcript import Line
@@ -96,6 +100,14 @@ class StaffNotifier:
         news = News(kind="words", text=text)
         await self.post(connection, news, key, self.chats)
         await self._notify(connection, news, key)
+
+    async def file_refused(self, connection: AsyncConnection, kind: str, outcome: FileOutcome[Any]) -> None:
+        """Once a day for the same fault, and without the cause, which may quote a customer's details."""
+        config = self._config.current
+        at = clock.now().astimezone(config.time_zone)
+        text = WORDING.text(config.language, f"alert.{kind}_file", at=at, name=outcome.name)
+        key = digest(ascii((outcome.name, outcome.problem, at.date())))
+        await self.broadcast(connection, text, f"{kind}-file:{key}")
 
     async def post(self, connection: AsyncConnection, news: News, key: str, chats: Sequence[int]) -> None:
         """A lane for each ticket, so that one talkative customer does not hold up the others."""

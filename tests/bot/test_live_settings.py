@@ -46,10 +46,10 @@ async def test_notices_and_commands_follow_a_new_staff_list(tmp_path):
         change(office.app, language="zh", staff=staff)
         await office.tg.customer().ask("/human")
         await shown(new_group, "🎫", "转人工")
-        new_group.member(office.tg.customer(BOSS)).say("/pause bot")
+        new_group.member(office.tg.customer(BOSS)).say(f"/pause@{office.tg.username} bot")
         await shown(new_group, str(BOSS))
         assert await office.app.shop.pause_switches.paused() == {}
-        new_group.member(office.tg.customer(AMY)).say("/pause bot")
+        new_group.member(office.tg.customer(AMY)).say(f"/pause@{office.tg.username} bot")
         await until(office.app.shop.pause_switches.paused, 15)
         assert office.group.sent == []
 

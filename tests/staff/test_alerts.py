@@ -149,7 +149,7 @@ async def test_staff_hear_once_of_a_refused_order_file_and_none_of_its_cells(off
     export = office.app.directory.folder / "orders" / "today.csv"
     for padding in ("", "\n"):
         export.write_text(f"order_id,amount,status\nA-1,5,ring 13900000007\n{padding}")
-        await office.app.import_watched_orders(settled_after=timedelta())
+        await office.app.watched_files.import_orders(settled_after=timedelta())
     post = await shown(office.group, "today.csv was not imported")
     await office.settled()
     assert len(having(office.group, "today.csv")) == 1

@@ -39,7 +39,7 @@ def import_file(
             fail(f"{file}: {problem}")
         except OSError as problem:
             fail(f"{file}: {problem.strerror}")
-        await services.notify_of_restocks()
+        await services.watched_files.notify_of_restocks()
 
     with_services(shop, command)
 
