@@ -80,6 +80,7 @@ components:
         customer_id: { type: [string, "null"], description: The id that link codes are made for. }
         customer_name: { type: [string, "null"] }
         phone: { type: [string, "null"], description: A proof. Leave a masked or virtual number out. }
+        country: { type: [string, "null"], description: "Such as US, for a phone without its country code." }
         email: { type: [string, "null"], description: A proof. }
         items:
           type: array

@@ -13,6 +13,7 @@ from huoji.bot.sample_orders import sample_orders
 from huoji.config.directory import ShopDirectory
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
+from huoji.integrations.order_files.importer import OrderImporter
 from huoji.integrations.order_sources import live_source
 from huoji.integrations.product_files.importer import ProductImporter
 from huoji.live import Live
@@ -72,6 +73,13 @@ class Services:
         )
 
     @property
+    def order_importer(self) -> OrderImporter:
+        shop = self.shop
+        return OrderImporter(
+            self.database, lambda: self.config.current.importing, shop.currency, shop.timezone
+        )
+
+    @property
     def product_importer(self) -> ProductImporter:
         shop = self.shop
         return ProductImporter(
@@ -86,6 +94,7 @@ class Services:
             self.database,
             self.signals,
             self.shop,
+            self.order_importer,
             self.product_importer,
             self.notifier.file_refused,
         )
@@ -107,7 +116,7 @@ async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
             staff=live.view(lambda config: config.staff),
             products=live.view(lambda config: config.products),
             promotions=live.view(lambda config: config.promotions),
-            source=live_source(config.orders, settings.huoji_order_api_token or ""),
+            source=live_source(config.orders, settings.huoji_order_api_token or "", config.time_zone),
         )
         stack.push_async_callback(shop.close)
         if redis := _connect_redis(settings.redis_url) if settings.redis_url else None:

@@ -48,6 +48,7 @@ def build_console(app: App) -> ConsoleServices:
         shop=app.shop,
         knowledge=app.knowledge,
         models=app.models,
+        order_importer=app.order_importer,
         staff_replies=app.staff_replies,
         staff_assistant=app.staff_assistant,
     )

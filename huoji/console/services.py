@@ -8,6 +8,7 @@ from huoji.console.accounts import Accounts
 from huoji.console.repository.inbox import InboxRepository
 from huoji.console.repository.saved_replies import SavedReplies
 from huoji.console.sessions import Sessions
+from huoji.integrations.order_files.importer import OrderImporter
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.live import Live
 from huoji.runtime.signals import Signals
@@ -26,6 +27,7 @@ class ConsoleServices:
     shop: Shop
     knowledge: KnowledgeBase
     models: Models | None
+    order_importer: OrderImporter
     staff_replies: StaffReplies
     staff_assistant: StaffAssistant
 

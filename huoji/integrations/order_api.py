@@ -1,6 +1,7 @@
 """A shop's own order system, behind the contract in docs/order-api.md."""
 
 from collections.abc import Mapping, Sequence
+from datetime import tzinfo
 from http import HTTPStatus
 from typing import Annotated, Any, TypeVar
 from urllib.parse import quote
@@ -20,7 +21,7 @@ from huoji.shop.orders.lines import settle_lines
 from huoji.shop.orders.model import Item, Order, OrderStatus, Parcel, SourceUnavailable
 from huoji.shop.orders.numbers import MAX_LENGTH, answers_to, order_key
 from huoji.shop.orders.source import OrderSource, RefundAnswer
-from huoji.shop.phones import real_phone
+from huoji.shop.phones import country_code, is_mainland, likely_countries, real_phone
 
 MAX_RESPONSE_BYTES = 1_000_000
 
@@ -53,6 +54,7 @@ class WireOrder(BaseModel, coerce_numbers_to_str=True):
     customer_id: str | None = None
     customer_name: str | None = None
     phone: str | None = None
+    country: Annotated[str | None, _IfValid] = None
     email: str | None = None
     items: tuple[WireItem, ...] = ()
     paid: MinorUnits
@@ -65,11 +67,14 @@ class WireOrder(BaseModel, coerce_numbers_to_str=True):
     delivered_at: AwareDatetime | None = None
     parcels: tuple[Parcel, ...] = ()
 
-    def to_order(self) -> Order:
+    def to_order(self, zone: tzinfo | None = None) -> Order:
+        """The shop's time zone helps to place a phone number that has no country code."""
+        named = (code,) if (code := country_code(self.country or "")) else ()
+        phone = real_phone(self.phone or "", named, likely_countries(zone, self.currency))
         given = {name: value for name, value in self if value not in (None, "")}
         listed = (Item(**item.model_dump(exclude_none=True)) for item in self.items)
         items, postage = settle_lines(listed, self.paid, self.postage)
-        return Order(**given | {"phone": real_phone(self.phone or ""), "items": items, "postage": postage})
+        return Order(**given | {"phone": phone, "items": items, "postage": postage})
 
 
 class _OrderList(BaseModel):
@@ -77,7 +82,10 @@ class _OrderList(BaseModel):
 
 
 class HttpOrders(OrderSource):
-    def __init__(self, url: str, token: str = "", *, timeout_seconds: float = 3) -> None:
+    def __init__(
+        self, url: str, token: str = "", *, timeout_seconds: float = 3, zone: tzinfo | None = None
+    ) -> None:
+        self._zone = zone
         self._url = url.rstrip("/")
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._timeout = aiohttp.ClientTimeout(total=timeout_seconds)
@@ -95,7 +103,7 @@ class HttpOrders(OrderSource):
         status, body = await self._call("GET", f"/orders/{quote(key, safe='')}")
         if status == HTTPStatus.NOT_FOUND:
             return []
-        order = _parse(WireOrder, status, body).to_order()
+        order = _parse(WireOrder, status, body).to_order(self._zone)
         # A system that matches loosely must not open one order under the number of another.
         return [order] if answers_to(order, number) else []
 
@@ -107,8 +115,8 @@ class HttpOrders(OrderSource):
         for name, value in asked.items():
             if value:
                 answer = await self._call("GET", "/orders", params={name: value, "limit": limit})
-                orders = (each.to_order() for each in _parse(_OrderList, *answer).orders)
-                found |= {order.order_id: order for order in orders if getattr(order, name) == value}
+                orders = (each.to_order(self._zone) for each in _parse(_OrderList, *answer).orders)
+                found |= {order.order_id: order for order in orders if _has(order, name, value)}
         return sorted(found.values(), key=_age)[:limit]
 
     async def refund(self, key: str, request: Mapping[str, Any]) -> RefundAnswer:
@@ -133,6 +141,13 @@ class HttpOrders(OrderSource):
                 return response.status, body
         except (aiohttp.ClientError, TimeoutError) as error:
             raise SourceUnavailable(f"The order system did not answer ({type(error).__name__})") from None
+
+
+def _has(order: Order, name: str, value: str) -> bool:
+    """Staff may look a phone number up without its country code."""
+    if name == "phone" and order.phone.startswith("+") and not value.startswith("+"):
+        return order.phone.endswith(value.lstrip("0")) and not is_mainland(value)
+    return bool(getattr(order, name) == value)
 
 
 def _age(order: Order) -> float:

@@ -1,12 +1,14 @@
 """Chooses where a shop's orders come from."""
 
+from datetime import tzinfo
+
 from huoji.integrations.order_api import HttpOrders
 from huoji.shop.options import OrderOptions
 from huoji.shop.orders.source import OrderSource
 
 
-def live_source(options: OrderOptions, api_token: str = "") -> OrderSource | None:
+def live_source(options: OrderOptions, api_token: str = "", zone: tzinfo | None = None) -> OrderSource | None:
     """None for a shop that imports its orders from files."""
     if options.api_url:
-        return HttpOrders(options.api_url, api_token, timeout_seconds=options.api_timeout_seconds)
+        return HttpOrders(options.api_url, api_token, timeout_seconds=options.api_timeout_seconds, zone=zone)
     return None

@@ -10,7 +10,7 @@ import structlog
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.config.shop import ShopConfig
-from huoji.integrations.order_files.folder import import_folder
+from huoji.integrations.order_files.importer import OrderImporter
 from huoji.integrations.product_files.importer import ProductImporter
 from huoji.integrations.watched_folder import SETTLED_AFTER, FileOutcome
 from huoji.live import Live
@@ -28,6 +28,7 @@ class WatchedFiles:
     database: Database
     signals: Signals
     shop: Shop
+    order_importer: OrderImporter
     product_importer: ProductImporter
     tell_staff: Callable[[AsyncConnection, str, FileOutcome[Any]], Awaitable[None]]
     """Of a refused file, and whether it is an `order` or a `product` file."""
@@ -56,22 +57,13 @@ class WatchedFiles:
             self.signals.notify("activity")
 
     async def import_orders(self, settled_after: timedelta = SETTLED_AFTER) -> None:
-        config = self.config.current
-        for outcome in await import_folder(
-            self.database,
-            self.folder / config.importing.folder,
-            config.importing,
-            currency=config.currency,
-            zone=config.time_zone,
-            settled_after=settled_after,
-        ):
+        folder = self.folder / self.config.current.importing.folder
+        for outcome in await self.order_importer.import_folder(folder, settled_after):
             if outcome.counts:
-                log.info(
-                    "Imported orders",
-                    file=outcome.name,
-                    new=outcome.counts.new,
-                    updated=outcome.counts.updated,
-                )
+                counts, caveats = outcome.counts
+                log.info("Imported orders", file=outcome.name, new=counts.new, updated=counts.updated)
+                for caveat in caveats:
+                    log.warning("Check an order file", file=outcome.name, reason=str(caveat))
             else:
                 log.warning("An order file was not imported", file=outcome.name, reason=outcome.problem)
                 await self._tell_staff_of_refusal("order", outcome)

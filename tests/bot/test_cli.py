@@ -57,14 +57,15 @@ async def test_a_new_shop_from_its_first_document_to_its_first_refund(tmp_path):
     assert "已取消" in (await shop.run("chat", "--json", lines=["你好"])).rows[0]["text"]
 
 
-async def test_an_older_export_is_not_blamed_on_a_missing_force(tmp_path):
+async def test_an_older_export_needs_force(tmp_path):
     await huoji("init", tmp_path)
     shop, export = Deployment(tmp_path), tmp_path / "export.csv"
     export.write_text(HEADER + "T-100,9,王五,13800000009,龙井,1,800,CNY,pending\n")
     await shop.run("orders", "import", export)
     os.utime(export, (0, 0))
-    done = await shop.run("orders", "import", "--force", export)
-    assert "saved before" in done.err and "--force" not in done.err
+    done = await shop.run("orders", "import", export)
+    assert "saved before" in done.err and "--force" in done.err
+    assert "1 updated" in (await shop.run("orders", "import", "--force", export)).out
 
 
 async def test_lists_print_in_any_locale_and_in_the_shops_time(tmp_path):

@@ -47,7 +47,12 @@ class Browser:
         return await self.request("GET", path, **options)
 
     async def post(self, path, file=None, **fields):
-        data = aiohttp.FormData({"csrf": self.csrf} | fields, quote_fields=False)
+        pairs = [
+            (name, each)
+            for name, value in ({"csrf": self.csrf} | fields).items()
+            for each in (value if isinstance(value, list) else [value])
+        ]
+        data = aiohttp.FormData(pairs, quote_fields=False)
         if file:
             data.add_field("file", file[1], filename=file[0])
         return await self.request("POST", path, data=data, headers={"Huoji-Script": "1"})

@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from huoji.bot.cli.common import JsonOption, ShopOption, fail, note, print_rows, progress_bar, with_services
+from huoji.bot.cli.common import (
+    JsonOption,
+    ShopOption,
+    fail,
+    note,
+    print_rows,
+    printable,
+    progress_bar,
+    with_services,
+)
 
 if TYPE_CHECKING:
     from huoji.bot.services import Services
@@ -26,35 +35,34 @@ def import_file(
     file: Annotated[Path, typer.Argument(metavar="FILE")],
     shop: ShopOption = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Take the file's word even where a status moves back.")
+        bool, typer.Option("--force", help="Take the file's word, though it is older or moves a status back.")
     ] = False,
 ) -> None:
     """Import a CSV, XLSX or JSON export. A file with a bad row changes nothing."""
 
     async def command(services: "Services") -> None:
         from huoji.files import UnreadableFile
-        from huoji.integrations.order_files.folder import read_order_file
-        from huoji.integrations.order_files.storing import import_orders
 
-        config = services.directory.config
         if not services.shop.orders.takes_imports:
             fail(IN_OWN_SYSTEM)
         try:
-            orders, saved_at = read_order_file(
-                file, config.importing, currency=config.currency, zone=config.time_zone
-            )
+            with progress_bar("Importing") as progress:
+                counts, caveats = await services.order_importer.import_file(file, progress, force=force)
         except UnreadableFile as problem:
             fail(f"{file}: {problem}")
         except OSError as problem:
-            fail(f"{file}: {problem.strerror}")
-        with progress_bar("Importing") as progress:
-            counts = await import_orders(services.database, orders, saved_at, progress, force=force)
-        typer.echo(f"Read {len(orders):,} orders: {counts.new:,} new, {counts.updated:,} updated.")
+            fail(f"{file}: {problem.strerror or problem}")
+        total = counts.new + counts.updated + counts.outdated
+        typer.echo(f"Read {total:,} orders: {counts.new:,} new, {counts.updated:,} updated.")
+        if counts.updated:
+            note(f"Of the updated, {counts.changed:,} changed.")
         if counts.outdated:
-            cause = "this file was saved before the one that they came from"
-            if not force:
-                cause += ", or their status would move back, which needs --force"
-            note(f"Left as they are: {counts.outdated:,}, since {cause}.")
+            note(
+                f"Left as they are: {counts.outdated:,}, since this file was saved before the one that they "
+                "came from, or their status would move back. To take its word, use --force."
+            )
+        for caveat in caveats:
+            note(printable(f"Warning: {caveat}"))
 
     with_services(shop, command)
 

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from aiohttp import web
@@ -12,11 +13,13 @@ from huoji import clock
 from huoji.console.context import RequestContext
 from huoji.console.problem import Problem
 from huoji.console.routes import Routes
-from huoji.files import UnreadableFile
-from huoji.integrations.order_files.reading import MAX_BYTES, SUFFIXES, read_orders
-from huoji.integrations.order_files.storing import import_orders
+from huoji.files.tables import label
+from huoji.integrations.order_files.export import BadRows, CutOff, Export, MissingColumns, OtherKind
+from huoji.integrations.order_files.options import FIELDS, FILE_STATUSES, IGNORED, ImportOptions
+from huoji.integrations.order_files.reading import MAX_BYTES, SUFFIXES
 
 ROWS_PREVIEWED = 10
+MAX_CHOICES = 150
 
 routes = Routes()
 
@@ -29,31 +32,90 @@ async def import_page(context: RequestContext) -> web.Response:
 
 @routes.post("/import", "admin", MAX_BYTES)
 async def preview_or_import(context: RequestContext) -> web.Response:
-    """It imports only a file whose digest the preview gave out."""
+    """It imports only a file, and a mapping of it, whose digest the preview gave out."""
     _check_imports_count(context)
-    config = context.config
+    importer, force = context.services.order_importer, bool(context.text("force"))
     name, data = (await context.files("file"))[0]
-    try:
-        orders = await asyncio.to_thread(
-            read_orders, name, data, config.importing, currency=config.currency, zone=config.time_zone
-        )
-    except UnreadableFile as problem:
-        raise Problem("unreadable", name=name, why=problem) from None
-    digest = (await asyncio.to_thread(hashlib.sha256, data)).hexdigest()
+    remembered = await importer.options()
+    columns = _choices(context, "header", "field", (*FIELDS, IGNORED), remembered.meanings())
+    statuses = _choices(context, "word", "status", FILE_STATUSES, remembered.statuses)
+    options = remembered.with_choices(columns, statuses)
+    export = await importer.read(name, data, options, force=force)
+    if export.problem:
+        return _refusal(context, name, export, options)
+
+    digest = await asyncio.to_thread(_digest, data, options)
     saved_at = _saved_at(context)
     if context.text("previewed") != digest:
         return context.fragment(
             "parts/import_preview",
-            orders=orders[:ROWS_PREVIEWED],
-            total=len(orders),
-            statuses=Counter(order.status for order in orders).most_common(),
+            outcome=await importer.preview(export, saved_at, force=force),
+            orders=export.orders[:ROWS_PREVIEWED],
+            total=len(export.orders),
+            statuses=Counter(order.status for order in export.orders).most_common(),
             digest=digest,
             saved_at=saved_at,
+            force=force,
+            **_mapping(export, options),
         )
-    counts = await import_orders(
-        context.services.database, orders, saved_at, force=bool(context.text("force"))
-    )
-    return context.fragment("parts/import_result", counts=counts)
+    outcome = await importer.store(export, saved_at, force=force)
+    await importer.remember(columns, statuses)
+    return context.fragment("parts/import_result", outcome=outcome)
+
+
+def _choices(
+    context: RequestContext, names: str, meanings: str, allowed: Sequence[str], before: Mapping[str, str]
+) -> dict[str, str]:
+    """The meanings that the owner has just changed, by label."""
+    pairs = zip(map(label, context.texts(names)), context.texts(meanings), strict=False)
+    return {
+        name: meaning
+        for name, meaning in pairs
+        if meaning in ("", *allowed) and meaning != before.get(name, "")
+    }
+
+
+def _refusal(context: RequestContext, name: str, export: Export, options: ImportOptions) -> web.Response:
+    """With the mapping, where another one could put it right."""
+    match export.problem:
+        case OtherKind(kind=kind):
+            raise Problem(f"import_{kind}", name=name)
+        case CutOff():
+            raise Problem("import_cut_off", name=name)
+        case MissingColumns(fields=missing) if export.columns:
+            cause: dict[str, object] = {"missing": missing, "bad_rows": None}
+        case BadRows() as bad_rows if export.columns:
+            cause = {"missing": (), "bad_rows": bad_rows}
+        case why:
+            raise Problem("unreadable", name=name, why=why)
+    response = context.fragment("parts/import_refused", **cause, **_mapping(export, options))
+    response.set_status(422)
+    response.headers["Huoji-Fragment"] = "1"
+    return response
+
+
+def _mapping(export: Export, options: ImportOptions) -> dict[str, object]:
+    """Rows for the mapping's two tables, with what needs the owner first."""
+    chosen = options.meanings()
+    columns = [
+        (column, chosen.get(name, ""))
+        for name, column in export.columns.items()
+        if column.example or column.field
+    ]
+    words = {label(word): (word, status) for word, status in export.statuses.items()}
+    statuses = [(word, status, options.statuses.get(key, "")) for key, (word, status) in words.items()]
+    return {
+        "columns": columns[:MAX_CHOICES],
+        "status_words": sorted(statuses, key=lambda row: row[1] is not None)[:MAX_CHOICES],
+        "fields": (*FIELDS, IGNORED),
+        "file_statuses": FILE_STATUSES,
+    }
+
+
+def _digest(data: bytes, options: ImportOptions) -> str:
+    digest = hashlib.sha256(data)
+    digest.update(ascii(options.model_dump()).encode())
+    return digest.hexdigest()
 
 
 def _saved_at(context: RequestContext) -> datetime:

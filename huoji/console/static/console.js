@@ -36,7 +36,8 @@ async function send(form, button) {
     body: file ? fields : new URLSearchParams(fields),
   });
   const text = await response.text();
-  if (!response.ok) {
+  // A refusal may come as a part of the page, with the means to put it right.
+  if (!response.ok && !response.headers.has("Huoji-Fragment")) {
     // Anything else is a proxy's or a crash's page.
     return complain(form, response.headers.has("Huoji-Problem") ? text : document.body.dataset.failed);
   }

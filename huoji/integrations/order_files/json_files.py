@@ -1,7 +1,7 @@
 """Orders in JSON, as plain rows: objects with the plain file's fields, or τ-bench's retail orders."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
@@ -11,30 +11,57 @@ from pydantic import BaseModel, ValidationError
 from huoji.files import UnreadableFile, decode_text
 from huoji.files.rows import Row, clean_cell
 from huoji.files.tables import label
-from huoji.integrations.order_files.entries import Entry, cells_of
-from huoji.integrations.order_files.layouts import PLAIN, Layout, layout_of
-from huoji.integrations.order_files.options import ImportOptions
+from huoji.integrations.order_files.columns import PAID, Cells, Columns
+from huoji.integrations.order_files.entries import Entry, Survey
+from huoji.integrations.order_files.export import Export, MissingColumns, OtherKind
+
+_TAU_COLUMNS = Columns(("orderid", "userid", "status", "ordertotal", "refunded", "trackingnumber"), {})
+_ITEM_FIELDS = {"product", "variant", "sku", "quantity", "unit_price", "line_price"}
 
 
-def json_entries(data: bytes, options: ImportOptions) -> Iterator[Entry]:
+def json_entries(data: bytes, meanings: Mapping[str, str], export: Export) -> Iterator[Entry]:
     @lru_cache
-    def plan(keys: tuple[str, ...]) -> tuple[Layout, dict[str, list[int]]]:
-        header = [label(key) for key in keys]
-        layout = layout_of(header, options) or PLAIN
-        return layout, layout.columns(header, options)
+    def plan(keys: tuple[str, ...]) -> tuple[Columns, Survey]:
+        columns = Columns([label(key) for key in keys], meanings)
+        return columns, Survey(export, keys, columns, meanings)
 
     for number, record in enumerate(_json_records(data), 1):
         place = f"entry {number}"
         if not isinstance(record, dict):
-            yield Entry(place, {}, fault="it is not an object with an order's fields")
+            yield Entry(place, {}, _TAU_COLUMNS, "it is not an object with an order's fields")
         elif "payment_history" in record:
             yield from _tau_entries(place, record)
         else:
-            layout, columns = plan(tuple(record))
+            columns, survey = plan(tuple(record))
             values = [_json_text(value) for value in record.values()]
-            nested = [field for field, (column, *_) in columns.items() if values[column] is None]
-            cells = cells_of(Row(number, [value or "" for value in values]), layout, columns)
-            yield Entry(place, cells, layout.zone, f"{nested[0]} must be text or a number" if nested else "")
+            row = Row(number, [value or "" for value in values])
+            survey.see(row)
+            if number == 1 and len(columns.missing) > 1:
+                raise OtherKind(kind) if (kind := columns.other_kind) else MissingColumns(columns.missing)
+            needed = (field for field in ("order_id", "status", *PAID) if field in columns.fields)
+            nested = next((field for field in needed if values[columns.fields[field][0]] is None), None)
+            cells = columns.cells(row)
+            yield Entry(place, cells, columns, f"{nested} must be text or a number" if nested else "")
+            if "product" not in cells:
+                for item in _nested_items(record, with_amounts="amount" not in cells):
+                    yield Entry(place, item | {"order_id": cells.get("order_id", "")}, columns)
+
+
+def _nested_items(record: dict[str, Any], with_amounts: bool) -> Iterator[Cells]:
+    items = record.get("items")
+    for item in items if isinstance(items, list) else ():
+        if isinstance(item, dict):
+            columns = _item_columns(tuple(item))
+            cells = columns.cells(Row(0, [_json_text(value) or "" for value in item.values()]))
+            if "amount" in cells:
+                cells["line_price"] = cells.pop("amount")
+            wanted = _ITEM_FIELDS if with_amounts else _ITEM_FIELDS - {"line_price", "unit_price"}
+            yield {field: text for field, text in cells.items() if field in wanted}
+
+
+@lru_cache
+def _item_columns(keys: tuple[str, ...]) -> Columns:
+    return Columns([label(key) for key in keys], {"name": "product"})
 
 
 def _json_records(data: bytes) -> list[Any]:
@@ -63,6 +90,9 @@ def _json_text(value: object) -> str | None:
 
 class _TauItem(BaseModel):
     name: str
+    item_id: str = ""
+    price: str = ""
+    options: dict[str, str] = {}
 
 
 class _TauFulfilment(BaseModel):
@@ -95,10 +125,10 @@ def _tau_entries(place: str, record: dict[str, Any]) -> Iterator[Entry]:
         money = {"order_total": order.total("payment"), "refunded": order.total("refund"), "currency": "USD"}
     except ValidationError as error:
         first = error.errors()[0]
-        yield Entry(place, {}, fault=f"{'.'.join(map(str, first['loc']))}: {first['msg']}")
+        yield Entry(place, {}, _TAU_COLUMNS, f"{'.'.join(map(str, first['loc']))}: {first['msg']}")
         return
     except ArithmeticError:
-        yield Entry(place, {}, fault="an amount is too large")
+        yield Entry(place, {}, _TAU_COLUMNS, "an amount is too large")
         return
     tracking = [number for fulfilment in order.fulfillments for number in fulfilment.tracking_id]
     rows = [
@@ -108,8 +138,17 @@ def _tau_entries(place: str, record: dict[str, Any]) -> Iterator[Entry]:
             "tracking_number": ";".join(tracking),
             **money,
         },
-        *({"product": item.name} for item in order.items),
+        *(
+            {
+                "product": item.name,
+                "variant": " / ".join(item.options.values()),
+                "sku": item.item_id,
+                "unit_price": item.price,
+            }
+            for item in order.items
+        ),
     ]
     for row in rows:
         fields = row | {"order_id": order.order_id}
-        yield Entry(place, {field: text for field, value in fields.items() if (text := _json_text(value))})
+        cells = {field: text for field, value in fields.items() if (text := _json_text(value))}
+        yield Entry(place, cells, _TAU_COLUMNS)

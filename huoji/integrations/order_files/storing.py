@@ -1,29 +1,50 @@
-"""Brings checked orders into the database."""
+"""Compares a file's orders with the stored ones, and brings them into the database."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from huoji import clock
+from huoji.integrations.order_files.export import Caveat
+from huoji.integrations.order_files.merging import has_other_customer, merged, moves_back
 from huoji.shop.orders.model import Order
 from huoji.shop.orders.numbers import order_key
 from huoji.shop.orders.repository.imports import ImportRepository
 from huoji.store.database import Database
 
 BATCH_SIZE = 500
-_STAGES = {"pending": 0, "shipped": 1, "delivered": 2, "cancelled": 3, "refunded": 4}
 
 Progress = Callable[[int, int], None]
 """Told how many orders are done, and how many there are."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class ImportCounts:
     new: int = 0
     updated: int = 0
+    """Stored already, and now known as of this file."""
+    changed: int = 0
+    """Those of the updated that differ from what was stored."""
     outdated: int = 0
     """Left as they were, because a later export or a later status is already in."""
+    other_customer: list[str] = field(default_factory=list)
+    other_currency: list[str] = field(default_factory=list)
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        found = Caveat("other_customer", self.other_customer), Caveat("other_currency", self.other_currency)
+        return [caveat for caveat in found if caveat.names]
+
+
+async def preview_orders(
+    database: Database, orders: Sequence[Order], known_at: datetime, *, force: bool = False
+) -> ImportCounts:
+    """What `import_orders` would do."""
+    counts = ImportCounts()
+    async for _ in _batches(ImportRepository(database), orders, min(known_at, clock.now()), force, counts):
+        pass
+    return counts
 
 
 async def import_orders(
@@ -36,34 +57,58 @@ async def import_orders(
 ) -> ImportCounts:
     """`known_at` is when the export was made. Until the last step, nobody sees any of it.
 
-    A fresh copy of an old export looks new, so a status moves back only with `force`.
+    Only with `force` does an older file count, or a status move back.
     """
     known_at = min(known_at, clock.now())
-    repository = ImportRepository(database)
+    repository, counts = ImportRepository(database), ImportCounts()
     import_id = await repository.begin()
-    counts: Counter[str] = Counter()
     staged_keys: list[list[str]] = []
-    for start in range(0, len(orders), BATCH_SIZE):
-        batch = {order_key(order.order_id): order for order in orders[start : start + BATCH_SIZE]}
-        stored = await repository.current(list(batch))
-        verdicts = {key: _verdict(order, known_at, stored.get(key), force) for key, order in batch.items()}
-        counts.update(verdicts.values())
-        if fresh := [key for key, verdict in verdicts.items() if verdict != "outdated"]:
-            await repository.stage(
-                import_id, [batch[key].model_copy(update={"known_at": known_at}) for key in fresh]
-            )
-            staged_keys.append(fresh)
+    async for batch in _batches(repository, orders, known_at, force, counts):
+        if batch:
+            await repository.stage(import_id, batch)
+            staged_keys.append([order_key(order.order_id) for order in batch])
         if progress:
-            progress(start + len(batch), len(orders))
+            progress(counts.new + counts.updated + counts.outdated, len(orders))
 
-    await repository.publish(import_id)
+    await repository.publish(import_id, overruling=known_at if force else None)
     for keys in staged_keys:
         await repository.discard_superseded(keys)
-    return ImportCounts(**counts)
+    return counts
 
 
-def _verdict(order: Order, known_at: datetime, stored: Order | None, force: bool) -> str:
+async def _batches(
+    repository: ImportRepository,
+    orders: Sequence[Order],
+    known_at: datetime,
+    force: bool,
+    counts: ImportCounts,
+) -> AsyncIterator[list[Order]]:
+    """The orders as they are to be stored, counted on the way."""
+
+    def compare(batch: dict[str, Order], stored: dict[str, Order]) -> list[Order]:
+        outcomes = (_outcome(order, stored.get(key), known_at, force, counts) for key, order in batch.items())
+        return [order.model_copy(update={"known_at": known_at}) for order in outcomes if order]
+
+    for start in range(0, len(orders), BATCH_SIZE):
+        batch = {order_key(order.order_id): order for order in orders[start : start + BATCH_SIZE]}
+        yield await asyncio.to_thread(compare, batch, await repository.current(list(batch)))
+
+
+def _outcome(
+    new: Order, stored: Order | None, known_at: datetime, force: bool, counts: ImportCounts
+) -> Order | None:
     if stored is None:
-        return "new"
-    moves_back = _STAGES[order.status] < _STAGES[stored.status]
-    return "outdated" if known_at < (stored.known_at or known_at) or (moves_back and not force) else "updated"
+        counts.new += 1
+        return new
+    if not force and (known_at < (stored.known_at or known_at) or moves_back(new, stored)):
+        counts.outdated += 1
+        return None
+    counts.updated += 1
+    order = merged(new, stored)
+    differing = (name for name, value in order if value != getattr(stored, name) and name != "known_at")
+    counts.changed += any(name != "items" or set(order.items) != set(stored.items) for name in differing)
+    if has_other_customer(new, stored):
+        counts.other_customer.append(order.order_id)
+    if order.currency != stored.currency:
+        counts.other_currency.append(order.order_id)
+    return order

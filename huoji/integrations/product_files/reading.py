@@ -13,7 +13,7 @@ from huoji.files import UnreadableFile, check_size
 from huoji.files.content import MEGABYTE
 from huoji.files.rows import Row
 from huoji.files.tables import TABLE_SUFFIXES, read_shown_sheets
-from huoji.integrations.order_files.reading import MAX_NAMED, BadRows
+from huoji.integrations.order_files.export import MAX_NAMED, BadRows
 from huoji.integrations.order_files.values import currency as currency_code
 from huoji.integrations.product_files import values
 from huoji.integrations.product_files.choices import spell_out

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import exists, or_, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -42,6 +42,11 @@ async def read_database(directory: ShopDirectory) -> AsyncIterator[AsyncConnecti
 
 async def some_order_ids(connection: AsyncConnection, limit: int) -> set[str]:
     return set(await connection.scalars(select(order_versions.c.order_id).distinct().limit(limit)))
+
+
+async def any_order_has_a_contact(connection: AsyncConnection) -> bool:
+    has_one = or_(order_versions.c.phone != "", order_versions.c.email != "")
+    return bool(await connection.scalar(select(exists().where(has_one))))
 
 
 def _exists(database: Database) -> bool:

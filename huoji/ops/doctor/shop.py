@@ -8,13 +8,15 @@ from huoji.adapters.web.plugin import PLUGIN as WEB_CHAT
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.files import UnreadableFile
-from huoji.integrations.order_files.folder import read_order_file
-from huoji.integrations.order_files.reading import SUFFIXES
+from huoji.integrations.order_files.options import ImportOptions
+from huoji.integrations.order_files.reading import MAX_BYTES, SUFFIXES, read_export
+from huoji.integrations.watched_folder import read_saved
 from huoji.ops.doctor.findings import CheckContext, Finding, Findings
-from huoji.ops.doctor.repository import read_database, some_order_ids
+from huoji.ops.doctor.repository import any_order_has_a_contact, read_database, some_order_ids
 from huoji.runtime.factories.own_tools import load_own_tools
 from huoji.runtime.factories.search import open_knowledge
-from huoji.shop.orders.model import SourceUnavailable
+from huoji.shop.orders.model import Order, SourceUnavailable
+from huoji.shop.orders.repository.imports import mappings_in
 from huoji.staff.health_monitor import NO_SUCH_ORDER
 
 # Above these, a rule no longer limits anything.
@@ -49,10 +51,11 @@ async def orders(context: CheckContext) -> Findings:
         else:
             yield Finding("ok", "The order system answers")
     else:
-        numbers, problems = await asyncio.to_thread(_read_exports, directory)
+        found, problems = await asyncio.to_thread(_read_exports, directory, await _import_options(directory))
         for problem in problems:
             yield Finding("warning", problem)
-        numbers |= await _imported_numbers(directory)
+        numbers, has_contacts = await _imported(directory)
+        numbers |= {order.order_id for order in found}
         if not numbers:
             yield Finding(
                 "warning", "There are none. Run `huoji orders import FILE`, or set [orders] api_url."
@@ -61,7 +64,14 @@ async def orders(context: CheckContext) -> Findings:
         if numbers.issubset(context.sample_order_ids):
             yield Finding("ok", "Only a sample's made-up orders")
             return
-        yield Finding("ok", "Imported from files")
+        if has_contacts or any(order.phone or order.email for order in found):
+            yield Finding("ok", "Imported from files")
+        else:
+            yield Finding(
+                "warning",
+                "No order has a whole phone number or an e-mail address, so no buyer can prove one. "
+                "Export them unmasked, or name their column under [import.columns].",
+            )
     for finding in _unfit_for_real_orders(directory):
         yield finding
 
@@ -95,24 +105,37 @@ def _unfit_for_real_orders(directory: ShopDirectory) -> list[Finding]:
     return findings
 
 
-def _read_exports(directory: ShopDirectory) -> tuple[set[str], list[str]]:
-    config, numbers, problems = directory.config, set[str](), []
-    for path in sorted((directory.folder / config.importing.folder).glob("[!.~]*")):
-        if path.suffix.lower() in SUFFIXES:
-            try:
-                found, _ = read_order_file(
-                    path, config.importing, currency=config.currency, zone=config.time_zone
-                )
-                numbers.update(order.order_id for order in found)
-            except (OSError, UnreadableFile) as error:
-                problems.append(f"{path.name} is not imported: {error}")
-    return numbers, problems
+def _read_exports(directory: ShopDirectory, options: ImportOptions) -> tuple[list[Order], list[str]]:
+    config, found, problems = directory.config, [], []
+    for path in sorted((directory.folder / options.folder).glob("[!.~]*")):
+        if path.suffix.lower() not in SUFFIXES:
+            continue
+        try:
+            data, _ = read_saved(path, MAX_BYTES)
+        except (OSError, UnreadableFile) as error:
+            problems.append(f"{path.name} is not imported: {error}")
+            continue
+        export = read_export(path.name, data, options, currency=config.currency, zone=config.time_zone)
+        found += export.orders
+        if export.problem:
+            problems.append(f"{path.name} is not imported: {export.problem}")
+        # Another file may have the contacts, so that is judged for the whole shop.
+        problems += [f"{path.name}: {caveat}" for caveat in export.caveats if caveat.kind != "no_proof"]
+    return found, problems
 
 
-async def _imported_numbers(directory: ShopDirectory) -> set[str]:
-    """More of them than the samples have, if there are."""
+async def _import_options(directory: ShopDirectory) -> ImportOptions:
     with suppress(SetupError):  # The database has a check of its own.
         async with read_database(directory) as connection:
             if connection:
-                return await some_order_ids(connection, 1000)
-    return set()
+                return directory.config.importing.with_choices(*await mappings_in(connection))
+    return directory.config.importing
+
+
+async def _imported(directory: ShopDirectory) -> tuple[set[str], bool]:
+    """More order numbers than the samples have, if there are, and whether any order can be proved."""
+    with suppress(SetupError):
+        async with read_database(directory) as connection:
+            if connection:
+                return await some_order_ids(connection, 1000), await any_order_has_a_contact(connection)
+    return set(), False

@@ -11,15 +11,18 @@ def settle_lines(
     """The lines and the postage as `Order` holds them, from the amounts that a source lists.
 
     Discounts and tax, which are whatever else separates the list from `paid`, are spread over the lines
-    in proportion. If any line has no amount, none gets one, since a guess could be refunded.
+    in proportion. Where the postage is unknown, it is what was paid beyond the list.
+    If any line has no amount, none gets one, since a guess could be refunded.
     """
     lines = _merged(items)
     postage = None if postage is None else min(postage, paid)
     goods = paid - (postage or 0)
     listed = [line.paid for line in lines if line.paid is not None]
-    if len(listed) < len(lines) or (goods and not any(listed)):
+    if len(listed) < len(lines) or (lines and goods and not any(listed)):
         return tuple(line.model_copy(update={"paid": None}) for line in lines), postage
-    if sum(listed) == goods:
+    if lines and postage is None and sum(listed) < paid:
+        return tuple(lines), paid - sum(listed)
+    if not lines or sum(listed) == goods:
         return tuple(lines), postage
     shares = _spread(goods, listed, [line.key for line in lines])
     settled = (line.model_copy(update={"paid": share}) for line, share in zip(lines, shares, strict=True))

@@ -5,7 +5,7 @@ import unicodedata
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 OrderStatus = Literal["pending", "shipped", "delivered", "cancelled", "refunded"]
 
@@ -19,10 +19,14 @@ class Item(BaseModel, frozen=True):
     sku: str = ""
     paid: int | None = None
     """Minor units for the whole line, after its share of the order's discount. None where unknown."""
+    first_key: str = Field("", exclude_if=lambda key: not key)
+    """The key that it was first stored under, if a later export words it differently."""
 
     @property
     def key(self) -> str:
         """Identifies the line within its order, whatever its position, quantity or price."""
+        if self.first_key:
+            return self.first_key
         parts = (unicodedata.normalize("NFKC", part) for part in (self.name, self.variant, self.sku))
         spelled = "\0".join("".join(part.casefold().split()) for part in parts)
         return hashlib.sha256(spelled.encode(errors="replace")).hexdigest()[:12]
@@ -30,7 +34,8 @@ class Item(BaseModel, frozen=True):
     @property
     def title(self) -> str:
         """The name with its variant, as a person would list it."""
-        return f"{self.name} ({self.variant})" if self.variant not in self.name else self.name
+        is_named = not self.variant or self.name.endswith(f" {self.variant}")
+        return self.name if is_named else f"{self.name} ({self.variant})"
 
 
 class Parcel(BaseModel, frozen=True):

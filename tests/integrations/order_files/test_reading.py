@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from huoji.files import UnreadableFile
+from huoji.integrations.order_files.export import BadRows
 from huoji.integrations.order_files.options import ImportOptions
-from huoji.integrations.order_files.reading import BadRows, read_orders
+from huoji.integrations.order_files.reading import read_orders
 from huoji.shop.orders.model import Item, Order, Parcel
 from tests.files.making import workbook
 
@@ -23,7 +24,7 @@ LAMP = Order(
     customer_name="赵六",
     phone="13900000007",
     email="u7@example.com",
-    items=(Item(name="台灯", quantity=2),),
+    items=(Item(name="台灯", quantity=2, paid=129_950),),
     paid=129_950,
     currency="CNY",
     status="shipped",
@@ -163,7 +164,8 @@ def test_tau_bench():
         "order_id": "#W1",
         "user_id": "kim_1",
         "status": "processed",
-        "items": [{"name": "Fan"}, {"name": "Fan"}],
+        "items": [{"name": "Fan", "item_id": "7", "price": 10.15, "options": {"size": "S", "colour": "red"}}]
+        * 2,
         "fulfillments": [{"tracking_id": ["11"]}, {"tracking_id": ["22"]}],
         "payment_history": [
             {"transaction_type": kind, "amount": amount}
@@ -175,7 +177,7 @@ def test_tau_bench():
     assert (order.customer_id, order.currency, order.items) == (
         "kim_1",
         "USD",
-        (Item(name="Fan", quantity=2),),
+        (Item(name="Fan", quantity=2, variant="S / red", sku="7", paid=2030),),
     )
     assert [parcel.tracking_number for parcel in order.parcels] == ["11", "22"]
 

@@ -74,7 +74,9 @@ async def test_finding_and_searching(any_database):
 
 async def test_a_later_export_updates_and_an_earlier_one_does_not(any_database):
     assert await import_orders(any_database, many("pending", 6), ago(3)) == ImportCounts(new=6)
-    assert await import_orders(any_database, many("shipped"), ago(1)) == ImportCounts(new=4, updated=6)
+    assert await import_orders(any_database, many("shipped"), ago(1)) == ImportCounts(
+        new=4, updated=6, changed=6
+    )
     assert await import_orders(any_database, many("delivered"), ago(2)) == ImportCounts(outdated=10)
     assert await statuses(any_database) == ["shipped"] * 10
     assert await stored_versions(any_database) == 10
@@ -84,8 +86,19 @@ async def test_a_fresh_copy_of_an_old_export_moves_no_status_back(database):
     await import_orders(database, many("refunded", 1), ago(3))
     assert await import_orders(database, many("pending", 1), ago(2)) == ImportCounts(outdated=1)
     assert await statuses(database) == ["refunded"]
-    assert await import_orders(database, many("pending", 1), ago(1), force=True) == ImportCounts(updated=1)
+    assert await import_orders(database, many("pending", 1), ago(1), force=True) == ImportCounts(
+        updated=1, changed=1
+    )
     assert await statuses(database) == ["pending"]
+
+
+async def test_force_repairs_from_an_older_file(any_database):
+    await import_orders(any_database, many("refunded"), ago(1))
+    saved_at = ago(5)
+    await import_orders(any_database, many("shipped", 6), saved_at, force=True)
+    assert sorted(await statuses(any_database)) == ["refunded"] * 4 + ["shipped"] * 6
+    assert (await ImportedOrders(any_database).get("A-0")).known_at == saved_at
+    assert await stored_versions(any_database) == 10
 
 
 async def test_a_file_dated_in_the_future_does_not_block_later_ones(database):

@@ -2,11 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Select, delete, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.shop.orders.model import Order
@@ -14,6 +15,7 @@ from huoji.shop.orders.numbers import loose_keys, order_key
 from huoji.store.database import Database, upsert
 from huoji.store.tables.orders import (
     current_orders,
+    import_mappings,
     is_published,
     is_superseded,
     order_aliases,
@@ -59,17 +61,42 @@ class ImportRepository:
                 await connection.execute(upsert(connection, order_aliases).on_conflict_do_nothing(), aliases)
         await self._give_way(began)
 
-    async def publish(self, import_id: int) -> None:
+    async def publish(self, import_id: int, overruling: datetime | None = None) -> None:
+        """`overruling` is this import's time, if it replaces even the versions that are known as of later."""
         async with self._database.write() as connection:
             result = await connection.execute(
                 update(order_imports)
                 .where(order_imports.c.id == import_id, order_imports.c.state == "staging")
                 .values(state="published")
             )
-        if not result.rowcount:
-            raise TimeoutError(
-                "The import stood still for too long, and nothing of it was kept. Run it again."
-            )
+            if not result.rowcount:
+                raise TimeoutError(
+                    "The import stood still for too long, and nothing of it was kept. Run it again."
+                )
+            if overruling:
+                mine = order_versions.alias("mine")
+                keys = select(mine.c.order_key).where(mine.c.import_id == import_id)
+                later = order_versions.c.order_key.in_(keys), order_versions.c.known_at > overruling
+                await connection.execute(delete(order_versions).where(*later, is_published))
+
+    async def mappings(self) -> tuple[dict[str, str], dict[str, str]]:
+        """The meanings that the owner has chosen for headers, and for status words."""
+        async with self._database.read() as connection:
+            return await mappings_in(connection)
+
+    async def remember(self, columns: Mapping[str, str], statuses: Mapping[str, str]) -> None:
+        rows = [
+            {"kind": kind, "word": word, "meaning": meaning}
+            for kind, chosen in (("column", columns), ("status", statuses))
+            for word, meaning in sorted(chosen.items())
+        ]
+        if rows:
+            async with self._database.write() as connection:
+                statement = upsert(connection, import_mappings)
+                changes = {"meaning": statement.excluded.meaning}
+                await connection.execute(
+                    statement.on_conflict_do_update(index_elements=["kind", "word"], set_=changes), rows
+                )
 
     async def discard_superseded(self, order_keys: Sequence[str]) -> None:
         these = order_versions.c.order_key.in_(order_keys)
@@ -105,6 +132,13 @@ class ImportRepository:
         """Another process only polls for SQLite's lock, so it must find it free most of the time."""
         if self._database.is_sqlite:
             await asyncio.sleep(min(time.monotonic() - began, 0.1))
+
+
+async def mappings_in(connection: AsyncConnection) -> tuple[dict[str, str], dict[str, str]]:
+    found: dict[str, dict[str, str]] = {"column": {}, "status": {}}
+    for kind, word, meaning in await connection.execute(select(import_mappings)):
+        found[kind][word] = meaning
+    return found["column"], found["status"]
 
 
 def _row(order: Order, import_id: int) -> dict[str, Any]:
