@@ -28,7 +28,8 @@ _ACTION = re.compile(
     "|".join(
         (
             rf"(?:已|正在){_GAP}{{0,12}}?(?:{_ZH_ACT})",
-            rf"(?:我们?(?:会|将|来|先)?|这就|马上|立即|立刻|现在)(?:就|会)?(?:为|帮|给|替)[您你]{_GAP}{{0,6}}?(?:{_ZH_ACT})",
+            rf"(?:我们?(?:会|将|来|先)?|这就|马上|立即|立刻|现在)(?:就|会)?(?:为|帮|给"
+            rf"|替)[您你]{_GAP}{{0,6}}?(?:{_ZH_ACT})",
             rf"(?:为|帮|给|替)[您你]{_GAP}{{0,8}}?(?:{_ZH_ACT}|退|改|转){_GAP}{{0,8}}?(?:了|啦)",
             rf"(?:{_ZH_ACT})(?:成功|完成|完毕|好了|好啦)(?!后|之后|以后|的|时)",
             rf"(?:客服|人工|专员|同事|经理){_GAP}{{0,4}}(?:马上|稍后|很快|正在|即将|这就)",
@@ -44,7 +45,8 @@ _ACTION = re.compile(
     )
 )
 _HUMAN = re.compile(
-    r"我(?:就|确实|当然)?是(?:一[个名位])?(?:真人|真正的人|人类|活人|人工(?!智能))|不是(?:一个)?(?:机器人|机器\b|ai|人工智能|程序)"
+    r"我(?:就|确实|当然)?是(?:一[个名位])?(?:真人|真正的人|人类|活人|人工(?!智能))|不是(?:一个)?(?:机器人"
+    r"|机器\b|ai|人工智能|程序)"
     r"|\bi(?:'m| am) (?:a |an )?(?:real |actual |live )?(?:human|person)\b"
     r"|\bi(?:'m| am) not (?:a |an )(?:bot|robot|chatbot|ai|machine)\b"
 )
@@ -70,7 +72,8 @@ _TERMS = re.compile(
     r"免费|包邮|终身|折扣|打折|优惠券|\b(?:free of|for free|free (?!to)\w+|lifetime|discount|coupon|voucher)"
 )
 _ABOUT_THEIR_ORDER = re.compile(
-    rf"(?:[您你他她该]|这[个笔]){_GAP}{{0,7}}(?:订单|包裹|快递|退款)|的(?:订单|包裹|快递){_GAP}{{0,8}}已|[您你]买的"
+    rf"(?:[您你他她该]|这[个笔]){_GAP}{{0,7}}(?:订单|包裹|快递|退款)|的(?:订单|包裹|快递){_GAP}{{0,8}}已"
+    rf"|[您你]买的"
     r"|(?:\b(?:your|his|her|that)|'s) (?:order|parcel|package|refund)"
 )
 _CONDITION = re.compile(r"如果|若|假如|一旦|的话|\b(?:if|once|when|after|until|unless|as soon as)\b")
