@@ -1,6 +1,8 @@
 """Secrets and addresses, from the environment and the shop's .env."""
 
+import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, cast
 
@@ -16,6 +18,14 @@ def _redis(url: str) -> str:
     return url
 
 
+def _json_object(text: str) -> str:
+    with suppress(ValueError, RecursionError):
+        if isinstance(json.loads(text), dict):
+            return text
+    raise ValueError('it must be a JSON object, such as {"temperature": 0.3}')
+
+
+JsonObject = Annotated[str, AfterValidator(_json_object)] | None
 SHORTEST_SECRET = 6
 """Blanking a shorter one everywhere would shred a log, and give it away besides."""
 
@@ -46,10 +56,17 @@ class Settings(Variables):
     huoji_small_model: str | None = None
     huoji_model_timeout: PositiveFloat = 20
     huoji_model_max_tokens: PositiveInt = 2048
+    huoji_model_document_tokens: PositiveInt = 16_000
+    huoji_model_context_tokens: Annotated[int, Field(ge=2048)] | None = None
+    huoji_model_extra_body: JsonObject = None
     huoji_daily_tokens: PositiveInt | None = None
     huoji_fallback_model: str | None = None
     huoji_fallback_base_url: Url | None = None
     huoji_fallback_api_key: Secret = None
+    huoji_fallback_extra_body: JsonObject = None
+    huoji_vision_model: str | None = None
+    huoji_vision_base_url: Url | None = None
+    huoji_vision_api_key: Secret = None
     huoji_transcription_model: str | None = None
     huoji_transcription_base_url: Url | None = None
     huoji_transcription_api_key: Secret = None

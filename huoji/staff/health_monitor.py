@@ -123,7 +123,12 @@ class HealthMonitor:
 
     def _model_subjects(self) -> list[str]:
         settings = self._settings
-        names = (settings.huoji_model, settings.huoji_small_model, settings.huoji_fallback_model)
+        names = (
+            settings.huoji_model,
+            settings.huoji_small_model,
+            settings.huoji_fallback_model,
+            settings.huoji_vision_model,
+        )
         return [f"model:{name}" for name in names if name]
 
     def _budget(self) -> dict[str, str | None]:

@@ -154,3 +154,16 @@ async def test_staff_hear_once_of_a_refused_order_file_and_none_of_its_cells(off
     await office.settled()
     assert len(having(office.group, "today.csv")) == 1
     assert "13900000007" not in post.text
+
+
+async def test_a_run_of_refused_requests_gives_the_providers_code(tmp_path, skip_ahead):
+    async with (
+        ModelStandIn(script=Status(400, "Access denied", "Arrearage")) as model,
+        open_office(tmp_path, huoji_model="qwen", openai_base_url=model.url) as office,
+    ):
+        for _ in range(6):
+            with suppress(ModelUnavailable):
+                await office.app.models.complete("Answer.", "Hello")
+        await rounds(office, skip_ahead)
+        [alert] = office.group.sent
+        assert "HTTP 400 (Arrearage)" in alert.text

@@ -20,6 +20,7 @@ from huoji.bot.cli import (
     tickets,
 )
 from huoji.bot.cli.common import ShopOption, choose_shop
+from huoji.proxies import standardize_environment
 
 app = typer.Typer(
     help="A customer-service bot for a small shop, on Telegram and WeChat.",
@@ -34,6 +35,7 @@ app = typer.Typer(
 def main(shop: ShopOption = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # GBK has no ¥
+    standardize_environment()
     choose_shop(shop)
 
 

@@ -1,4 +1,4 @@
-"""Checks of the encoder and the models. Each configured one gets one small call."""
+"""Checks of the encoder and the models. Each configured one gets a few small calls."""
 
 import asyncio
 import glob
@@ -13,7 +13,8 @@ from pydantic import BaseModel
 from huoji.adapters.registry import capabilities_of
 from huoji.agents.models import ModelUnavailable
 from huoji.knowledge_base.encoders import EncoderUnavailable
-from huoji.knowledge_base.endpoint import Endpoint, EndpointFailed
+from huoji.knowledge_base.endpoint import EndpointFailed
+from huoji.knowledge_base.reranker import rerank_endpoint
 from huoji.ops.doctor.findings import CheckContext, Finding, Findings
 from huoji.runtime.factories.models import build_models, build_transcriber
 from huoji.runtime.factories.search import open_encoder
@@ -56,9 +57,7 @@ async def reranker(context: CheckContext) -> Findings:
     settings = context.directory.settings
     if not (settings.huoji_rerank_model and settings.huoji_rerank_base_url):
         return
-    endpoint = Endpoint(
-        settings.huoji_rerank_base_url, "/rerank", settings.huoji_rerank_api_key, RERANK_SECONDS
-    )
+    endpoint = rerank_endpoint(settings.huoji_rerank_base_url, settings.huoji_rerank_api_key, RERANK_SECONDS)
     try:
         await endpoint.post({"model": settings.huoji_rerank_model, "query": "a", "documents": ["a"]}, _Ranked)
     except EndpointFailed as error:
@@ -78,8 +77,13 @@ async def chat(context: CheckContext) -> Findings:
             yield Finding("off", "Answers are quoted from the documents. HUOJI_MODEL names a model.")
         return
     try:
-        for name, problem in await models.check():
-            yield Finding("failed", problem) if problem else Finding("ok", f"{name} answers")
+        for each in await models.diagnose():
+            if each.problem:
+                yield Finding("failed", f"{each.model}: {each.problem}")
+            elif each.warning:
+                yield Finding("warning", f"{each.model} answers, but {each.warning}.")
+            else:
+                yield Finding("ok", f"{each.model} answers")
     finally:
         await models.close()
 
@@ -94,6 +98,11 @@ async def transcription(context: CheckContext) -> Findings:
         problem = None
     except ModelUnavailable as error:
         problem = None if str(error).endswith("no words were made out") else str(error)
+        if problem:
+            from huoji.agents.models.diagnosis import other_names
+
+            name = settings.huoji_transcription_model or ""
+            problem += await other_names(name, problem, transcriber.list_models)
     finally:
         await transcriber.close()
     yield (

@@ -27,7 +27,7 @@ from huoji.store.migrations import migrate
 
 # What is kept is listed, so that a setting added later stays out.
 KEPT_SETTINGS = (
-    *("openai_", "huoji_model", "huoji_small_model", "huoji_fallback_"),
+    *("openai_", "huoji_model", "huoji_small_model", "huoji_fallback_", "huoji_vision_"),
     *("huoji_encoder", "huoji_embedding_", "huoji_rerank_"),
 )
 

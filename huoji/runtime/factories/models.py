@@ -1,5 +1,8 @@
 """Builds the chat and transcription models from the settings."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from huoji.agents.models import Endpoint, Models, Transcriber, Usage
@@ -15,22 +18,30 @@ def build_models(directory: ShopDirectory, database: Database) -> Models | None:
     settings = directory.settings
     if not (main := _endpoint(settings, settings.huoji_model)):
         return None
-    return Models(
-        main,
-        _endpoint(
-            settings,
-            settings.huoji_fallback_model,
-            settings.huoji_fallback_base_url,
-            settings.huoji_fallback_api_key,
-        ),
-        _endpoint(settings, settings.huoji_small_model),
-        timeout=settings.huoji_model_timeout,
-        daily_tokens=settings.huoji_daily_tokens,
-        database=database,
-        time_zone=directory.config.time_zone,
-        on_usage=_count_tokens,
-        on_failure=lambda model, _: metrics.MODEL_ERRORS.labels(model).inc(),
+    fallback = _endpoint(
+        settings,
+        settings.huoji_fallback_model,
+        settings.huoji_fallback_base_url,
+        settings.huoji_fallback_api_key,
+        settings.huoji_fallback_extra_body,
     )
+    vision = _endpoint(
+        settings, settings.huoji_vision_model, settings.huoji_vision_base_url, settings.huoji_vision_api_key
+    )
+    with _as_setup_error():
+        return Models(
+            main,
+            fallback,
+            _endpoint(settings, settings.huoji_small_model),
+            vision=vision,
+            document_tokens=settings.huoji_model_document_tokens,
+            timeout=settings.huoji_model_timeout,
+            daily_tokens=settings.huoji_daily_tokens,
+            database=database,
+            time_zone=directory.config.time_zone,
+            on_usage=_count_tokens,
+            on_failure=lambda model, _: metrics.MODEL_ERRORS.labels(model).inc(),
+        )
 
 
 def phrasing_writer(models: Models) -> Ask:
@@ -44,22 +55,39 @@ def build_transcriber(settings: Settings) -> Transcriber | None:
         settings.huoji_transcription_base_url,
         settings.huoji_transcription_api_key,
     )
-    return Transcriber(endpoint, timeout=settings.huoji_model_timeout) if endpoint else None
+    with _as_setup_error():
+        return Transcriber(endpoint, timeout=settings.huoji_model_timeout) if endpoint else None
 
 
 def _endpoint(
-    settings: Settings, model: str | None, url: str | None = None, key: str | None = None
+    settings: Settings,
+    model: str | None,
+    url: str | None = None,
+    key: str | None = None,
+    body: str | None = None,
 ) -> Endpoint | None:
     """Without an address of its own, a model is at the main provider. The main key goes nowhere else."""
     if not model:
         return None
     endpoint = partial(Endpoint, model, max_tokens=settings.huoji_model_max_tokens)
-    try:
+    with _as_setup_error("HUOJI_MODEL_PRESET: "):
         if url:
-            return endpoint(url, key)
-        return endpoint(settings.openai_base_url, key or settings.openai_api_key, settings.huoji_model_preset)
+            return endpoint(url, key, extra_body=json.loads(body or "{}"))
+        return endpoint(
+            settings.openai_base_url,
+            key or settings.openai_api_key,
+            settings.huoji_model_preset,
+            extra_body=json.loads(body or settings.huoji_model_extra_body or "{}"),
+            context_tokens=settings.huoji_model_context_tokens,
+        )
+
+
+@contextmanager
+def _as_setup_error(prefix: str = "") -> Iterator[None]:
+    try:
+        yield
     except ValueError as error:
-        raise SetupError(f"HUOJI_MODEL_PRESET: {error}") from error
+        raise SetupError(f"{prefix}{error}") from error
 
 
 def _count_tokens(_: str, usage: Usage) -> None:

@@ -11,7 +11,7 @@ AMR = b"#!AMR\n" + (b"\x3c" + bytes(31)) * 50
 @pytest.fixture
 async def transcriber(provider, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    transcriber = Transcriber(Endpoint("whisper-1", provider.url), timeout=2)
+    transcriber = Transcriber(Endpoint("ears", provider.url), timeout=2)
     yield transcriber
     await transcriber.close()
 
@@ -20,7 +20,7 @@ async def transcriber(provider, tmp_path, monkeypatch):
 async def test_voice_becomes_text(provider, transcriber, mime, name):
     provider.heard = " 我的订单到哪了\n"
     assert await transcriber.transcribe(b"sound", mime) == "我的订单到哪了"
-    assert provider.recordings == [Recording("whisper-1", name, b"sound")]
+    assert provider.recordings == [Recording("ears", name, b"sound")]
 
 
 async def test_amr_goes_through_ffmpeg_where_there_is_one(provider, transcriber, tmp_path):
