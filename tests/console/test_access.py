@@ -19,6 +19,7 @@ ACCESS = {
         *("GET /knowledge", "GET /knowledge/search", "GET /knowledge/document", "GET /knowledge/download"),
         *("GET /questions", "GET /assistant", "POST /assistant", "GET /overview", "GET /settings"),
         *("POST /saved-replies", "POST /saved-replies/1", "POST /saved-replies/1/delete"),
+        *("GET /products", "GET /products/1", "GET /products/wanted"),
         *("POST /password", "POST /logout"),
     ],
     "admin": [
@@ -26,6 +27,7 @@ ACCESS = {
         *("GET /refunds.csv", "POST /refunds/1/approve", "POST /refunds/1/paid", "POST /orders/1/refund"),
         *("GET /knowledge/new", "POST /knowledge/upload", "POST /knowledge/document"),
         *("POST /knowledge/delete", "POST /questions/answer", "POST /questions/dismiss"),
+        *("GET /products/import", "POST /products/import", "POST /products/variants/1"),
         *("GET /team", "POST /team", "POST /team/1/link", "POST /team/1/role", "POST /team/1/access"),
     ],
 }

@@ -45,7 +45,7 @@ async def preview_or_import(context: RequestContext) -> web.Response:
         return _refusal(context, name, export, options)
 
     digest = await asyncio.to_thread(_digest, data, options)
-    saved_at = _saved_at(context)
+    saved_at = file_saved_at(context)
     if context.text("previewed") != digest:
         return context.fragment(
             "parts/import_preview",
@@ -118,7 +118,7 @@ def _digest(data: bytes, options: ImportOptions) -> str:
     return digest.hexdigest()
 
 
-def _saved_at(context: RequestContext) -> datetime:
+def file_saved_at(context: RequestContext) -> datetime:
     """An export is as old as its file, and old data makes refunds wait for staff."""
     if re.fullmatch("[0-9]{1,13}", milliseconds := context.text("file_saved")):
         return min(datetime.fromtimestamp(int(milliseconds) / 1000, UTC), clock.now())

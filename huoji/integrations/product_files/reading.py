@@ -51,6 +51,10 @@ class ProductFile:
     """The columns and sheets that were dropped."""
     unread_sheets: list[str] = field(default_factory=list)
 
+    @property
+    def drafts(self) -> int:
+        return sum(not variant.published for product in self.listing.products for variant in product.variants)
+
 
 def read_products(
     name: str, data: bytes, options: ProductOptions, *, currency: str, zone: tzinfo, known_at: datetime

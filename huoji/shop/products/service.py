@@ -9,7 +9,7 @@ from huoji import clock
 from huoji.live import Live
 from huoji.shop.products.catalogue import Catalogue
 from huoji.shop.products.merging import Merge, merge
-from huoji.shop.products.model import Product, Variant
+from huoji.shop.products.model import Availability, Product, Variant
 from huoji.shop.products.options import ProductOptions
 from huoji.shop.products.repository import charts as stored_charts
 from huoji.shop.products.repository import products as repository
@@ -91,7 +91,21 @@ class Products:
     async def save_charts(self, charts: Mapping[str, tuple[SizeChart, ...] | None]) -> None:
         await self._change(lambda stored: Merge(charts=dict(charts)))
 
-    async def edit(self, variant_id: str, change: Callable[[Variant], Variant]) -> None:
+    async def set_price(self, variant_id: str, price: int | None) -> None:
+        """It takes the place of a range, a sale and a struck-out price."""
+        await self._edit(
+            variant_id,
+            lambda old: replace(
+                old, price=price, price_to=None, list_price=None, sale=None, price_at=clock.now()
+            ),
+        )
+
+    async def set_stock(self, variant_id: str, count: int | None, availability: Availability) -> None:
+        await self._edit(
+            variant_id, lambda old: replace(old, stock=count, availability=availability, stock_at=clock.now())
+        )
+
+    async def _edit(self, variant_id: str, change: Callable[[Variant], Variant]) -> None:
         """Does nothing if there is no such variant."""
 
         def plan(stored: Mapping[str, Product]) -> Merge:
