@@ -7,6 +7,7 @@ from huoji.config.errors import SetupError
 
 SAMPLES = Path(__file__).resolve().parent / "samples"
 DEFAULT_SAMPLE = "geek-mall"
+FOLDERS = ("knowledge", "orders", "products")
 
 
 def create_shop(folder: Path, sample: str | None) -> None:
@@ -18,7 +19,7 @@ def create_shop(folder: Path, sample: str | None) -> None:
     if sample and (folder / "data").exists():
         raise SetupError(f"{folder} holds a shop's data, which a sample's orders must not enter.")
     try:
-        for path in (*(each.parent for each in files), folder / "knowledge", folder / "orders"):
+        for path in (*(each.parent for each in files), *(folder / name for name in FOLDERS)):
             path.mkdir(parents=True, exist_ok=True)
         for path, original in files.items():
             shutil.copyfile(original, path)
@@ -26,6 +27,6 @@ def create_shop(folder: Path, sample: str | None) -> None:
             secrets.touch(0o600)
             secrets.write_bytes((SAMPLES / "env.example").read_bytes())
         if not (ignored := folder / ".gitignore").exists():
-            ignored.write_text(".env\ndata/\norders/\n")
+            ignored.write_text(".env\ndata/\norders/\nproducts/\n")
     except OSError as error:
         raise SetupError(f"{folder} cannot be written: {error}") from error
