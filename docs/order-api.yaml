@@ -68,6 +68,26 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/RefundAnswer" }
+  /products:
+    get:
+      operationId: listProducts
+      summary: Optional. Everything that is published for sale, a page at a time
+      description: Huoji reads every page every few minutes, and withdraws what is no longer listed.
+      parameters:
+        - { name: cursor, in: query, description: The last page's `next_cursor`., schema: { type: string } }
+      responses:
+        "200":
+          description: One page, of at most 1 MB.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [products]
+                properties:
+                  products: { type: array, items: { $ref: "#/components/schemas/Product" } }
+                  next_cursor: { type: [string, "null"], description: Absent or null on the last page. }
+        "404":
+          description: The system serves no products.
 components:
   securitySchemes:
     token: { type: http, scheme: bearer }
@@ -115,6 +135,33 @@ components:
             properties:
               courier: { type: string }
               tracking_number: { type: string }
+    Product:
+      type: object
+      description: Customers may be told anything in it.
+      required: [id, name, currency, variants]
+      properties:
+        id: { type: string, minLength: 1 }
+        name: { type: string, minLength: 1, maxLength: 300 }
+        currency: { type: string, pattern: "^[A-Z]{3}$" }
+        description: { type: [string, "null"], description: Plain text or HTML. }
+        category: { type: [string, "null"] }
+        tags: { type: array, items: { type: string } }
+        attributes: { type: object, additionalProperties: { type: string } }
+        url: { type: [string, "null"] }
+        picture: { type: [string, "null"], description: Its web address. }
+        variants: { type: array, minItems: 1, items: { $ref: "#/components/schemas/Variant" } }
+    Variant:
+      type: object
+      properties:
+        sku: { type: [string, "null"] }
+        options: { type: object, additionalProperties: { type: string }, description: "Such as Size: M." }
+        price: { type: [integer, "null"], minimum: 0, description: "What a buyer pays, in minor units." }
+        list_price: { type: [integer, "null"], minimum: 0, description: The struck-out price. }
+        stock: { type: [integer, "null"], description: The count. }
+        availability:
+          enum: [in_stock, few_left, preorder, sold_out, unknown, null]
+          description: For stock that is not counted. Without it, the count decides.
+        picture: { type: [string, "null"] }
     RefundRequest:
       type: object
       required: [reference, order_id, kind, amount, currency]

@@ -41,14 +41,31 @@ SAMPLE_ORDERS = [
     },
 ]
 
+SAMPLE_PRODUCTS = [
+    {
+        "id": "flask",
+        "name": "保温杯",
+        "currency": "CNY",
+        "description": "316不锈钢内胆，保温12小时。",
+        "attributes": {"容量": "500ml"},
+        "variants": [
+            {"sku": "CUP-W", "options": {"颜色": "白色"}, "price": 7500, "stock": 12},
+            {"sku": "CUP-B", "options": {"颜色": "黑色"}, "price": 7500, "stock": 0},
+        ],
+    },
+    {"id": "teacup", "name": "茶杯", "currency": "CNY", "variants": [{"price": 4900, "stock": 30}]},
+]
+PRODUCTS_A_PAGE = 100
+
 
 def key_of(order_id: str) -> str:
     return order_id.upper().lstrip("#")
 
 
 class OrderSystem:
-    def __init__(self, orders: list[Json], token: str) -> None:
+    def __init__(self, orders: list[Json], token: str, products: list[Json] | None = None) -> None:
         self.orders = {key_of(order["order_id"]): dict(order) for order in orders}
+        self.products = products
         self.answers: dict[str, Json] = {}
         self._authorization = f"Bearer {token}".encode()
 
@@ -57,6 +74,7 @@ class OrderSystem:
         app.router.add_get("/orders", self.find_orders)
         app.router.add_get("/orders/{order_id}", self.get_order)
         app.router.add_post("/refunds", self.refund)
+        app.router.add_get("/products", self.list_products)
         return app
 
     @web.middleware
@@ -80,6 +98,17 @@ class OrderSystem:
         if order is None:
             raise web.HTTPNotFound
         return web.json_response(order)
+
+    async def list_products(self, request: web.Request) -> web.Response:
+        """Optional. The cursor is any text that finds the next page: here, its offset."""
+        if self.products is None:
+            raise web.HTTPNotFound
+        products, cursor = self.products, request.query.get("cursor", "0")
+        if not cursor.isdecimal():
+            raise web.HTTPBadRequest(text="Give the next_cursor of an earlier answer.")
+        start, end = int(cursor), int(cursor) + PRODUCTS_A_PAGE
+        next_cursor = str(end) if end < len(products) else None
+        return web.json_response({"products": products[start:end], "next_cursor": next_cursor})
 
     async def refund(self, request: web.Request) -> web.Response:
         try:
@@ -113,4 +142,5 @@ if __name__ == "__main__":
     parser.add_argument("--port", type=int, default=8090)
     parser.add_argument("--token", required=True)
     arguments = parser.parse_args()
-    web.run_app(OrderSystem(SAMPLE_ORDERS, arguments.token).app(), host="127.0.0.1", port=arguments.port)
+    system = OrderSystem(SAMPLE_ORDERS, arguments.token, SAMPLE_PRODUCTS)
+    web.run_app(system.app(), host="127.0.0.1", port=arguments.port)

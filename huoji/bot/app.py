@@ -93,4 +93,5 @@ async def open_app(directory: ShopDirectory, progress: Progress | None = None) -
         )
         app = App(**vars(services), knowledge=knowledge, models=models, assistant=Assistant(kit), media=media)
         await app.sync_knowledge(progress)
+        await app.shop.product_sync.run_if_due()
         yield app

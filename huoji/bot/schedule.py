@@ -27,6 +27,7 @@ def housekeeping(app: App) -> list[PeriodicTask]:
         (3, app.sync_knowledge),
         (3, app.watched_files.import_orders),
         (3, app.watched_files.import_products),
+        (15, app.shop.product_sync.run_if_due),
         (3, app.watched_files.notify_of_restocks),
         (5, app.shop.ticket_sweeper.sweep),
     ]

@@ -16,7 +16,7 @@ from pydantic import (
     WrapValidator,
 )
 
-from huoji.shop.money import MAX_MINOR_UNITS
+from huoji.integrations.product_api import HttpProducts, MinorUnits, ProductPage
 from huoji.shop.orders.lines import settle_lines
 from huoji.shop.orders.model import Item, Order, OrderStatus, Parcel, SourceUnavailable
 from huoji.shop.orders.numbers import MAX_LENGTH, answers_to, order_key
@@ -25,8 +25,6 @@ from huoji.shop.phones import country_code, is_mainland, likely_countries, real_
 
 MAX_RESPONSE_BYTES = 1_000_000
 
-# Strict, so that 399.0 yuan is refused and not read as 399 fen.
-MinorUnits = Annotated[int, Field(strict=True, ge=0, le=MAX_MINOR_UNITS)]
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -91,6 +89,7 @@ class HttpOrders(OrderSource):
         self._timeout = aiohttp.ClientTimeout(total=timeout_seconds)
         self._session: aiohttp.ClientSession | None = None
         self.payer = self
+        self.product_source = HttpProducts(self._product_page)
 
     async def get(self, order_id: str) -> Order | None:
         found = await self.matching(order_id)
@@ -126,6 +125,10 @@ class HttpOrders(OrderSource):
     async def close(self) -> None:
         if self._session:
             await self._session.close()
+
+    async def _product_page(self, query: Mapping[str, str]) -> ProductPage | None:
+        status, body = await self._call("GET", "/products", params=query)
+        return None if status == HTTPStatus.NOT_FOUND and not query else _parse(ProductPage, status, body)
 
     async def _call(self, method: str, path: str, **request: Any) -> tuple[int, bytes]:
         self._session = self._session or aiohttp.ClientSession(headers=self._headers, timeout=self._timeout)

@@ -19,6 +19,7 @@ from huoji.shop.products.options import ProductOptions
 from huoji.shop.products.promotions import Promotion
 from huoji.shop.products.restock import Restock
 from huoji.shop.products.service import Products
+from huoji.shop.products.syncing import ProductSync
 from huoji.shop.refunds import repository
 from huoji.shop.refunds.rules import Rules
 from huoji.shop.refunds.service import Refunds
@@ -66,6 +67,7 @@ class Shop:
         self.staff_tickets = StaffTickets(database)
         self.ticket_sweeper = TicketSweeper(database, staff, timezone)
         self.products = Products(database, products or Live(ProductOptions()))
+        self.product_sync = ProductSync(database, self.products, source.product_source)
         self.offers = Offers(promotions or Live(()), currency, timezone)
         self.restock = Restock(database, self.products)
         self.demand = Demand(database, self.products)

@@ -46,8 +46,8 @@ def import_file(
 
 def _report(file: "ProductFile", merged: "Merge") -> None:
     products, updates = file.listing.products, file.listing.updates
-    variants = [variant for product in products for variant in product.variants]
-    read = [f"{len(products):,} products with {len(variants):,} variants"] if products or not updates else []
+    variants = sum(len(product.variants) for product in products)
+    read = [f"{len(products):,} products with {variants:,} variants"] if products or not updates else []
     read += [f"{len(updates):,} rows of stock or prices"] if updates else []
     typer.echo(
         f"Read {' and '.join(read)}: {len(merged.added):,} new, {len(merged.changed):,} changed, "
@@ -55,8 +55,8 @@ def _report(file: "ProductFile", merged: "Merge") -> None:
     )
     if charts := file.listing.charts:
         typer.echo(f"Size charts: {len(charts):,}.")
-    if drafts := sum(not variant.published for variant in variants):
-        typer.echo(f"Drafts and unpublished variants, which customers never hear of: {drafts:,}.")
+    if file.drafts:
+        typer.echo(f"Drafts and unpublished variants, which customers never hear of: {file.drafts:,}.")
     if merged.outdated:
         typer.echo(f"Left as they are: {merged.outdated:,}, since a later file or edit is already in.")
     for heading, names in {
@@ -79,6 +79,7 @@ def list_products(
     """List the published variants."""
 
     async def command(services: "Services") -> None:
+        await services.shop.product_sync.run_if_due()
         found = (await services.shop.products.refresh()).containing(matching)
         shown = found if as_json else found[:TABLE_ROWS]
         print_rows((_row(*pair) for pair in shown), COLUMNS, as_json=as_json)

@@ -1,4 +1,4 @@
-"""Copies a shop's documents and orders into a throwaway database."""
+"""Copies a shop's documents, orders and products into a throwaway database."""
 
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from huoji.store.tables.orders import (
     order_imports,
     order_versions,
 )
+from huoji.store.tables.products import catalogue_state, products, size_charts
 
 ROWS_AT_ONCE = 1000
 
@@ -28,6 +29,8 @@ async def copy_shop_data(source: Database, target: Database, *, with_documents: 
             insert(order_imports).values(id=1, state="published", started_at=clock.now())
         )
     await _copy(source, order_aliases, target, order_aliases)
+    for table in (catalogue_state, products, size_charts):
+        await _copy(source, table, target, table)
     await _copy(source, order_files, target, order_files)
     await _copy(source, current_orders, target, order_versions, import_id=1)
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.shop.orders.model import Order
+from huoji.shop.products.source import ProductSource
 
 
 class RefundAnswer(BaseModel):
@@ -40,6 +41,7 @@ class OrderSource(Protocol):
     payer: RefundPayer | None = None
     """Without one, staff pay refunds and mark them paid."""
     transaction_reader: TransactionReader | None = None
+    product_source: ProductSource | None = None
 
     async def get(self, order_id: str) -> Order | None:
         """The order with the same `order_key`."""

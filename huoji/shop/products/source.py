@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Protocol
 
 from huoji.shop.products.model import Product, Variant
+from huoji.shop.products.options import ProductOptions
 from huoji.shop.products.sizes.chart import SizeChart
 
 
@@ -33,5 +34,5 @@ class Listing:
 class ProductSource(Protocol):
     """A live system, which is copied into the catalogue every few minutes."""
 
-    async def fetch_products(self) -> Listing | None:
+    async def fetch_products(self, options: ProductOptions) -> Listing | None:
         """Everything that it sells, or None if it offers no products. Raises `SourceUnavailable`."""
