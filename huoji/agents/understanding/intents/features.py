@@ -18,6 +18,11 @@ _CONTACT = re.compile(
     r"|(?: is|[是为:])? ?(?:[\w.+-]+@[\w.-]+|\+?\d[\d -]{5,}\d))(?![\w@])[,.;!。]?",
     re.ASCII,
 )
+# What follows a negation: up to three characters, or four words.
+_NEGATED = re.compile(
+    r"(?:不(?:是|要|用|想|需要|必)*|别|没(?:有|说|要|想)*|甭|勿|无需)(?:[给帮]我)?([一-鿿]{1,3})"
+    r"|\b(?:no|not|never|(?:do|does|did|is|has|have|wo|ca)nt)((?: [a-z]+){1,4})"
+)
 
 
 def plain(text: str) -> str:
@@ -33,13 +38,18 @@ def without_contact(text: str) -> str:
 
 
 def terms(plain_text: str) -> set[str]:
-    """Words, pairs of words, and pieces of words, which survive a typo."""
+    """Words, pairs of words, and pieces of words, which survive a typo.
+
+    A negated word counts once more under a mark: the encoder hardly tells "don't cancel" from "cancel".
+    """
     text = _NUMBER.sub("0", plain_text.replace(ORDER_NUMBER, " ordernumber ")).replace("'", "")
     tokens = words(text)
     if not tokens:
         return set(text)  # Emoji or punctuation alone.
     found = {f"={token}" for token in tokens}
     found.update(f"{first} {second}" for first, second in zip(["^", *tokens], [*tokens, "$"], strict=True))
+    for characters, phrase in _NEGATED.findall(text):
+        found.update(f"!{negated}" for negated in characters or phrase.split())
     for run in runs(text):
         found.update(_pieces(run, (1, 2, 3)) if is_chinese(run) else _pieces(f"<{run}>", (3, 4)))
     return found
