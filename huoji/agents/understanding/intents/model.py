@@ -1,7 +1,7 @@
 """Kernel ridge regression from a message's terms and vector to its label.
 
 Two messages are alike by the sum of two measures: the cosine of their TF-IDF terms, and a Gaussian of
-the distance between their vectors. Fitting is one linear solve, so it is quick and has no randomness.
+the distance between their vectors. Fitting is one linear solve, so it takes seconds and has no randomness.
 """
 
 from collections.abc import Sequence
