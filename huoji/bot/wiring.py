@@ -47,6 +47,7 @@ def build_console(app: App) -> ConsoleServices:
         signals=app.signals,
         shop=app.shop,
         knowledge=app.knowledge,
+        assistant=app.assistant,
         models=app.models,
         order_importer=app.order_importer,
         staff_replies=app.staff_replies,

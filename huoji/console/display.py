@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from pathlib import Path
 from urllib.parse import quote
 from uuid import uuid4
@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from huoji import clock
 from huoji.console.wording import WORDING
+from huoji.knowledge_base.notices import period_of
 from huoji.messages import Language
 from huoji.shop.money import format_money, to_major_units
 
@@ -34,7 +35,9 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals.update(link_to=link_to, money=format_money, major_units=to_major_units, fresh_key=uuid4)
+TEMPLATES.globals.update(
+    link_to=link_to, money=format_money, major_units=to_major_units, fresh_key=uuid4, period_of=period_of
+)
 TEMPLATES.filters.update(
     markdown=lambda text: Markup(_MARKDOWN.render(text)),
     as_json=lambda value: json.dumps(value, ensure_ascii=False),
@@ -55,6 +58,10 @@ class Translator:
     def term(self, table: str, code: str) -> str:
         """For a code from an open set, such as a channel's name. One with no translation stands as it is."""
         return WORDING.entries[self.language].get(f"{table}.{code}", code)
+
+    @property
+    def today(self) -> date:
+        return clock.now().astimezone(self.zone).date()
 
     def moment(self, moment: datetime | None) -> str:
         return f"{moment.astimezone(self.zone):%Y-%m-%d %H:%M}" if moment else "—"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from huoji.agents.assistant import Assistant
 from huoji.agents.models import Models
 from huoji.config.shop import ShopConfig
 from huoji.console.accounts import Accounts
@@ -26,6 +27,7 @@ class ConsoleServices:
     signals: Signals
     shop: Shop
     knowledge: KnowledgeBase
+    assistant: Assistant
     models: Models | None
     order_importer: OrderImporter
     staff_replies: StaffReplies

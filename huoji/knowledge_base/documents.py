@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from huoji.knowledge_base.entries import Content, Source
-from huoji.knowledge_base.passages import Document
+from huoji.knowledge_base.passages import Document, SkipReason
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class StoredDocument:
     staff_only: bool | None = None
     """The console's audience switch, if it overrules the file's own markers."""
     readers_version: str | None = None
-    skipped: Sequence[tuple[str, int, str]] | None = None
+    skipped: Sequence[tuple[str, int, str, SkipReason]] | None = None
     """Each as a `SkippedRow`."""
 
     @property

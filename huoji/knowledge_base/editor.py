@@ -5,7 +5,8 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -21,20 +22,27 @@ from huoji.knowledge_base.repository.documents import DocumentRepository
 
 MAX_NAME = 240
 _NOTHING = Document("", ())
+_OWN_ENTRY = re.compile(r"faq/[^/]*-[0-9a-f]{6}\.csv")
 
 
-def _read(name: str, data: bytes) -> Document:
+@dataclass(frozen=True)
+class _Reading:
+    document: Document
+    staff_only: bool | None
+    """The audience switch. None where the file's own markers decide."""
+    problem: str | None = None
+
+
+def _read(name: str, data: bytes, staff_only: bool | None) -> _Reading:
     from huoji.knowledge_base.readers import read_document  # A warm start reads nothing.
 
-    return read_document(name, data)
-
-
-async def _try_reading(name: str, data: bytes) -> tuple[Document, str | None]:
-    """The document, or else an empty one and the reason."""
     try:
-        return await asyncio.to_thread(_read, name, data), None
+        document = read_document(name, data, staff_only=staff_only or None)
+        if staff_only is False and document.internal:
+            return _Reading(read_document(name, data, staff_only=False), False)
+        return _Reading(document, staff_only or None)
     except UnreadableFile as failure:
-        return _NOTHING, str(failure)
+        return _Reading(_NOTHING, staff_only or None, str(failure))
 
 
 @cache
@@ -58,13 +66,14 @@ class Editor:
 
     async def take_file(self, name: str, data: bytes, known: StoredDocument | None) -> str | None:
         """Store a file from the folder. Returns the reason if it cannot be read."""
-        document, problem = await _try_reading(name, data)
         digest = digest_of(data)
-        while not await self._publish(name, data, document, known, problem=problem, folder_digest=digest):
+        while True:
+            reading = await asyncio.to_thread(_read, name, data, _audience_switch(known, digest))
+            if await self._publish(name, data, reading, known, folder_digest=digest):
+                return reading.problem
             known = await self._known(name)
             if known and known.folder_digest == digest:
-                break  # Another process took the same file first.
-        return problem
+                return reading.problem  # Another process took the same file first.
 
     async def reread_outdated(self) -> None:
         """Read again what other readers than today's have read, wherever it came from."""
@@ -73,35 +82,41 @@ class Editor:
         version = await asyncio.to_thread(readers_version)
         for name, known in (await self._documents.by_name()).items():
             if known.readers_version != version and (data := await self._documents.data(name)) is not None:
-                document, problem = await _try_reading(name, data)
-                await self._publish(name, data, document, known, problem=problem, updated_at=known.updated_at)
+                reading = await asyncio.to_thread(_read, name, data, known.staff_only)
+                await self._publish(name, data, reading, known, updated_at=known.updated_at)
         self._is_up_to_date = True
 
     async def save(self, name: str, data: bytes, *, staff_only: bool | None = None) -> None:
         _check_name(name)
-        document = await asyncio.to_thread(_read, name, data)
-        while not await self._publish(
-            name, data, document, await self._known(name), staff_only, problem=None
-        ):
-            pass  # Someone else saved it meanwhile; the later save stands.
+        while True:  # If someone else saves it meanwhile, the later save stands.
+            known = await self._known(name)
+            switch = _audience_switch(known, digest_of(data)) if staff_only is None else staff_only
+            reading = await asyncio.to_thread(_read, name, data, switch)
+            if reading.problem:
+                raise UnreadableFile(reading.problem)
+            if await self._publish(name, data, reading, known):
+                return
 
     async def delete(self, name: str) -> bool:
         while (known := await self._known(name)) and known.digest:
             if known.folder_digest:
-                done = await self._publish(name, b"", _NOTHING, known, problem=None, digest=None)
+                nothing = _Reading(_NOTHING, known.staff_only or None)
+                done = await self._publish(name, b"", nothing, known, digest=None)
             else:
                 done = await self._documents.remove(known)
             if done:
                 return True
         return False
 
-    async def add_faq(self, question: str, answer: str, phrasings: Sequence[str]) -> str:
+    async def add_faq(
+        self, question: str, answer: str, phrasings: Sequence[str], expires: date | None = None
+    ) -> str:
         question = " ".join(question.split())
         if not question or not answer.strip():
             raise ValueError("An FAQ entry needs both a question and an answer.")
         table = io.StringIO()
-        rows = [(each.strip(), answer.strip()) for each in (question, *phrasings) if each.strip()]
-        csv.writer(table, quoting=csv.QUOTE_ALL).writerows([("question", "answer"), *rows])
+        rows = [(each.strip(), answer.strip(), expires) for each in (question, *phrasings) if each.strip()]
+        csv.writer(table, quoting=csv.QUOTE_ALL).writerows([("question", "answer", "expires"), *rows])
         stem = "-".join(re.findall(r"\w+", question))[:40]
         name = f"faq/{stem}-{digest_of(question.encode())[:6]}.csv"
         await self.save(name, table.getvalue().encode("utf-8-sig"))
@@ -117,14 +132,9 @@ class Editor:
         return (await self._documents.by_name(name)).get(name)
 
     async def _publish(
-        self,
-        name: str,
-        data: bytes,
-        document: Document,
-        known: StoredDocument | None,
-        staff_only: bool | None = None,
-        **columns: Any,
+        self, name: str, data: bytes, reading: _Reading, known: StoredDocument | None, **columns: Any
     ) -> bool:
+        document = reading.document
         contents = contents_of(document)
         if known:  # What a model wrote for an unchanged entry is not paid for again.
             earlier = (await self._documents.contents([known.edition]))[known.edition]
@@ -132,21 +142,18 @@ class Editor:
             contents = [
                 replace(new, suggested=written.get((new.phrasings, new.text), ())) for new in contents
             ]
-        digest = digest_of(data)
-        if staff_only is None:
-            staff_only = _audience_switch(known, digest)
-        internal = document.internal if staff_only is None else staff_only
-        source = Source(name, internal, document.starts, document.expires)
+        source = Source(name, document.internal, document.starts, document.expires)
         # Made before publishing, or every running process would make them for itself.
         await self._features.entries([(source, content) for content in contents])
         wanted = any(map(wants_phrasings, contents))
         columns = {
             "name": name,
-            "digest": digest,
+            "digest": digest_of(data),
             "data": data,
-            "title": document.title,
-            "internal": internal,
-            "staff_only": staff_only,
+            "title": document.passages[0].phrasings[0] if _is_one_entry(name, document) else document.title,
+            "internal": document.internal,
+            "staff_only": reading.staff_only,
+            "problem": reading.problem,
             "starts": document.starts,
             "expires": document.expires,
             "skipped": document.skipped,
@@ -156,6 +163,15 @@ class Editor:
         return await self._documents.publish(
             contents=contents, replacing=known, wants_phrasings=wanted, **columns
         )
+
+
+def is_own_entry(name: str) -> bool:
+    """Whether a document is one FAQ entry that was written in the console."""
+    return bool(_OWN_ENTRY.fullmatch(name))
+
+
+def _is_one_entry(name: str, document: Document) -> bool:
+    return is_own_entry(name) and len(document.passages) == 1 and bool(document.passages[0].phrasings)
 
 
 def _check_name(name: str) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from huoji.knowledge_base.corpus import Corpus
+from huoji.knowledge_base.corrections import Corrections
 from huoji.knowledge_base.documents import StoredDocument
 from huoji.knowledge_base.editor import Editor
 from huoji.knowledge_base.encoders import Encoder
@@ -58,6 +59,7 @@ class KnowledgeBase:
         self._folder = Folder(folder, self._documents, self._editor, only_copy=database.is_sqlite)
         self._corpus = Corpus(self._documents, features, index, encoded=encoder is not None)
         self._search = Search(self._corpus, self._lexicon, encoder, reranker, zone, self._options.caution)
+        self.corrections = Corrections(self._corpus, self._editor, self._lexicon, encoder, self._search.today)
         self._syncing = asyncio.Lock()
         self.questions = Questions(QuestionRepository(database), self._lexicon, encoder)
 
@@ -80,7 +82,12 @@ class KnowledgeBase:
     ) -> Findings:
         """`context` is the previous question. `internal` is for staff alone."""
         shelves = {False: [False], True: [False, True], "only": [True]}[internal]
-        return await self._search.find(query, context, shelves, limit)
+        findings = await self._search.find(query, context, shelves, limit)
+        return findings if internal == "only" else await self.corrections.put_first(query, findings)
+
+    async def correction(self, text: str) -> Hit | None:
+        """The owner's own answer to this message or one that it rewords. It wins even over a request."""
+        return await self.corrections.find(text)
 
     def hit(self, hit_id: str) -> Hit | None:
         """A passage offered earlier, unless it has since changed, expired or become internal."""

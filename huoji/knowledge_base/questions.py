@@ -76,8 +76,9 @@ class Questions:
             groups.append(QuestionGroup(tuple(row.id for row in members), phrasings, disliked, last))
         return sorted(groups, key=lambda group: (len(group.ids), group.last_asked), reverse=True)
 
-    async def dismiss(self, ids: Collection[int]) -> None:
-        await self._repository.delete(ids)
+    async def dismiss(self, ids: Collection[int], texts: Collection[str] | None = None) -> None:
+        """With `texts`, only those among `ids` that were asked in these words."""
+        await self._repository.delete(ids, texts)
 
     def _cluster(self, texts: Sequence[str], vectors: Vectors | None) -> list[tuple[str, ...]]:
         """Each text joins the most asked one that it resembles, so that a group cannot drift."""

@@ -28,6 +28,8 @@ ACCESS = {
         *("GET /knowledge/new", "POST /knowledge/upload", "POST /knowledge/document"),
         *("POST /knowledge/delete", "POST /questions/answer", "POST /questions/dismiss"),
         *("GET /products/import", "POST /products/import", "POST /products/variants/1"),
+        *("GET /knowledge/entry", "POST /knowledge/entry", "POST /knowledge/entry/delete"),
+        *("GET /knowledge/correct", "POST /knowledge/correct", "POST /knowledge/audience"),
         *("GET /team", "POST /team", "POST /team/1/link", "POST /team/1/role", "POST /team/1/access"),
     ],
 }

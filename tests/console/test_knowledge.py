@@ -28,11 +28,22 @@ async def test_a_document_is_uploaded_edited_and_deleted_and_the_bot_follows(sho
     assert "23 元" not in await answer()
 
 
-async def test_a_staff_only_upload_is_found_only_when_asked_for(ann):
+async def test_a_document_for_staff_stays_so_until_its_switch_is_set(shop, ann):
     await ann.post("/console/knowledge/upload", file=("wrap.md", WRAP.format(17).encode()), internal="on")
     search = "/console/knowledge/search?" + urlencode({"q": "礼品包装怎么收费"})
     assert "17 元" not in (await ann.get(search)).text
     assert "17 元" in (await ann.get(search + "&internal=on")).texts(".verdict")[0]
+
+    async def audiences():
+        return [each.internal for each in await shop.app.knowledge.documents() if "wrap" in each.name]
+
+    again = {"file": ("wrap.md", WRAP.format(18).encode()), "replace": "on"}
+    await ann.post("/console/knowledge/upload", **again)
+    assert await audiences() == [True]
+    await ann.post("/console/knowledge/audience", name="wrap.md", audience="customers")
+    assert await audiences() == [False]
+    await ann.post("/console/knowledge/upload", internal="on", **again)
+    assert await audiences() == [True]
 
 
 async def test_what_cannot_be_a_document_is_refused_with_its_cause(shop, ann):
@@ -46,7 +57,7 @@ async def test_what_cannot_be_a_document_is_refused_with_its_cause(shop, ann):
     assert await shop.app.knowledge.documents() == before
 
 
-async def test_open_questions_are_grouped_and_can_be_dismissed(shop, ann):
+async def test_open_questions_are_grouped_and_one_that_is_unticked_stays_open(shop, ann):
     for question in ("你们卖电竞椅吗？", "请问你们卖电竞椅吗"):
         await (await shop.customer()).ask(question)
     customer = await shop.customer()
@@ -54,6 +65,11 @@ async def test_open_questions_are_grouped_and_can_be_dismissed(shop, ann):
     await customer.next_message()
     page = await ann.get("/console/questions")
     assert page.texts(".question .badge") == ["Asked 2×", "Asked 1×", "Not helpful 1×"]
+    group = {name: page.value(name) for name in ("ids", "first")}
+    await ann.post("/console/questions/answer", question="有椅子吗", answer="没有。", **group)
+    assert page.value("phrasing") in [
+        each.phrasings[0] for each in await shop.app.knowledge.questions.groups()
+    ]
     await ann.post("/console/questions/dismiss", ids=page.value("ids"))
     assert (await ann.get("/console/questions")).value("question") == "键盘保修多久？"
 
@@ -62,3 +78,32 @@ async def test_the_assistant_answers_with_links_that_open(bob):
     answer = await bob.post("/console/assistant", question="ORD-2024-004")
     assert "智能手机" in answer.text
     assert "李四" in (await bob.get(answer.html.a["href"])).text
+
+
+async def test_the_owner_corrects_a_reply_and_sees_what_customers_now_get(shop, ann):
+    customer = await shop.customer()
+    await customer.ask("你们有实体店吗")
+    ticket = await shop.hand_off(customer)
+    desk = await ann.get(f"/console/tickets/{ticket.reference}")
+    page = await ann.get(desk.html.find("a", string="Correct this")["href"])
+    assert "只在线上销售" in page.texts(".reply-source")[0]
+    assert page.value("question") == "你们有实体店吗"
+
+    entry = await ann.get(page.html.select_one(".reply-source a")["href"])
+    fields = {name: entry.value(name) for name in ("name", "key", "ask", "question")}
+    saved = await ann.post("/console/knowledge/entry", answer="深圳有一家。", **fields)
+    assert "深圳有一家。" in (await ann.get(saved.headers["Location"])).texts(".verdict.is-good")[0]
+    assert (await ann.post("/console/knowledge/entry", answer="太晚了。", **fields)).status == 409
+
+    correction = {"question": "键盘保修多久", "answer": "现在保五年。"}
+    saved = await ann.post("/console/knowledge/correct", **correction)
+    assert "Customers now get this" in (await ann.get(saved.headers["Location"])).text
+    assert "现在保五年。" in (await (await shop.customer()).ask("键盘质保几年")).text
+    assert "现在保五年。" not in (await (await shop.customer()).ask("耳机保修多久")).text
+    saved = await ann.post("/console/knowledge/correct", expires="2020-01-01", **correction)
+    assert "does not get it" in (await ann.get(saved.headers["Location"])).text
+
+    for question in ("转人工", "你们卖电竞椅吗"):
+        assert (await ann.get("/console/knowledge/search?" + urlencode({"q": question}))).texts(".from-bot")
+    assert await shop.app.shop.tickets.listing() == [ticket]
+    assert await shop.app.knowledge.questions.groups() == []

@@ -16,6 +16,7 @@ from huoji.bot.cli.common import (
     read_line,
     run,
 )
+from huoji.knowledge_base.passages import SkippedRow
 
 if TYPE_CHECKING:
     from huoji.config.directory import ShopDirectory
@@ -59,6 +60,9 @@ def sync(shop: ShopOption = None) -> None:
 
     async def command(directory: "ShopDirectory") -> None:
         async with _synced(directory, phrasings=True) as (knowledge, report):
+            for document in await knowledge.documents():
+                for row in document.skipped or ():
+                    note(f"Left out of {document.name}, {SkippedRow(*row)}")
             typer.echo(
                 f"{len(report.added)} added, {len(report.updated)} updated, {len(report.removed)} removed, "
                 f"{report.unchanged} unchanged, {len(report.unreadable)} left out; "

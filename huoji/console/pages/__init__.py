@@ -2,6 +2,8 @@
 
 from huoji.console.pages import (
     assistant,
+    corrections,
+    faq,
     importing,
     inbox,
     knowledge,
@@ -26,6 +28,8 @@ ROUTES = (
     *product_import.routes,
     *products.routes,
     *knowledge.routes,
+    *faq.routes,
+    *corrections.routes,
     *questions.routes,
     *assistant.routes,
     *overview.routes,

@@ -4,14 +4,10 @@ import re
 
 from aiohttp import web
 
+from huoji.console import knowledge_forms as forms
 from huoji.console.context import RequestContext
-from huoji.console.problem import Problem
 from huoji.console.routes import Routes
-from huoji.files import UnreadableFile
-from huoji.knowledge_base.questions import GROUPED, LONGEST
-
-LONGEST_ANSWER = 4000
-HERE = "/console/questions"
+from huoji.knowledge_base.questions import GROUPED
 
 routes = Routes()
 
@@ -24,25 +20,20 @@ async def questions_page(context: RequestContext) -> web.Response:
 
 @routes.post("/questions/answer", "admin")
 async def answer(context: RequestContext) -> web.Response:
-    knowledge = context.services.knowledge
-    question, text = context.text("question", LONGEST).strip(), context.text("answer", LONGEST_ANSWER).strip()
-    if not (question and text):
-        raise Problem("incomplete")
-    try:
-        await knowledge.add_faq(
-            question, text, [each for each in context.texts("phrasing") if each != question]
-        )
-    except UnreadableFile as problem:
-        raise Problem("unreadable", name=question, why=problem) from None
-    await knowledge.questions.dismiss(_ids(context))
-    return context.go_to(HERE, "in_use")
+    questions, text = forms.form_entry(context)
+    name = await forms.add_entry(context, questions, text, forms.form_date(context, "expires"))
+    await _close_ticked(context)
+    return forms.ask_again(context, questions[0], name)
 
 
 @routes.post("/questions/dismiss", "admin")
 async def dismiss(context: RequestContext) -> web.Response:
-    await context.services.knowledge.questions.dismiss(_ids(context))
-    return context.go_to(HERE, "dismissed")
+    await _close_ticked(context)
+    return context.go_to("/console/questions", "dismissed")
 
 
-def _ids(context: RequestContext) -> list[int]:
-    return [int(each) for each in re.findall("[0-9]{1,15}", context.text("ids"))[:GROUPED]]
+async def _close_ticked(context: RequestContext) -> None:
+    """`first` is the group's main question as it was asked. Without it, the whole group is closed."""
+    ids = [int(each) for each in re.findall("[0-9]{1,15}", context.text("ids"))[:GROUPED]]
+    ticked = [context.text("first"), *context.texts("phrasing")[:GROUPED]] if context.text("first") else None
+    await context.services.knowledge.questions.dismiss(ids, ticked)

@@ -5,6 +5,7 @@
 // On a field:  data-draft keeps its text for as long as the tab is open.
 // On a button or a select: data-fills names the field that its text is added to.
 
+import { forgetForm } from "./editing.js";
 import { keepFresh, refresh } from "./live.js";
 
 const byId = (id) => document.getElementById(id);
@@ -55,6 +56,7 @@ async function send(form, button) {
     form.parentElement.querySelector(".scroller")?.scrollTo(0, 0);
   } else if (!into) {
     for (const field of form.querySelectorAll("[data-draft]")) sessionStorage.removeItem(field.dataset.draft);
+    forgetForm(form);
     if (form.action.endsWith("/logout")) sessionStorage.clear();
     location.assign(response.headers.get("Location"));
   }

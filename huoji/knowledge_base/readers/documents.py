@@ -39,10 +39,10 @@ SUFFIXES = frozenset({*_TEXT_SUFFIXES, *_PAGES, *_READERS, *TABLE_SUFFIXES})
 """In lower case."""
 
 
-def read_document(name: str, data: bytes, *, staff_only: bool = False) -> Document:
+def read_document(name: str, data: bytes, *, staff_only: bool | None = None) -> Document:
     """`name` is the file's path inside `knowledge/`. Raises `UnreadableFile`.
 
-    With `staff_only` the document is internal whatever its own markers say.
+    `staff_only` overrules the file's own markers.
     """
     path = PurePosixPath(name.replace("\\", "/"))
     suffix = path.suffix.lower()
@@ -52,7 +52,7 @@ def read_document(name: str, data: bytes, *, staff_only: bool = False) -> Docume
         )
     check_size(len(data), MAX_BYTES)
 
-    internal = staff_only or in_internal_folder(path)
+    internal = in_internal_folder(path) if staff_only is None else staff_only
     markers, source, spreadsheet = Markers(), "", Spreadsheet()
     if suffix in _TEXT_SUFFIXES:
         markers, source = split_front_matter(decode_text(data))
@@ -69,8 +69,7 @@ def read_document(name: str, data: bytes, *, staff_only: bool = False) -> Docume
     if not passages:
         raise UnreadableFile(str(spreadsheet.skipped[0]) if spreadsheet.skipped else "it has no text")
 
-    internal = internal or markers.internal
-    if not internal:
+    if staff_only is None and not (internal := internal or markers.internal):
         refuse_stray_marker([source, *(block.text for block in blocks)])
     opening_heading = blocks[0].text if blocks and blocks[0].level == 1 else ""
     return Document(

@@ -47,6 +47,7 @@ class QuestionRepository:
         async with self._database.read() as connection:
             return [OpenQuestion(*row) for row in await connection.execute(query)]
 
-    async def delete(self, ids: Collection[int]) -> None:
+    async def delete(self, ids: Collection[int], texts: Collection[str] | None = None) -> None:
+        worded = [] if texts is None else [open_questions.c.text.in_(texts)]
         async with self._database.write() as connection:
-            await connection.execute(delete(open_questions).where(open_questions.c.id.in_(ids)))
+            await connection.execute(delete(open_questions).where(open_questions.c.id.in_(ids), *worded))
