@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from huoji.adapters.registry import plugins
 from huoji.bot.serve import GRACE_SECONDS
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
@@ -27,6 +28,7 @@ def page(name):
 def test_the_settings_page_names_every_setting_and_no_other():
     listed = set(re.findall(r"^\| `([^`]+)`", page("settings.md"), re.MULTILINE))
     keys = {field.alias or name for name, field in ShopConfig.model_fields.items()}
+    keys |= {plugin.name for plugin in plugins() if plugin.options.model_fields}
     read_by_libraries = {"HF_ENDPOINT", "LANGSMITH_TRACING", "XDG_CACHE_HOME"}
     assert {name.strip("[]") for name in listed} == SETTINGS | keys | read_by_libraries
 
