@@ -2,18 +2,20 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.agents.memory import Remember
-from huoji.agents.responses.wording import WORDING, describe
+from huoji.agents.responses import after_sales
+from huoji.agents.responses.wording import WORDING
 from huoji.config.shop import ShopConfig
 from huoji.live import Live
 from huoji.messages import Language, Reply
 from huoji.runtime.staff_replies import StaffReplies
 from huoji.shop.events import Event, RefundEvent, TicketEvent, parse_event
 from huoji.shop.shop import Shop
+from huoji.shop.tickets.exchange_model import ExchangeChange
 from huoji.store.conversations import Conversation, find_conversation
 from huoji.store.database import Database
 from huoji.store.outbox import enqueue
@@ -62,19 +64,26 @@ class EventHandler:
 
     def _notice(self, event: Event, conversation: Conversation, language: Language) -> str | None:
         if isinstance(event, RefundEvent):
-            return (
-                None
-                if conversation.key.is_group
-                else describe.refund_state(self.shop, language, event.refund)
-            )
-        ticket = event.ticket
-        if event.what == "escalated" and ticket.kind == "handoff" and not conversation.taken_by:
-            key = "escalated"
-        elif event.what == "closed" and not ticket.claimed_by:
-            key = "closed"
-        elif event.what in ("closed", "handed_back", "idle") and not conversation.taken_by:
-            key = "idle" if event.what == "idle" else "left"
-        else:
-            return None
-        name = self.config.current.assistant
-        return WORDING.text(language, f"notice.{key}", name=name, reference=ticket.reference)
+            is_private = not conversation.key.is_group
+            return after_sales.refund_notice(self.shop.refunds, language, event) if is_private else None
+        ticket, lines = event.ticket, []
+        if ticket.exchange and event.what in (*get_args(ExchangeChange), "closed"):
+            lines.append(after_sales.exchange_state(language, ticket))
+        if key := _ticket_notice(event, bot_talks=not conversation.taken_by):
+            name = self.config.current.assistant
+            lines.append(WORDING.text(language, f"notice.{key}", name=name, reference=ticket.reference))
+        return "\n".join(lines)
+
+
+def _ticket_notice(event: TicketEvent, *, bot_talks: bool) -> str | None:
+    ticket = event.ticket
+    if event.what == "closed" and not ticket.claimed_by:
+        return None if ticket.exchange else "closed"
+    if not bot_talks:
+        return None
+    if event.what == "escalated" and ticket.kind == "handoff":
+        return "escalated"
+    if event.what == "idle":
+        return "idle"
+    has_left = event.what == "handed_back" or (ticket.status == "closed" and ticket.claimed_by)
+    return "left" if has_left and event.what != "noted" else None

@@ -100,7 +100,15 @@ class RefundOptions(Section, frozen=True):
     return_window_days: NonNegativeInt = 7
     """Counted from the day after delivery."""
     non_returnable: tuple[Keyword, ...] = ()
-    """Words in the names of goods that cannot be returned."""
+    """Final sale: words in the names of goods, or whole SKUs, that a change of mind cannot return."""
+    exchange_window_days: NonNegativeInt | None = None
+    """Counted like `return_window_days`. Without it, staff judge."""
+    delivered_after_days: NonNegativeInt = Field(10, le=36500)
+    """An order that was shipped longer ago is taken to have arrived. Zero never assumes so."""
+    deduct_outbound_postage: bool = False
+    """Whether a change of mind after shipping leaves the postage with the shop."""
+    deduct_return_postage: Amount = Decimal(0)
+    """Taken off a return for a change of mind, by a shop that pays for the parcel back."""
     automatic_on_proof: bool = False
     """Whether phone digits or an e-mail address alone are enough for an automatic refund."""
     max_data_age_hours: Duration = 24

@@ -21,13 +21,16 @@ from huoji.shop.products.restock import Restock
 from huoji.shop.products.service import Products
 from huoji.shop.products.syncing import ProductSync
 from huoji.shop.refunds import repository
+from huoji.shop.refunds.reports import RefundReports
 from huoji.shop.refunds.rules import Rules
 from huoji.shop.refunds.service import Refunds
 from huoji.shop.refunds.staff import StaffRefunds
 from huoji.shop.refunds.submitter import RefundSubmitter
 from huoji.shop.repository.erasing import erase_words
+from huoji.shop.tickets.exchanges import Exchanges
 from huoji.shop.tickets.service import Tickets
 from huoji.shop.tickets.staff import StaffTickets
+from huoji.shop.tickets.staff_exchanges import StaffExchanges
 from huoji.shop.tickets.sweeper import TicketSweeper
 from huoji.store.database import Database
 
@@ -62,6 +65,9 @@ class Shop:
         )
         self.refunds = Refunds(database, self.orders, rules)
         self.staff_refunds = StaffRefunds(database, self.orders, rules)
+        self.refund_reports = RefundReports(database, self.orders)
+        self.exchanges = Exchanges(self.orders, rules)
+        self.staff_exchanges = StaffExchanges(database, self.orders, rules)
         staff = staff or Live(StaffOptions())
         self.tickets = Tickets(database, staff, timezone)
         self.staff_tickets = StaffTickets(database)

@@ -44,7 +44,7 @@ async def test_a_pending_order_is_cancelled_and_paid_once(either_back_end):
     await world.stock(an_order())
     refund = await world.refund()
     assert refund.status == ("sending" if world.refunds.moves_money else "awaiting_payment")
-    assert [each.reference for each in await world.refunds.do_not_ship()] == [refund.reference]
+    assert [each.reference for each in await world.shop.refund_reports.do_not_ship()] == [refund.reference]
     await world.pay(refund.reference)
     order = await world.shop.orders.get("A-1001")
     assert (order.status, order.refundable, order.refunded_elsewhere) == ("refunded", 0, 0)
@@ -62,7 +62,7 @@ async def test_a_shipped_order_is_payable_only_once_it_is_stopped(either_back_en
         await world.staff_refunds.mark_paid(refund.reference, "ann")
     assert await world.queued("shop") == []
     await world.staff_refunds.mark_stopped(refund.reference, "ann")
-    assert await world.refunds.do_not_ship() == []
+    assert await world.shop.refund_reports.do_not_ship() == []
     await world.pay(refund.reference)
     assert (await world.refunds.get(refund.reference)).status == "paid"
 
@@ -78,7 +78,9 @@ async def test_a_return_from_request_to_payment(either_back_end):
     await world.apply(world.refunds.record_return(order, await world.customer(), "SF1").effect)
     assert (await world.staff_refunds.mark_returned(reference, "bob")).return_tracking == "SF1"
     await world.pay(reference)
-    trail = [(each.what, each.amount, each.actor.name) for each in await world.refunds.trail(reference)]
+    trail = [
+        (each.what, each.amount, each.actor.name) for each in await world.shop.refund_reports.trail(reference)
+    ]
     assert trail[:4] == [
         ("requested", 39900, ""),
         ("approved", 35000, "ann"),

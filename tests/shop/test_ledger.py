@@ -5,15 +5,8 @@ from sqlalchemy import delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from huoji.shop.refunds.model import Existing, Refused
-from huoji.shop.refusal import Refusal
 from huoji.store.tables.shop import refund_balances, refund_trail, refunds
-from tests.shop.world import CHAT, an_order
-
-
-async def refusal(action):
-    with pytest.raises(Refusal) as caught:
-        await action
-    return caught.value.code
+from tests.shop.world import CHAT, an_order, refusal
 
 
 async def test_simultaneous_confirmations_and_approvals_count_once(either_database):
@@ -73,9 +66,9 @@ async def test_an_import_never_undoes_a_cancellation(world):
     await world.stock(an_order())
     assert (await world.shop.orders.get("A-1001")).status == "refunded"
     assert isinstance(await world.assess(), Existing)
-    assert [each.order_id for each in await world.refunds.do_not_ship()] == ["A-1001"]
+    assert [each.order_id for each in await world.shop.refund_reports.do_not_ship()] == ["A-1001"]
     await world.stock(an_order(status="cancelled"))
-    assert await world.refunds.do_not_ship() == []
+    assert await world.shop.refund_reports.do_not_ship() == []
 
 
 async def test_a_cancelled_order_that_shipped_anyway_is_not_payable_until_stopped(world):
@@ -108,8 +101,8 @@ async def test_staff_are_told_why_not(world):
     assert await refusal(desk.approve(reference, "ann")) == "no_return_address"
     assert await refusal(desk.mark_paid(reference, "ann")) == "wrong_status"
     await world.stock(an_order(status="refunded"))
-    assert await refusal(desk.approve(reference, "ann", keep_goods=True)) == "more_than_paid"
-    assert len(await world.refunds.trail(reference)) == 1
+    assert await refusal(desk.approve(reference, "ann", keep_goods=True)) == "refunded_elsewhere"
+    assert len(await world.shop.refund_reports.trail(reference)) == 1
 
 
 async def test_a_part_leaves_the_order_alive_and_reaches_the_linked_customer(world):
@@ -122,7 +115,7 @@ async def test_a_part_leaves_the_order_alive_and_reaches_the_linked_customer(wor
     assert (rest.amount, rest.status) == (37900, "awaiting_approval")
     assert (await world.staff_refunds.approve(rest.reference, "ann", amount=100)).kind == "money_only"
     assert (await world.shop.orders.get("A-1001")).status == "pending"
-    assert await world.refunds.do_not_ship() == []
+    assert await world.shop.refund_reports.do_not_ship() == []
 
 
 async def test_a_complaint_files_one_request_for_approval(world):

@@ -25,7 +25,7 @@ def answering(body, status=200):
 
 
 async def history(world, refund):
-    return [entry.status for entry in await world.refunds.trail(refund.reference)]
+    return [entry.status for entry in await world.shop.refund_reports.trail(refund.reference)]
 
 
 async def test_a_time_out_is_unknown_and_is_reconciled_under_the_same_key(http_world):

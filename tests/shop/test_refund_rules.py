@@ -50,7 +50,7 @@ async def test_what_is_offered(world, order, options, kind, reasons):
 async def test_what_is_refused(world, order, options, reason):
     world.configure(**options)
     await world.stock(an_order(**order))
-    assert await world.assess() == Refused(reason)
+    assert (await world.assess()).reason == reason
 
 
 async def test_the_return_window_includes_its_last_day(world, skip_ahead):

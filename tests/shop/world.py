@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
+import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 from sqlalchemy import insert, select, update
@@ -18,7 +19,9 @@ from huoji.messages import RetryLater
 from huoji.shop.events import parse_event
 from huoji.shop.options import OrderOptions, RefundOptions
 from huoji.shop.orders.model import Item, Order
+from huoji.shop.refunds.model import RefundRequest
 from huoji.shop.refunds.service import Made
+from huoji.shop.refusal import Refusal
 from huoji.shop.shop import Shop
 from huoji.store.effects import Stale
 from huoji.store.tables.messaging import conversations, outbox
@@ -37,8 +40,27 @@ def an_order(order_id="A-1001", **fields):
         "currency": "CNY",
         "status": "pending",
         "ordered_at": datetime(2026, 1, 1, tzinfo=UTC),
+        "shipped_at": clock.now() if fields.get("status") == "shipped" else None,
     }
     return Order(order_id=order_id, **usual | fields)
+
+
+def tableware(order_id="A-1001", priced=True, **fields):
+    """Three bowls for ¥100, a teapot for ¥160, and ¥8 of postage."""
+    items = (
+        Item(name="Bowl", variant="blue", sku="BOWL-B", quantity=3, paid=10000 if priced else None),
+        Item(name="Teapot", sku="POT", paid=16000 if priced else None),
+    )
+    return an_order(order_id, **{"items": items, "paid": 26800, "postage": 800 if priced else None} | fields)
+
+
+BOWLS, POT = (item.key for item in tableware().items)
+
+
+async def refusal(action):
+    with pytest.raises(Refusal) as caught:
+        await action
+    return caught.value.code
 
 
 class World:
@@ -83,20 +105,22 @@ class World:
     async def customer(self, customer_id="c1"):
         return await self.identity.visitor("terminal", customer_id, customer_id)
 
-    async def assess(self, order_id="A-1001", visitor=None):
-        return await self.refunds.assess(
-            await self.shop.orders.get(order_id), visitor or await self.customer()
-        )
+    async def order(self, order_id="A-1001"):
+        return await self.shop.orders.get(order_id)
 
-    async def confirmed(self, order_id="A-1001", visitor=None):
+    async def assess(self, order_id="A-1001", visitor=None, **request):
+        order, visitor = await self.order(order_id), visitor or await self.customer()
+        return await self.refunds.assess(order, visitor, RefundRequest(**request))
+
+    async def confirmed(self, order_id="A-1001", visitor=None, **request):
         visitor = visitor or await self.customer()
-        proposal = self.refunds.propose(await self.assess(order_id, visitor), visitor, "买错了")
+        proposal = self.refunds.propose(await self.assess(order_id, visitor, **request), visitor, "买错了")
         made = await self.refunds.confirm(proposal, visitor, CHAT)
         assert isinstance(made, Made)
         return made
 
-    async def refund(self, order_id="A-1001", visitor=None):
-        made = await self.confirmed(order_id, visitor)
+    async def refund(self, order_id="A-1001", visitor=None, **request):
+        made = await self.confirmed(order_id, visitor, **request)
         await self.apply(made.effect)
         return made.refund
 
@@ -104,7 +128,7 @@ class World:
         if self.system:
             await self.send_refunds()
         else:
-            await self.refunds.mark_paid(reference, "ann")
+            await self.staff_refunds.mark_paid(reference, "ann")
 
     async def send_refunds(self):
         """One attempt at each, as the sender would make it."""

@@ -17,7 +17,11 @@ async def test_a_large_refund_is_approved_and_paid_by_an_admin_alone(office):
     await shown(customer.chat, "¥4,999", "取消", reference)
     assert "Only an admin" in await office.amy.press("Paid", approved)
     await office.boss.press("Paid", approved)
-    assert [entry.what for entry in await refunds.trail(reference)] == ["requested", "approved", "paid"]
+    assert [entry.what for entry in await office.app.shop.refund_reports.trail(reference)] == [
+        "requested",
+        "approved",
+        "paid",
+    ]
 
 
 async def test_a_parcel_to_stop_alerts_staff_with_its_number(office):

@@ -34,7 +34,7 @@ async def refund_check(turn: Turn, request: Request) -> None:
         "refund.proposal",
         order=order.order_id,
         items=describe.items(turn.language, order),
-        amount=format_money(proposal.amount, proposal.currency),
+        amount=format_money(proposal.amount or 0, proposal.currency),
         consequence=turn.words(
             f"refund.consequence.{consequence}", days=describe.working_days(shop, proposal.kind)
         ),

@@ -83,7 +83,7 @@ def do_not_ship(shop: ShopOption = None, as_json: JsonOption = False) -> None:
     """List the cancelled orders, and the parcels to stop."""
 
     async def command(services: "Services") -> None:
-        _print(services, await services.shop.refunds.do_not_ship(), as_json=as_json)
+        _print(services, await services.shop.refund_reports.do_not_ship(), as_json=as_json)
 
     with_services(shop, command)
 

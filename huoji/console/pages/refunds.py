@@ -38,7 +38,7 @@ async def refunds_page(context: RequestContext) -> web.Response:
 
 @routes.get("/do-not-ship", "agent")
 async def do_not_ship_page(context: RequestContext) -> web.Response:
-    refunds = await context.services.shop.refunds.do_not_ship()
+    refunds = await context.services.shop.refund_reports.do_not_ship()
     return await context.page("refunds", refunds=refunds, view="do_not_ship", views=VIEWS)
 
 
@@ -66,7 +66,7 @@ async def refund_page(context: RequestContext) -> web.Response:
     except SourceUnavailable:
         order = None
     return await context.page(
-        "refund", refund=refund, order=order, trail=await shop.refunds.trail(refund.reference)
+        "refund", refund=refund, order=order, trail=await shop.refund_reports.trail(refund.reference)
     )
 
 

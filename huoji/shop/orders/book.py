@@ -67,7 +67,9 @@ class Orders:
         keys = [order_key(order.order_id) for order in orders]
         ledger = await ledgers(connection, keys)
         return [
-            lay_over(order, ledger[key].refunds, ledger[key].elsewhere, self._tracked(order))
+            lay_over(
+                order, ledger[key].refunds, ledger[key].elsewhere, self._tracked(order), ledger[key].exchanges
+            )
             for key, order in zip(keys, orders, strict=True)
         ]
 

@@ -1,7 +1,7 @@
 """A customer's way to a refund: assess, propose, confirm. These only read; their effects write."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Literal
 from uuid import uuid4
@@ -26,11 +26,13 @@ from huoji.shop.refunds.model import (
     Proposal,
     Refund,
     RefundKind,
+    RefundRequest,
     RefundStatus,
     Refused,
-    TrailEntry,
+    Terms,
 )
-from huoji.shop.refunds.rules import Rules
+from huoji.shop.refunds.rules import EVERYTHING, Rules
+from huoji.shop.refunds.selection import select
 from huoji.store.database import Database
 from huoji.store.effects import Effect, Stale
 
@@ -56,9 +58,6 @@ class Expired:
 
 
 Confirmation = Made | Changed | Expired | Existing | Refused
-
-
-PAID_STAYS_LISTED = timedelta(days=30)
 
 
 class Refunds:
@@ -103,20 +102,11 @@ class Refunds:
                 offset=offset,
             )
 
-    async def do_not_ship(self) -> list[Refund]:
-        """Cancelled orders and parcels to stop, until the goods are safe or the shop's own data agrees."""
-        paid_since = clock.now() - (timedelta() if self.moves_money else PAID_STAYS_LISTED)
+    async def assess(
+        self, order: OrderView, visitor: Visitor, request: RefundRequest = EVERYTHING
+    ) -> Decision:
         async with self._database.read() as connection:
-            candidates = await repository.holding_goods(connection, paid_since)
-        return [refund for refund in candidates if refund.is_open or await self._could_still_ship(refund)]
-
-    async def trail(self, reference: str) -> list[TrailEntry]:
-        async with self._database.read() as connection:
-            return await repository.trail(connection, reference)
-
-    async def assess(self, order: OrderView, visitor: Visitor) -> Decision:
-        async with self._database.read() as connection:
-            return await self._decide(connection, order, visitor)
+            return await _decide(connection, self._rules.current, order, visitor, request)
 
     def propose(self, offer: Offer, visitor: Visitor, customer_reason: str = "") -> Proposal:
         return Proposal(
@@ -136,20 +126,23 @@ class Refunds:
             return Existing(made)
         if proposal.expired:
             return Expired()
-        offer = await self.assess(order, visitor)
+        request = proposal.request or EVERYTHING
+        async with self._database.read() as connection:
+            offer = await _decide(connection, self._rules_for(proposal), order, visitor, request)
         if not isinstance(offer, Offer):
             return offer
-        if offer.terms != proposal.terms:
+        if not proposal.is_for(offer.terms):
             return Changed(offer)
         refund = self._draft(offer, order, "customer", proposal.key, conversation, proposal.customer_reason)
 
         async def make(connection: AsyncConnection) -> None:
             current = await self._locked(connection, order)
-            latest = await self._decide(connection, current, await reread_visitor(connection, visitor))
+            asker = await reread_visitor(connection, visitor)
+            latest = await _decide(connection, self._rules_for(proposal), current, asker, request)
             was_made = any(each.key == proposal.key for each in current.refunds)
             if was_made or proposal.expired or latest != offer:
                 raise Stale("the refund's terms changed meanwhile")
-            await repository.add(connection, _dated_now(refund), current, CUSTOMER, visitor)
+            await repository.add(connection, refund, current, CUSTOMER, visitor)
 
         return Made(refund, Deferred(make))
 
@@ -162,29 +155,34 @@ class Refunds:
         """
         if visitor and not visitor.access_to(order):
             return Refused("not_found")
-        if obstacle := self._rules.current.nothing_to_ask(order):
-            return obstacle
-        offer = Offer(self._rules.current.terms(order, automatic=False), ("complaint",))
+        terms = self._terms_for_complaint(order)
+        if not isinstance(terms, Terms):
+            return terms
+        offer = Offer(terms, ("complaint",))
         refund = self._draft(offer, order, "complaint", uuid4().hex, conversation, customer_reason)
 
         async def make(connection: AsyncConnection) -> None:
             current = await self._locked(connection, order)
             allowed = visitor is None or (await reread_visitor(connection, visitor)).access_to(current)
-            same = self._rules.current.terms(current, automatic=False) == offer.terms
-            if not allowed or not same or self._rules.current.nothing_to_ask(current):
+            if not allowed or self._terms_for_complaint(current) != terms:
                 raise Stale("the order changed meanwhile")
-            await repository.add(
-                connection, _dated_now(refund), current, CUSTOMER if visitor else SYSTEM, visitor
-            )
+            await repository.add(connection, refund, current, CUSTOMER if visitor else SYSTEM, visitor)
 
         return Made(refund, Deferred(make))
 
-    def record_return(self, order: OrderView, visitor: Visitor, tracking_number: str) -> Made | None:
-        """The customer has sent the goods back. None when no return is awaited on the order."""
-        awaited = next((refund for refund in order.refunds if refund.status == "awaiting_return"), None)
-        tracking_number = tracking_number.strip()
-        if awaited is None or not tracking_number or not visitor.access_to(order):
+    def record_return(
+        self, order: OrderView, visitor: Visitor, tracking_number: str, reference: str | None = None
+    ) -> Made | None:
+        """The customer has sent the goods back. None when no return is awaited on the order.
+
+        Of several returns, and without a `reference`, the number goes to the oldest that has none.
+        """
+        number = tracking_number.strip()
+        returns = [each for each in order.refunds if each.status == "awaiting_return"]
+        returns = [each for each in returns if reference in (None, each.reference)]
+        if not returns or not number or not visitor.access_to(order):
             return None
+        awaited = min(returns, key=lambda each: (each.return_tracking != number, bool(each.return_tracking)))
 
         async def record(connection: AsyncConnection) -> None:
             await lock_shop(connection)
@@ -192,20 +190,24 @@ class Refunds:
             allowed = (await reread_visitor(connection, visitor)).access_to(order)
             if refund is None or refund.status != "awaiting_return" or not allowed:
                 raise Stale("the return is no longer awaited")
-            if refund.return_tracking != tracking_number:
-                await repository.change(
-                    connection, refund, "return_sent", CUSTOMER, return_tracking=tracking_number
-                )
+            if refund.return_tracking != number:
+                await repository.change(connection, refund, "return_sent", CUSTOMER, return_tracking=number)
 
-        return Made(awaited.model_copy(update={"return_tracking": tracking_number}), Deferred(record))
+        return Made(awaited.model_copy(update={"return_tracking": number}), Deferred(record))
 
-    async def _could_still_ship(self, refund: Refund) -> bool:
-        order = await self._orders.source.get(refund.order_id)
-        return order is not None and order.status in ("pending", "shipped")
+    def _rules_for(self, proposal: Proposal) -> Rules:
+        """A proposal that was open across the upgrade to order lines did not go by its parcel's age."""
+        rules = self._rules.current
+        if proposal.request is not None:
+            return rules
+        return replace(rules, options=rules.options.model_copy(update={"delivered_after_days": 0}))
 
-    async def _decide(self, connection: AsyncConnection, order: OrderView, visitor: Visitor) -> Decision:
-        circumstances = await repository.circumstances(connection, self._rules.current, order, visitor)
-        return self._rules.current.decide(order, visitor.access_to(order), circumstances)
+    def _terms_for_complaint(self, order: OrderView) -> Terms | Existing | Refused:
+        """A complaint names no items, so it adds nothing to a request that the customer has open."""
+        if asked := [each for each in order.refunds if each.is_open and each.origin != "staff"]:
+            return Existing(asked[-1])
+        rules = self._rules.current
+        return rules.obstacle(order) or rules.terms(order, EVERYTHING, select(order, {}))
 
     async def _locked(self, connection: AsyncConnection, seen: OrderView) -> OrderView:
         await lock_shop(connection)
@@ -223,25 +225,29 @@ class Refunds:
         customer_reason: str,
     ) -> Refund:
         terms, now = offer.terms, clock.now()
+        request, accepted = terms.request or EVERYTHING, self._rules.current.status_once_accepted(terms.kind)
         return Refund(
-            **dict(terms),
+            **dict(terms) | {"amount": terms.amount or 0},
             reference=new_reference("R"),
             key=key,
             customer_id=order.customer_id,
             conversation=conversation,
             origin=origin,
-            status=self._rules.current.status_once_accepted(terms.kind)
-            if terms.automatic
-            else "awaiting_approval",
+            status=accepted if terms.automatic else "awaiting_approval",
             review_reasons=offer.review_reasons,
-            requested=terms.amount,
+            requested=terms.amount or 0,
+            reason=request.reason,
+            has_parcel=request.has_parcel,
             customer_reason=customer_reason,
+            order_paid=order.paid,
+            order_refunded_elsewhere=order.refunded_elsewhere,
             created_at=now,
             updated_at=now,
         )
 
 
-def _dated_now(refund: Refund) -> Refund:
-    """It must count towards the day whose total it was checked against."""
-    now = clock.now()
-    return refund.model_copy(update={"created_at": now, "updated_at": now})
+async def _decide(
+    connection: AsyncConnection, rules: Rules, order: OrderView, visitor: Visitor, request: RefundRequest
+) -> Decision:
+    circumstances = await repository.circumstances(connection, rules, order, visitor)
+    return rules.decide(order, visitor.access_to(order), circumstances, request)

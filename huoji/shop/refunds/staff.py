@@ -1,24 +1,54 @@
-"""What staff do to refunds. Each method raises `Refusal`, and changes nothing, when it cannot be done."""
+"""What staff do to refunds. Each method raises `Refusal`, and changes nothing, when it cannot be done.
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+`revision` is that of the refund on the page or card that staff acted from. If it is given and the refund has
+changed since, the step is refused.
+"""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
 from uuid import uuid4
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.live import Live
-from huoji.shop.actor import Actor
+from huoji.shop.actor import SYSTEM, Actor
 from huoji.shop.locking import lock_shop
-from huoji.shop.money import format_money
 from huoji.shop.orders.book import Orders
+from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.orders.view import OrderView
 from huoji.shop.references import new_reference
-from huoji.shop.refunds import repository
-from huoji.shop.refunds.model import Refund, RefundChange, RefundKind, RefundStatus
+from huoji.shop.refunds import approval, conflicts, repository
+from huoji.shop.refunds.approval import Choices
+from huoji.shop.refunds.model import WITH_STAFF, Refund, RefundChange, RefundStatus
 from huoji.shop.refunds.rules import Rules
 from huoji.shop.refusal import Refusal
 from huoji.store.database import Database
+
+
+@dataclass(frozen=True)
+class _Step:
+    """A refund and its order, locked for one change."""
+
+    connection: AsyncConnection
+    refund: Refund
+    found_order: OrderView | None
+    """None if the order is gone, or its source is down and the step can do without."""
+
+    @property
+    def order(self) -> OrderView:
+        if self.found_order is None:
+            raise _no_such_order(self.refund.order_id)
+        return self.found_order
+
+    def check_still_owed(self) -> None:
+        if self.found_order:
+            conflicts.check_none(self.found_order, self.refund)
+
+    async def record(self, what: RefundChange, staff: str, note: str, **fields: Any) -> Refund:
+        return await repository.change(self.connection, self.refund, what, Actor.staff(staff), note, **fields)
 
 
 class StaffRefunds:
@@ -27,203 +57,240 @@ class StaffRefunds:
         self._orders = orders
         self._rules = rules
 
-    async def approve(
-        self,
-        reference: str,
-        staff: str,
-        *,
-        amount: int | None = None,
-        keep_goods: bool | None = None,
-        return_address: str = "",
-        note: str = "",
-    ) -> Refund:
-        """What happens to the goods follows from the order as it is now, since it may have shipped.
-
-        Unless `keep_goods` says otherwise, a part leaves an undelivered order on its way.
-        """
-        seen = await self._order((await self._known(reference)).order_id)
-        async with self._changing(reference, "approved", "awaiting_approval") as (connection, refund):
-            order = await self._reread(connection, seen)
-            amount = refund.requested if amount is None else amount
-            if order.currency != refund.currency:
-                raise Refusal("bad_amount", f"The order is now in {order.currency}. Decline and refund anew.")
-            whole = min(refund.requested, order.refundable_beside(refund.reference))
-            _check_amount(amount, whole, order)
-            if keep_goods is None:
-                keep_goods = amount < whole and order.status != "delivered"
-            kind = "money_only" if keep_goods else self._rules.current.kind_for(order)
-            approved = await repository.change(
-                connection,
-                refund,
-                "approved",
-                Actor.staff(staff),
-                note,
-                amount=amount,
-                kind=kind,
-                status=self._rules.current.status_once_accepted(kind),
-                return_address=self._return_address(kind, return_address),
-            )
-            await repository.record_balance(connection, order)
-            return approved
-
-    async def decline(self, reference: str, staff: str, *, note: str = "") -> Refund:
-        """Also for a parcel that could not be stopped, or goods that never came back."""
-        waiting: tuple[RefundStatus, ...] = ("awaiting_approval", "awaiting_stop", "awaiting_return")
-        async with self._changing(reference, "declined", *waiting, "awaiting_payment") as (
-            connection,
-            refund,
-        ):
-            return await repository.change(
-                connection, refund, "declined", Actor.staff(staff), note, status="declined"
-            )
-
     async def start(
         self,
         order_id: str,
         staff: str,
         *,
+        units: Mapping[str, int] | None = None,
         amount: int | None = None,
         keep_goods: bool | None = None,
         return_address: str = "",
         note: str = "",
-        conversation: str | None = None,
+        message: str = "",
         key: str | None = None,
+        refunds_seen: int | None = None,
     ) -> Refund:
-        """A refund of staff's own accord, by default of all that is left. For a part, the goods stay.
-
-        A form that is sent twice with one `key` makes one refund.
-        """
-        seen = await self._order(order_id)
+        """Makes a refund that nobody asked for. A form that is sent twice with one `key` makes one."""
+        if (seen := await self._orders.get(order_id)) is None:
+            raise _no_such_order(order_id)
         async with self._database.write() as connection:
             await lock_shop(connection)
             if key and (made := await repository.get_by_key(connection, key)):
                 return made
-            order = await self._reread(connection, seen)
-            amount = order.refundable if amount is None else amount
-            _check_amount(amount, order.refundable, order)
-            if keep_goods is None:
-                keep_goods = amount < order.refundable
-            kind = "money_only" if keep_goods else self._rules.current.kind_for(order)
-            now = clock.now()
+            if (order := await self._orders.reread(connection, seen)) is None:
+                raise _no_such_order(order_id)
+            if refunds_seen not in (None, len(order.refunds)):
+                raise Refusal("stale", f"Order {order.order_id} has had another refund meanwhile.")
+            rules, now = self._rules.current, clock.now()
+            grant = approval.start(rules, order, Choices(units, amount, keep_goods, return_address))
             refund = Refund(
+                **vars(grant),
                 reference=new_reference("R"),
                 key=key or uuid4().hex,
                 order_id=order.order_id,
                 customer_id=order.customer_id,
-                conversation=conversation or await repository.latest_conversation(connection, order),
+                conversation=await repository.conversation_to_tell(connection, order),
                 origin="staff",
-                kind=kind,
-                status=self._rules.current.status_once_accepted(kind),
-                requested=amount,
-                amount=amount,
+                status=rules.status_once_accepted(grant.kind),
+                requested=grant.amount,
                 currency=order.currency,
                 note=note,
-                return_address=self._return_address(kind, return_address),
+                message=message,
                 created_at=now,
                 updated_at=now,
             )
-            await repository.add(connection, refund, order, Actor.staff(staff))
-            return refund
+            return await repository.add(connection, refund, order, Actor.staff(staff))
 
-    async def mark_stopped(self, reference: str, staff: str, *, note: str = "") -> Refund:
-        return await self._goods_back(reference, staff, note, "stopped", "awaiting_stop")
+    async def approve(
+        self,
+        reference: str,
+        staff: str,
+        *,
+        units: Mapping[str, int] | None = None,
+        amount: int | None = None,
+        keep_goods: bool | None = None,
+        return_address: str = "",
+        note: str = "",
+        message: str = "",
+        revision: int | None = None,
+    ) -> Refund:
+        """`units` approves only some of its items, and frees the others. The customer reads `message`."""
+        async with self._step(reference, revision, "approved", "awaiting_approval") as step:
+            step.check_still_owed()
+            rules, choices = self._rules.current, Choices(units, amount, keep_goods, return_address)
+            grant = approval.approve(rules, step.order, step.refund, choices)
+            await repository.record_lines(step.connection, step.order, grant.items)
+            approved = await step.record(
+                "approved",
+                staff,
+                note,
+                **vars(grant),
+                requested=max(step.refund.requested, grant.amount),
+                status=rules.status_once_accepted(grant.kind),
+                message=message,
+                conflict=None,
+            )
+            await repository.record_balance(step.connection, step.order)
+            return approved
 
-    async def mark_returned(self, reference: str, staff: str, *, note: str = "") -> Refund:
-        return await self._goods_back(reference, staff, note, "returned", "awaiting_stop", "awaiting_return")
+    async def decline(
+        self, reference: str, staff: str, *, note: str = "", message: str = "", revision: int | None = None
+    ) -> Refund:
+        """Also for a parcel that could not be stopped, or goods that never came back."""
+        async with self._step(reference, revision, "declined", *WITH_STAFF, needs_order=False) as step:
+            order = step.found_order
+            is_called_off = order is not None and order.source_status in ("cancelled", "refunded")
+            is_refunded = order is not None and order.refunded_elsewhere >= order.paid
+            resumes = step.refund.holds_goods and not is_called_off and not is_refunded
+            return await step.record(
+                "declined",
+                staff,
+                note,
+                status="declined",
+                message=message,
+                order_resumes=resumes,
+                conflict=None,
+            )
 
-    async def mark_paid(self, reference: str, staff: str, *, note: str = "") -> Refund:
+    async def mark_stopped(
+        self, reference: str, staff: str, *, note: str = "", revision: int | None = None
+    ) -> Refund:
+        return await self._goods_back(reference, staff, note, revision, "stopped", "awaiting_stop")
+
+    async def mark_returned(
+        self, reference: str, staff: str, *, note: str = "", revision: int | None = None
+    ) -> Refund:
+        statuses: tuple[RefundStatus, ...] = ("awaiting_stop", "awaiting_return")
+        return await self._goods_back(reference, staff, note, revision, "returned", *statuses)
+
+    async def mark_paid(
+        self, reference: str, staff: str, *, note: str = "", revision: int | None = None
+    ) -> Refund:
         """With the shop's own system, this settles a refund that staff have looked up there."""
-        known = await self._known(reference)
-        seen = None if self._rules.current.moves_money else await self._orders.get(known.order_id)
         goods_out: tuple[RefundStatus, ...] = ("awaiting_stop", "awaiting_return")
-        payable: tuple[RefundStatus, ...] = ("awaiting_payment", "unknown", "processing")
-        async with self._changing(reference, "marked paid", *payable, *goods_out) as (connection, refund):
-            order = await self._orders.reread(connection, seen) if seen else None
-            has_left = order is not None and order.source_status in ("shipped", "delivered")
-            if refund.status in goods_out or (has_left and _is_unchecked_cancellation(refund)):
+        statuses: tuple[RefundStatus, ...] = ("awaiting_payment", "unknown", "processing", *goods_out)
+        by_hand = not self._rules.current.moves_money
+        async with self._step(reference, revision, "marked paid", *statuses, needs_order=by_hand) as step:
+            step.check_still_owed()
+            refund, order = step.refund, step.found_order
+            left_anyway = by_hand and order and order.has_left and refund.is_unchecked_cancellation
+            if refund.status in goods_out or left_anyway:
                 raise Refusal(
                     "goods_not_back",
                     f"Order {refund.order_id} has shipped. Record it as stopped or returned before paying.",
                 )
-            return await repository.change(
-                connection, refund, "paid", Actor.staff(staff), note, status="paid"
+            return await step.record("paid", staff, note, status="paid", conflict=None)
+
+    async def confirm_same(
+        self,
+        reference: str,
+        staff: str,
+        *,
+        amount: int | None = None,
+        note: str = "",
+        revision: int | None = None,
+    ) -> Refund:
+        """The refund that the shop's data shows is this one. It is recorded as paid, and not paid again."""
+        async with self._step(reference, revision, "settled", *WITH_STAFF) as step:
+            paid = conflicts.amount_paid_elsewhere(step.order, step.refund, amount)
+            elsewhere = max(step.refund.order_refunded_elsewhere, step.order.refunded_elsewhere - paid)
+            await repository.lower_elsewhere(step.connection, step.order, elsewhere)
+            requested = max(step.refund.requested, paid)
+            return await step.record(
+                "paid", staff, note, status="paid", amount=paid, requested=requested, conflict=None
             )
 
-    async def _goods_back(
-        self, reference: str, staff: str, note: str, what: RefundChange, *statuses: RefundStatus
+    async def proceed(
+        self,
+        reference: str,
+        staff: str,
+        *,
+        amount: int | None = None,
+        note: str = "",
+        revision: int | None = None,
     ) -> Refund:
-        action = f"marked {what}"
-        async with self._changing(reference, action, *statuses, "awaiting_payment") as (connection, refund):
-            if refund.status == "awaiting_payment" and not _is_unchecked_cancellation(refund):
-                raise _wrong_status(refund, action)
-            return await repository.change(
-                connection,
-                refund,
-                what,
-                Actor.staff(staff),
+        """The refund is owed in spite of its conflict, up to what is left of the order."""
+        async with self._step(reference, revision, "resumed", *WITH_STAFF) as step:
+            order = step.order
+            resumed = await step.record(
+                "resumed",
+                staff,
                 note,
-                status=self._rules.current.payable_status,
-                goods_back=True,
+                amount=conflicts.amount_still_owed(order, step.refund, amount),
+                order_paid=order.paid,
+                order_refunded_elsewhere=order.refunded_elsewhere,
+                conflict=None,
+            )
+            await repository.record_balance(step.connection, order)
+            return resumed
+
+    async def recheck_open(self) -> None:
+        """After an import: tells staff, once, of each refund whose conflict has begun or ended."""
+        async with self._database.read() as connection:
+            waiting = await repository.listing(connection, statuses=WITH_STAFF)
+        for seen in waiting:
+            order = await self._orders.get(seen.order_id)
+            if order is None or order.conflict_with(seen) == seen.conflict:
+                continue
+            with suppress(Refusal):  # staff have just moved it on
+                async with self._step(seen.reference, None, "checked", *WITH_STAFF) as step:
+                    if (conflict := step.order.conflict_with(step.refund)) != step.refund.conflict:
+                        what: RefundChange = "held" if conflict else "resumed"
+                        await repository.change(step.connection, step.refund, what, SYSTEM, conflict=conflict)
+
+    async def _goods_back(
+        self,
+        reference: str,
+        staff: str,
+        note: str,
+        revision: int | None,
+        what: RefundChange,
+        *statuses: RefundStatus,
+    ) -> Refund:
+        rules, action = self._rules.current, f"marked {what}"
+        async with self._step(
+            reference, revision, action, *statuses, "awaiting_payment", needs_order=False
+        ) as step:
+            if step.refund.status == "awaiting_payment" and not step.refund.is_unchecked_cancellation:
+                raise _wrong_status(step.refund, action)
+            if rules.moves_money:  # this step sends the money
+                step.check_still_owed()
+            conflict = step.found_order.conflict_with(step.refund) if step.found_order else None
+            return await step.record(
+                what, staff, note, status=rules.payable_status, goods_back=True, conflict=conflict
             )
 
     @asynccontextmanager
-    async def _changing(
-        self, reference: str, action: str, *statuses: RefundStatus
-    ) -> AsyncIterator[tuple[AsyncConnection, Refund]]:
+    async def _step(
+        self,
+        reference: str,
+        revision: int | None,
+        action: str,
+        *statuses: RefundStatus,
+        needs_order: bool = True,
+    ) -> AsyncIterator[_Step]:
+        async with self._database.read() as connection:
+            if (known := await repository.get(connection, reference)) is None:
+                raise Refusal("no_such_refund", f"There is no refund {reference}.")
+        try:
+            seen = await self._orders.get(known.order_id)
+        except SourceUnavailable:
+            if needs_order:
+                raise
+            seen = None
         async with self._database.write() as connection:
             await lock_shop(connection)
-            refund = await repository.get(connection, reference)
-            if refund is None:
-                raise _no_such_refund(reference)
+            refund = await repository.get(connection, reference) or known
             if refund.status not in statuses:
                 raise _wrong_status(refund, action)
-            yield connection, refund
-
-    async def _known(self, reference: str) -> Refund:
-        async with self._database.read() as connection:
-            if refund := await repository.get(connection, reference):
-                return refund
-        raise _no_such_refund(reference)
-
-    async def _order(self, order_id: str) -> OrderView:
-        if order := await self._orders.get(order_id):
-            return order
-        raise Refusal("no_such_order", f"There is no order {order_id}.")
-
-    async def _reread(self, connection: AsyncConnection, seen: OrderView) -> OrderView:
-        if order := await self._orders.reread(connection, seen):
-            return order
-        raise Refusal("no_such_order", f"There is no order {seen.order_id}.")
-
-    def _return_address(self, kind: RefundKind, given: str) -> str:
-        if kind != "return_goods":
-            return ""
-        if address := given.strip() or self._rules.current.options.return_address:
-            return address
-        raise Refusal(
-            "no_return_address",
-            "A return needs an address. Set return_address under [refunds] in huoji.toml, "
-            "or require_return = false if goods need not come back.",
-        )
+            if revision not in (None, refund.revision):
+                raise Refusal("stale", f"Refund {refund.reference} has changed meanwhile. Look at it again.")
+            yield _Step(connection, refund, await self._orders.reread(connection, seen) if seen else None)
 
 
-def _is_unchecked_cancellation(refund: Refund) -> bool:
-    """A cancelled order can still leave the warehouse."""
-    return refund.kind == "cancel" and not refund.goods_back
-
-
-def _check_amount(amount: int, most: int, order: OrderView) -> None:
-    if not most:
-        raise Refusal("more_than_paid", f"Nothing is left to refund on order {order.order_id}.")
-    if amount <= 0:
-        raise Refusal("bad_amount", "A refund must be more than zero.")
-    if amount > most:
-        limit = format_money(most, order.currency)
-        raise Refusal("more_than_paid", f"At most {limit} can be refunded on order {order.order_id}.")
-
-
-def _no_such_refund(reference: str) -> Refusal:
-    return Refusal("no_such_refund", f"There is no refund {reference}.")
+def _no_such_order(order_id: str) -> Refusal:
+    return Refusal("no_such_order", f"There is no order {order_id}.")
 
 
 def _wrong_status(refund: Refund, action: str) -> Refusal:

@@ -9,6 +9,7 @@ from huoji import clock
 from huoji.shop.options import Priority
 from huoji.shop.orders.numbers import order_key
 from huoji.shop.references import new_reference
+from huoji.shop.tickets.exchange_model import Exchange, ExchangeChange, ExchangeItem
 
 MAX_DETAILS_LENGTH = 20_000
 
@@ -30,7 +31,9 @@ TicketKind = Literal[
 TicketStatus = Literal["waiting", "claimed", "closed"]
 OPEN: tuple[TicketStatus, ...] = ("waiting", "claimed")
 Ending = Literal["closed", "handed_back", "withdrawn", "idle"]
-TicketChange = Literal["opened", "added_to", "claimed", "taken_over", "escalated", "noted"] | Ending
+TicketChange = (
+    Literal["opened", "added_to", "claimed", "taken_over", "escalated", "noted"] | Ending | ExchangeChange
+)
 
 
 class _TicketFields(BaseModel, frozen=True, from_attributes=True):
@@ -78,6 +81,14 @@ class Ticket(_TicketFields, frozen=True):
     escalated_at: datetime | None = None
     claimed_at: datetime | None = None
     closed_at: datetime | None = None
+    items: tuple[ExchangeItem, ...] = ()
+    exchange: Exchange | None = None
+    """With `items`, set for an exchange whose units and new variants the customer confirmed."""
+
+    @property
+    def open_key(self) -> str | None:
+        """An order may have several exchanges with items, each for other units."""
+        return None if self.exchange else super().open_key
 
     @classmethod
     def new(cls, request: TicketRequest) -> Self:

@@ -12,6 +12,7 @@ from huoji.shop.actor import Actor
 from huoji.shop.events import TicketEvent, announce
 from huoji.shop.locking import lock_shop
 from huoji.shop.options import PRIORITIES
+from huoji.shop.orders.numbers import order_key
 from huoji.shop.references import as_stored
 from huoji.shop.tickets.model import (
     OPEN,
@@ -106,7 +107,10 @@ async def is_active_since(connection: AsyncConnection, conversation: str, moment
 
 
 async def add(connection: AsyncConnection, ticket: Ticket, what: TicketChange, actor: Actor) -> None:
-    await connection.execute(insert(tickets), dict(ticket) | {"open_key": ticket.open_key})
+    exchanged = order_key(ticket.order_id or "") if ticket.exchange else None
+    await connection.execute(
+        insert(tickets), dict(ticket) | {"open_key": ticket.open_key, "order_key": exchanged}
+    )
     if ticket.status == "claimed":
         await _update_who_talks(connection, ticket.conversation)
     await _announce(connection, ticket, what, actor)
@@ -133,8 +137,19 @@ async def change(
 
 
 async def close(connection: AsyncConnection, ticket: Ticket, ending: Ending, actor: Actor) -> Ticket:
+    """Staff who close an exchange that they approved have finished it. Any other is called off."""
+    fields: dict[str, Any] = {"status": "closed", "closed_as": ending, "closed_at": clock.now()}
+    if ticket.exchange and ticket.exchange.is_under_way:
+        is_done = ending == "closed" and ticket.exchange.stage != "awaiting_approval"
+        fields["exchange"] = ticket.exchange.model_copy(update={"stage": "done" if is_done else "cancelled"})
+    return await change(connection, ticket, ending, actor, **fields)
+
+
+async def release(connection: AsyncConnection, ticket: Ticket, what: TicketChange, actor: Actor) -> Ticket:
+    """A claimed ticket that is still to do waits again."""
+    unclaimed: dict[str, Any] = {"claimed_by": None, "claimed_at": None, "escalated_at": None}
     return await change(
-        connection, ticket, ending, actor, status="closed", closed_as=ending, closed_at=clock.now()
+        connection, ticket, what, actor, status="waiting", waiting_since=clock.now(), **unclaimed
     )
 
 

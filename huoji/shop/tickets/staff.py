@@ -49,17 +49,7 @@ class StaffTickets:
                 return await repository.close(connection, ticket, "handed_back", actor)
             if ticket.status != "claimed":
                 raise Refusal("wrong_status", f"Nobody has claimed ticket {ticket.reference}.")
-            return await repository.change(
-                connection,
-                ticket,
-                "handed_back",
-                actor,
-                status="waiting",
-                claimed_by=None,
-                claimed_at=None,
-                escalated_at=None,
-                waiting_since=clock.now(),
-            )
+            return await repository.release(connection, ticket, "handed_back", actor)
 
     async def take_over(self, conversation: str, staff: str) -> Ticket:
         """For admins: take a conversation from the bot or from a colleague. Returns its hand-off ticket."""

@@ -34,10 +34,14 @@ class TicketSweeper:
                 if ticket and await self._is_overdue(connection, ticket):
                     await repository.change(connection, ticket, "escalated", SYSTEM, escalated_at=clock.now())
                 elif ticket and await self._is_idle(connection, ticket):
-                    await repository.close(connection, ticket, "idle", SYSTEM)
+                    # An exchange takes days, and silence does not end it.
+                    end = repository.release if ticket.exchange else repository.close
+                    await end(connection, ticket, "idle", SYSTEM)
 
     async def _is_overdue(self, connection: AsyncConnection, ticket: Ticket) -> bool:
         if ticket.status != "waiting" or ticket.escalated_at:
+            return False
+        if ticket.exchange and ticket.exchange.stage == "awaiting_return":
             return False
         options = self._options.current
         pressing = ticket.kind == "handoff" or ticket.priority == "urgent"

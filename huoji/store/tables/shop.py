@@ -1,18 +1,43 @@
 """Who is who, the refund ledger, tickets and pause switches."""
 
+from typing import Any
+
+from pydantic_core import to_jsonable_python
 from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
     CheckConstraint,
     Column,
+    Dialect,
     ForeignKey,
     Table,
     Text,
+    TypeDecorator,
     UniqueConstraint,
+    false,
 )
 
 from huoji.store.tables.base import Moment, RowId, Words, metadata
+
+
+class Models(TypeDecorator[Any]):
+    """Pydantic models as JSON, without the NUL characters that PostgreSQL's triggers could not read."""
+
+    impl = JSON(none_as_null=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
+        return _without_nul(to_jsonable_python(value))
+
+
+def _without_nul(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_nul(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_without_nul(each) for each in value]
+    return value.replace("\0", "") if isinstance(value, str) else value
+
 
 customer_links = Table(
     "customer_links",
@@ -65,6 +90,24 @@ refund_balances = Table(
     CheckConstraint("elsewhere >= 0 AND reserved >= 0 AND reserved + elsewhere <= paid", name="within_paid"),
 )
 
+line_balances = Table(
+    "line_balances",
+    metadata,
+    Column("order_key", Words, primary_key=True),
+    Column("line_key", Text, primary_key=True),
+    Column("quantity", BigInteger, nullable=False),
+    # Null where the order has no line amounts.
+    Column("paid", BigInteger),
+    # The sums of the items of the refunds and exchanges that count. Triggers keep them.
+    Column("reserved_quantity", BigInteger, nullable=False, server_default="0"),
+    Column("reserved_amount", BigInteger, nullable=False, server_default="0"),
+    CheckConstraint(
+        "reserved_quantity BETWEEN 0 AND quantity "
+        "AND reserved_amount BETWEEN 0 AND COALESCE(paid, reserved_amount)",
+        name="within_line",
+    ),
+)
+
 refunds = Table(
     "refunds",
     metadata,
@@ -95,7 +138,24 @@ refunds = Table(
     Column("created_at", Moment, nullable=False, index=True),
     Column("updated_at", Moment, nullable=False),
     Column("paid_at", Moment),
-    CheckConstraint("amount > 0 AND amount <= requested", name="amount"),
+    Column("items", Models, nullable=False, server_default="[]"),
+    Column("partial", Boolean, nullable=False, server_default=false()),
+    Column("has_parcel", Boolean, nullable=False, server_default=false()),
+    Column("order_resumes", Boolean, nullable=False, server_default=false()),
+    Column("postage", BigInteger, nullable=False, server_default="0"),
+    Column("return_postage", BigInteger, nullable=False, server_default="0"),
+    Column("revision", BigInteger, nullable=False, server_default="0"),
+    Column("order_paid", BigInteger, nullable=False, server_default="0"),
+    Column("order_refunded_elsewhere", BigInteger, nullable=False, server_default="0"),
+    Column("reason", Text, nullable=False, server_default="change_of_mind"),
+    Column("message", Words, nullable=False, server_default=""),
+    Column("conflict", Text),
+    # Zero is a sum that staff have yet to set.
+    CheckConstraint(
+        "amount <= requested "
+        "AND (amount > 0 OR (amount = 0 AND status IN ('awaiting_approval', 'declined')))",
+        name="amount",
+    ),
     sqlite_autoincrement=True,
 )
 
@@ -143,6 +203,10 @@ tickets = Table(
     Column("escalated_at", Moment),
     Column("claimed_at", Moment),
     Column("closed_at", Moment),
+    # The next three are set for an exchange with items.
+    Column("items", Models, nullable=False, server_default="[]"),
+    Column("exchange", Models),
+    Column("order_key", Words, index=True),
     UniqueConstraint("platform", "external_id"),
     sqlite_autoincrement=True,
 )

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from huoji.agents.responses import after_sales
 from huoji.agents.responses.wording import WORDING
 from huoji.messages import Language
 from huoji.shop.money import format_money
@@ -55,23 +56,4 @@ def working_days(shop: Shop, kind: RefundKind) -> str:
 
 
 def refund_state(shop: Shop, language: Language, refund: Refund) -> str:
-    """The one sentence for where a refund stands, whoever asks and whenever it is said."""
-    state: str = refund.status
-    if state == "awaiting_payment" and refund.kind == "cancel":
-        state = "cancelled_awaiting_payment"
-    elif state == "awaiting_return" and refund.return_tracking:
-        state = "return_on_its_way"
-    sentence = WORDING.text(
-        language,
-        f"refund.state.{state}",
-        order=refund.order_id,
-        amount=format_money(refund.amount, refund.currency),
-        reference=refund.reference,
-        days=working_days(shop, refund.kind),
-        address=refund.return_address,
-        tracking=refund.return_tracking,
-    )
-    if refund.amount < refund.requested and refund.counts:
-        requested = format_money(refund.requested, refund.currency)
-        sentence += WORDING.text(language, "refund.part", requested=requested)
-    return sentence
+    return after_sales.refund_state(shop.refunds, language, refund)

@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, and_, case, func, or_, select
 
-from huoji.shop.refunds.model import VOID
+from huoji.shop.refunds.model import VOID, WITH_STAFF
 from huoji.store.tables.orders import current_orders
 from huoji.store.tables.shop import refund_balances, refunds
 
@@ -11,7 +11,7 @@ def _total(condition: ColumnElement[bool]) -> ColumnElement[int]:
     return func.sum(case((condition, refunds.c.amount), else_=0))
 
 
-_ends_order = or_(
+_cancels_items = or_(
     and_(refunds.c.kind == "cancel", refunds.c.status.in_(("awaiting_payment", "processing", "paid"))),
     and_(refunds.c.kind == "stop_parcel", refunds.c.goods_back, refunds.c.status.not_in(VOID)),
 )
@@ -20,8 +20,9 @@ _ledger = (
         refunds.c.order_key,
         refund_balances.c.elsewhere,
         _total(refunds.c.status == "paid").label("paid_back"),
-        _total(refunds.c.status.in_(("paid", "processing"))).label("reported"),
-        _total(_ends_order).label("ending"),
+        _total(refunds.c.status.not_in((*WITH_STAFF, *VOID))).label("reported"),
+        _total(_cancels_items).label("cancelled"),
+        _total(and_(_cancels_items, ~refunds.c.partial)).label("cancelled_whole"),
     )
     .join_from(refunds, refund_balances)
     .group_by(refunds.c.order_key, refund_balances.c.elsewhere)
@@ -37,7 +38,7 @@ orders = (
         case(
             (current_orders.c.status == "refunded", "refunded"),
             (and_(_ledger.c.paid_back > 0, _refunded >= current_orders.c.paid), "refunded"),
-            (_ledger.c.ending > 0, "cancelled"),
+            (or_(_ledger.c.cancelled_whole > 0, _ledger.c.cancelled >= current_orders.c.paid), "cancelled"),
             else_=current_orders.c.status,
         ).label("status"),
         case((current_orders.c.status == "refunded", current_orders.c.paid), else_=_refunded).label(
