@@ -7,11 +7,12 @@ from huoji.messages import ConversationKey, Language
 from huoji.shop.identity.visitor import Visitor
 from huoji.shop.money import format_money
 from huoji.shop.orders.model import SourceUnavailable
-from huoji.shop.refunds.model import Refund, RefundStatus
+from huoji.shop.refunds.model import Refund
 from huoji.shop.shop import Shop
 from huoji.shop.tickets.model import Ticket, TicketStatus
 from huoji.staff import repository
-from huoji.staff.notifier import LAST_LINES, RELAYED_AT_ONCE, News, must_not_ship
+from huoji.staff.after_sales import describe_exchange, describe_refund, shipping_alert
+from huoji.staff.notifier import LAST_LINES, RELAYED_AT_ONCE, News
 from huoji.staff.posts import File, Post, clip, title_of
 from huoji.staff.wording import WORDING
 from huoji.store.attachments import find_attachment
@@ -26,12 +27,6 @@ _TICKET_VERBS: dict[TicketStatus, tuple[str, ...]] = {
     "waiting": ("claim", "close"),
     "claimed": ("back", "close", "takeover"),
     "closed": (),
-}
-_REFUND_VERBS: dict[RefundStatus, tuple[str, ...]] = {
-    "awaiting_approval": ("approve", "decline"),
-    "awaiting_stop": ("stopped", "returned", "decline"),
-    "awaiting_return": ("returned", "decline"),
-    "awaiting_payment": ("paid",),
 }
 
 
@@ -74,6 +69,8 @@ class Cards:
             words(f"ticket.event.{news.what}", actor=news.actor),
         )
         post = Post(title, verbs=_TICKET_VERBS[ticket.status])
+        if ticket.exchange:
+            describe_exchange(post, words, ticket, ticket.exchange)
         is_whole = news.what in ("opened", "escalated", "taken_over")
         if is_whole or news.what == "added_to":
             post.say(self._link("tickets", ticket.reference))
@@ -105,19 +102,15 @@ class Cards:
 
     async def _refund(self, refund: Refund, news: News) -> Post:
         words = self._words
+        amount = format_money(refund.amount, refund.currency)
         title = title_of(
             refund.reference,
-            words("refund.title", amount=format_money(refund.amount, refund.currency)),
+            words("refund.title" if refund.amount else "refund.title_without_sum", amount=amount),
             words(f"refund.event.{news.what}", actor=news.actor or words("refund.system")),
         )
-        if must_not_ship(refund, news.what) and refund.counts:
-            title += "\n" + words(f"refund.hold.{refund.kind}", order=refund.order_id)
-        post = Post(title, verbs=_REFUND_VERBS.get(refund.status, ()))
+        post = Post(f"{title}\n{shipping_alert(words, refund, news.what)}".strip())
         post.say(self._link("refunds", refund.reference))
-        post.say(words(f"refund.next.{refund.status}"))
-        if refund.status == "awaiting_approval" and refund.review_reasons:
-            reasons = " / ".join(words(f"refund.review.{reason}") for reason in refund.review_reasons)
-            post.say(words("heading.review", reasons=reasons))
+        describe_refund(post, words, refund)
         await self._add_orders(post, refund.order_id)
         if news.what in ("requested", "accepted"):
             await self._add_customer(post, refund.conversation, refund.customer_id)

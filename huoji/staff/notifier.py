@@ -18,7 +18,6 @@ from huoji.integrations.watched_folder import FileOutcome
 from huoji.live import Live
 from huoji.shop.events import Event, RefundEvent, TicketEvent
 from huoji.shop.references import digest
-from huoji.shop.refunds.model import Refund
 from huoji.staff import repository
 from huoji.staff.wording import WORDING
 from huoji.store.conversations import Conversation
@@ -78,7 +77,7 @@ class StaffNotifier:
         await self.post(connection, news, event.id, sorted(chats))
         if _calls_for_work(event):
             await self._notify(connection, news, event.id)
-        if isinstance(event, TicketEvent) and event.ticket.status != "closed" and event.conversation:
+        if event.conversation and _wants_photos(event):
             files = await repository.recent_files(connection, event.conversation, LAST_LINES)
             await self._post_files(connection, subject.reference, files)
 
@@ -127,8 +126,10 @@ class StaffNotifier:
             await self.post(connection, news, f"file:{row}", self.chats)
 
 
-def must_not_ship(refund: Refund, what: str) -> bool:
-    return what in ("accepted", "approved") and refund.kind in ("cancel", "stop_parcel")
+def _wants_photos(event: Event) -> bool:
+    if isinstance(event, TicketEvent):
+        return event.ticket.status != "closed"
+    return event.what == "requested" and event.refund.reason != "change_of_mind"
 
 
 def _concerns_managers(event: Event) -> bool:
@@ -142,4 +143,5 @@ def _calls_for_work(event: Event) -> bool:
         return event.ticket.status == "waiting"
     status = event.refund.status
     is_stuck = status.startswith("awaiting_") or status in ("unknown", "rejected")
-    return is_stuck or must_not_ship(event.refund, event.what)
+    must_not_ship = event.refund.holds_goods and event.what in ("accepted", "approved")
+    return is_stuck or must_not_ship or event.refund.order_resumes

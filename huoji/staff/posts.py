@@ -31,6 +31,8 @@ class Post:
     blocks: list[Block] = field(default_factory=list)
     verbs: tuple[str, ...] | None = None
     """Its buttons, which replace the earlier ones of its ticket or refund. None leaves those alone."""
+    version: str = ""
+    """Of the refund or exchange that it shows. Its buttons act on no other."""
     file: File | None = None
 
     def say(self, text: str) -> None:

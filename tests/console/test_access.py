@@ -13,7 +13,7 @@ ACCESS = {
         *("GET ", "GET /1", "GET /tickets/1", "GET /conversations/1", "GET /attachments/1"),
         *(
             f"POST /tickets/1/{act}"
-            for act in ["claim", "reply", "suggest", "note", "hand-back", "close", "link"]
+            for act in ["claim", "reply", "suggest", "note", "hand-back", "close", "link", "exchange/paid"]
         ),
         *("GET /refunds", "GET /refunds/1", "GET /do-not-ship", "GET /orders", "GET /orders/1"),
         *("GET /knowledge", "GET /knowledge/search", "GET /knowledge/document", "GET /knowledge/download"),

@@ -1,9 +1,12 @@
 """What staff do in the inbox."""
 
+from functools import partial
+
 from aiohttp import web
 
 from huoji.console.context import RequestContext
 from huoji.console.display import link_to
+from huoji.console.pages.refunds import LONGEST_NOTE
 from huoji.console.problem import Problem, found
 from huoji.console.routes import Routes
 from huoji.console.suggestion import suggest_reply
@@ -78,6 +81,21 @@ async def close(context: RequestContext) -> web.Response:
         context.part("reference"), staff.name, as_admin=staff.is_admin
     )
     return context.go_to("/console", "closed")
+
+
+@routes.post("/tickets/{reference}/exchange/{step:approve|decline|returned|sent}", "agent")
+async def exchange_step(context: RequestContext) -> web.Response:
+    exchanges, message = context.services.shop.staff_exchanges, context.text("message", LONGEST_NOTE).strip()
+    address, number = context.text("return_address", LONGEST_NOTE), context.text("tracking_number")
+    keep_goods = bool(context.text("keep_goods"))
+    step = {
+        "approve": partial(exchanges.approve, keep_goods=keep_goods, return_address=address, message=message),
+        "decline": partial(exchanges.decline, message=message),
+        "returned": partial(exchanges.mark_returned, tracking_number=number),
+        "sent": partial(exchanges.mark_dispatched, tracking_number=number),
+    }[context.part("step")]
+    ticket = await step(context.part("reference"), context.staff.name, seen=context.text("seen") or None)
+    return _back_to(context, ticket, "recorded")
 
 
 @routes.post("/tickets/{reference}/link", "agent")

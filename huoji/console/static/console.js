@@ -7,6 +7,7 @@
 
 import { forgetForm } from "./editing.js";
 import { keepFresh, refresh } from "./live.js";
+import "./refund_lines.js";
 
 const byId = (id) => document.getElementById(id);
 

@@ -150,7 +150,7 @@ def _grant(
 def _chosen(units: Mapping[str, int]) -> dict[str, int]:
     if chosen := {key: quantity for key, quantity in units.items() if quantity}:
         return chosen
-    raise Refusal("no_items", "Choose at least one item.")
+    raise Refusal("no_items", "Choose at least one item that is not refunded or exchanged yet.")
 
 
 def _select(order: OrderView, units: Mapping[str, int]) -> Selection:

@@ -98,10 +98,13 @@ class Units(BaseModel, frozen=True):
         return cls.model_validate(names | {"quantity": quantity} | more)
 
     @property
+    def title(self) -> str:
+        return Item(name=self.name, variant=self.variant).title
+
+    @property
     def label(self) -> str:
         """`Coat (M) ×2`, in any language."""
-        name = Item(name=self.name, variant=self.variant).title
-        return name if self.quantity == 1 else f"{name} ×{self.quantity}"
+        return self.title if self.quantity == 1 else f"{self.title} ×{self.quantity}"
 
 
 class RefundItem(Units, frozen=True):

@@ -85,3 +85,9 @@ class Exchange(BaseModel, frozen=True):
     @property
     def is_under_way(self) -> bool:
         return self.stage in UNDER_WAY
+
+    @property
+    def next_step(self) -> str:
+        """The stage, with names of their own for those of an order that has not shipped."""
+        unshipped = {"awaiting_approval": "not_shipped", "awaiting_dispatch": "change_order"}
+        return self.stage if self.has_shipped else unshipped.get(self.stage, self.stage)

@@ -11,7 +11,7 @@ from huoji.config.shop import ShopConfig
 from huoji.live import Live
 from huoji.runtime.signals import Signals
 from huoji.runtime.staff_replies import StaffReplies
-from huoji.shop.money import BadAmount, parse_amount
+from huoji.shop.money import BadAmount
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.pause_switches import PauseSwitch
 from huoji.shop.refusal import Refusal
@@ -19,6 +19,7 @@ from huoji.shop.shop import Shop
 from huoji.staff.alerts import Alerts
 from huoji.staff.notifier import News, StaffNotifier
 from huoji.staff.posts import clip, is_ticket
+from huoji.staff.telegram.after_sales import EXCHANGE_VERBS, REFUND_VERBS, change_exchange, change_refund
 from huoji.staff.telegram.commands import StaffCommand
 from huoji.staff.telegram.receipts import follow_reply, reply_key
 from huoji.staff.wording import WORDING
@@ -26,7 +27,6 @@ from huoji.store.database import Database, is_outage
 from huoji.store.shared_values import SharedValues
 
 TICKET_VERBS = ("claim", "back", "close", "takeover", "note")
-REFUND_VERBS = ("approve", "decline", "stopped", "returned", "paid")
 ADMIN_VERBS = (*REFUND_VERBS, "takeover", "pause", "resume")
 _SWITCHES: dict[str, PauseSwitch] = {
     "bot": "bot",
@@ -100,6 +100,12 @@ class CommandHandler:
             return words("ids" if command.chat > 0 else "ids_in_group", user=command.user, chat=command.chat)
         if not is_admin and command.user not in staff.telegram_ids:
             return words("answer.not_listed", user=command.user)
+        shop = self._shop
+        if verb in EXCHANGE_VERBS and is_ticket(command.reference):  # it moves no money, so any staff may
+            await change_exchange(shop.staff_exchanges, command, await self._name_of(command))
+            return self._confirmation(command)
+        if verb == "sent":
+            return words("answer.which_ticket", verb=verb)
         if verb in ADMIN_VERBS and not is_admin:
             return words("answer.admins_only")
         if verb in TICKET_VERBS:
@@ -109,7 +115,7 @@ class CommandHandler:
         if verb in REFUND_VERBS:
             if not command.reference or is_ticket(command.reference):
                 return words("answer.which_refund", verb=verb)
-            await self._change_refund(command, await self._name_of(command))
+            await change_refund(shop.refunds, shop.staff_refunds, command, await self._name_of(command))
             return self._confirmation(command)
         if command.press:
             return words("answer.unknown_button")
@@ -152,21 +158,6 @@ class CommandHandler:
                     return self._words("refusal.no_such_ticket")
                 await tickets.take_over(ticket.conversation or "", staff)
         return self._confirmation(command)
-
-    async def _change_refund(self, command: StaffCommand, staff: str) -> None:
-        refunds = self._shop.staff_refunds
-        if command.verb == "approve":
-            refund = await self._shop.refunds.get(command.reference)
-            amount = parse_amount(command.text, refund.currency) if refund and command.text else None
-            await refunds.approve(command.reference, staff, amount=amount)
-            return
-        change = {
-            "decline": refunds.decline,
-            "stopped": refunds.mark_stopped,
-            "returned": refunds.mark_returned,
-            "paid": refunds.mark_paid,
-        }[command.verb]
-        await change(command.reference, staff, note=command.text)
 
     async def _switch(self, command: StaffCommand) -> str | None:
         if (switch := _SWITCHES.get(command.text.lower())) is None:

@@ -26,6 +26,8 @@ class StaffCommand(BaseModel, frozen=True):
     """A command's or a button's name, or `say`, `ask`, `edit` or `attach` for what has none."""
     reference: str = ""
     text: str = ""
+    version: str = ""
+    """Of the refund or exchange on the card whose button was pressed."""
     press: str | None = None
     """The id of a button's press, which wants an answer."""
 

@@ -22,7 +22,7 @@ from huoji.store.outbox import enqueue
 STRANGERS_ANSWERS_A_MINUTE = 3
 OUTAGE_PAUSE_SECONDS = 1
 _NAMED = re.compile(REFERENCE.pattern, re.ASCII | re.IGNORECASE)
-_BUTTON = re.compile(rf"([a-z]+) ({REFERENCE.pattern})", re.ASCII)
+_BUTTON = re.compile(rf"([a-z]+) ({REFERENCE.pattern}) ?(\w{{0,20}})", re.ASCII)
 
 log = structlog.get_logger()
 
@@ -87,10 +87,10 @@ def read_command(update: Update, me: User) -> StaffCommand | None:
     press, message = update.callback_query, update.message or update.edited_message
     if press and press.message:
         named = _BUTTON.fullmatch(press.data or "")
-        verb, reference = named.groups() if named else ("", "")
+        verb, reference, version = named.groups() if named else ("", "", "")
         chat, message_id, text = press.message.chat.id, press.message.message_id, ""
     elif message and (meant := _meaning(message, me, is_edit=update.message is None)):
-        verb, reference, text = meant
+        (verb, reference, text), version = meant, ""
         chat, message_id = message.chat.id, message.message_id
     else:
         return None
@@ -104,6 +104,7 @@ def read_command(update: Update, me: User) -> StaffCommand | None:
         verb=verb,
         reference=reference,
         text=_storable(text),
+        version=version,
         press=press.id if press else None,
     )
 

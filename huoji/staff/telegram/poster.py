@@ -104,7 +104,8 @@ class Poster:
         language = self._config.current.language
         buttons = [
             InlineKeyboardButton(
-                WORDING.text(language, f"button.{verb}"), callback_data=f"{verb} {reference}"
+                WORDING.text(language, f"button.{verb}"),
+                callback_data=f"{verb} {reference} {post.version}".strip(),
             )
             for verb in post.verbs or ()
         ]
