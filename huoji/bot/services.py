@@ -76,7 +76,11 @@ class Services:
     def order_importer(self) -> OrderImporter:
         shop = self.shop
         return OrderImporter(
-            self.database, lambda: self.config.current.importing, shop.currency, shop.timezone
+            self.database,
+            lambda: self.config.current.importing,
+            shop.currency,
+            shop.timezone,
+            shop.staff_refunds.recheck_open,
         )
 
     @property
