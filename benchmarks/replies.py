@@ -33,6 +33,11 @@ class Row:
         return "held-out" if hashlib.sha256(self.evidence.message.encode()).digest()[0] % 2 else "tuning"
 
 
+def _product(name, options, price, currency, stock, details=""):
+    in_stock = None if stock is None else stock > 0
+    return ProductFact(name, tuple(options), Decimal(str(price)), currency, stock, details, in_stock)
+
+
 def rows(half):
     """Each reply is checked against its whole shop, in which a borrowed figure is easiest to find."""
     found = []
@@ -41,10 +46,7 @@ def rows(half):
         evidence = Evidence(
             TODAY,
             passages=[Passage(title, text, title) for title, text in shop["passages"].items()],
-            products=[
-                ProductFact(name, tuple(options), Decimal(str(price)), *rest)
-                for name, options, price, *rest in shop["products"]
-            ],
+            products=[_product(*product) for product in shop["products"]],
             orders=[OrderFact(*order) for order in shop["orders"]],
             shop=shop["shop"],
         )

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, tzinfo
+from datetime import UTC, date, tzinfo
 from pathlib import Path
 from typing import Literal
 
@@ -60,6 +60,7 @@ class KnowledgeBase:
         self._corpus = Corpus(self._documents, features, index, encoded=encoder is not None)
         self._search = Search(self._corpus, self._lexicon, encoder, reranker, zone, self._options.caution)
         self.corrections = Corrections(self._corpus, self._editor, self._lexicon, encoder, self._search.today)
+        self._public: tuple[object, date, list[Hit]] | None = None
         self._syncing = asyncio.Lock()
         self.questions = Questions(QuestionRepository(database), self._lexicon, encoder)
 
@@ -97,6 +98,14 @@ class KnowledgeBase:
             return None
         offered = not entry.source.internal and entry.source.applies_on(self._search.today())
         return hit_of(entry) if offered else None
+
+    def public_passages(self) -> Sequence[Hit]:
+        """All that customers may be told today, by document. The same object for as long as that holds."""
+        entries, today = self._corpus.entries, self._search.today()
+        if self._public is None or self._public[0] is not entries or self._public[1] != today:
+            offered = (e for e in entries.values() if not e.source.internal and e.source.applies_on(today))
+            self._public = entries, today, sorted(map(hit_of, offered), key=lambda hit: hit.source)
+        return self._public[2]
 
     def extract(self, query: str, hit: Hit) -> str:
         """The few sentences of a hit that answer; an FAQ entry's whole answer."""

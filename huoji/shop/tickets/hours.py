@@ -12,7 +12,7 @@ _DAY = timedelta(days=1)
 
 class StaffHours:
     def __init__(self, options: StaffOptions, timezone: tzinfo) -> None:
-        self._options = options
+        self.options = options
         self._timezone = timezone
         self._shifts = sorted(map(_since_midnight, options.hours))
 
@@ -47,7 +47,7 @@ class StaffHours:
                     moment = end
 
     def _is_workday(self, day: date) -> bool:
-        options = self._options
+        options = self.options
         usual = WEEKDAYS[day.weekday()] in options.workdays and day not in options.holidays
         return usual or day in options.make_up_workdays
 

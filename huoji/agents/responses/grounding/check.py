@@ -10,7 +10,7 @@ from huoji.agents.responses.grounding.figures import FigureCheck
 from huoji.agents.responses.grounding.identifiers import unknown_identifiers
 from huoji.agents.responses.grounding.orders import false_states
 from huoji.agents.responses.grounding.products import false_stock
-from huoji.agents.responses.grounding.rules import false_rules
+from huoji.agents.responses.grounding.rules import false_rules, unsupported
 from huoji.agents.responses.grounding.statements import FactIndex
 
 DRAWS_ON = 1.5
@@ -30,6 +30,7 @@ def check_reply(reply: str, evidence: Evidence) -> Verdict:
         false_stock(said, evidence, index),
         figures.faults(),
         false_rules(said, evidence, index),
+        unsupported(said, evidence, index),
     )
     if fault := next(faults, None):
         return Verdict(fault)

@@ -27,7 +27,9 @@ class ProductFact:
     price: Decimal | None = None
     currency: str = ""
     stock: int | None = None
+    """The count, if customers may be told it."""
     details: str = ""
+    in_stock: bool | None = None
 
 
 @dataclass(frozen=True)

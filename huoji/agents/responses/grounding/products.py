@@ -64,8 +64,8 @@ def false_stock(said: list[Clause], evidence: Evidence, index: FactIndex) -> Ite
 
 def _is_so(in_stock: bool, variants: Sequence[ProductFact]) -> bool:
     if in_stock:
-        return any((each.stock or 0) > 0 for each in variants)
-    return bool(variants) and all(each.stock is not None and each.stock <= 0 for each in variants)
+        return any(each.in_stock for each in variants)
+    return bool(variants) and all(each.in_stock is False for each in variants)
 
 
 def _claim(clause: Clause, *, about_variants: bool) -> bool | None:

@@ -11,7 +11,7 @@ from huoji.agents.responses.grounding.terms import BENEFITS, OFFERINGS, POLICIES
 
 COVERED = 0.6
 """The share of a clause's words that a statement must have before it can contradict the clause."""
-FEWEST_WORDS, LEAST_SUPPORT = 3, 0.3
+FEWEST_WORDS, MANY_WORDS, LEAST_SUPPORT = 3, 10, 0.3
 
 _AFTER_SALES = frozenset({"@return", "@refund", "@exchange", "@warranty"})
 _ABOUT_THE_BOT = re.compile(
@@ -64,6 +64,28 @@ def false_rules(said: list[Clause], evidence: Evidence, index: FactIndex) -> Ite
             yield Fault("rule", clause.text, f'the shop says the opposite: "{rule.clause.sentence}"')
         elif clause.affirms and _is_invented(clause, question, said, index):
             yield Fault("rule", clause.text, "nothing in the shop's documents says so.")
+
+
+def unsupported(said: list[Clause], evidence: Evidence, index: FactIndex) -> Iterator[Fault]:
+    """A long statement that has next to nothing in common with the evidence, as a weak model writes them."""
+    stated = [
+        clause
+        for clause in said
+        if not (clause.asks or _ABOUT_THE_BOT.search(clause.text) or _COURTESY.search(clause.text))
+    ]
+    own = frozenset().union(*(clause.terms for clause in stated)) - terms(plain(evidence.message))
+    if len(own) < MANY_WORDS:
+        return
+    if index.is_translation(stated[0]):
+        wanted = comparable(own, across_languages=True)
+        has_support = any(clause.quantities for clause in stated) or 2 * len(wanted & index.terms) > len(
+            wanted
+        )
+        has_support = has_support or (not wanted and len(own) < 2 * MANY_WORDS)
+    else:
+        has_support = sum(_is_known(term, index) for term in own) >= LEAST_SUPPORT * len(own)
+    if not has_support:
+        yield Fault("rule", stated[0].sentence, "little of this is in the shop's documents.")
 
 
 def _is_not_offered(clause: Clause, index: FactIndex, *, has_figures: bool) -> bool:

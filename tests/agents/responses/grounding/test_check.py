@@ -20,8 +20,8 @@ EVIDENCE = Evidence(
         Passage("warranty", "耳机保修1年，键盘保修两年。详见 https://example.com/help 。"),
     ],
     products=[
-        ProductFact("棉袜", ("黑色",), Decimal(15), "CNY", 0),
-        ProductFact("棉袜", ("白色",), Decimal(12), "CNY", 9),
+        ProductFact("棉袜", ("黑色",), Decimal(15), "CNY", in_stock=False),
+        ProductFact("棉袜", ("白色",), Decimal(12), "CNY", in_stock=True),
     ],
     orders=[OrderFact("ORD-2024-001", "pending", "待发货。台灯。¥1,299.50")],
 )
@@ -62,6 +62,7 @@ def fault(reply, message="", **changes):
         ("补偿五十元", "figure"),
         ("99 + 8 = 117", "figure"),
         ("内衣支持退货。", "rule"),
+        ("本店奉行安心计划，顾客凭借口头说明便能领取，专车接走旧货，流程简便快捷。", "rule"),
         ("送您一张优惠券", "rule"),
     ],
 )
