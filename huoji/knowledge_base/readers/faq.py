@@ -16,6 +16,7 @@ from huoji.knowledge_base.readers.html import blocks_in
 from huoji.knowledge_base.readers.markers import says_internal
 
 _OFF = re.compile(r"否|no?|false|0|off")
+_NEVER = re.compile(r"(永久|长期)(有效)?|无|不限|never|none|n/a|[-—/]+", re.IGNORECASE)
 _RETIRED = re.compile(
     r"(活动)?已?(结束|过期|失效|作废|停用|禁用|下线|废弃)了?|未启用|草稿|ended|expired|obsolete|disabled|inactive"
     r"|draft|archived"
@@ -76,7 +77,8 @@ class FaqSheet:
         self, row: Row, category: tuple[str, ...], reason: SkipReason | None
     ) -> Iterator[FaqRow | SkippedRow]:
         try:
-            expires = next((parse_moment(t).date() for t in self.columns.texts(row.cells, "expires")), None)
+            days = (text for text in self.columns.texts(row.cells, "expires") if not _NEVER.fullmatch(text))
+            expires = next((parse_moment(text).date() for text in days), None)
         except ValueError:
             expires, reason = None, reason or "bad_date"
         for side, (questions, answer) in zip(

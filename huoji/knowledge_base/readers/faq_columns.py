@@ -53,7 +53,9 @@ class FaqColumns:
     @classmethod
     def of_header(cls, header: Sequence[str]) -> Self | None:
         roles = [role_of(name) if len(name) < 300 else "" for name in header]
-        if "answer" not in roles and "body" in roles:
+        # Among many other columns, one named 内容 is as likely a gift box's contents as an answer.
+        unknown = sum(bool(name) and not role for name, role in zip(header, roles, strict=True))
+        if "answer" not in roles and "body" in roles and ("question" in roles or unknown < 2):
             roles[roles.index("body")] = "answer"
         asks = not {"question", "wording", "title"}.isdisjoint(roles)
         return cls(tuple(roles)) if asks and "answer" in roles else None

@@ -17,9 +17,9 @@ _FIGURE = re.compile(r"\W{0,2}\d")
 # What specifications call their lines. In a table's body they show that its first row is no header.
 _PROPERTY = re.compile(
     r".{0,4}(品牌|型号|名称|品名|货号|材质|面料|成分|配料|颜色|尺寸|规格|重量|净重|净含量|容量|功率|电压|产地|保修"
-    r"|质保|保质期|包装|接口|电池|续航|方式|方法|季节|版型|风格)期?"
+    r"|质保|保质期|包装|接口|电池|续航|方式|方法|季节|版型|风格|款式|类型|长度|宽度|高度|厚度|等级|工艺|标准|人群)期?"
     r"|.{0,10}(brand|model|material|fabric|colou?r|dimensions|weight|capacity|power|voltage|origin|warranty"
-    r"|battery|ingredients|care|width|height|depth)"
+    r"|battery|ingredients|care|width|height|depth|length|size|fit|sleeve|lining|style|type|finish|volume)"
 )
 
 
@@ -44,6 +44,12 @@ def table_blocks(grid: Grid, caption: str = "") -> Iterator[Block]:
         yield from _questions_and_answers(rows[columns.has_header :], columns)
         return
     header: list[str] = []
+    if rows and (width := _repeat_width(rows[0])):
+        rows = [
+            rows[0][:width],
+            *(row[n : n + width] for n in range(0, len(rows[0]), width) for row in rows[1:]),
+        ]
+        rows = [row for row in rows if _texts(row)]
     if _holds_pairs(rows):
         rows = [pair for row in rows for pair in _pairs(row)]
     elif count := _header_rows(rows):
@@ -82,6 +88,13 @@ def _questions_and_answers(rows: Grid, columns: FaqColumns) -> Iterator[Block]:
         for questions, answer in columns.entries([cell.text for cell in row]):
             if questions and answer and len(_texts(row)) > 1:
                 yield from (Block(questions[0], QUESTION_LEVEL), Block(answer))
+
+
+def _repeat_width(header: Sequence[Cell]) -> int:
+    """The width of a narrow table that is set beside itself to save room, or 0."""
+    names = [cell.text for cell in header]
+    widths = (n for n in range(2, len(names) // 2 + 1) if names == names[:n] * (len(names) // n))
+    return next((width for width in widths if len(set(names[:width])) == width), 0)
 
 
 def _holds_pairs(rows: Grid) -> bool:

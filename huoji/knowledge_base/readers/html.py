@@ -28,6 +28,7 @@ _YES_OR_NO = re.compile(
     r"yes|no|(not )?(included|available|supported)|是|否|有|无|不?支持|[^\w\s]{1,2}", re.I
 )
 _FILE_NAME = re.compile(r".*\.(png|jpe?g|gif|svg|webp)|(image|picture|图片|图像) ?\d*", re.IGNORECASE)
+_ORNAMENT = re.compile(r"[-+−–›»>▼▾▲▶]|[QA问答][.:：]?")  # An accordion's sign, or a badge beside its text.
 _TICK = re.compile(r"(?<![a-z])(check(mark)?|tick|done)(?![a-z])")
 _CROSS = re.compile(r"(?<![a-z])(times|xmark|cross|close)(?![a-z])")
 
@@ -77,9 +78,11 @@ def _element(tag: Tag) -> Iterable[Block]:
 def _paragraph(run: list[PageElement]) -> Iterable[Block]:
     text = re.sub(" +", " ", "".join(map(_text, run))).strip()
     filled = [node for node in run if node.get_text().strip()]
-    if not text or (all(getattr(node, "name", "") == "button" for node in filled) and not is_question(text)):
+    if not text or _ORNAMENT.fullmatch(text):
         return []
-    lead = _one_line(filled[0]) if len(filled) > 1 and _is_bold(filled[0]) else ""
+    if all(getattr(node, "name", "") == "button" for node in filled) and not is_question(text):
+        return []
+    lead = _one_line(filled[0]) if len(filled) > 1 and isinstance(filled[0], Tag) else ""
     if lead.endswith(("?", "？")) and text.startswith(lead):
         text = f"{lead}\n{text.removeprefix(lead)}"
     blocks = list(blocks_of(text.split("\n")))

@@ -10,7 +10,9 @@ from huoji.knowledge_base.readers.blocks import QUESTION_LEVEL, TYPED_HEADING, B
 
 _LONGEST_QUESTION, _LONGEST_BARE_QUESTION, _LONGEST_CATEGORY = 200, 70, 30
 _MARKER = re.compile(r"\s*(?:[-•·●▪*] |[（(]?(?P<number>\d{1,3})(?:[)）、]|[.．](?!\d)) *)")
-_ASKS = re.compile(r"[【\[]?(?:Q|Question|问题?|問題?) *\d* *[:：.、】\]]", re.IGNORECASE)
+_ASKS = re.compile(
+    r"[【\[]?(?:Q|Question|问题?|問題?) *[\d一二三四五六七八九十]* *[:：.、】\]]", re.IGNORECASE
+)
 _ANSWERS = re.compile(r"[【\[]?(?:A|Answer|答案?|回答|回复) *\d* *[:：】\]]", re.IGNORECASE)
 _ASKS_AND_ANSWERS = re.compile(rf"({_ASKS.pattern}.+?[\s?？。])\s*({_ANSWERS.pattern}.+)", re.IGNORECASE)
 _QUESTION_MARK = re.compile(r"[?？][?？!！]*[^\w.。]{0,4}$")  # An accordion's + or ▼ may follow.
@@ -38,7 +40,9 @@ def _is_marked_question(text: str) -> bool:
 
 
 def _is_bare_question(text: str) -> bool:
-    return size(text) <= _LONGEST_BARE_QUESTION and bool(_BARE_QUESTION.fullmatch(_unmarked(text)))
+    return size(text) <= _LONGEST_BARE_QUESTION and bool(
+        _BARE_QUESTION.fullmatch(_unmarked(text).strip("【】"))
+    )
 
 
 def _unmarked(text: str) -> str:

@@ -37,6 +37,8 @@ def test_a_labelled_question_and_answer_on_one_line():
         "<p>{q}</p><p>{a}</p>",
         "<p>{q}<br>{a}</p>",
         "<p><span><b>{q}</b></span>{a}</p>",
+        "<div><span>{q}</span><span>{a}</span></div>",
+        "<div><div>Q</div><div>{q}</div><div>+</div></div><div><div>A</div><div>{a}</div></div>",
         "<h4>{q}</h4><h4>{a}</h4>",
         "<li><button>{q}</button><div hidden>{a}</div></li>",
         "<li><h3>{q}</h3><p>{a}</p></li>",

@@ -22,6 +22,7 @@ def table(*rows):
             ["<td>品牌<td>小禾<td>款式<td>立式", "<td>颜色<td>白<td>材质<td>钢"],
             "品牌: 小禾\n款式: 立式\n颜色: 白\n材质: 钢",
         ),
+        (["<th>Size<th>Fee<th>Size<th>Fee", "<td>S<td>3<td>L<td>5"], "Size: S; Fee: 3\nSize: L; Fee: 5"),
         (["<th>Fit<td>Slim<th>Neck<td>Round"], "Fit: Slim\nNeck: Round"),
         (
             ["<td>Size<td>Chest<td>Waist<td>Hip", "<td>S<td>84<td>64<td>90"],
