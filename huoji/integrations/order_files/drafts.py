@@ -13,7 +13,7 @@ from huoji.integrations.order_files.export import CaveatKind
 from huoji.integrations.order_files.item_lists import listed_items
 from huoji.integrations.order_files.options import FileStatus
 from huoji.integrations.order_files.payments import Payment
-from huoji.integrations.order_files.statuses import RowState, Statuses
+from huoji.integrations.order_files.statuses import RowState, Statuses, is_known_payment
 from huoji.shop.orders.lines import settle_lines
 from huoji.shop.orders.model import Item, Order, OrderStatus, Parcel
 from huoji.shop.phones import country_code, likely_countries, real_phone
@@ -69,6 +69,8 @@ class Draft:
             return
         self._state = self._conventions.statuses.of(entry, self._state)
         self._statuses.add(self._state.status)
+        if "payment" in cells and not is_known_payment(cells["payment"]):
+            self._conventions.unreadable.add("payment")
         if "currency" in cells:
             self._agree("currency", values.currency(cells["currency"]))
         currency = self._facts.get("currency", self._conventions.currency)
@@ -152,7 +154,11 @@ class Draft:
             if conventions.country
             else likely_countries(conventions.zone, self._currency)
         )
-        return real_phone(values.identifier("phone", cells["phone"]), tuple(named), tuple(usual))
+        written = values.phones(cells["phone"])
+        phone = next(filter(None, (real_phone(each, tuple(named), tuple(usual)) for each in written)), "")
+        if not phone and not values.is_withheld(cells["phone"]):
+            conventions.unreadable.add("phone")
+        return phone
 
     def _add_line(self, cells: Cells, state: RowState) -> None:
         quantity = values.quantity(cells.get("quantity") or cells.get("units", "1"))

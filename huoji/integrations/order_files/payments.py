@@ -63,7 +63,10 @@ class Payment:
         amounts = self._amounts(cells, currency)
         for field in _OF_THE_ORDER:
             if field in amounts and self._order.setdefault(field, amounts[field]) != amounts[field]:
-                raise ValueError(f"{field} differs from an earlier row of order {self._order_id}")
+                raise ValueError(
+                    f"{field} differs from an earlier row of order {self._order_id}: "
+                    "correct it, or map the column as each row's own"
+                )
         self._tax += amounts.get("tax", 0)
         if amounts.get("row_total") == 0 and "line_refunded" in amounts:
             # Some exports show nothing as paid once it has all been refunded.
@@ -132,7 +135,10 @@ class Payment:
             postage = max(0, beyond_prices)
         paid = max(0, paid - self._order.get("outstanding", 0))
         refunded = min(paid, self._refunded(rows, paid))
-        if not refunded and any(row.state.refund == "unclear" for row in rows):
+        hints_at_refund = (
+            row.state.refund in ("unclear", "done") or row.state.status == "refunded" for row in rows
+        )
+        if paid and not refunded and any(hints_at_refund):
             caveats.append("refund_unclear")
         return Totals(paid, postage, refunded, postage is None or beyond_prices <= postage, caveats)
 

@@ -1,5 +1,6 @@
 """Whether an amount under a header such as 实付金额 is each row's own, or the order's and repeated."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -16,6 +17,7 @@ _SCOPES = {
 }
 # So many orders do not all have lines of equal price by chance.
 _ENOUGH_REPEATS = 3
+_REPEATS_THAT_OUTVOTE = 9
 
 
 def settle_scopes(orders: Sequence[Sequence[Entry]], currency: str) -> tuple[dict[str, str], list[str]]:
@@ -28,20 +30,14 @@ def settle_scopes(orders: Sequence[Sequence[Entry]], currency: str) -> tuple[dic
     fields = orders[0][0].columns.fields.keys()
     several = [[entry.cells for entry in rows] for rows in orders if len(rows) > 1]
     by_row = {
-        field: "sub_order" in fields or _differs(several, field) for field in _SCOPES if field in fields
+        field: "sub_order" in fields or any(len(set(_amounts(rows, field, currency))) > 1 for rows in several)
+        for field in ("shipping", "refund")
+        if field in fields
     }
-    doubtful = []
-    if "total" in by_row and not by_row["total"]:
-        repeating = [rows for rows in several if sum("total" in cells for cells in rows) > 1]
-        verdicts = {_prices_say_row(rows, currency) for rows in repeating} - {None}
-        by_row["total"] = verdicts == {True}
-        if len(verdicts) != 1 and len(repeating) < _ENOUGH_REPEATS:
-            doubtful = [rows[0]["order_id"] for rows in repeating]
-    elif "total" in by_row and "amount" in fields and not _differs(several, "total"):
-        by_row["total"] = "sub_order" in fields and not any(
-            _prices_say_row(rows, currency) is False for rows in several
-        )
-    if "refund" in by_row and (by_row.get("total") or fields.isdisjoint(("total", "order_total"))):
+    doubtful: list[str] = []
+    if "total" in fields:
+        by_row["total"], doubtful = _total_is_the_rows(several, currency, "sub_order" in fields)
+    if "refund" in by_row and by_row.get("total", "order_total" not in fields):
         by_row["refund"] = True
 
     became = {field: _SCOPES[field][0 if is_rows else 1] for field, is_rows in by_row.items()}
@@ -51,25 +47,59 @@ def settle_scopes(orders: Sequence[Sequence[Entry]], currency: str) -> tuple[dic
             # Beside a request that was closed, it is what the buyer had asked for.
             if values.refund_state(cells.get("refund_status", "")) == "closed":
                 cells.pop("refund", None)
+            if (
+                entry is not rows[0]
+                and not by_row.get("total")
+                and _amounts([cells], "total", currency) == [0]
+            ):
+                del cells["total"]
             for field, name in became.items():
                 if field in cells:
                     cells.setdefault(name, cells.pop(field))
     return became, doubtful
 
 
-def _differs(orders: Sequence[Sequence[Cells]], field: str) -> bool:
-    return any(len({cells[field] for cells in rows if field in cells}) > 1 for rows in orders)
+def _total_is_the_rows(
+    orders: Sequence[Sequence[Cells]], currency: str, has_sub_orders: bool
+) -> tuple[bool, list[str]]:
+    """Each order of several rows has a vote, so that one slip of the pen does not double all the others."""
+    votes: Counter[bool] = Counter()
+    silent = []
+    for rows in orders:
+        totals = _amounts(rows, "total", currency)
+        if len(totals) < 2 or not any(totals):
+            continue
+        if len(set(totals) - {0}) > 1 or not totals[0]:
+            votes[True] += 1
+        elif (verdict := _prices_say_row(rows, totals, currency)) is not None:
+            votes[verdict] += 1
+        elif 0 in totals:
+            votes[True] += 1
+        else:
+            silent.append(rows[0]["order_id"])
+    if has_sub_orders:
+        return votes[True] >= votes[False], []
+    if len(silent) >= max(_ENOUGH_REPEATS, _REPEATS_THAT_OUTVOTE * votes[True]):
+        return False, []
+    return votes[True] > votes[False], [] if votes else silent
 
 
-def _prices_say_row(rows: Sequence[Cells], currency: str) -> bool | None:
-    """Whether the total is nearer to each row's price than to the sum of them. None if they cannot say."""
+def _amounts(rows: Sequence[Cells], field: str, currency: str) -> list[int]:
+    """Those that can be read. The others are reported with their rows."""
+    found = []
+    for cells in rows:
+        with suppress(KeyError, ValueError):
+            found.append(parse_amount(cells[field], values.currency(rows[0].get("currency", currency))))
+    return found
+
+
+def _prices_say_row(rows: Sequence[Cells], totals: Sequence[int], currency: str) -> bool | None:
+    """Whether the total is nearer to the first row's price than to all rows'. None if they cannot say."""
     with suppress(KeyError, ValueError):
-        currency = values.currency(rows[0].get("currency", currency))
-        total = parse_amount(rows[0]["total"], currency)
-        prices = [_price(cells, currency) for cells in rows]
-        if len(set(prices)) > 1:
+        prices = [_price(cells, values.currency(rows[0].get("currency", currency))) for cells in rows]
+        if len(set(prices)) > 1 and 0 not in totals:
             return False
-        return abs(total - prices[0]) < abs(total - sum(prices))
+        return abs(totals[0] - prices[0]) <= abs(totals[0] - sum(prices))
     return None
 
 

@@ -9,11 +9,18 @@ from huoji.files.tables import label
 from huoji.integrations.order_files import values
 from huoji.integrations.order_files.entries import Entry
 from huoji.integrations.order_files.options import FILE_STATUSES, FileStatus
-from huoji.integrations.order_files.vocabulary import AFTER_SALES_STATUSES, NOT_PAID, PARTLY_PAID, STATUSES
+from huoji.integrations.order_files.vocabulary import (
+    AFTER_SALES_STATUSES,
+    FULLY_PAID,
+    NOT_PAID,
+    PARTLY_PAID,
+    STATUSES,
+)
 
 _USUAL = {word: status for status, words in STATUSES.items() for word in (status, *words.split())}
 _AFTER_SALES = frozenset(AFTER_SALES_STATUSES.split())
 _NOT_PAID, _PARTLY_PAID = frozenset(NOT_PAID.split()), frozenset(PARTLY_PAID.split())
+_PAYMENTS = _NOT_PAID | _PARTLY_PAID | _AFTER_SALES | frozenset(FULLY_PAID.split())
 _YES_OR_NO = {
     **dict.fromkeys(("是", "y", "yes", "true", "1", "√", "✓"), "shipped"),
     **dict.fromkeys(("否", "n", "no", "false", "0", "×"), "pending"),
@@ -96,6 +103,11 @@ class Statuses:
                 "say what it means under [import.statuses] in huoji.toml"
             )
         return status
+
+
+def is_known_payment(text: str) -> bool:
+    word = _label(text)
+    return word in _PAYMENTS or _USUAL.get(word) == "refunded"
 
 
 def _by_parcel(entry: Entry) -> FileStatus:

@@ -49,6 +49,23 @@ def whole_number(text: str) -> str:
     return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
 
 
+def phones(text: str) -> list[str]:
+    """A cell may hold two numbers, a name beside one, or one that a spreadsheet shows with commas."""
+    text = identifier("phone", text)
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
+        return [text.replace(",", "")]
+    return (
+        [text]
+        if is_withheld(text)
+        else [text, *re.findall(r"(?<![\w+(])[+(]?\d[\d ().-]+\d(?!\w)", text, re.ASCII)]
+    )
+
+
+def is_withheld(phone: str) -> bool:
+    """Whether a platform has masked it, or has given a relay number in its place."""
+    return bool(re.search(r"[*＊]|\d{11}\s*(?:[-转]|分机号?)\s*\d{3,6}|^\d{15}$", phone))
+
+
 def is_usable(field: str, text: str) -> bool:
     """Many buyers share a masked value such as `t***a`, so it identifies nobody."""
     if field == "phone":

@@ -112,8 +112,10 @@ STATUSES: Mapping[FileStatus, str] = {
 AFTER_SALES_STATUSES = "退款中 退货中 售后中 售后处理中 部分退款 已部分退款 partiallyrefunded refundrequested"
 """These say nothing of where the goods are."""
 
+FULLY_PAID = "paid completed captured succeeded yes y true 是 已付 已付款 已支付 已收款 支付成功"
 NOT_PAID = (
-    "pending authorized voided expired unpaid notpaid due failed no 否 未付 未付款 未支付 待付款 待支付"
+    "pending authorized voided expired unpaid notpaid awaitingpayment due failed no n false "
+    "否 未付 未付款 未支付 未收款 待付款 待支付"
 )
 PARTLY_PAID = "partiallypaid 部分付款 部分支付"
 

@@ -199,7 +199,7 @@ def test_an_owners_own_sheet():
         "+12025550143",
         ("衬衫", "白 / M", "", 2),
     )
-    assert caveats(text)["unreadable_values"] == ["日期"]
+    assert caveats(text)["unreadable_values"] == ["日期", "联系方式"]
 
 
 @pytest.mark.parametrize(
@@ -208,6 +208,7 @@ def test_an_owners_own_sheet():
         ("A,已付款,红,,30\nA,已付款,蓝,,30\nB,已付款,红,,30\nB,已付款,绿,,12\n", 6000, False),
         ("A,已付款,红,32,30\nA,已付款,蓝,32,30\n", 6000, False),
         ("A,已付款,红,16,30\nA,已付款,蓝,16,30\n", 3000, False),
+        ("A,已付款,红,20,30\nA,已付款,蓝,12,３０.00\n", 3000, False),
         ("A,已付款,红,,30\nA,已付款,蓝,,\n", 3000, False),
         ("A,已付款,红,,30\nA,已付款,蓝,,30\n", 3000, True),
     ],
@@ -217,6 +218,27 @@ def test_the_file_shows_whether_an_amount_is_the_rows_or_the_orders_or_the_owner
 ):
     text = "订单号,状态,商品,单价,实付金额\n" + rows
     assert (orders(text)[0].paid, "counted_once" in caveats(text)) == (paid, is_doubted)
+
+
+def test_one_slip_in_a_column_of_repeated_totals_is_refused_and_doubles_nothing():
+    rows = "".join(f"A{n},已付款,红,30\nA{n},已付款,蓝,{3 if n == 5 else 30}\n" for n in range(12))
+    assert "order_total differs" in str(export("订单号,状态,商品,实付金额\n" + rows).problem)
+
+
+def test_a_zero_under_the_orders_total_is_a_gift_only_if_the_prices_say_so():
+    header = "订单号,状态,商品,单价,实付金额\n"
+    assert money(header + "A,已付款,碗,20,30\nA,已付款,勺,10,0\n")[0][4] == [2000, 1000]
+    assert money(header + "A,已付款,碗,30,30\nA,已付款,勺,10,0\n")[0][4] == [3000, 0]
+
+
+def test_a_refunded_row_with_no_amount_of_its_own_is_named():
+    text = "order_id,status,product,order_total\nA,delivered,Hat,30\nA,refunded,Cap,30\n"
+    assert caveats(text)["refund_unclear"] == ["A"]
+
+
+def test_an_unknown_payment_status_or_phone_is_named():
+    found = caveats("order_id,status,amount,Payment status,Phone\nA,pending,5,ask Jo,call me\n")
+    assert found["unreadable_values"] == ["Payment status", "Phone"]
 
 
 def test_unread_columns_that_matter_are_named_until_they_are_mapped_or_ignored():
@@ -232,6 +254,9 @@ def test_unread_columns_that_matter_are_named_until_they_are_mapped_or_ignored()
     [
         ("1 310-555-0123", {"zone": "America/Chicago", "currency": "USD"}, "+13105550123"),
         ("(202) 555-0102", {"currency": "USD"}, "+12025550102"),
+        ('"13,900,000,001"', {}, "13900000001"),
+        ("周女士13900000001/13900000002", {}, "13900000001"),
+        ("17000000001转1234", {}, ""),
         ("131 0555 0123", {}, "13105550123"),
         ("020 7946 0018", {"country": "gb"}, "+442079460018"),
         ("+44 (0)20 7946 0018", {}, "+442079460018"),
