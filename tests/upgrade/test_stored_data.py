@@ -136,3 +136,17 @@ async def test_an_evaluation_reads_the_orders_and_leaves_the_database_as_it_is(f
     async with open_sandbox(directory) as sandbox, open_services(sandbox) as services:
         assert (await services.shop.orders.get("T-1003")).paid == 6600
     assert (directory.data / "huoji.db").read_bytes() == before
+
+
+async def test_stored_orders_answer_to_other_spellings_and_get_their_lines_from_the_same_file(folder):
+    async with open_services(make_shop_directory(folder, None)) as services:
+        identity = services.shop.identity
+        visitor = await identity.visitor("terminal", "7", "7")
+        before = await identity.order(visitor, "t1007")
+        assert (before.order_id, before.paid, before.items[0].paid) == ("T-1007", 80_000, None)
+
+        importer, file = services.order_importer, next((RELEASE / "shop" / "orders").iterdir())
+        export = await importer.read(file.name, file.read_bytes(), await importer.options())
+        await importer.store(export, before.known_at)
+        [line] = (await identity.order(visitor, "T-1007")).items
+        assert (line.key, line.paid) == (before.items[0].key, 80_000)

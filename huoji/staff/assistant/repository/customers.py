@@ -13,6 +13,9 @@ async def orders_named(database: Database, name: str, phone: str | None, limit: 
     named = (column.customer_id, column.customer_name, column.email)
     matches = [func.lower(each) == func.lower(name) for each in named]
     matches.append(("; " + column.tracking_number + "; ").icontains(f"; {name}; ", autoescape=True))
+    if phone and not phone.startswith("+"):
+        # Staff leave out the country code that it is stored with.
+        matches.append(column.phone.like(f"+%{phone.lstrip('0')}"))
     query = (
         select(current_orders)
         .where(or_(*matches, column.phone == (phone or name)))
