@@ -10,7 +10,7 @@ from babel import Locale
 from babel.core import get_global
 from babel.numbers import get_territory_currencies
 
-_WRITTEN = re.compile(r"\+?[0-9 ().-]{1,40}")
+_WRITTEN = re.compile(r"\(?\+?[0-9 ().-]{1,40}")
 _MAINLAND = re.compile(r"(?:\+86|0086|86)?(1[3-9]\d{9})")
 # Mainland marketplaces hand out a relay number with an extension: 17012345678-1234.
 _RELAYED = re.compile(r"(?:\+?86[ -]?)?(?:1[3-9]\d{9}|95\d{3,12})[ -]\d{3,6}|1[3-9]\d{13}")

@@ -10,6 +10,7 @@ from huoji.integrations.order_files import values
 from huoji.integrations.order_files.item_lists import NUMBERED_ITEM
 from huoji.integrations.order_files.options import IGNORED
 from huoji.integrations.order_files.vocabulary import HEADERS, OTHER_KINDS, PLATFORMS, Platform
+from huoji.text.normalizing import simplify
 
 Cells = dict[str, str]
 """One row, by field. An empty cell is left out."""
@@ -17,10 +18,20 @@ Cells = dict[str, str]
 EMPTY = {"", "-", "--", "—", "——", "/", "null", "NULL", "None", "nan", "NaN", "N/A", "n/a", "NA", "\\N", "无"}
 TOTALS = ("order_total", "total", "total_due")
 PAID = ("amount", *TOTALS)
+_PRICES = ("amount", "line_price", "unit_price")
 _JOINED = {"country", "option"}
 _FIRST_USABLE = {"phone", "email", "customer_name", "first_name", "last_name", "sku", "status"}
 # A sum in a cell that is merged over several rows was paid once.
-_ADDED_UP = {"amount", "line_price", "total", "total_due", "shipping", "refund", "line_refunded"}
+_ADDED_UP = {
+    "amount",
+    "line_price",
+    "goods_price",
+    "total",
+    "total_due",
+    "shipping",
+    "refund",
+    "line_refunded",
+}
 _UNIT = re.compile(r"(?P<name>.+?)(?P<unit>人民币|[美欧日港]?元|件|个|[a-z]{3})")
 _PLAIN = Platform()
 
@@ -58,6 +69,23 @@ class Columns:
             indexes = [index for _, index in sorted(found)]
             self.fields[field] = indexes if field in _JOINED | _FIRST_USABLE else indexes[:1]
         self._keep_best_total(mapped)
+        self._place_goods_price()
+        # 单号 is the order's number where it is the only one, and else the parcel's.
+        spare = [
+            index for index, name in free.items() if name == "单号" and [index] != self.fields.get("order_id")
+        ]
+        if spare:
+            self.fields.setdefault("tracking_number", spare[:1])
+
+    def _place_goods_price(self) -> None:
+        """It is the vaguest of the prices, so it is read only for want of a better one."""
+        if "goods_price" not in self.fields:
+            return
+        if not self.fields.keys().isdisjoint(_PRICES):
+            del self.fields["goods_price"]
+        elif self.fields.keys().isdisjoint(TOTALS):
+            has_postage = not self.fields.keys().isdisjoint(("shipping", "postage"))
+            self.fields["amount" if has_postage else "total"] = self.fields.pop("goods_price")
 
     def _meaning(self, name: str) -> tuple[str, int, str]:
         """The field, how good a header for it this is, and the currency that it names."""
@@ -123,6 +151,8 @@ def _usual_meaning(name: str) -> tuple[str, int, str]:
     for field, patterns in HEADERS.items():
         if (rank := _rank(patterns, name)) is not None:
             return field, rank, ""
+    if len(name) < 40 and (simple := simplify(name)) != name:
+        return _usual_meaning(simple)
     if len(name) < 40 and (parts := _UNIT.fullmatch(name)):
         currency = values.named_currency(parts["unit"]) if len(parts["unit"]) > 1 else ""
         if currency or len(parts["unit"]) == 1:

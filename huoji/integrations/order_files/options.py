@@ -21,6 +21,7 @@ Field = Literal[
     "sku",
     "quantity",
     "unit_price",
+    "line_price",
     "amount",
     "order_total",
     "postage",

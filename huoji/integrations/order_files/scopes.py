@@ -29,7 +29,7 @@ def settle_scopes(orders: Sequence[Sequence[Entry]], currency: str) -> tuple[dic
         return {}, []
     fields = orders[0][0].columns.fields.keys()
     several = [[entry.cells for entry in rows] for rows in orders if len(rows) > 1]
-    by_row = {
+    by_row: dict[str, bool] = {
         field: "sub_order" in fields or any(len(set(_amounts(rows, field, currency))) > 1 for rows in several)
         for field in ("shipping", "refund")
         if field in fields
@@ -41,6 +41,8 @@ def settle_scopes(orders: Sequence[Sequence[Entry]], currency: str) -> tuple[dic
         by_row["refund"] = True
 
     became = {field: _SCOPES[field][0 if is_rows else 1] for field, is_rows in by_row.items()}
+    if "goods_price" in fields:
+        became["goods_price"] = "" if by_row.get("total") else _goods_price_is(several, currency)
     for rows in orders:
         for entry in rows:
             cells = entry.cells
@@ -84,6 +86,21 @@ def _total_is_the_rows(
     return votes[True] > votes[False], [] if votes else silent
 
 
+def _goods_price_is(orders: Sequence[Sequence[Cells]], currency: str) -> str:
+    """商品金额 may be the price of one, of the row or of all the order's goods, which is of no use."""
+    if not any(len(set(_amounts(rows, "goods_price", currency))) > 1 for rows in orders):
+        return ""
+    off: Counter[str] = Counter(line_price=0, unit_price=0)
+    for rows in orders:
+        prices = _amounts(rows, "goods_price", currency)
+        totals = _amounts(rows, "order_total", currency) + _amounts(rows, "total", currency)
+        with suppress(ValueError, IndexError):
+            counts = [values.quantity(cells.get("quantity", "1")) for cells in rows]
+            off["unit_price"] += abs(totals[0] - sum(p * n for p, n in zip(prices, counts, strict=True)))
+            off["line_price"] += abs(totals[0] - sum(prices))
+    return min(off, key=off.__getitem__)
+
+
 def _amounts(rows: Sequence[Cells], field: str, currency: str) -> list[int]:
     """Those that can be read. The others are reported with their rows."""
     found = []
@@ -95,6 +112,8 @@ def _amounts(rows: Sequence[Cells], field: str, currency: str) -> list[int]:
 
 def _prices_say_row(rows: Sequence[Cells], totals: Sequence[int], currency: str) -> bool | None:
     """Whether the total is nearer to the first row's price than to all rows'. None if they cannot say."""
+    if len(set(_amounts(rows, "goods_price", currency))) > 1 and 0 not in totals:
+        return False
     with suppress(KeyError, ValueError):
         prices = [_price(cells, values.currency(rows[0].get("currency", currency))) for cells in rows]
         if len(set(prices)) > 1 and 0 not in totals:

@@ -16,6 +16,7 @@ from huoji.integrations.order_files.vocabulary import (
     PARTLY_PAID,
     STATUSES,
 )
+from huoji.text.normalizing import simplify
 
 _USUAL = {word: status for status, words in STATUSES.items() for word in (status, *words.split())}
 _AFTER_SALES = frozenset(AFTER_SALES_STATUSES.split())
@@ -25,7 +26,7 @@ _YES_OR_NO = {
     **dict.fromkeys(("是", "y", "yes", "true", "1", "√", "✓"), "shipped"),
     **dict.fromkeys(("否", "n", "no", "false", "0", "×"), "pending"),
 }
-_PART_MARK = re.compile(r"[,，、;；/()（）]")
+_PART_MARK = re.compile(r"[,，、;；/()（）]|(?<=[^\x00-\x7f]) ")
 _label = lru_cache(1024)(label)
 
 
@@ -86,7 +87,7 @@ class Statuses:
             word = _label(text.removeprefix("wc-"))
             if word in _AFTER_SALES and word not in self._own:
                 return _by_parcel(entry)
-            return self._own.get(word) or (words.get(word) if word else None) or _USUAL.get(word)
+            return self._own.get(word) or (words.get(word) if word else None) or _usual(word)
 
         status = look_up(written)
         if status is None:
@@ -103,6 +104,11 @@ class Statuses:
                 "say what it means under [import.statuses] in huoji.toml"
             )
         return status
+
+
+@lru_cache(1024)
+def _usual(word: str) -> FileStatus | None:
+    return _USUAL.get(word) or _USUAL.get(simplify(word[:80]))
 
 
 def is_known_payment(text: str) -> bool:

@@ -24,7 +24,7 @@ _REFUND_STATES: dict[RefundState | None, re.Pattern[str]] = {
     "closed": re.compile("关闭|取消|撤销|拒绝|失败|驳回|declined|rejected|cancell?ed|failed"),
     None: re.compile("^[无未没否]|^no|换货|补寄|补发|维修|正常"),
     "unclear": re.compile("部分|中$|待|partial"),
-    "done": re.compile("退款(成功|完成|完毕)|已退款|全额退款|refunded"),
+    "done": re.compile("退款(成功|完成|完毕)|已退款|全额退款|refunded|^(是|yes)$"),
 }
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+E\+?|E\+)\d+", re.IGNORECASE)
 _WHOLE = re.compile(r"(\d+)(?:[.,]0{1,2})?")

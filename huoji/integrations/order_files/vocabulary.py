@@ -40,7 +40,7 @@ HEADERS: Mapping[str, str] = {
     "sku": "sku (lineitem|item|product|variant|seller)sku 商家编码规格维度 sku编码(自定义)? "
     "规格编码 商家sku(id|编码)? "
     "商家编码(商品维度)? 外部系统编号 商品编码(自定义)? (商品)?货号",
-    "quantity": "quantity qty 数量 商品数量 (购买|订购|订货|宝贝|产品|下单)数量 (商品)?件数 "
+    "quantity": "quantity qty 数量 商品数量 (购买|订购|订货|宝贝|产品|下单)数量 (商品|sku)?件数 "
     "(lineitem|item|product)(quantity|qty) quantity(ordered|purchased|refund)",
     "units": "(宝贝|商品)总数量?",
     "amount": "amount 商品实付(金额)? 商品实际(成交金额|支付金额|价格总共) 金额 "
@@ -48,13 +48,14 @@ HEADERS: Mapping[str, str] = {
     "line_price": "商品(金额)?小计 小计 item(total|subtotal)",
     "unit_price": "商品实际价格单件 (商品)?单价 京东价 (商品)?价格(单件)? (商品)?售价 "
     "(lineitem|item|unit|product)(price|cost) price(each)?",
+    "goods_price": "商品(金额|总价|总额)",
     "line_discount": "lineitemdiscount",
     "order_total": "ordertotal(amount)? 订单(实付|实际支付|实际付款)(金额|款)? grandtotal",
     "total": f"{_BUYER}?(实付|实际支付|实际付款)(金额|款|总额)? (amount|total)paid paid(amount|total) "
     f"{_BUYER}?(支付|付款|已付|成交)金额",
     "total_due": f"(订单|{_BUYER})?应付(金额|款|总额) 应收(订单)?金额 total(amount|price)? "
     "order(amount|value) "
-    "(订单)?总(金额|额|价) 订单金额 (合计|总计)(金额)? 实收(金额|款)?",
+    "(订单)?总(金额|额|价) 订单金额 (合计|总计)(金额)? 实收(金额|款)? 销售(金额|额)",
     "postage": "order(shipping|postage)(amount|total)? shippingtotal 订单(运费|邮费)",
     "shipping": "postage (shipping|delivery)(fee|charge|price|amount|paid) shipping "
     "(买家应付|买家实付|实付)?(运费|邮费)(金额)?",
@@ -64,13 +65,13 @@ HEADERS: Mapping[str, str] = {
     "line_refunded": "商品已?退款金额 orderlinetotalrefunded",
     "refund": "已退款?金额 (成功|实际)?退款金额 refundamount amountrefunded",
     "refund_list": "refunditems",
-    "refund_status": "(订单|商品)?(售后|退款)状态 商品售后 refundstatus",
+    "refund_status": "(订单|商品)?(售后|退款)状态 商品售后 refundstatus 是否已?退款",
     "outstanding": "outstanding(balance|amount)? (balance|amount)due 未付金额|待付金额|欠款",
     "currency": "currency 币种 (order|payment)?currency(code)? (支付|订单)?(币种|货币|币别)",
     "status": "status orderstatus 订单状态 状态 订单商品状态 (交易|子订单|当前)状态 poststatus "
     "(fulfill?ment|shipping|delivery|shipment)status (商品)?(发货|物流|配送)状态",
     "is_shipped": "是否已?发货 已发货 shipped|dispatched",
-    "payment": "financialstatus paymentstatus (支付|付款)状态 是否已?(付款|支付)",
+    "payment": "financialstatus paymentstatus (is)?paid (支付|付款)状态 是否已?(付款|支付)",
     "closed_because": "(订单)?(关闭|取消)原因",
     "ordered_at": f"orderedat orderdate createdat (订单)?(下单|创建|提交|成交){_WHEN} 订单{_WHEN} "
     "date(created|ordered|placed) (purchase|sale|created)date ordertime",
@@ -112,9 +113,9 @@ STATUSES: Mapping[FileStatus, str] = {
 AFTER_SALES_STATUSES = "退款中 退货中 售后中 售后处理中 部分退款 已部分退款 partiallyrefunded refundrequested"
 """These say nothing of where the goods are."""
 
-FULLY_PAID = "paid completed captured succeeded yes y true 是 已付 已付款 已支付 已收款 支付成功"
+FULLY_PAID = "paid completed captured succeeded yes y true 1 是 已付 已付款 已支付 已收款 支付成功"
 NOT_PAID = (
-    "pending authorized voided expired unpaid notpaid awaitingpayment due failed no n false "
+    "pending authorized voided expired unpaid notpaid awaitingpayment due failed no n false 0 "
     "否 未付 未付款 未支付 未收款 待付款 待支付"
 )
 PARTLY_PAID = "partiallypaid 部分付款 部分支付"

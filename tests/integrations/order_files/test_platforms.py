@@ -220,6 +220,15 @@ def test_the_file_shows_whether_an_amount_is_the_rows_or_the_orders_or_the_owner
     assert (orders(text)[0].paid, "counted_once" in caveats(text)) == (paid, is_doubted)
 
 
+@pytest.mark.parametrize(
+    ("cup", "saucer", "amounts"), [(40, 20, [3600, 1800]), (20, 22, [3484, 1916]), (60, 60, [None, None])]
+)
+def test_the_total_shows_whether_the_goods_price_is_the_rows_or_of_one_or_the_orders(cup, saucer, amounts):
+    text = "訂單編號,狀態,商品,數量,商品金額,訂單實付\n"
+    text += f"A,已發貨 待收貨,杯,2,{cup},54\nA,已發貨,碟,1,{saucer},54\n"
+    assert money(text)[0][4] == amounts
+
+
 def test_one_slip_in_a_column_of_repeated_totals_is_refused_and_doubles_nothing():
     rows = "".join(f"A{n},已付款,红,30\nA{n},已付款,蓝,{3 if n == 5 else 30}\n" for n in range(12))
     assert "order_total differs" in str(export("订单号,状态,商品,实付金额\n" + rows).problem)
@@ -256,6 +265,7 @@ def test_unread_columns_that_matter_are_named_until_they_are_mapped_or_ignored()
         ("(202) 555-0102", {"currency": "USD"}, "+12025550102"),
         ('"13,900,000,001"', {}, "13900000001"),
         ("周女士13900000001/13900000002", {}, "13900000001"),
+        ("(+44)7700900012", {}, "+447700900012"),
         ("17000000001转1234", {}, ""),
         ("131 0555 0123", {}, "13105550123"),
         ("020 7946 0018", {"country": "gb"}, "+442079460018"),
