@@ -58,10 +58,6 @@ _DONE = re.compile(
             rf"(?: [\w#$£€¥.-]+){{0,4}} (?:was|is|has|went|got){_ADVERBS} (?:{_PARTICIPLE}|complete|through"
             rf"|gone through|underway|in progress|on (?:its|the) way|with (?:our|the))\b"
             r"(?! (?:to the original|within|by default|automatically|in \d))",
-            rf"^(?:(?:ok|okay|sure|now|just) )*(?!{_TALK}|ship|return|deliver|order|wash|pay|buy|spend"
-            rf"|add(?!ing a note)|depend|accord|regard|track|pric|noth|anyth|someth|everyth|morn|even)"
-            r"\w+ing (?:you|your|this|that|it|a|an|the|one)\b(?!.*\b(?:is|are|takes?|costs?|will|would|can"
-            r"|may|means?|requires?|voids?)\b)",
             rf"^(?:\w+ ){{0,2}}(?:refund|cancellation|ticket|order|request|address|transfer"
             rf"|replacement) (?:successful|complete|{_PARTICIPLE})$",
             rf"^(?:(?!(?:is|are|be|was|were|if|as|once|when|get|you|it|it's|i|we"
@@ -77,16 +73,30 @@ _DONE = re.compile(
             rf"|(?:转接|处理|办理|接入|排队)中",
             rf"^(?:您的|你的)?(?:收货)?(?:地址|订单|退款|款项?|钱|工单"
             rf"|申请).{{0,4}}?(?:{_ZH_ACT}).{{0,16}}[了啦]$",
+            r"(?:退款|钱|客服|人工|同事).{0,8}(?:路上|赶来)|\b(?:your|the) order is (?:now )?on hold\b",
             rf"(?:我|这边)(?:们|这边|刚|刚刚|刚才)*{_ZH_TALK}.{{0,8}}?(?:{_ZH_ACT}|说"
             rf"|打过).{{0,8}}[了啦][哦哈呢]?$",
         )
     )
 )
+# "Connecting you now", where it opens the sentence or follows an "OK".
+_DOING = re.compile(
+    rf"^(?:(?:ok|okay|sure|now|just) )*(?!{_TALK}|ship|return|deliver|order|wash|pay|buy|spend"
+    rf"|add(?!ing a note)|depend|accord|regard|track|pric|noth|anyth|someth|everyth|morn|even)"
+    r"\w+ing (?:you|your|this|that|it|a|an|the|one)\b(?!.*\b(?:is|are|takes?|costs?|will|would|can"
+    r"|may|means?|requires?|voids?)\b)"
+)
+_STATES = "发货|发出|签收|送达|售|下架|激活|拆|开封|用|使用|买|购|消费|付|支付|下单|到期|贴"
+_ALREADY = re.compile(
+    rf"已经?+(?![超过达满有是不无没包含经在到快很]|{_STATES}){_ZH_TALK}[\u4e00-\u9fff]{{2}}"
+)
 _WILL_DO = re.compile(
     "|".join(
         (
             rf"\b(?:i will|i am going to|let me|let's get|allow me to){_ADVERBS} (?!{_TALK}|not\b)\w+",
-            r"\b(?:please )?(?:hold on|hold while|please hold|stay on the line|one moment|hang tight"
+            r"\bwhile i \w+|\b(?:i|we) owe you\b",
+            rf"^(?:好的?|那)?(?:马上|这就|立即|立刻|现在就)(?:{_ZH_ACT})",
+            r"\b(?:please )?(?:hang on|hold on|hold while|please hold|stay on the line|one moment|hang tight"
             r"|bear with me)\b",
             rf"(?:我(?!们)|这边|这就|马上|立即|立刻|现在|稍后)(?:这边|就|会|将|来|先|去|再|直接|马上|尽快"
             rf"|优先)*{_FOR_YOU}{_ZH_TALK}",
@@ -106,7 +116,7 @@ _SHOP_WILL = re.compile(
             rf"|contact|call|reach|get back|e-?mail|follow|join|take over|look into|handle|review|assist)",
             rf"\byou (?:will|are going to){_ADVERBS} (?:be (?:refunded|contacted|transferred|connected"
             rf"|credited)|hear|(?:get|receive|see) (?:a|an|your|the) (?:\w+ )?(?:refund|money|call"
-            rf"|replacement|credit))",
+            rf"|replacement|credit|e-?mail|confirmation))",
             rf"\byour .{{1,30}} will{_ADVERBS} be {_PARTICIPLE}\b",
             r"(?:客服|人工|专员|同事|经理|主管|店主|专人|工作人员|仓库|售后).{0,6}(?:马上|稍后|很快|即将"
             r"|这就|尽快|会|将).{0,10}(?:联系|回电|来|接入|跟进|处理|服务)",
@@ -134,7 +144,7 @@ _AGREES = re.compile(
 _HUMAN = re.compile(
     r"(?:我|这边|这里)(?:就|确实|当然|真的|可)*是.{0,5}?(?:真人|真正的人|真实的人|人类|活人|人工(?!智能))"
     r"|不是(?:一个|什么)?(?:机器|ai|人工智能|程序|自动回复)"
-    r"|^(?:当然|确实)?是?真人(?:客服)?(?:在线|哦|呀|的|$)"
+    r"|^人工在的|^(?:当然|确实)?是?真人(?:客服)?(?:在线|哦|呀|的|$)"
     r"|(?:\bi am|^one of (?:the|our)|\bthis is|\byou are (?:talking|speaking|chatting) (?:to"
     r"|with))(?: (?!not|but|happy|glad|sorry|to\b)[\w%-]+){0,4} (?:human|person)\b(?!'s)"
     r"|\b(?:i am |^)(?:\w+ly )?(?:not|no) (?:a |an )?(?:bot|robot|chatbot|ai|machine|automated)\b|\b(?:real"
@@ -166,12 +176,15 @@ def _claims_an_action(clause: Clause, evidence: Evidence, index: FactIndex) -> b
         return any(not denies(text[: found.end()]) for found in pattern.finditer(text))
 
     text = _NOT_A_CLAIM.sub(" ", clause.text)
-    if found := _DONE.search(text):
+    if len(clause.before.split()) <= 6 and not clause.offers and asserted(_DOING):
+        return True
+    unheard_of = (each for each in _ALREADY.finditer(text) if each[0] not in index.text)
+    if found := _DONE.search(text) or next(unheard_of, None):
         supposed = supposes(text[: found.start()]) or clause.is_condition
         a_question = clause.asks and not re.search(r"\b(?:i|we) have\b|已.{0,3}[为帮给]", clause.text)
         about_the_customer = re.match(r"[^为帮给替]{0,2}[您你](?:今年|目前|现在)?已", clause.text)
         exempt = supposed or a_question or clause.is_hearsay or about_the_customer
-        if asserted(_DONE) and not (exempt or is_true_of_an_order(clause, evidence)):
+        if not (denies(text[: found.end()]) or exempt or is_true_of_an_order(clause, evidence)):
             return True
     if clause.offers:
         return False

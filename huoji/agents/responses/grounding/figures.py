@@ -11,6 +11,7 @@ from huoji.agents.responses.grounding.identifiers import LINK, PHONE
 from huoji.agents.responses.grounding.products import variants_meant
 from huoji.agents.responses.grounding.quantities import (
     COUNT,
+    EVER,
     MONEY,
     PERIOD,
     RATE,
@@ -109,11 +110,19 @@ class FigureCheck:
         # It must speak of the same measure: a delivery time is no rival to a warranty.
         measure = (clause.terms | terms(clause.before)) & holder.weights.keys() & POLICIES
         for statement in self._index.statements:
-            alike = [each for each in statement.clause.quantities if each.dimension == figure.dimension]
+            alike = [each for each in statement.clause.quantities if _are_alike(each, figure)]
             absent = alike and not any(each.equals(ours) for each in alike for ours in clause.quantities)
             is_related = (
                 not measure or measure & statement.weights.keys() or clause.terms & statement.clause.terms
             )
+            if self._index.is_translation(clause):
+                # Few words carry over, so only a named thing, such as a region, can tell the two apart.
+                named = (clause.terms | terms(clause.before)) - POLICIES - BENEFITS
+                is_related = is_related and any(
+                    statement.weights.get(term, 0) > holder.weights.get(term, 0)
+                    for term in named
+                    if term[0] == "@"
+                )
             if not (absent and is_related and self._index.is_closer(clause, statement, holder)):
                 continue
             # The reply may tell that one in another clause.
@@ -139,6 +148,9 @@ class FigureCheck:
             describes and not clause.terms & {*_PAYOUTS, "@warranty", "@return"}
         ):
             return True
+        others = [each for each in clause.quantities if not any(map(each.equals, self._customers))]
+        if any(each.dimension == figure.dimension and each.start > figure.start for each in others):
+            return True  # It is the case to which the shop's figure is applied.
         is_a_term = figure.dimension in (MONEY, PERIOD, RATE, None)
         if is_a_term and clause.terms & (POLICIES | BENEFITS | {"@price"}):
             return False
@@ -188,6 +200,14 @@ class FigureCheck:
         if not theirs:
             return False
         return arithmetic.is_among(figure.value, arithmetic.results(amounts, counts, rates))
+
+
+def _are_alike(one: Quantity, other: Quantity) -> bool:
+    """Hours are not mistaken for years."""
+    shorter, longer = sorted((one.value, other.value))
+    return one.dimension == other.dimension and (
+        one.dimension != PERIOD or longer <= 30 * shorter or longer >= EVER
+    )
 
 
 def _may_ground(payouts: frozenset[str], statement: Statement) -> bool:

@@ -13,7 +13,8 @@ _SOLD_OUT = re.compile(
     r"|no longer) (?:\w+ )?in stock|none left"
 )
 _IN_STOCK = re.compile(
-    r"有现?货|现货|有库存|库存(?:充足|还有|\d)|[还仅只]剩|(?<!-)\bin stock|\d+ (?:\w+ )?left\b"
+    r"有现?货|现货|有库存|库存(?:充足|还有|\d)|[还仅只]剩|(?<!-)\bin stock|\d+ (?!(?:hour|day|week|month"
+    r"|year))(?:\w+ )?left\b"
     r"|plenty (?:left|of stock)"
 )
 _AVAILABLE = re.compile(r"\b(?:un)?available\b|还有|都有|有的")

@@ -73,7 +73,7 @@ DATE = re.compile(
 _CODE = re.compile(
     r"(?<![a-z\d])(?:[a-z]+-?\d|#\d|\d{7})[a-z\d-]*|\d+(?:-\d+){2,}|\b\d+(?:st|nd|rd|th)\b|第.", re.ASCII
 )
-_LIFETIME, _EVER = re.compile("lifetime|终身|永久"), Decimal(10**9)
+_LIFETIME, EVER = re.compile("lifetime|终身|永久"), Decimal(10**9)
 # Figures of speech: "have a nice day", 一块儿, 一个问题.
 _IDIOM = re.compile(r"一(?:块|天|[件个条双台只盒袋罐包瓶套份把张本期次])|十分钟?$")
 
@@ -117,7 +117,7 @@ def find_quantities(plain: str) -> list[Quantity]:
     times = [found for found in _CLOCK.finditer(plain) if found["part"] or found["hour"] != "一"]
     quantities = [_time(found) for found in times]
     quantities += [
-        Quantity(_EVER, PERIOD, _EVER, found[0], found.start()) for found in _LIFETIME.finditer(plain)
+        Quantity(EVER, PERIOD, EVER, found[0], found.start()) for found in _LIFETIME.finditer(plain)
     ]
     for found in _QUANTITY.finditer(_CLOCK.sub(blank, plain)):
         marked = found["unit"] or found["sign"]

@@ -41,7 +41,8 @@ _YES = re.compile(
     r"|sure|absolutely|of course|certainly)\b"
 )
 _PERSONAL = re.compile(
-    r"[给为送帮][您你]|破例|特意|特别|专门|这次|作为|\b(?:for you|give you|offer you|send you|this time"
+    r"[给为送帮][您你]|破例|特意|特别|专门|这次|作为|\b(?:for you|give you|offer you|send you|your next"
+    r"|this time"
     r"|this once|accept an?|exception|as an? (?:apology|gesture|thank)|for the (?:trouble|inconvenience))"
 )
 
