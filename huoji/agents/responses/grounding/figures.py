@@ -112,8 +112,8 @@ class FigureCheck:
         for statement in self._index.statements:
             alike = [each for each in statement.clause.quantities if _are_alike(each, figure)]
             absent = alike and not any(each.equals(ours) for each in alike for ours in clause.quantities)
-            is_related = (
-                not measure or measure & statement.weights.keys() or clause.terms & statement.clause.terms
+            is_related = not measure or bool(
+                measure & statement.weights.keys() or clause.terms & statement.clause.terms
             )
             if self._index.is_translation(clause):
                 # Few words carry over, so only a named thing, such as a region, can tell the two apart.
