@@ -70,6 +70,8 @@ class Channel(ABC):
     """One way for customers to reach the shop, such as a messaging platform."""
 
     name: str
+    lockstep = False
+    """True where a customer cannot write again before the reply, so that waiting for more is pointless."""
 
     def routes(self) -> Sequence[web.RouteDef]:
         return ()

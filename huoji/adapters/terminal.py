@@ -16,6 +16,7 @@ _REPLIES = TypeAdapter(list[Reply])
 
 class TerminalChannel(Channel):
     name = "terminal"
+    lockstep = True
 
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway

@@ -1,69 +1,90 @@
-"""The turn as a LangGraph graph.
-
-The customer's words and identity travel in the runtime context and not in the graph's state, so a tracing
-service is shown only what a model is shown.
-"""
+"""The turn as a LangGraph graph: guard, understand, run flows, render."""
 
 import time
-from collections.abc import Awaitable, Callable
-from typing import Any, TypedDict
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.runtime import Runtime
-from langgraph.types import Command
+from langgraph.types import Command as Goto
 
-from huoji.agents.kit import Kit
-from huoji.agents.steps.classify import classify
-from huoji.agents.steps.direct import direct
-from huoji.agents.steps.retrieve import retrieve
-from huoji.agents.steps.screen import screen
-from huoji.agents.turn import Turn
-from huoji.shop.orders.model import SourceUnavailable
-
-Step = Callable[[Turn], Awaitable[None]]
-
-
-class Progress(TypedDict, total=False):
-    open: list[str]
-    """The labels of the requests that are still to be dealt with."""
+from huoji.agents.dialogue.commands import Command
+from huoji.agents.dialogue.context import Context
+from huoji.agents.dialogue.engine import Engine
+from huoji.agents.dialogue.results import Ask
+from huoji.agents.guard import Guard
+from huoji.agents.responses.parts import Locale
+from huoji.agents.responses.render import render
+from huoji.agents.understanding.reader import Reader
+from huoji.messages import Language, Reply
 
 
-def build_graph(kit: Kit) -> CompiledStateGraph[Progress, Turn, Progress, Progress]:
-    """Each node names the next itself, which is cheaper than a conditional edge."""
-    graph = StateGraph(Progress, context_schema=Turn)
+def _merged(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
+    timings = {**earlier.get("milliseconds", {}), **later.get("milliseconds", {})}
+    return {**earlier, **later, "milliseconds": timings}
 
-    def add(name: str, step: Step, *, if_open: str, if_unread: str | None = None) -> None:
-        destinations = tuple(filter(None, (if_unread, if_open, END)))
-        graph.add_node(name, _node(name, step, if_open, if_unread), destinations=destinations)
 
-    graph.add_edge(START, "screen")
-    add("screen", screen, if_unread="classify", if_open="direct")
-    add("classify", classify, if_open="retrieve")
-    add("retrieve", retrieve, if_open="direct")
-    add("direct", direct, if_open="agent" if kit.models else END)
-    if kit.models:
-        # Importing LangChain's agents takes time, which a shop without a model should not pay.
-        from huoji.agents.steps.agent import Agent
-        from huoji.agents.steps.ground import ground
+class TurnState(TypedDict, total=False):
+    context: Context
+    """With the dialogue state, the visitor and the results so far."""
+    texts: Sequence[str]
+    commands: Sequence[Command]
+    ask: Ask | None
+    reply: Reply | None
+    for_staff: bool
+    trace: Annotated[dict[str, Any], _merged]
 
-        add("agent", Agent(kit.models.chat, kit.own_tools), if_open="ground")
-        add("ground", ground, if_open="direct")
+
+Step = Callable[[TurnState], Awaitable[tuple[str, TurnState]]]
+"""Returns the name of the next step, and its update to the state."""
+
+
+def build_graph(
+    guard: Guard, reader: Reader, engine: Engine, locale: Callable[[Language], Locale]
+) -> CompiledStateGraph[TurnState, None, TurnState, TurnState]:
+    async def admit(state: TurnState) -> tuple[str, TurnState]:
+        admitted = await guard.admit(state["context"])
+        following = "understand" if admitted.texts else "run_flows" if admitted.commands else "render"
+        return following, TurnState(
+            context=admitted.context,
+            texts=admitted.texts,
+            commands=admitted.commands,
+            for_staff=admitted.for_staff,
+        )
+
+    async def understand(state: TurnState) -> tuple[str, TurnState]:
+        understood = await reader.read(state["texts"], state["context"])
+        readings = [{"label": p.label, "confidence": round(p.confidence, 2)} for p in understood.predictions]
+        return "run_flows", TurnState(commands=understood.commands, trace={"readings": readings})
+
+    async def run_flows(state: TurnState) -> tuple[str, TurnState]:
+        progress = await engine.run(state["context"], state["commands"])
+        return "render", TurnState(context=progress.context, ask=progress.ask)
+
+    async def word(state: TurnState) -> tuple[str, TurnState]:
+        context = state["context"]
+        reply, dialogue = render(context, state.get("ask"), locale(context.language))
+        return END, TurnState(context=replace(context, dialogue=dialogue), reply=reply)
+
+    graph = StateGraph(TurnState)
+    graph.add_edge(START, "guard")
+    graph.add_node("guard", _timed("guard", admit), destinations=("understand", "run_flows", "render"))
+    graph.add_node("understand", _timed("understand", understand), destinations=("run_flows",))
+    graph.add_node("run_flows", _timed("run_flows", run_flows), destinations=("render",))
+    graph.add_node("render", _timed("render", word), destinations=(END,))
     return graph.compile()
 
 
-def _node(name: str, step: Step, if_open: str, if_unread: str | None) -> Any:
-    async def run(state: Progress, runtime: Runtime[Turn]) -> Command[str]:
-        turn, began = runtime.context, time.perf_counter()
-        try:
-            await step(turn)
-        except SourceUnavailable:
-            turn.texts, turn.requests, turn.state.awaited = [], [], turn.asked
-            turn.say("order.unavailable")
-            turn.offer_person()
-        spent = turn.notes.setdefault("milliseconds", {})
-        spent[name] = round(spent.get(name, 0) + (time.perf_counter() - began) * 1000, 1)
-        following = if_unread if if_unread and turn.texts else if_open if turn.requests else END
-        return Command(goto=following, update={"open": [request.label for request in turn.requests]})
+def _timed(name: str, step: Step) -> Any:
+    """Each node names the next itself, which is cheaper than a conditional edge."""
 
-    return run
+    async def node(state: TurnState) -> Goto[str]:
+        began = time.perf_counter()
+        following, update = await step(state)
+        spent = {name: round((time.perf_counter() - began) * 1000, 1)}
+        return Goto(
+            goto=following, update=update | {"trace": update.get("trace", {}) | {"milliseconds": spent}}
+        )
+
+    return node

@@ -9,13 +9,14 @@ from platformdirs import user_cache_path
 from huoji import clock
 from huoji.adapters.ports import Channel, SharedState
 from huoji.agents.assistant import Assistant
-from huoji.agents.kit import Kit, Persona
+from huoji.agents.dependencies import Dependencies, Persona
 from huoji.agents.memory import Memory
 from huoji.agents.models import Models
 from huoji.agents.models.tracing import mask_traces
 from huoji.agents.understanding.intents.classifier import IntentClassifier
 from huoji.bot.services import Services, open_services
 from huoji.config.directory import ShopDirectory
+from huoji.config.shop import ShopConfig
 from huoji.knowledge_base.folder import Progress
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.runtime.document_charts import sync_document_charts
@@ -59,6 +60,17 @@ class App(Services):
         await sync_document_charts(self.knowledge, self.shop.products, today)
 
 
+def _persona(config: ShopConfig) -> Persona:
+    return Persona(
+        config.name,
+        config.assistant,
+        config.persona,
+        config.language,
+        config.blocked_words,
+        config.max_attachment_mb,
+    )
+
+
 @asynccontextmanager
 async def open_app(directory: ShopDirectory, progress: Progress | None = None) -> AsyncIterator[App]:
     config, settings = directory.config, directory.settings
@@ -74,8 +86,9 @@ async def open_app(directory: ShopDirectory, progress: Progress | None = None) -
             await models.flush()
         if transcriber := build_transcriber(settings):
             stack.push_async_callback(transcriber.close)
-        kit = Kit(
-            Persona(config.name, config.assistant, config.persona, config.language, config.blocked_words),
+        dependencies = Dependencies(
+            services.config.view(_persona),
+            services.config.view(lambda config: config.complaints),
             database,
             services.shop,
             knowledge,
@@ -84,14 +97,18 @@ async def open_app(directory: ShopDirectory, progress: Progress | None = None) -
             models,
             has_small_model=bool(settings.huoji_small_model),
             own_tools=own_tools,
-            complaints=config.complaints,
-            max_attachment_mb=config.max_attachment_mb,
         )
         media = Media(
             services.config.view(lambda each: int(each.max_attachment_mb * MEGABYTE)),
             transcriber.transcribe if transcriber else None,
         )
-        app = App(**vars(services), knowledge=knowledge, models=models, assistant=Assistant(kit), media=media)
+        app = App(
+            **vars(services),
+            knowledge=knowledge,
+            models=models,
+            assistant=Assistant(dependencies),
+            media=media,
+        )
         await app.sync_knowledge(progress)
         await app.shop.product_sync.run_if_due()
         yield app

@@ -47,10 +47,13 @@ class Evaluation:
             async with open_services(replace(directory, data=data, config=config)) as services:
                 await take_orders(services.database, config, dialogue.orders or ())
                 memory = Memory(services.database, None, shared.models)
-                kit = replace(
-                    shared.assistant.kit, database=services.database, shop=services.shop, memory=memory
+                dependencies = replace(
+                    shared.assistant.dependencies,
+                    database=services.database,
+                    shop=services.shop,
+                    memory=memory,
                 )
-                yield _under_test(replace(shared, **vars(services), assistant=Assistant(kit)))
+                yield _under_test(replace(shared, **vars(services), assistant=Assistant(dependencies)))
 
 
 def _under_test(app: App) -> BotUnderTest:
@@ -58,7 +61,7 @@ def _under_test(app: App) -> BotUnderTest:
     channels = {channel.name: channel}
     outbox_handlers: dict[str, OutboxHandler] = {
         events.DESTINATION: EventHandler(app.config, app.database, app.shop, app.staff_replies, _tell_nobody),
-        HISTORY: app.assistant.kit.memory.clear_history,
+        HISTORY: app.assistant.dependencies.memory.clear_history,
     }
     return BotUnderTest(
         config=app.config.current,

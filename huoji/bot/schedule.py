@@ -48,7 +48,7 @@ async def _purge(app: App) -> None:
     if not (days := app.config.current.retention_days):
         return
     age = timedelta(days=days)
-    await app.assistant.kit.memory.purge(age)
+    await app.assistant.dependencies.memory.purge(age)
     async with app.database.write() as connection:
         await expire_questions(connection, clock.now() - age)
         await expire_interest(connection, clock.now() - age)

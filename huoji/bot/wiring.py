@@ -1,14 +1,12 @@
 """Hands each part of the program the services that it uses."""
 
 from collections.abc import Mapping
-from functools import partial
 
 from aiohttp import web
 
 from huoji.adapters.ports import Channel
 from huoji.adapters.registry import plugins
 from huoji.agents.memory import HISTORY
-from huoji.agents.triage import triage
 from huoji.bot.app import App
 from huoji.console.services import ConsoleServices
 from huoji.runtime.events import WEBHOOK, EventHandler
@@ -56,7 +54,7 @@ def build_console(app: App) -> ConsoleServices:
 
 
 def build_api(app: App, channels: Mapping[str, Channel]) -> list[web.RouteDef]:
-    sort_complaint = partial(triage, app.assistant.kit)
+    sort_complaint = app.assistant.triage
     return api.routes(app.settings.huoji_api_token, app.shop, app.signals, channels.values(), sort_complaint)
 
 
@@ -72,7 +70,7 @@ def build_outbox_handlers(app: App, staff: StaffIntegration) -> dict[str, Outbox
             staff.announce,
             bool(settings.huoji_webhook_url),
         ),
-        HISTORY: app.assistant.kit.memory.clear_history,
+        HISTORY: app.assistant.dependencies.memory.clear_history,
         **app.shop.outbox_handlers,
     }
     if settings.huoji_webhook_url:

@@ -9,6 +9,7 @@ import structlog
 from sqlalchemy import Row
 
 from huoji.adapters.chats import Chat, ChatLine
+from huoji.agents.dialogue.upgrade import button_labels
 from huoji.messages import ConversationKey, Incoming, Reply
 from huoji.runtime import repository
 from huoji.runtime.signals import Signals
@@ -37,10 +38,10 @@ class DatabaseChats:
                 return Chat()
             waiting = await repository.unanswered(connection, key)
             said = await repository.newest_lines(connection, key, MAX_LINES)
-        offers = conversation.state.get("offers", {})
+        labels = button_labels(conversation.state)
         answered = {row.inbox_id for row in said}
         waiting = [row for row in waiting if row.id not in answered]
-        lines = [*(_said(row, offers) for row in reversed(said)), *(_waiting(row, offers) for row in waiting)]
+        lines = [*(_said(row, labels) for row in reversed(said)), *(_waiting(row, labels) for row in waiting)]
         return Chat(conversation.last_line, lines, len(waiting), bool(conversation.taken_by))
 
     async def photo(self, key: ConversationKey, photo: int) -> bytes | None:
@@ -87,19 +88,19 @@ class DatabaseChats:
             return await repository.last_lines(connection, keys)
 
 
-def _said(row: Row[Any], offers: Mapping[str, Any]) -> ChatLine:
+def _said(row: Row[Any], labels: Mapping[str, str]) -> ChatLine:
     if row.role == "customer":
         return ChatLine(f"message-{row.inbox_id}", "customer", row.text, row.created_at, photo=row.photo)
     reply = Reply.model_validate(row.payload or {"text": ""})
-    live = tuple(button for button in reply.buttons if button.value in offers)
+    live = tuple(button for button in reply.buttons if button.value in labels)
     return ChatLine(
         f"line-{row.id}", row.role, row.text, row.created_at, reply.markdown, live, card=reply.card
     )
 
 
-def _waiting(row: Row[Any], offers: Mapping[str, Any]) -> ChatLine:
+def _waiting(row: Row[Any], labels: Mapping[str, str]) -> ChatLine:
     message = Incoming.model_validate(row.message)
     text = f"/{message.command}" if message.command else message.text
     if message.kind == "button":
-        text = offers.get(text, {}).get("label", "")
+        text = labels.get(text, "")
     return ChatLine(f"message-{row.id}", "customer", text or "…", row.received_at)

@@ -29,6 +29,7 @@ FLOOD_MESSAGES, FLOOD_SECONDS = 20, 20
 FLOOD_NOTICE_SECONDS = 600
 TYPING_AFTER_SECONDS, TYPING_EVERY_SECONDS = 0.3, 4
 TOO_BUSY_TO_TYPE = 100
+LOOK_FOR_THE_REST_SECONDS = 0.25
 
 log = structlog.get_logger()
 
@@ -84,9 +85,12 @@ class Worker(QueueConsumer[Claim]):
             return
         # A repeated turn takes one message, so that a bad one does not take good ones with it.
         receipts = self._assistant.next_turn(claim.waiting) if claim.attempt == 1 else claim.waiting[:1]
+        channel = self._channels[conversation.key.channel]
+        if not channel.lockstep and (seconds := self._assistant.patience(conversation, claim.waiting)) > 0:
+            await self._release(claim, failed=False, pause=min(seconds, LOOK_FOR_THE_REST_SECONDS))
+            return
         if await self._slow_down(claim, receipts):
             return
-        channel = self._channels[conversation.key.channel]
         with self._typing(channel, conversation.key, wanted=not conversation.taken_by):
             heard = [await self._media.hear(channel, receipt) for receipt in receipts]
             outcome = await self._assistant.answer(conversation, heard)

@@ -71,7 +71,7 @@ async def test_a_complaint_is_one_ticket_and_files_the_refund_that_the_procedure
 
 
 async def test_a_message_that_keeps_failing_is_set_aside_and_the_next_is_answered(bot, monkeypatch):
-    classifier = bot.app.assistant.kit.classifier
+    classifier = bot.app.assistant.dependencies.classifier
     read = classifier.read
 
     async def choke(text):

@@ -11,6 +11,14 @@ _NO = re.compile(
     r"(?:(?:那|我|先|还是|暂时?)*(?:取消(?:退款)?|否|算|不(?:要|用|需要|想?退款?|确认)?)[了吧啦]* ?"
     r"|(?:no|nope|cancel|never mind|don't|keep it|not now) ?)+(?:谢谢|thanks|thank you)?"
 )
+_NEVER_MIND = re.compile(r"算了|取消|never mind|cancel")
+_GO_AHEAD = re.compile(
+    r"(?:好的? ?|那|那就|嗯 ?)?(?:要|需要|(?:麻烦|请)?(?:[帮给]我)?(?:办理?"
+    r"|[开改换退弄]|申请)(?:一?[下个张])?)[的吧啊]?(?: ?谢谢)?"
+    r"|(?:yes|yeah|yep)(?: please)?|(?:(?:yes|ok|okay) )?(?:please do"
+    r"|go ahead|do (?:it|that)|let's do (?:it|that))(?: please)?"
+)
+_WAIT = re.compile(r"(?:等[等一下]+|先?别|慢着|点错了|按错了|wait|hold on|stop|oops|undo|no| )+")
 _AGREEMENT = {
     *(
         "好",
@@ -52,8 +60,22 @@ def is_no(text: str) -> bool:
     return len(text) <= LONGEST_NO and bool(_NO.fullmatch(_bare(text)))
 
 
+def is_never_mind(text: str) -> bool:
+    """A no to the request itself, and not only to the question about it."""
+    return is_no(text) and bool(_NEVER_MIND.search(_bare(text)))
+
+
+def says_wait(text: str) -> bool:
+    return len(text) <= LONGEST_NO and bool(_WAIT.fullmatch(_bare(text)))
+
+
+def says_go_ahead(text: str) -> bool:
+    """Enough to take up a suggestion, where 好的 may only mean "I see"."""
+    return bool(_GO_AHEAD.fullmatch(_bare(text)))
+
+
 def agrees(text: str) -> bool:
-    """Enough to accept the offer of a person, and never enough for a refund."""
+    """Enough to accept an offer, and never enough for a refund."""
     return _bare(text) in _YES | _AGREEMENT
 
 

@@ -34,6 +34,7 @@ class RecordingChannel(Channel):
     """Keeps what each customer was sent."""
 
     name = "dialogue"
+    lockstep = True
 
     def __init__(self) -> None:
         self.replies: defaultdict[ConversationKey, list[Reply]] = defaultdict(list)

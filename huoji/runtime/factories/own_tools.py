@@ -5,6 +5,7 @@ import sys
 
 from langchain_core.tools import BaseTool
 
+from huoji.agents.tools import BUILT_IN
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
 
@@ -13,8 +14,6 @@ def load_own_tools(directory: ShopDirectory) -> list[BaseTool]:
     """Every `@tool` in the file that huoji.toml names."""
     if not directory.config.tools:
         return []
-    from huoji.agents.tools import TOOLS  # slow to import, and most shops have no tools
-
     path = directory.folder / directory.config.tools
     spec = importlib.util.spec_from_file_location("huoji_shop_tools", path)
     if not (path.is_file() and spec and spec.loader):
@@ -27,6 +26,6 @@ def load_own_tools(directory: ShopDirectory) -> list[BaseTool]:
     tools = {each.name: each for each in vars(module).values() if isinstance(each, BaseTool)}
     if not tools:
         raise SetupError(f"{path} has no tools. Mark each function with @tool from langchain.tools.")
-    if taken := tools.keys() & {each.name for each in TOOLS}:
+    if taken := tools.keys() & set(BUILT_IN):
         raise SetupError(f"{path}: Huoji has a tool called {min(taken)} already. Give yours another name.")
     return list(tools.values())

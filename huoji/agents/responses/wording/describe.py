@@ -44,9 +44,10 @@ def order_card(shop: Shop, language: Language, order: OrderView) -> str:
         lines.append(f"{WORDING.text(language, 'order.parcel', parcel=carrier)} {parcel.link}".strip())
     if order.status == "shipped" and not any(parcel.tracking_number for parcel in order.parcels):
         lines.append(WORDING.text(language, "order.no_tracking"))
-    lines += [refund_state(shop, language, refund) for refund in order.refunds[-1:]]
-    if order.known_at:
+    # The date is that of the shop's export, so it does not cover what has happened here since.
+    if order.known_at and order.status == order.source_status:
         lines.append(WORDING.text(language, "order.as_of", moment=moment(shop, language, order.known_at)))
+    lines += [refund_state(shop, language, refund) for refund in order.refunds[-1:]]
     return "\n".join(lines)
 
 

@@ -7,7 +7,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import pairwise
 
-from huoji.agents.understanding.intents.clauses import Clause, Joint, clauses_of, is_question, leans_back
+from huoji.agents.understanding.clauses import Clause, Joint, clauses_of, is_question, leans_back
 from huoji.agents.understanding.intents.features import ORDER_NUMBER, plain, without_contact
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
 

@@ -1,0 +1,54 @@
+"""What one turn reads about its customer, fetched at most once."""
+
+from collections.abc import Sequence
+
+from huoji.knowledge_base.findings import Findings
+from huoji.knowledge_base.knowledge import KnowledgeBase
+from huoji.shop.identity.visitor import Visitor
+from huoji.shop.orders.model import SourceUnavailable
+from huoji.shop.orders.view import OrderView
+from huoji.shop.shop import Shop
+from huoji.shop.tickets.model import Ticket
+
+MAX_OWN_ORDERS = 200
+
+
+class Lookups:
+    def __init__(self, shop: Shop, knowledge: KnowledgeBase, conversation: str) -> None:
+        self._shop = shop
+        self._knowledge = knowledge
+        self._conversation = conversation
+        self._orders: dict[Visitor, Sequence[OrderView] | SourceUnavailable] = {}
+        self._tickets: Sequence[Ticket] | None = None
+        self.findings: dict[str, Findings] = {}
+
+    async def orders(self, visitor: Visitor) -> Sequence[OrderView]:
+        """An outage is remembered too, so that a turn waits for one time-out and no more."""
+        if visitor not in self._orders:
+            try:
+                self._orders[visitor] = await self._shop.identity.orders(visitor, limit=MAX_OWN_ORDERS)
+            except SourceUnavailable as outage:
+                self._orders[visitor] = outage
+        if isinstance(found := self._orders[visitor], SourceUnavailable):
+            raise found
+        return found
+
+    async def tickets(self) -> Sequence[Ticket]:
+        """This conversation's, open and closed, the newest first."""
+        if self._tickets is None:
+            found = await self._shop.tickets.listing(conversation=self._conversation)
+            theirs = (ticket for ticket in found if ticket.kind != "failure")
+            self._tickets = sorted(theirs, key=lambda ticket: ticket.created_at, reverse=True)
+        return self._tickets
+
+    async def open_tickets(self) -> list[Ticket]:
+        return [ticket for ticket in await self.tickets() if ticket.status != "closed"]
+
+    async def is_corrected(self, text: str) -> bool:
+        """Whether the owner wrote the answer to this very question, which wins over any other reading."""
+        return await self._knowledge.correction(text) is not None
+
+    async def search(self, question: str, earlier: str) -> Findings:
+        if question not in self.findings:
+            self.findings[question] = await self._knowledge.search(question, context=earlier)
+        return self.findings[question]

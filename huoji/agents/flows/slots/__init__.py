@@ -1,0 +1,1 @@
+"""What flows ask customers for."""

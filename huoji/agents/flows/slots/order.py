@@ -1,0 +1,198 @@
+"""The order that a request is about, and the proof that it is the customer's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from huoji.agents.dialogue.commands import SetSlots
+from huoji.agents.dialogue.context import Context
+from huoji.agents.dialogue.flow import Filling, Slot
+from huoji.agents.dialogue.results import Ask, ChannelButton, Choice, Result, offer_person
+from huoji.agents.flows.filing import TicketFiler
+from huoji.agents.responses.orders import OrderLabel
+from huoji.agents.responses.parts import Message, Part, Verbatim
+from huoji.agents.understanding import goods, order_references
+from huoji.agents.understanding.clauses import is_question
+from huoji.agents.understanding.numbers import PROOF_DIGITS, visible_orders
+from huoji.shop.identity.service import Identity
+from huoji.shop.orders.view import OrderView
+from huoji.shop.tickets.model import TicketKind
+from huoji.shop.tickets.service import Tickets
+from huoji.text.normalizing import words
+
+MAX_CHOICES = 5
+WORDS_IN_A_NAME = 10
+PRIVATE_PREFIX = "group-"
+NO_NUMBER = "no_order_number"
+
+
+def go_private(context: Context) -> Result:
+    """The link names the stored message, so that its sender need not say it again."""
+    first = context.messages[0]
+    value = f"{PRIVATE_PREFIX}{first.receipt.id}-{len(context.messages)}" if first.message.sender else ""
+    return Result(
+        [Message("chat.private")], choices=[ChannelButton(Message("button.private"), "private", value)]
+    )
+
+
+def order_choices(flow: str, orders: Sequence[OrderView]) -> list[Choice]:
+    return [
+        Choice(OrderLabel(order), SetSlots(flow=flow, slots={"orders": [order.order_id], "order": ""}))
+        for order in orders[:MAX_CHOICES]
+    ]
+
+
+@dataclass(frozen=True)
+class OwnOrder(Slot):
+    """Gives an `OrderView`. What it says is the same for a missing order and for someone else's."""
+
+    identity: Identity
+    tickets: Tickets
+    filer: TicketFiler
+    optional: bool = False
+    or_latest: bool = False
+    """With several orders and no hint, take the newest in place of asking."""
+    checks_goods: bool = False
+    """Ask when the goods that are named are in none of the orders."""
+    prefers: Callable[[OrderView], bool] | None = None
+    """Which orders the request is likely to be about, such as those with a refund."""
+    name = "order"
+
+    async def recognises(self, text: str, context: Context) -> bool:
+        """键盘那个 answers "which order?", or corrects a proposal."""
+        frame = context.frame
+        if (frame.has_run and frame.awaiting != "order") or len(words(text)) > WORDS_IN_A_NAME:
+            return False
+        own = await visible_orders(context)
+        if named := order_references.pointed_at(text, own):
+            elsewhere = [order.order_id for order in named] != frame.texts("orders")
+            is_answer = frame.awaiting == "order" and not is_question(text)
+            return elsewhere and (
+                is_answer or any(order_references.only_names(text, order) for order in named)
+            )
+        return len(own) > 1 and (order_references.points_away(text) or order_references.rules_out(text, own))
+
+    async def fill(self, context: Context) -> Filling:
+        frame = context.frame
+        numbers = [] if frame.text("order") else frame.texts("orders")
+        if context.in_group:
+            return Filling(result=go_private(context)) if numbers or not self.optional else Filling()
+        if len(numbers) > 1:
+            choices = [Choice(Verbatim(n), SetSlots(flow=frame.flow, slots={"orders": [n]})) for n in numbers]
+            return self._ask(Message("order.which"), choices[:MAX_CHOICES], context)
+        if numbers:
+            return await self._open(numbers[0], context)
+        own, said = await context.own_orders(), frame.text("order") or frame.story
+        if number := self._implied(said, own, context):
+            return await self._open(number, context)
+        if own and self.or_latest and not self._describes_another(said, own, context):
+            latest = await self._open(own[0].order_id, context)
+            return replace(latest, slots=latest.slots | {"guessed": True})
+        asked = self._which(said, own, context) if own else await self._ask_number(context)
+        return replace(asked, slots={"orders": [], "order": "", **asked.slots})
+
+    def _implied(self, said: str, own: Sequence[OrderView], context: Context) -> str | None:
+        """The one that is named, or the one in focus, or the only one. None rather than a guess."""
+        facts = context.facts
+        if named := [order.order_id for order in order_references.pointed_at(said, own)]:
+            return named[0] if len(named) == 1 else facts.order if facts.order in named else None
+        if self._describes_another(said, own, context) or (
+            len(own) > 1 and context.frame.awaiting == "order"
+        ):
+            return None
+        if preferred := [order.order_id for order in own if self.prefers and self.prefers(order)]:
+            return facts.order if facts.order in preferred else preferred[0]
+        # A number that was never opened may be a slip, and must not stand between them and their own orders.
+        if facts.order and (facts.order in facts.orders or not own or order_references.points_back(said)):
+            return facts.order
+        return own[0].order_id if len(own) == 1 else None
+
+    def _describes_another(self, said: str, own: Sequence[OrderView], context: Context) -> bool:
+        """Whether the words fit several orders, or none, or rule out the obvious one."""
+        if order_references.pointed_at(said, own):
+            return True
+        if not (own and self.checks_goods):
+            return False
+        away = order_references.points_away(said) or (len(own) > 1 and order_references.rules_out(said, own))
+        return away or bool(goods.named_goods(said))
+
+    def _which(self, said: str, own: Sequence[OrderView], context: Context) -> Filling:
+        named = order_references.pointed_at(said, own)
+        unknown = (
+            "" if order_references.mentioned(said, own) or not self.checks_goods else goods.named_goods(said)
+        )
+        prompt = Message("order.no_such_goods", goods=unknown) if unknown else Message("order.which")
+        return self._ask(prompt, order_choices(context.frame.flow, named or own), context)
+
+    async def _ask_number(self, context: Context) -> Filling:
+        frame, proof = context.frame, context.facts.proof
+        contact = proof.value if proof and len(proof.value) > PROOF_DIGITS else ""
+        is_all_they_have = frame.stuck or (proof and proof.offered and "@" not in contact)
+        if contact and is_all_they_have and not (self.optional or frame.slots.get("passed_on")):
+            return await self._pass_to_staff(contact, context)
+        if frame.stuck:
+            return self._ask(Message("identity.find_number"), [offer_person(frame.story)], context)
+        key = "order.none" if context.visitor.is_linked else "identity.ask_order"
+        return self._ask(Message(key), self._ways_out("order", context), context)
+
+    async def _pass_to_staff(self, contact: str, context: Context) -> Filling:
+        """A phone number alone opens nothing, but staff can find the order by it."""
+        frame = context.frame
+        kind: TicketKind = next((kind for kind in get_args(TicketKind) if kind == frame.flow), "handoff")
+        details = (
+            frame.story if contact[-PROOF_DIGITS:] in frame.story.lower() else f"{frame.story}\n{contact}"
+        )
+        filed = await self.filer.file(context, kind, details, reason=NO_NUMBER if kind == "handoff" else "")
+        ask = Ask(
+            "slot",
+            [Message("identity.passed_on", reference=filed.ticket.reference)],
+            slot="order",
+            reminds=False,
+        )
+        return Filling(result=Result(ask=ask, effects=[filed]), slots={"passed_on": True})
+
+    async def _open(self, number: str, context: Context) -> Filling:
+        facts, frame = context.facts, context.frame
+        order, visitor, effects = await self.identity.order(context.visitor, number), context.visitor, []
+        refusal = "ask_proof"
+        if order is None and facts.proof:
+            attempt = await self.identity.prove(visitor, number, facts.proof.value)
+            order, visitor, effects = (
+                attempt.order,
+                attempt.visitor,
+                [attempt.effect] if attempt.effect else [],
+            )
+            refusal = attempt.outcome if facts.proof.offered or attempt.outcome == "locked" else refusal
+        facts = facts.but(proof=None)
+        if order:
+            handoff = await self.tickets.open_handoff(context.key) if frame.slots.get("passed_on") else None
+            if handoff and handoff.reason == NO_NUMBER and handoff.status == "waiting":
+                effects.append(self.tickets.withdraw(handoff))
+            found = Result(effects=effects, visitor=visitor, facts=facts.with_order(order.order_id))
+            return Filling(order, found, {"orders": [order.order_id], "order": "", "passed_on": False})
+        if refusal == "ask_proof" and frame.stuck:
+            refusal = "no_proof"
+        choices = self._ways_out("proof", context) if refusal == "ask_proof" else [offer_person(frame.story)]
+        ask = Ask(
+            "slot",
+            [Message(f"identity.{refusal}", order=number)],
+            choices,
+            slot="proof",
+            reminds=not self.optional,
+        )
+        result = Result(ask=ask, effects=effects, facts=facts.but(order=number))
+        return Filling(result=result, slots={"orders": [number], "order": ""})
+
+    def _ways_out(self, slot: str, context: Context) -> list[Choice | ChannelButton]:
+        """Someone who has to be asked twice may not have what is asked for."""
+        if context.frame.awaiting == slot and context.frame.times_asked:
+            return [offer_person(context.frame.story)]
+        return [] if context.visitor.is_linked else [ChannelButton(Message("button.contact"), "contact")]
+
+    def _ask(self, prompt: Part, choices: Sequence[Choice | ChannelButton], context: Context) -> Filling:
+        prompts = [prompt]
+        if self.optional:  # asked once, and lightly
+            prompts = [] if context.frame.has_run else [Message("order.if_any")]
+        return Filling(
+            result=Result(ask=Ask("slot", prompts, choices, slot="order", reminds=not self.optional))
+        )

@@ -1,0 +1,24 @@
+"""Greetings, thanks and the like."""
+
+from huoji.agents.dialogue.context import Context
+from huoji.agents.dialogue.flow import Flow
+from huoji.agents.dialogue.results import Result
+from huoji.agents.responses.parts import AssistantName, Message, ShopName
+from huoji.agents.understanding.intents.labels import Intent
+
+_TOPICS = ("welcome", "help", "greeting", "thanks", "goodbye", "about_bot", "smalltalk")
+
+
+class Chat(Flow):
+    """Answers a greeting, thanks or a question about the bot."""
+
+    name = "small_talk"
+    intent = Intent.CHITCHAT
+    read_only = True
+
+    async def run(self, context: Context) -> Result:
+        topic = context.frame.text("topic")
+        key = f"chat.{topic if topic in _TOPICS else 'acknowledge'}"
+        return Result(
+            [Message(key, shop=ShopName(), name=AssistantName())], closes_topic=topic in ("thanks", "goodbye")
+        )

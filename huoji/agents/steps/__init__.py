@@ -1,1 +1,0 @@
-"""The nodes of the turn's graph, one a module."""

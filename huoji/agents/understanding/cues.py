@@ -1,0 +1,63 @@
+"""Words that a decision must not be made without, or in spite of.
+
+The classifier says what a message resembles. Where a mistake costs money or safety, these check that the
+message really says it, since resemblance cannot tell 要退 from 不要退.
+"""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Literal, get_args
+
+from huoji.text.normalizing import normalize
+
+Fault = Literal["wrong", "missing", "damaged"]
+
+_CUES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+@cache
+def _pattern(cue: str) -> re.Pattern[str]:
+    return re.compile(
+        re.sub(r"<(\w+)>", lambda other: f"(?:{_pattern(other[1]).pattern})", "|".join(_CUES[cue]))
+    )
+
+
+def has(cue: str, text: str) -> bool:
+    return bool(_pattern(cue).search(normalize(text)))
+
+
+def without(cue: str, text: str) -> str:
+    return _pattern(cue).sub(" ", normalize(text))
+
+
+def asks_for_person(text: str) -> bool:
+    plain = normalize(text)
+    leads = (
+        plain[max(0, found.start() - 20) : found.start()] for found in _pattern("person").finditer(plain)
+    )
+    return any(not _pattern("refusal").search(lead) for lead in leads)
+
+
+def asks_money_back(text: str) -> bool:
+    """Whether something in it asks for a refund, beside what it denies and the extras that it drops."""
+    return has("money_back", without("drops_extra", without("denial", text)))
+
+
+def reports_injury(text: str) -> bool:
+    """As something that happened after use, even if it is put as a question."""
+    return (
+        has("injury", text)
+        and has("after_use", text)
+        and not (has("supposes", text) or has("possibility", text))
+    )
+
+
+def fault_in(text: str) -> Fault | None:
+    faults: tuple[Fault, ...] = get_args(Fault)
+    return next((fault for fault in faults if has(fault, without("no_fault", text))), None)
+
+
+def is_about_own_order(text: str) -> bool:
+    return has("own_order", text) and not has("supposes", text)

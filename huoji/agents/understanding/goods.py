@@ -1,0 +1,117 @@
+"""Goods as customers name them: loosely, in part, or in the other language."""
+
+import re
+from functools import cache, lru_cache
+
+import rjieba
+from py_rust_stemmers import SnowballStemmer
+
+from huoji.knowledge_base.lexicon import SUBJECT, Lexicon
+from huoji.text.normalizing import is_chinese, normalize, runs
+
+_stem = SnowballStemmer("english").stem_word
+# What customers say around goods. None of it can name any, though a product's title may hold it.
+_NOT_GOODS_ZH = re.compile(
+    r"[订运]单|单子|东西|商品|宝贝|货物|物品|产品|包裹|快递|快件|物流"
+    r"|[发退换收到取]货|[退付货]款|退钱|取消|地址|发票|[运邮]费|质量|问题|客服"
+    r"|申请|麻烦|帮忙|一下|不想?[要买用]|喜欢|合适|[刚现]在?才?|[今昨前明]天"
+    r"|之前|上次|最近|已经|可以|怎么|什么|还是|其[他它余]|另外|剩下"
+    r"|[这那哪][个件笔单些款条双只盒]?|[一二两三四五六七八九十几\d]+[个件笔单些款条双只盒罐包瓶袋套本]"
+    r"|你们|我们|收到|[留退换发]着|照发"
+    r"|[我你他它的了吧啊呀呢吗嘛哦把给帮就都也还要想退换留买拍是在不没和跟与只先再掉太很货钱请查看下到发]"
+)
+_NOT_GOODS_EN = """
+    a an the my our your this that these those it its them one ones other another both all some any of for
+    to in on off from with and or but not no is are was were be i we you me have has had do does did don't
+    dont want need like would can could please pls just only order item thing stuff package parcel purchase
+    delivery shipment product refund return cancel exchange swap send back keep money payment shipping
+    address rest whole entire everything last latest recent first second third new old wrong broken damaged
+    size colour color status tracking number where what when how get got bought ordered arrived came yet
+    still now today yesterday goods box request
+"""
+_ARTICLE = re.compile(r"\b(?:the|my|those|these)((?: [a-z']+){1,3})")
+_OBJECT_EN = re.compile(
+    r"\b(?:return|cancel|refund(?: for| on)?|exchange|swap|send|where(?:'?s| is| are)|track|take)\b(.*)"
+)
+_OBJECT_ZH = re.compile(
+    r"(?:把|[买拍订我]的|那个|这个|(?:^|[要想我])退(?:掉|一下)?|取消)(\w{1,8})"
+    r"|(?:^|\W)(\w{1,8}?)(?:我|也|都|就|帮我|给我)*(?:不想?要了"
+    r"|[要想]退|退[了掉货款]|取消|到哪|发货了|[还怎咋].{0,3}[没不]发)"
+)
+
+
+@cache
+def _common() -> frozenset[str]:
+    return frozenset(map(_stem, _NOT_GOODS_EN.split()))
+
+
+@cache
+def _lexicon() -> Lexicon:
+    return Lexicon()
+
+
+@lru_cache(4096)
+def ideas(text: str) -> frozenset[str]:
+    """The shopping vocabulary's subjects that the text names, in either language."""
+    terms = _lexicon().terms(text).items()
+    return frozenset(term for term, weight in terms if term[0] == SUBJECT and weight >= 1)
+
+
+@lru_cache(4096)
+def _pieces(text: str) -> tuple[str, ...]:
+    """Stretches of Chinese and English stems that might be part of a name."""
+    plain = _NOT_GOODS_ZH.sub(" ", normalize(text))
+    found = (run if is_chinese(run) else _stem(run) for run in runs(plain))
+    return tuple(piece for piece in found if piece not in _common() and not piece.isdigit())
+
+
+def likeness(text: str, name: str) -> float:
+    """How much of a product's name the text says. Zero when it names something else."""
+    title = normalize(name)
+    stems = {_stem(run) for run in runs(title) if not is_chinese(run)}
+    score = 0.0
+    for piece in _pieces(text):
+        score += (
+            _shared_characters(piece, title) if is_chinese(piece) else 2 * (len(piece) > 2 and piece in stems)
+        )
+    # Across languages only ideas can match. Within one they would match a title's sales talk too.
+    across = any(map(is_chinese, runs(text))) != any(map(is_chinese, runs(title)))
+    return score or (len(ideas(" ".join(_pieces(text))) & ideas(title)) if across else 0)
+
+
+def _shared_characters(piece: str, title: str) -> float:
+    pairs = {
+        at
+        for start in range(len(piece) - 1)
+        if piece[start : start + 2] in title
+        for at in (start, start + 1)
+    }
+    if pairs:
+        return len(pairs)
+    # A noun's last character is its kind: 裤子 names 阔腿裤, and 上衣 names 卫衣.
+    nouns = (word for word, tag in rjieba.tag(piece) if tag.startswith("n"))
+    heads = {word[0] if word[-1] in "子儿" or word == "衣服" else word[-1] for word in nouns}
+    return 0.5 * any(head in title for head in heads)
+
+
+def beside_name(text: str, name: str) -> list[str]:
+    """The pieces of the text that are neither common words nor part of the name."""
+    return [piece for piece in _pieces(text) if not likeness(piece, name) and piece not in normalize(name)]
+
+
+def named_goods(text: str) -> str:
+    """What a request is said to be about, such as 鼠标 in 把鼠标退了. Empty if it names nothing."""
+    plain = normalize(text)
+    for found in _OBJECT_ZH.finditer(plain):
+        for piece in _pieces(found[1] or found[2])[:1]:
+            tags = [tag for _, tag in rjieba.tag(piece)]
+            if len(piece) > 1 and is_chinese(piece) and tags[-1] in ("n", "nz", "nr"):
+                return piece
+    if (request := _OBJECT_EN.search(plain)) and (phrase := _ARTICLE.match(request[1].strip())):
+        name = []
+        for word in phrase[1].split():
+            if _stem(word) in _common():
+                break
+            name.append(word)
+        return " ".join(name)
+    return ""

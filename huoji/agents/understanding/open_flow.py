@@ -1,0 +1,122 @@
+"""Whether a message answers the open flow, or turns to something else."""
+
+from huoji.agents.dialogue.commands import CannotAnswer, Command, Decline, Repeat, SetSlots
+from huoji.agents.dialogue.context import Context
+from huoji.agents.dialogue.flow import Flow, Flows, Slot
+from huoji.agents.dialogue.state import Frame
+from huoji.agents.understanding import cues
+from huoji.agents.understanding.clauses import is_question
+from huoji.agents.understanding.entities import Entities
+from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
+from huoji.agents.understanding.numbers import awaiting_order, read_numbers, visible_orders
+from huoji.agents.understanding.order_references import numbered
+from huoji.shop.orders.numbers import order_key
+from huoji.text.normalizing import words
+
+PLAINLY_A_QUESTION = 0.8
+SHORT = 5
+_SAYS_NOTHING = (Label.ACKNOWLEDGE, Label.GREETING, Label.REQUEST_STATUS)
+_RESEMBLES_NOTHING = (Label.SMALLTALK, Label.OUT_OF_SCOPE, Label.DONT_HAVE)
+
+
+async def details_slot(flow: Flow, text: str, context: Context) -> Slot | None:
+    """The flow's slot for an address or the like, if the text plainly holds one."""
+    for slot in flow.slots:
+        if slot.free_text and await slot.recognises(text, context):
+            return slot
+    return None
+
+
+async def answer_to_open_flow(
+    prediction: IntentPrediction, entities: Entities, context: Context, flows: Flows
+) -> list[Command]:
+    waiting, question = awaiting_order(context, flows), context.dialogue.question
+    if waiting and (answer := await _to_order_question(waiting, prediction, entities, context, flows)):
+        return answer
+    if (frame := context.dialogue.top) and flows[frame.flow].slots:
+        return await _to_other_slots(frame, prediction, entities, context, flows)
+    offered = question.on_yes if question else None
+    if offered and await details_slot(flows[offered.flow], prediction.text, context):  # in place of a yes
+        return [offered, SetSlots(flow=offered.flow, text=prediction.text)]
+    return []
+
+
+def _is_another_request(prediction: IntentPrediction, frame: Frame, flows: Flows) -> bool:
+    flow = flows.for_label(prediction.label)
+    if flow is None or flow.name == frame.flow or not prediction.sure:
+        return False
+    # A number with no request of its own reads as a look-up.
+    return not flow.read_only or is_question(prediction.text)
+
+
+async def _to_order_question(
+    frame: Frame, prediction: IntentPrediction, entities: Entities, context: Context, flows: Flows
+) -> list[Command]:
+    text = prediction.text
+    details = await details_slot(flows[frame.flow], text, context)
+    if not details and _is_another_request(prediction, frame, flows):
+        return []
+    if prediction.label == Label.DONT_HAVE and not (details or entities.orders):
+        numbers = await read_numbers(entities, context, frame, among_details=True)
+        if frame.has_run and not numbers:
+            return [Decline()]
+        given = SetSlots(flow=frame.flow, text=text if numbers else "")
+        return [*numbers.commands, given, CannotAnswer(text=text)]
+    if is_question(text) and prediction.intent == Intent.FAQ and not (details or entities.orders):
+        return []
+    numbers = await read_numbers(entities, context, frame, among_details=details is not None)
+    if details:
+        return [
+            *numbers.commands,
+            SetSlots(flow=frame.flow, text=text, slots={details.name: text, **numbers.slots}),
+        ]
+    if numbers and not (cues.has("shopping", text) and not entities.orders):
+        return [*numbers.commands, SetSlots(flow=frame.flow, text=text, slots=numbers.slots)]
+    return []
+
+
+async def _to_other_slots(
+    frame: Frame, prediction: IntentPrediction, entities: Entities, context: Context, flows: Flows
+) -> list[Command]:
+    text, flow, label = prediction.text, flows[frame.flow], prediction.label
+    others = numbered(entities.orders, await visible_orders(context)) if entities.orders else ()
+    if any(order_key(order.order_id) not in map(order_key, frame.texts("orders")) for order in others):
+        return []
+    another = _is_another_request(prediction, frame, flows)
+    # A request that is made afresh replaces its proposal; only a remark corrects it.
+    restated = frame.proposal is not None and prediction.sure and label in flow.labels
+    for slot in flow.slots:
+        if (slot.free_text or not (another or restated)) and await slot.recognises(
+            text, context.within(frame)
+        ):
+            return [SetSlots(flow=frame.flow, text=text, slots={slot.name: text})]
+    asked = context.dialogue.question is not None and context.dialogue.question.kind == "slot"
+    if (
+        prediction.sure
+        and label in _SAYS_NOTHING
+        and frame.awaiting
+        and (not frame.has_run or (asked and label == Label.ACKNOWLEDGE))
+    ):
+        return [Repeat()]
+    if label == Label.DONT_HAVE and asked and len(words(text)) <= SHORT:
+        return [Decline() if frame.has_run else CannotAnswer(text=text)]
+    if frame.proposal or entities.orders or not await _is_a_remark(prediction, flow, context):
+        return []
+    if not frame.has_run:
+        return [SetSlots(flow=frame.flow, text=text)]
+    return [
+        SetSlots(flow=frame.flow, text=text, slots={slot.name: text}) for slot in flow.slots if slot.free_text
+    ]
+
+
+async def _is_a_remark(prediction: IntentPrediction, flow: Flow, context: Context) -> bool:
+    """Details resemble nothing, so whatever is not plainly something else counts."""
+    text, label = prediction.text, prediction.label
+    if is_question(text) or cues.has("shopping", text):
+        return False
+    if prediction.intent == Intent.FAQ:
+        if prediction.confidence >= PLAINLY_A_QUESTION:
+            return False
+        return not (prediction.sure and (await context.search(text)).answerable)
+    gives_a_reason = prediction.intent == Intent.COMPLAINT and flow.is_remedy
+    return not prediction.sure or label in (*flow.labels, *_RESEMBLES_NOTHING) or gives_a_reason

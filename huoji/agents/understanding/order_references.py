@@ -1,0 +1,60 @@
+"""Which of a customer's own orders their words point at: 键盘那个, 尾号029, "the other one"."""
+
+import re
+from collections.abc import Sequence
+
+from huoji.agents.understanding import goods
+from huoji.shop.orders.numbers import answers_to, order_key
+from huoji.shop.orders.view import OrderView
+from huoji.text.normalizing import normalize
+
+_AWAY = re.compile(
+    r"另外?[一那][个笔单]|(?:其他|其它|别)的?订?单|不是[这那]|(?:全部|所有)的?订单|(?:其[他它]|[个单笔])都(?:退|取消|不要)|[第上前].[个笔单]"
+    r"|(?<!刚才)(?<!刚刚)(?<![说查问])的那[笔单]|[没未]发货的(?!话)"
+    r"|\b(?:other|another|wrong|first|second|third|previous) order|\bnot (?:this|that) (?:one|order)"
+    r"|^(?:no,? )?(?:the )?other one|\b(?:both|all) (?:of )?(?:my )?orders\b|\border that\b"
+)
+_RULED_OUT = re.compile(
+    r"(?:(?<!是)不是|除了)[^\W是退换都]+|\w{1,20}?(?<!退)(?:不退|不用退|留着|留下)[了吧]?\b"
+    r"|\b(?:not|except|keep(?:ing)?) (?:the|my) \w+"
+)
+_BACK = re.compile(r"[这那][个笔单]|[这那]订单|刚才|它|\b(?:it|that|this)\b")
+_AROUND_A_NAME = re.compile(r"不对|错了|说的|\b(?:sorry|meant?|about|actually|it's)\b")
+
+
+def pointed_at(text: str, own: Sequence[OrderView]) -> list[OrderView]:
+    """Those mentioned, other than to rule them out: 不是键盘 points at none."""
+    return mentioned(_RULED_OUT.sub(" ", normalize(text)), own)
+
+
+def rules_out(text: str, own: Sequence[OrderView]) -> bool:
+    """Whether it names an order only to say that it is not the one."""
+    return any(mentioned(part, own) for part in _RULED_OUT.findall(normalize(text)))
+
+
+def mentioned(text: str, own: Sequence[OrderView]) -> list[OrderView]:
+    """Those whose goods are named most fully."""
+    shares = [max((goods.likeness(text, item.name) for item in order.items), default=0) for order in own]
+    best = max(shares, default=0)
+    return [order for order, share in zip(own, shares, strict=True) if share and share == best]
+
+
+def numbered(numbers: Sequence[str], own: Sequence[OrderView]) -> list[OrderView]:
+    """By a whole order or tracking number, else by the end of an order's."""
+    whole = [order for order in own if any(answers_to(order, number) for number in numbers)]
+    return whole or [order for order in own if order_key(order.order_id).endswith(tuple(numbers))]
+
+
+def only_names(text: str, order: OrderView) -> bool:
+    """Whether the text says which goods and little more."""
+    rest = _AROUND_A_NAME.sub(" ", _RULED_OUT.sub(" ", normalize(text)))
+    return not goods.beside_name(rest, " ".join(item.title for item in order.items))
+
+
+def points_away(text: str) -> bool:
+    """From the order in focus: at another, at several, or at one that it describes."""
+    return bool(_AWAY.search(normalize(text)))
+
+
+def points_back(text: str) -> bool:
+    return bool(_BACK.search(normalize(text)))

@@ -1,0 +1,78 @@
+"""Turns what a customer wrote into commands: by rule, and else by the local classifier."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from huoji.agents.dialogue import stack
+from huoji.agents.dialogue.commands import AskForPerson, AskQuestion, Command, GiveProof, StartFlow
+from huoji.agents.dialogue.context import Context
+from huoji.agents.dialogue.flow import Flows
+from huoji.agents.understanding import fragments, urgent
+from huoji.agents.understanding.clauses import is_question
+from huoji.agents.understanding.entities import Entities, find_entities
+from huoji.agents.understanding.intents.classifier import IntentClassifier
+from huoji.agents.understanding.intents.labels import Intent, IntentPrediction
+from huoji.agents.understanding.local import LocalReader
+from huoji.agents.understanding.numbers import awaiting_order, read_numbers
+from huoji.agents.understanding.rules import Rules
+from huoji.shop.shop import Shop
+from huoji.store.database import Database
+
+
+@dataclass
+class Understood:
+    commands: list[Command] = field(default_factory=list)
+    predictions: list[IntentPrediction] = field(default_factory=list)
+    """For the trace."""
+
+
+class Reader:
+    def __init__(self, flows: Flows, classifier: IntentClassifier, shop: Shop, database: Database) -> None:
+        self._flows = flows
+        self._classifier = classifier
+        self._shop = shop
+        self._rules = Rules(flows, database)
+        self._local = LocalReader(flows)
+
+    async def read(self, texts: Sequence[str], context: Context) -> Understood:
+        """Each text is read as if those before it had been answered."""
+        understood = Understood()
+        for text in fragments.joined(texts):
+            entities = self._entities(text)
+            commands = await self._rules.read(text, entities, context) or await self._classify(
+                text, entities, context, understood
+            )
+            understood.commands += commands
+            for command in commands:
+                context = replace(context, dialogue=stack.apply(context.dialogue, command, self._flows)[0])
+        return understood
+
+    def _entities(self, text: str) -> Entities:
+        return find_entities(text, self._shop.orders.numbers, self._shop.identity)
+
+    async def _classify(
+        self, text: str, entities: Entities, context: Context, understood: Understood
+    ) -> list[Command]:
+        predictions = await self._classifier.read(text)
+        understood.predictions += predictions
+        whole = predictions[0] if len(predictions) == 1 else await self._classifier.classify(text)
+        parts = [(prediction, self._entities(prediction.text)) for prediction in predictions]
+        commands = await self._local.read(parts, entities, context)
+        if (needed := urgent.for_staff(whole, entities.orders)) is None:
+            return commands
+        numbers = await read_numbers(
+            entities, context, awaiting_order(context, self._flows), among_details=True
+        )
+        proofs = [each for each in commands if isinstance(each, GiveProof)] or numbers.commands
+        return [
+            *proofs,
+            needed,
+            *(each for each in commands if self._stands_beside(each, needed, len(parts))),
+        ]
+
+    def _stands_beside(self, command: Command, needed: StartFlow, parts: int) -> bool:
+        """The ticket holds the whole message, so little else of it needs doing."""
+        if isinstance(command, AskQuestion):
+            return parts > 1 and is_question(command.text)
+        is_refund = isinstance(command, StartFlow) and self._flows[command.flow].intent == Intent.REFUND
+        return is_refund and not isinstance(needed, AskForPerson)

@@ -1,0 +1,32 @@
+"""What must reach staff whatever else a message says, and whoever else reads it."""
+
+from huoji.agents.dialogue.commands import AskForPerson, StartFlow
+from huoji.agents.understanding import cues
+from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, IntentPrediction, Label
+
+LIKELY, SURELY_HARMLESS = 0.5, 0.8
+_HARMLESS = (Intent.FAQ, Intent.OUT_OF_SCOPE)
+
+
+def urgency(prediction: IntentPrediction) -> Label | None:
+    """Illness or injury, or a dispute. "Is it safe?" has the same words, so the reading must agree."""
+    text, chances = prediction.text, prediction.probabilities
+    harmless = sum(chance for label, chance in chances.items() if INTENT_OF[label] in _HARMLESS)
+    credible = harmless + chances.get(Label.CHANGE_ADDRESS, 0) < SURELY_HARMLESS
+    injury, dispute = chances.get(Label.INJURY, 0), chances.get(Label.DISPUTE, 0)
+    if injury >= LIKELY or cues.reports_injury(text) or (credible and cues.has("injury", text)):
+        return Label.INJURY
+    return Label.DISPUTE if dispute >= LIKELY or (credible and cues.has("dispute", text)) else None
+
+
+def for_staff(prediction: IntentPrediction, orders: tuple[str, ...]) -> StartFlow | None:
+    """A request for a person, or an urgent complaint. One ticket holds the whole message."""
+    urgent = urgency(prediction)
+    slots = {"orders": [*orders]} if orders else {}
+    if cues.asks_for_person(prediction.text):
+        return AskForPerson(text=prediction.text, slots={**slots, "urgent": urgent})
+    return (
+        StartFlow(flow="complaint", text=prediction.text, slots={**slots, "urgent": urgent})
+        if urgent
+        else None
+    )

@@ -1,0 +1,43 @@
+"""Weighs the classifier's reading by what the conversation is about."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+from huoji.agents.dialogue.context import Context
+from huoji.agents.dialogue.flow import Flows
+from huoji.agents.understanding.intents.labels import IntentPrediction, Label
+
+SURE = 0.55
+EXPECTED, UNEXPECTED = 2.5, 0.3
+
+
+def weigh(prediction: IntentPrediction, context: Context, flows: Flows) -> IntentPrediction:
+    """Labels that start the same flow count together, since confusing them does no harm."""
+    priors = _priors(context)
+    weights = {label: chance * priors.get(label, 1) for label, chance in prediction.probabilities.items()}
+    total = sum(weights.values())
+    chances = {label: weight / total for label, weight in weights.items()}
+    together: defaultdict[object, float] = defaultdict(float)
+    for label, chance in chances.items():
+        together[flows.for_label(label) or label] += chance
+    label = max(chances, key=lambda each: (together[flows.for_label(each) or each], chances[each]))
+    confidence = together[flows.for_label(label) or label]
+    return replace(
+        prediction, label=label, confidence=confidence, sure=confidence >= SURE, probabilities=chances
+    )
+
+
+def _priors(context: Context) -> Mapping[Label, float]:
+    facts, top = context.facts, context.dialogue.top
+    priors = {
+        Label.DONT_HAVE: EXPECTED if top and top.awaiting else UNEXPECTED,
+        Label.BACK_TO_BOT: 1 if facts.handed_off else UNEXPECTED,
+    }
+    if facts.last_flow in ("refund", "refund_status", "return_sent"):
+        priors |= dict.fromkeys((Label.REFUND_STATUS, Label.RETURN_ADDRESS, Label.RETURN_SENT), EXPECTED)
+    elif facts.last_flow not in (None, "order_status"):
+        priors[Label.REQUEST_STATUS] = EXPECTED
+    if facts.topic == "order_status":
+        priors[Label.ORDER_STATUS] = EXPECTED
+    return priors
