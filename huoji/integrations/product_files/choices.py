@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import product
 
 from huoji.integrations.product_files.entries import Entry
@@ -17,6 +18,7 @@ from huoji.shop.products.option_values import (
     size_key,
 )
 
+MAX_CELL = 1000
 MAX_COMBINATIONS = 2000
 _OUTSIDE_BRACKETS = r"(?![^(（]*[)）])"
 _LIST_MARK = re.compile(r"\s*(?:[、，;；|\n]|,(?!\d{3}\b(?!,))|(?<=\d{3}),)\s*" + _OUTSIDE_BRACKETS)
@@ -30,7 +32,12 @@ _MEASURE = re.compile(r"\d+(\.\d+)?\s*[^\W\d]+")
 
 def spell_out(entries: Sequence[Entry]) -> Iterator[Entry]:
     """One entry for each variant, from the entries of one product."""
+    titles = {title for entry in entries for title in entry.options}
+    fixed = {title for title in titles if len({entry.options.get(title) for entry in entries}) == 1}
     for entry in entries:
+        if any(len(text) > MAX_CELL for text in entry.options.values()):
+            yield replace(entry, fault=f"an option's cell has over {MAX_CELL:,} characters")
+            continue
         if not entry.is_typed:
             yield entry
             continue
@@ -38,9 +45,7 @@ def spell_out(entries: Sequence[Entry]) -> Iterator[Entry]:
             name: values
             for title, text in entry.options.items()
             for name, part in _parts(title, text).items()
-            if (
-                values := _values(name, part, is_only=len({each.options.get(title) for each in entries}) == 1)
-            )
+            if (values := _values(name, part, is_only=title in fixed))
         }
         count = math.prod(map(len, lists.values()))
         if count > MAX_COMBINATIONS:
@@ -56,6 +61,7 @@ def spell_out(entries: Sequence[Entry]) -> Iterator[Entry]:
             )
 
 
+@lru_cache(4096)
 def _parts(title: str, text: str) -> Mapping[str, str]:
     """A cell that holds several options, as each option's name and value."""
     if named := _NAMED_PART.findall(text):
@@ -74,6 +80,7 @@ def _parts(title: str, text: str) -> Mapping[str, str]:
     return {title: text}
 
 
+@lru_cache(4096)
 def _values(name: str, text: str, *, is_only: bool) -> list[str]:
     """`is_only` if no other row of the product differs here. Beside L/XL, S/M is one size and not two."""
     values = _LIST_MARK.split(text)
@@ -98,6 +105,8 @@ def _size_range(text: str) -> Sequence[str]:
 
 def _parallel(text: str, count: int) -> list[str]:
     """A cell such as 59/89 that has one figure for each listed value."""
+    if count < 2 or len(text) > MAX_CELL:
+        return []
     figures = re.split(r"\s*(?:[/／、;；|\n，]|, )\s*", text)
-    is_parallel = count > 1 and len(figures) == count and all(re.search(r"\d", each) for each in figures)
+    is_parallel = len(figures) == count and all(re.search(r"\d", each) for each in figures)
     return figures if is_parallel else []

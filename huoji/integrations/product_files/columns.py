@@ -25,8 +25,19 @@ _IGNORED = re.compile(
     "序号|行号|no|sn|row|index|unnamed\\d*|column\\d+|(创建|更新|修改|上架|录入|盘点)(时间|日期)"
     "|(created|updated|modified)(at|on)?|last(updated|modified)|.*(barcode|条码|条形码).*"
 )
+_LOOKS = {
+    "name": re.compile("(?!规格|分类|类目|品牌|店铺|姓|category|brand|shop|option).+(名|名称|name)"),
+    "price": re.compile("(price|sellingprice|retailprice|售价|价格|零售价|单价|销售价).+|.+(售价|价格)"),
+    "stock": re.compile(
+        "(?!期初|锁定|在途|占用).*(库存|结存)(数量|数|量)?.?|(stock|inventory|qty|quantity)(left|remaining"
+        "|units|pcs)"
+    ),
+}
+_BOOKKEEPING = re.compile(
+    "库存|结存|入库|出库|在途|金额|^stock(?!ing)|inventory|qty|incoming|committed|^total"
+)
 _ORDER_HEADERS = re.compile(
-    "订单(号|编号|状态)|order(id|no|number|status|date)|financialstatus|收货人.*|买家.*"
+    "订单(号|编号|状态)|order(id|no|number|status|date)|financialstatus|收货人.*|买家会员名"
 )
 _BRACKETED = re.compile(r"\s*[(\[【]([^)\]】]*)[)\]】]|\s*/\s*(元|件|个)$|\s+([$£€¥]|USD|EUR|GBP|CNY|RMB)$")
 _METAFIELD = re.compile(r"(.+?) \((?:product|variant)\.metafields\.(?!mm-google|shopify--)")
@@ -63,11 +74,15 @@ class Columns:
     @property
     def is_readable(self) -> bool:
         """Whether the rows name products, and say something of them."""
-        if any(_ORDER_HEADERS.fullmatch(label(title)) for title in self.titles):
+        if is_order_header(self.titles):
             return False
         if self.has_price or self.has_stock:
             return "name" in self.fields or "sku" in self.fields
         return "name" in self.fields and not self.fields.keys().isdisjoint(("sku", "description", "url"))
+
+
+def is_order_header(titles: Sequence[str]) -> bool:
+    return any(_ORDER_HEADERS.fullmatch(label(title)) for title in titles)
 
 
 def columns_of(titles: Sequence[str], options: ProductOptions) -> Columns:
@@ -112,11 +127,31 @@ def columns_of(titles: Sequence[str], options: ProductOptions) -> Columns:
             columns.named_options.append((pair[True], pair[False]))
         elif False in pair:
             columns.options[pair[False]] = titles[pair[False]]
+    _settle_unusual(columns, labels)
     _settle_prices(columns)
     return columns
 
 
+def _settle_unusual(columns: Columns, labels: Sequence[str]) -> None:
+    """A field with no usual header goes to a column that looks like one. Other counts are the shop's own."""
+    for name, looks in _LOOKS.items():
+        alike = [index for index in columns.attributes if looks.fullmatch(labels[index])]
+        if name not in columns.fields and len(alike) == 1:
+            columns.fields[name] = alike
+            del columns.attributes[alike[0]]
+    is_described = "description" in columns.fields and not (columns.is_shopify or columns.is_woocommerce)
+    if "name" not in columns.fields and is_described and columns.has_price:
+        columns.fields["name"] = columns.fields.pop("description")
+    for index in [index for index in columns.attributes if _BOOKKEEPING.search(labels[index])]:
+        columns.private.append(columns.attributes.pop(index))
+
+
 def _settle_prices(columns: Columns) -> None:
+    # Beside a selling price, a unit price is usually what the shop paid.
+    best, *others = columns.fields.get("price") or [0]
+    if others := [index for index in others if columns.titles[index] != columns.titles[best]]:
+        columns.fields["price"] = [index for index in columns.fields["price"] if index not in others]
+        columns.private += [columns.titles[index] for index in others]
     if "price" not in columns.fields and "list_price" in columns.fields:
         columns.fields["price"] = columns.fields.pop("list_price")
     for each in _PRICES:

@@ -181,7 +181,7 @@ def _product(rows: list[tuple[Entry, Variant]], conventions: Conventions) -> Pro
     url, picture = values.link(cells.get("url", "")), values.link(cells.get("picture", ""))
     tags = re.split(r"\s*[,，、;；|\n]\s*", cells.get("tags", ""))
     return Product(
-        name=" ".join(cells["name"].split()),
+        name=" ".join((values.plain_text(cells["name"]) or cells["name"]).split()),
         handle=cells.get("handle", ""),
         currency=currencies[0],
         description=without_private_remarks(values.plain_text(cells.get("description", ""))),

@@ -13,13 +13,14 @@ from huoji.integrations.product_files.privacy import is_private, without_private
 from huoji.shop.products.options import ProductOptions
 
 _EMPTY = {"", "-", "--", "—", "——", "/", "null", "NULL", "nan", "NaN", "N/A", "n/a", "#N/A", "\\N"}
+_BRACKET = re.compile(r"[(（\[【]")
 _DITTO = {"同上", "〃", '"', "ditto", "same as above"}
 _FOOTER = re.compile(
-    r"((grand |sub)?totals?|sum|合计|总计|小计|汇总)\W*$|(total|exported|generated)\W.*\d|共\s*\d|导出"
-    r"|(合计|总计)\W",
-    re.IGNORECASE,
+    r"((grand |sub)?totals?|sum)\W*$|(合计|总计|小计|汇总)(\W|$)|共\s*\d+\s*\w{1,4}$", re.IGNORECASE
 )
-_REMARK = re.compile(r"[*※#]|(注|备注|说明|注意|notes?)\s*[:：]", re.IGNORECASE)
+_REMARK = re.compile(
+    r"[*※#]|(注|备注|说明|注意|notes?)\s*[:：]|total|exported|generated|导出|更新", re.IGNORECASE
+)
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Entry:
     has_price: bool = True
     has_stock: bool = True
     """Whether the table has a column for it, so that an empty cell means "unknown" and not "as before"."""
+    has_names: bool = True
     shares_stock: bool = False
     """The count is for several variants together."""
     is_typed: bool = True
@@ -48,8 +50,14 @@ def find_columns(rows: Sequence[Row], options: ProductOptions) -> tuple[Columns,
         is_tall = bool(row.spanned and below.merged)
         columns = columns_of(_two_row_titles(row, below, options) if is_tall else row.cells, options)
         if columns.is_readable:
-            return columns, [each for each in filled[index + 1 + is_tall :] if each.cells != row.cells]
+            return columns, [each for each in filled[index + 1 + is_tall :] if _is_data(each, row)]
     return None
+
+
+def _is_data(row: Row, header: Row) -> bool:
+    """Not a repeat of the header, a total or a remark."""
+    first, *others = filter(None, row.cells)
+    return row.cells != header.cells and not _FOOTER.match(first) and bool(others or not _REMARK.match(first))
 
 
 def _two_row_titles(upper: Row, lower: Row, options: ProductOptions) -> list[str]:
@@ -64,7 +72,9 @@ def entry_of(row: Row, place: str, columns: Columns, options: ProductOptions) ->
     def filled(index: int) -> str:
         return "" if (text := row.cell(index)) in _EMPTY else text
 
-    entry = Entry(place, has_price=columns.has_price, has_stock=columns.has_stock)
+    entry = Entry(
+        place, has_price=columns.has_price, has_stock=columns.has_stock, has_names="name" in columns.fields
+    )
     for name, indexes in columns.fields.items():
         if texts := list(dict.fromkeys(filter(None, map(filled, indexes)))):
             entry.cells[name] = "\n".join(texts) if name in ("description", "tags") else texts[0]
@@ -76,8 +86,13 @@ def entry_of(row: Row, place: str, columns: Columns, options: ProductOptions) ->
     for index, title in columns.attributes.items():
         if text := without_private_remarks(values.plain_text(filled(index))):
             entry.attributes[title] = text
-    if not row.merged.isdisjoint(columns.fields.get("stock", ())):
-        entry.shares_stock = True
+    stocks = columns.fields.get("stock", [])
+    entry.shares_stock = not row.merged.isdisjoint(stocks)
+    # One column for each warehouse: 库存(东仓), 库存(西仓).
+    if len(stocks) > 1 and len({_BRACKET.split(columns.titles[index])[0] for index in stocks}) == 1:
+        counts = [filled(index) or "0" for index in stocks]
+        if all(count.isdecimal() and len(count) < 10 for count in counts):
+            entry.cells["stock"] = str(sum(map(int, counts)))
     return entry
 
 
@@ -90,15 +105,13 @@ def sheet_entries(
     for row in rows:
         entry = entry_of(row, place_of(row, sheet), columns, options)
         texts = list(filter(None, row.cells))
-        if _FOOTER.match(texts[0]) or (len(texts) == 1 and _REMARK.match(texts[0])):
-            continue
-        if len(texts) == 1 and not entry.options and (columns.has_price or row.spanned):
+        if len(texts) == 1 and _is_heading(row, entry, columns):
             heading, above = (texts[0].strip("【】[]—-= ") if len(texts[0]) <= 30 else heading), None
             continue
         if not sheet and any(row.cells[len(columns.titles) :]):
             entry.fault = "more cells than headers: put quotes around a value that holds the separator"
         if above:
-            _fill_from(above, entry, "name" in columns.fields)
+            _fill_from(above, entry)
         if heading:
             entry.cells.setdefault("category", heading)
         if entry.cells or entry.options:
@@ -106,18 +119,26 @@ def sheet_entries(
             yield from _by_size(entry, row, columns) if columns.sizes else [entry]
 
 
+def _is_heading(row: Row, entry: Entry, columns: Columns) -> bool:
+    """Of a row with one filled cell, which may also be a product that has only its name."""
+    if row.spanned or "category" in entry.cells:
+        return True
+    is_first = bool(row.cell(0)) and not entry.options
+    return is_first and columns.has_price and not ("name" in entry.cells and "category" in columns.fields)
+
+
 def place_of(row: Row, sheet: str) -> str:
     return f"sheet {sheet}, row {row.line}" if sheet else f"line {row.line}"
 
 
-def _fill_from(above: Entry, entry: Entry, has_names: bool) -> None:
+def _fill_from(above: Entry, entry: Entry) -> None:
     for own, earlier in (
         (entry.cells, above.cells),
         (entry.options, above.options),
         (entry.attributes, above.attributes),
     ):
         own |= {name: earlier.get(name, "") for name, text in own.items() if text.lower() in _DITTO}
-    if not has_names or not (entry.options or entry.attributes or "name" in entry.cells):
+    if not entry.has_names or not (entry.options or entry.attributes or "name" in entry.cells):
         return
     if "name" in entry.cells or entry.cells.get("handle") not in (None, above.cells.get("handle")):
         return

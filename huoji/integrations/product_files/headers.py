@@ -14,7 +14,7 @@ _HEADERS = {
     "促销价格 活动价 现价 折后价 特价 优惠价 折扣价 到手价 拼单价",
     "price": "price variantprice sellingprice sellprice salesprice retailprice regularprice unitprice "
     "priceeach ourprice retail 售价 销售价 销售价格 价格 零售价 单价 商品价格 产品价格 商品单价 销售单价 "
-    "一口价 卖价 常规售价 单买价 日常价 价钱",
+    "一口价 卖价 常规售价 单买价 日常价 价钱 amount",
     "list_price": "compareatprice variantcompareatprice listprice originalprice was wasprice msrp rrp 原价 "
     "吊牌价 市场价 划线价 标价 定价 建议零售价 专柜价",
     "stock": "stock variantinventoryqty inventoryquantity inventoryqty inventory stockquantity stockqty "

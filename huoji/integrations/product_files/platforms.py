@@ -37,10 +37,10 @@ def shopify_entries(entries: Iterable[Entry], columns: Columns) -> Iterator[Entr
 def woocommerce_entries(entries: Iterable[Entry]) -> Iterator[Entry]:
     """A variable product's row describes it, and its variations' rows name it by id or SKU."""
     rows = list(entries)
-    variations: dict[str, list[Entry]] = {}
-    for entry in rows:
+    variations: dict[str, list[int]] = {}
+    for index, entry in enumerate(rows):
         if parent := entry.cells.get("parent"):
-            variations.setdefault(parent, []).append(entry)
+            variations.setdefault(parent, []).append(index)
     for entry in rows:
         cells = entry.cells
         kind = cells.pop("kind", "").lower()
@@ -50,14 +50,15 @@ def woocommerce_entries(entries: Iterable[Entry]) -> Iterator[Entry]:
             cells["published"] = "0"
         if "id" in cells:
             cells["handle"] = cells["id"]
-        own = [*variations.pop(f"id:{cells.get('id')}", ()), *variations.pop(cells.get("sku", ""), ())]
+        places = [*variations.pop(f"id:{cells.get('id')}", ()), *variations.pop(cells.get("sku", ""), ())]
+        own = [rows[index] for index in sorted(places)]
         varying = {name for variation in own for name in variation.options}
         entry.attributes |= {name: text for name, text in entry.options.items() if name not in varying}
         if not own:
             yield replace(entry, options={}, is_typed=False)
         for variation in own:
             yield _variation(entry, variation, varying)
-    for orphan in (entry for each in variations.values() for entry in each):
+    for orphan in (rows[index] for each in variations.values() for index in each):
         yield replace(
             orphan, fault=f"its parent {orphan.cells['parent'][:40]} is not in the file: export both"
         )

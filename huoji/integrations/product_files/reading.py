@@ -12,12 +12,12 @@ from urllib.parse import quote
 from huoji.files import UnreadableFile, check_size
 from huoji.files.content import MEGABYTE
 from huoji.files.rows import Row
-from huoji.files.tables import TABLE_SUFFIXES, read_shown_sheets
+from huoji.files.tables import MAX_ROWS_ABOVE_HEADER, TABLE_SUFFIXES, read_shown_sheets
 from huoji.integrations.order_files.export import MAX_NAMED, BadRows
 from huoji.integrations.order_files.values import currency as currency_code
 from huoji.integrations.product_files import values
 from huoji.integrations.product_files.choices import spell_out
-from huoji.integrations.product_files.columns import Columns, columns_of
+from huoji.integrations.product_files.columns import Columns, columns_of, is_order_header
 from huoji.integrations.product_files.drafts import (
     BadEntry,
     Conventions,
@@ -115,6 +115,12 @@ def _table_entries(data: bytes, options: ProductOptions, file: ProductFile) -> I
     public = {name: rows for name, rows in rest.items() if not is_private(name, options)}
     file.listing = replace(file.listing, charts=sheet_charts(PurePath(file.listing.source).stem, public))
     if not (tables or file.listing.charts):
+        if any(
+            is_order_header(row.cells) for rows in sheets.values() for row in rows[:MAX_ROWS_ABOVE_HEADER]
+        ):
+            raise UnreadableFile(
+                "it holds orders, not products: put it in orders/, or use `huoji orders import`"
+            )
         raise UnreadableFile(
             "it has no column for the product's name or SKU beside one for its price or stock: "
             "name your own headers under [products.columns] in huoji.toml"
@@ -198,7 +204,7 @@ def _add_update(updates: dict[tuple[str, str, str], Update], entry: Entry, conve
     """An empty cell changes nothing here."""
     variant = variant_of(replace(entry, has_price=False, has_stock=False), conventions)
     name = entry.cells.get("name") or entry.cells.get("handle", "")
-    if not (name or variant.sku):
+    if not (name or variant.sku) or (entry.has_names and entry.has_price):
         raise BadEntry(entry, "the product's name is empty")
     key = (name, variant.sku, variant.label)
     if key in updates and "location" in entry.cells:

@@ -13,6 +13,7 @@ from huoji.shop.products.model import Availability, availability_of
 from huoji.text.normalizing import simplify
 
 MAX_TEXT = 8000
+MAX_FIGURE = 200
 MAX_COUNT = 10**9
 _NO_PRICE = re.compile(
     "面议|询价|待定|咨询|私聊|私信|暂无|未定|时价|tb[acd]|poa|call|ask|contact|request|quote|varies"
@@ -59,7 +60,7 @@ class Price(NamedTuple):
 
 @lru_cache(4096)
 def price(text: str, currency: str) -> Price:
-    written = unicodedata.normalize("NFKC", text).strip()
+    written = unicodedata.normalize("NFKC", text[:MAX_FIGURE]).strip()
     if not any(map(str.isdigit, written)):
         if label(written) in ("free", "免费"):
             return Price(0)
@@ -84,7 +85,7 @@ def price(text: str, currency: str) -> Price:
 
 @lru_cache(4096)
 def stock(text: str) -> tuple[int | None, Availability]:
-    written = simplify(text).strip().lower()
+    written = simplify(text[:MAX_FIGURE]).strip().lower()
     if re.fullmatch(r"[1-9]\d*\s*(\+|多|以上)|(>|over|more than)\s*\d+|[✓✔√]", written):
         return None, "in_stock"
     if re.fullmatch(r"[✗✘×x]", written):
@@ -129,7 +130,9 @@ def is_published(status: str) -> bool:
         return False
     if is_yes(status) or _PUBLISHED.search(name) or stock_word(status):
         return True
-    raise ValueError(f"the status {status[:40]!r} is unknown: write active or draft (在售 or 下架)")
+    raise ValueError(
+        f"the status {status[:40]!r} is unknown: write active or draft (在售 or 下架), or rename the column"
+    )
 
 
 def link(text: str) -> str:
@@ -140,7 +143,7 @@ def link(text: str) -> str:
 
 def plain_text(text: str) -> str:
     """A description without its HTML. A table keeps its rows, as `| a | b |`."""
-    text = text.replace("\\n", "\n")
+    text = text[: MAX_TEXT * 10].replace("\\n", "\n")
     if re.search(r"</?[a-zA-Z][^<>]*>|&#?\w+;", text):
         soup = BeautifulSoup(f"<div>{text}</div>", "lxml")
         for tag in soup(["script", "style", "del", "s"]):

@@ -88,34 +88,30 @@ def _is_chinese(text: str) -> bool:
 def _figures(text: str) -> list[_Figure]:
     figures, start = [], 0
     matches = list(_FIGURE.finditer(text))
+    # As in "170高 130重".
+    names_follow = bool(matches and _NAMED_AFTER.match(text, matches[-1].end()))
     for match in matches:
         before, start = text[start : match.start()], match.end()
         unit = match["unit"] or ""
         name = _NAMED_BEFORE.search(before)
-        # In "170 体重140" the name belongs to the next figure, and in "24 inch chest, 30 lb" to this one.
-        after = _NAMED_AFTER.match(text, match.end())
-        is_last = after and not re.match(rf"{_FILLER}\d", text[after.end() :])
-        if not name and after and (is_last or (unit and after[0].isascii() and unit not in WEIGHTS)):
-            name, start = after, after.end()
+        if not name and (after := _NAMED_AFTER.match(text, start)):
+            # In "170 体重140" the name is the next figure's, and in "24 inch chest 30 lb" it is this one's.
+            is_free = not re.match(rf"{_FILLER}\d", text[after.end() :])
+            if names_follow or is_free or (unit and after[0].isascii() and unit not in WEIGHTS):
+                name, start = after, after.end()
         measure = cast(Measure, name.lastgroup) if name else None
         if unit in WEIGHTS:
             measure = "weight"
         elif unit and measure == "weight":
             measure = None
-        if (
-            measure
-            or unit
-            or not (
-                _NOT_A_BODY_BEFORE.search(before)
-                or (re.match("[a-z]", text[start:][:1]) and match[0][-1].isdigit())
-            )
-        ):
-            low = float(match["number"])
-            high = float(match["to"] or low)
-            if not low <= high <= low * 1.25:  # 163-108 is two figures
-                figures.append(_Figure(low, "", None, is_of_self=True))
-                low = high
-            figures.append(_Figure((low + high) / 2, unit, measure, bool(_SPEAKS_OF_SELF.search(before))))
+        is_code = match[0][-1].isdigit() and re.match("[a-z]", text[start:])
+        if not (measure or unit) and (is_code or _NOT_A_BODY_BEFORE.search(before)):
+            continue
+        low, high = float(match["number"]), float(match["to"] or match["number"])
+        if not low <= high <= low * 1.25:  # 163-108 is two figures
+            figures.append(_Figure(low, "", None, is_of_self=True))
+            low = high
+        figures.append(_Figure((low + high) / 2, unit, measure, bool(_SPEAKS_OF_SELF.search(before))))
     return figures
 
 
