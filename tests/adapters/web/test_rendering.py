@@ -2,8 +2,11 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
+from huoji import clock
+from huoji.adapters.chats import Chat, ChatLine
 from huoji.adapters.web.page import WORDING
-from huoji.adapters.web.rendering import render_markdown
+from huoji.adapters.web.rendering import chat_as_json, render_markdown
+from huoji.messages import ProductCard
 
 PIECES = [
     *(
@@ -36,3 +39,9 @@ def test_markdown_gives_no_script_image_or_odd_link(text):
 
 def test_both_languages_have_the_same_wording():
     assert WORDING.entries["zh"].keys() == WORDING.entries["en"].keys()
+
+
+def test_a_product_card_reaches_the_page_with_web_addresses_only():
+    card = ProductCard(title="Mug", price="$9", url="javascript:go()", picture="https://a.example/mug.jpg")
+    (line,) = chat_as_json(Chat(lines=[ChatLine("1", "bot", "It is $9.", clock.now(), card=card)]))["lines"]
+    assert line["card"] == {"title": "Mug", "price": "$9", "url": "", "picture": "https://a.example/mug.jpg"}

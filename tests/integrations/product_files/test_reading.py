@@ -181,7 +181,10 @@ def test_private_headers():
 
 
 def test_nothing_private_is_kept():
-    sheet = "品名,售价,进价,供应商,老板的话,生产厂家,备注\n围巾,99,31.5,义乌老王,压箱底,杭州丝厂,真丝，进价31.5，手洗"
+    sheet = (
+        "品名,售价,进价,供应商,老板的话,生产厂家,备注\n"
+        "围巾,99,31.5,义乌老王,压箱底,杭州丝厂,真丝，进价31.5，手洗"
+    )
     file = read(sheet, private_columns=["老板的话"], public_columns=["生产厂家"])
     assert file.private == ["进价", "供应商", "老板的话"]
     assert file.listing.products[0].attributes == {"生产厂家": "杭州丝厂", "备注": "真丝，手洗"}
@@ -226,7 +229,8 @@ def test_shopifys_newer_headers_and_its_stock_export():
     assert sold(products) == [("Tee", "S", 2000, 0), ("Tee", "M", 2000, 2)]
     stock = (
         "Handle,Title,Option1 Name,Option1 Value,SKU,Location,Incoming,Available,On "
-        "hand\ntee,Tee,Size,S,T1,Shop,9,2,3\ntee,Tee,Size,S,T1,Depot,0,5,5\ntee,Tee,Size,S,T1,Van,0,not "
+        "hand\ntee,Tee,Size,S,T1,Shop,9,2,3\ntee,Tee,Size,S,T1,Depot,0,5,5\n"
+        "tee,Tee,Size,S,T1,Van,0,not "
         "stocked,not stocked"
     )
     assert [(each.variant.sku, each.variant.stock) for each in read(stock).listing.updates] == [("T1", 7)]
