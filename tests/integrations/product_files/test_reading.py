@@ -238,7 +238,8 @@ def test_shopifys_newer_headers_and_its_stock_export():
 
 WOOCOMMERCE = """\
 ID,Type,SKU,Name,Published,Visibility in catalog,Description,Date sale price starts,Date sale price ends,\
-In stock?,Stock,Purchase note,Sale price,Regular price,Categories,Images,Parent,Attribute 1 name,Attribute 1 value(s),\
+In stock?,Stock,Purchase note,Sale price,Regular price,Categories,Images,Parent,\
+Attribute 1 name,Attribute 1 value(s),\
 Attribute 2 name,Attribute 2 value(s),Meta: _wc_cog_cost
 1,variable,hood,Hoodie,1,visible,Warm.\\nSoft.,,,1,,Secret,,,Tops,\
 "https://a.example/1.jpg, https://a.example/2.jpg",,Color,"Blue, Red",Fabric,Wool,
