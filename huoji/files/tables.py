@@ -88,7 +88,7 @@ def _text(data: bytes) -> str:
     text = decode_text(data)
     if not text.strip():
         raise UnreadableFile("it is empty")
-    return text
+    return re.sub(r"\Asep=.(?=\n)", "", text)  # A hint for Excel, and no row.
 
 
 def find_table(rows: Iterable[Row], is_header: HeaderTest, sheet: str = "") -> Table | None:

@@ -129,7 +129,7 @@ def _header_rows(rows: Grid) -> int:
     if len(rows) < 2 or not _has_header(rows):
         return 0
     count = 1
-    while count < min(_MAX_HEADER_ROWS, len(rows) - 1) and _subdivides(rows[count], rows[count - 1]):
+    while count < min(_MAX_HEADER_ROWS, len(rows) - 1) and _is_subheader(*rows[count - 1 : count + 2]):
         count += 1
     return count
 
@@ -143,8 +143,8 @@ def _has_header(rows: Grid) -> bool:
     return over_figures and len(others) > 1 and not _names_properties(others, 0)
 
 
-def _subdivides(row: Sequence[Cell], above: Sequence[Cell]) -> bool:
-    """Whether a row under a header is a header too."""
+def _is_subheader(above: Sequence[Cell], row: Sequence[Cell], below: Sequence[Cell]) -> bool:
+    """Whether a row under a header is a header too: of parts of its columns, or of their units."""
     if len(_texts(row)) < 2:
         return False
     if all(cell.is_header for cell in row if cell.text):
@@ -153,7 +153,11 @@ def _subdivides(row: Sequence[Cell], above: Sequence[Cell]) -> bool:
         (above[n].origin == above[n - 1].origin or not above[n].text) and len(_texts(row[n - 1 : n + 1])) == 2
         for n in range(1, len(row))
     )
-    return splits_a_cell and (row[0].origin == above[0].origin or not row[0].text or not above[0].text)
+    continues = row[0].origin == above[0].origin or not row[0].text
+    over_figures = not any(map(_DIGIT.search, _texts(row))) and any(map(_FIGURE.match, _texts(below)))
+    return (splits_a_cell and (continues or over_figures or not above[0].text)) or (
+        over_figures and not row[0].text
+    )
 
 
 def _names(header: Grid) -> list[str]:
@@ -163,7 +167,10 @@ def _names(header: Grid) -> list[str]:
         for n in range(1, len(row)):
             if not row[n].text and rows[-1][n].text and rows[-1][n - 1].text:
                 row[n] = row[n - 1]
-    return [" ".join(" ".join(_texts(column)).split()) for column in zip(*rows, strict=True)]
+    return [
+        " ".join(word for word in " ".join(_texts(column)).split() if word != "-")
+        for column in zip(*rows, strict=True)
+    ]
 
 
 def _lines(rows: Grid, header: Sequence[str]) -> Iterator[str]:

@@ -77,6 +77,17 @@ def test_a_sheet_with_two_tables_two_header_rows_and_a_note():
     ]
 
 
+@pytest.mark.parametrize(
+    ("header", "text"),
+    [
+        ("sep=,\nSize,Chest,Waist\n,cm,cm", "Size: S; Chest cm: 84; Waist cm: 64"),
+        ("Item,Body,\nSize,Chest,Waist", "Item Size: S; Body Chest: 84; Body Waist: 64"),
+    ],
+)
+def test_a_second_header_row_in_a_csv_file(header, text):
+    assert sections("a.csv", f"{header}\nS,84,64") == [("", text)]
+
+
 def test_what_a_workbook_keeps_for_staff_is_left_out_unless_all_of_it_is_internal():
     data = workbook(
         包装=[["包装", "加价", "成本"], ["礼盒", 10, 3.7]],
