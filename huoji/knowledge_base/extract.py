@@ -1,5 +1,6 @@
 """The few sentences of a passage that answer a question, for replying without a model."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -8,6 +9,8 @@ from huoji.knowledge_base.findings import Hit
 from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.sentences import Sentence, split_sentences
 
+_QUESTION_MARKS = ("?", "？")
+_STEP = re.compile(r"(\d{1,2})(?:[.)] |、)")
 # Lengths are UTF-8 bytes, which count a Chinese and an English sentence about alike.
 SHORT_ENOUGH, BUDGET, LONGEST_LIST = 300, 480, 900
 MAX_SENTENCES = 3
@@ -27,6 +30,8 @@ def extract(lexicon: Lexicon, question: str, hit: Hit) -> str:
         wider = chosen | _with_its_setting(sentences, n, fits)
         if fits[n] >= RUNNER_UP_SHARE * fits[ranked[0]] and _size(sentences, wider) <= BUDGET:
             chosen = wider
+    if hit.headings and hit.headings[-1].endswith(_QUESTION_MARKS):  # Its answer opens with the yes or no.
+        chosen |= _with_its_setting(sentences, 0, fits)
     # A rule's exception tends to be the next sentence.
     after = max(chosen) + 1
     goes_on = after < len(sentences) and sentences[after].line == sentences[after - 1].line
@@ -54,8 +59,12 @@ def _fits(lexicon: Lexicon, question: str, hit: Hit, sentences: Sequence[Sentenc
 
 def _with_its_setting(sentences: Sequence[Sentence], n: int, fits: Sequence[float]) -> set[int]:
     """A sentence with what it needs to make sense: its list and the lead-in, or its table's header."""
+    while n + 1 < len(sentences) and sentences[n].text.rstrip().endswith(_QUESTION_MARKS):
+        n += 1  # A question is not its own answer.
     if _leads_in(sentences, n):
         n += 1
+    if (steps := _steps_around(sentences, n)) and _size(sentences, steps) <= LONGEST_LIST:
+        return steps
     kind = sentences[n].kind
     if kind == "prose":
         return {n}
@@ -70,6 +79,19 @@ def _with_its_setting(sentences: Sequence[Sentence], n: int, fits: Sequence[floa
         return setting | block
     best = sorted(block, key=lambda each: -fits[each])[:MAX_SENTENCES]
     return setting | set(best) | ({first} if kind == "row" else set())
+
+
+def _steps_around(sentences: Sequence[Sentence], n: int) -> set[int]:
+    """The numbered steps that a sentence stands among, if remarks come between them."""
+    runs: list[list[int]] = []
+    for index, sentence in enumerate(sentences):
+        if step := _STEP.match(sentence.text):
+            if step[1] == "1":
+                runs.append([index])
+            elif runs and int(step[1]) == len(runs[-1]) + 1:
+                runs[-1].append(index)
+    spans = (range(run[0], run[-1] + 1) for run in runs if run[0] <= n <= run[-1])
+    return next((set(span) for span in spans if any(sentences[each].kind == "prose" for each in span)), set())
 
 
 def _leads_in(sentences: Sequence[Sentence], n: int) -> bool:

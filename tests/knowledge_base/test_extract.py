@@ -26,6 +26,15 @@ def test_a_list_stays_whole_with_its_lead_in():
     assert quote("怎么配对", f"{HISTORY}\n\n{steps}\n\n{HISTORY}") == steps
 
 
+def test_steps_with_remarks_between_them_stay_whole():
+    steps = "1. 打开盒盖。\n白灯会亮。\n2. 长按配对键。\n大约三秒。\n3. 在手机上选择耳机。"
+    assert quote("怎么配对", f"{HISTORY}\n\n{steps}\n\n{HISTORY}") == steps
+
+
+def test_a_question_in_the_text_gives_what_follows_it():
+    assert quote("能寄国外吗", f"{HISTORY}\n想寄国外？暂时不行。\n{HISTORY}") == "暂时不行。"
+
+
 def test_a_long_table_gives_the_row_asked_for_with_its_column_names():
     rows = "".join(f"| 第{n}区 | {n}元 |\n" for n in range(40))
     table = f"| 地区 | 运费 |\n|---|---|\n{rows}| 西藏 | 88元 |"
