@@ -30,9 +30,11 @@ async def test_pages_follow_a_saved_file(tmp_path):
         assert "青山茶铺" in (await ann.get("/chat")).text
 
 
-async def test_the_next_turn_follows_new_rules(tmp_path):
+async def test_the_next_turn_follows_new_names_and_rules(tmp_path):
     async with open_shop(tmp_path) as app, open_terminal(app) as terminal:
-        change(app, refunds={"automatic_limit": 100})
+        change(app, name="青山茶铺", assistant="小茶", refunds={"automatic_limit": 100})
+        (greeting,) = await terminal.exchange("one", "/start", "1")
+        assert "青山茶铺" in greeting.text and "小茶" in greeting.text
         for line in ("ORD-2024-002 我要退款", "确认"):
             await terminal.exchange("one", line, "1")
         (refund,) = await app.shop.refunds.listing()
