@@ -281,3 +281,13 @@ async def test_the_command_exits_with_1_only_on_a_failure(tmp_path):
         and "DATABASE_URL must look like" in failed.out
         and SECRET not in failed.out + failed.err
     )
+
+
+async def test_orders_that_nobody_can_prove_and_unread_columns_are_warned_of(tmp_path):
+    directory = make_shop_directory(tmp_path, None)
+    (tmp_path / "orders").mkdir(exist_ok=True)
+    (tmp_path / "orders" / "a.csv").write_text(
+        "order_id,status,amount,phone,Deposit\nZ-1,paid,9,139****0001,4\n"
+    )
+    found = str(await examine(directory, "orders"))
+    assert "no buyer can prove one" in found and "were not read: Deposit" in found
