@@ -1,19 +1,24 @@
 """This process's copy of the published passages, and the index over them."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 
 import structlog
 
 from huoji import clock
+from huoji.knowledge_base.editor import is_own_entry
 from huoji.knowledge_base.entries import Entry, digest
 from huoji.knowledge_base.features import Features
 from huoji.knowledge_base.index import Index, IndexUnavailable, Probe
 from huoji.knowledge_base.repository.documents import DocumentRepository
+from huoji.knowledge_base.repository.pins import Pin, PinRepository
 from huoji.knowledge_base.scoring import Statistics, probe_of
+from huoji.knowledge_base.standard.library import questions
+from huoji.knowledge_base.standard.linking import subjects_of
+from huoji.knowledge_base.standard.recogniser import recogniser
 
-CANDIDATES = 20
+CANDIDATES, LINKED_CANDIDATES = 20, 8
 BATCH = 50
 RETRY_AFTER = timedelta(seconds=30)
 
@@ -22,9 +27,16 @@ log = structlog.get_logger()
 
 class Corpus:
     def __init__(
-        self, documents: DocumentRepository, features: Features, index: Index, *, encoded: bool
+        self,
+        documents: DocumentRepository,
+        pins: PinRepository,
+        features: Features,
+        index: Index,
+        *,
+        encoded: bool,
     ) -> None:
         self._documents = documents
+        self._pins = pins
         self._features = features
         self._index = index
         self._encoded = encoded
@@ -37,6 +49,12 @@ class Corpus:
         self._collections: dict[bool, str] | None = None
         self._indexed: dict[int, Entry] = {}
         self.entries: dict[int, Entry] = {}
+        self.linked: dict[str, list[Entry]] = {}
+        """For each standard question, the entries most strongly linked to it."""
+        self.notices: dict[str, list[Entry]] = {}
+        """For each standard question, the notices that affect it."""
+        self.pins: dict[str, list[Entry]] = {}
+        """The owner's choice for a standard question; empty if that is to give no answer."""
         self.statistics = Statistics(())
         self.unembedded = 0
         self.dimensions = 0
@@ -47,18 +65,23 @@ class Corpus:
 
     async def refresh(self) -> bool:
         async with self._turn:
+            if not self._revision:
+                await asyncio.to_thread(recogniser)  # Loaded here, so that no customer waits for it.
             identity, revision = await self._documents.state()
             lacking = self.unembedded or not self.is_indexed
             if revision == self._revision and not (lacking and clock.now() >= self._retry_at):
                 return False
             editions = await self._load()
             entries, statistics = await asyncio.to_thread(_survey, editions.values())
+            linked, notices = await asyncio.to_thread(_by_question, entries.values())
+            pins = await asyncio.to_thread(_pinned, await self._pins.all(), list(entries.values()))
             dimensions = next((e.vectors.shape[1] for e in entries.values() if e.vectors is not None), 0)
             try:
                 await self._update_index(identity, entries, dimensions or 1)
             except IndexUnavailable as failure:
                 self._lose_index(failure)
             self._editions, self.entries, self.statistics = editions, entries, statistics
+            self.linked, self.notices, self.pins = linked, notices, pins
             self.dimensions = dimensions
             self._dated = [entry for entry in entries.values() if _is_dated(entry)]
             self.unembedded = sum(entry.vectors is None for entry in entries.values()) if self._encoded else 0
@@ -140,6 +163,37 @@ class Corpus:
 
 def _is_dated(entry: Entry) -> bool:
     return bool(entry.source.starts or entry.source.expires)
+
+
+def written_for(question: str, entries: Iterable[Entry]) -> list[Entry]:
+    """The answers that the owner wrote for a standard question, at most one in each language."""
+    titles = [(title,) for title in questions()[question].title.values()]
+    return [each for each in entries if each.content.phrasings in titles and is_own_entry(each.source.name)]
+
+
+def _pinned(pins: Mapping[str, Pin], entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+    """A pin whose passage is gone has no effect."""
+    return {
+        question: [*found, *written_for(question, entries)]
+        for question, pin in pins.items()
+        if question in questions() and ((found := pin.among(entries)) or pin.document is None)
+    }
+
+
+def _by_question(entries: Iterable[Entry]) -> tuple[dict[str, list[Entry]], dict[str, list[Entry]]]:
+    linked: dict[str, list[Entry]] = {}
+    notices: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if entry.source.is_notice:
+            for question in entry.content.questions or subjects_of(entry.content.text):
+                notices.setdefault(question, []).append(entry)
+        else:
+            for question in entry.links:
+                linked.setdefault(question, []).append(entry)
+    for question, group in linked.items():
+        group.sort(key=lambda entry: (entry.source.internal, -entry.links[question].strength))
+        del group[LINKED_CANDIDATES:]
+    return linked, notices
 
 
 def _survey(editions: Iterable[list[Entry]]) -> tuple[dict[int, Entry], Statistics]:

@@ -3,15 +3,18 @@
 import hashlib
 import json
 import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from huoji.knowledge_base.lexicon import ASPECT, SUBJECT, Lexicon
 from huoji.knowledge_base.sentences import split_sentences
+from huoji.text.normalizing import is_chinese
 
 IDEA_IDS = 2**16
 """Ids below this are the vocabulary's ideas; the others are hashes of words."""
@@ -27,6 +30,20 @@ def digest(*parts: object) -> str:
 
 def term_id(term: str) -> int:
     return int(term[1:]) if term.startswith((ASPECT, SUBJECT)) else zlib.crc32(term.encode()) | IDEA_IDS
+
+
+def mostly_chinese(text: str) -> bool:
+    # A Chinese character says about as much as four letters.
+    return 4 * sum(map(is_chinese, text)) > sum(letter.isascii() and letter.isalpha() for letter in text)
+
+
+class Link(NamedTuple):
+    """How a passage bears on a standard question."""
+
+    strength: float
+    by_title: bool
+    sentences: Sequence[int]
+    """The numbers of those that state the answer."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +116,12 @@ class Entry:
     packed_terms: bytes
     vectors: NDArray[np.float16] | None
     """A row for each of `content.texts_to_embed()`; None while there is no encoder."""
+    links: Mapping[str, Link]
+    """By standard question."""
+
+    @cached_property
+    def is_chinese(self) -> bool:
+        return mostly_chinese(self.content.labels[0] + self.content.text)
 
     @cached_property
     def id(self) -> int:

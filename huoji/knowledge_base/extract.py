@@ -15,6 +15,7 @@ _STEP = re.compile(r"(\d{1,2})(?:[.)] |、)")
 SHORT_ENOUGH, BUDGET, LONGEST_LIST = 300, 480, 900
 MAX_SENTENCES = 3
 RUNNER_UP_SHARE = 0.6
+STATES_THE_ANSWER = 1.5
 
 
 def extract(lexicon: Lexicon, question: str, hit: Hit) -> str:
@@ -24,6 +25,8 @@ def extract(lexicon: Lexicon, question: str, hit: Hit) -> str:
     if len(sentences) < 2 or len(hit.text.encode()) <= SHORT_ENOUGH:
         return _join(sentences, set(range(len(sentences)))) or hit.text
     fits = _fits(lexicon, question, hit, sentences)
+    for n in hit.answering:
+        fits[n] += STATES_THE_ANSWER
     ranked = sorted(range(len(sentences)), key=lambda n: -fits[n])
     chosen = _with_its_setting(sentences, ranked[0], fits)
     for n in ranked[1:MAX_SENTENCES]:

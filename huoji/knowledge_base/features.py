@@ -1,6 +1,7 @@
-"""Passages' terms and vectors: made once, and kept in the database for every process."""
+"""Passages' terms, vectors and links: made once, and kept in the database for every process."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from itertools import accumulate
@@ -10,9 +11,10 @@ import structlog
 from numpy.typing import NDArray
 
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable
-from huoji.knowledge_base.entries import Content, Entry, Source
+from huoji.knowledge_base.entries import Content, Entry, Link, Source
 from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.repository.features import FeatureRepository
+from huoji.knowledge_base.standard import linking
 
 MAKE_BATCH = 16
 _Make = Callable[[Sequence[Content]], Awaitable[list[bytes]]]
@@ -32,11 +34,18 @@ class Features:
         """Makes what is missing. If the encoder fails, some entries have no vectors."""
         contents = {content.key: content for _, content in passages}
         terms = await self._cached(f"terms {self._lexicon.name}", contents, self._make_terms)
+        links = await self._cached(f"links {linking.version()}", contents, _make_links)
         vectors = {}
         if contents and (maker := await self._vector_maker()):
             vectors = await self._cached(maker, contents, self._make_vectors)
         return [
-            Entry(source.of(content), content, terms[content.key], _unpack(vectors.get(content.key)))
+            Entry(
+                source.of(content),
+                content,
+                terms[content.key],
+                _unpack(vectors.get(content.key)),
+                _links(links[content.key]),
+            )
             for source, content in passages
         ]
 
@@ -74,6 +83,14 @@ class Features:
             raise EncoderUnavailable("The endpoint's model has changed; restart to rebuild the index.")
         groups = np.split(vectors.astype("<f2"), list(accumulate(map(len, texts)))[:-1])
         return [len(group).to_bytes(4) + group.tobytes() for group in groups]
+
+
+async def _make_links(contents: Sequence[Content]) -> list[bytes]:
+    return await asyncio.to_thread(lambda: [json.dumps(linking.links_of(each)).encode() for each in contents])
+
+
+def _links(value: bytes) -> dict[str, Link]:
+    return {question: Link(*link) for question, link in json.loads(value).items()}
 
 
 def _unpack(value: bytes | None) -> NDArray[np.float16] | None:

@@ -23,6 +23,10 @@ class Hit:
     notice: bool = False
     closeness: tuple[float, ...] = field(default=(), repr=False)
     """How near in meaning each sentence is to the question that found it."""
+    answering: tuple[int, ...] = field(default=(), repr=False)
+    """The numbers of the sentences that answer the standard question that was asked."""
+    pinned: bool = False
+    """The owner chose it as the answer to that question."""
 
 
 @dataclass(frozen=True)
@@ -34,3 +38,7 @@ class Findings:
     """When not answerable, up to three hits worth offering as "did you mean", with distinct labels."""
     margin: float = 0
     """How far the best hit is above the score that answers, leaving any earlier question aside."""
+    question: str | None = None
+    """The standard question that was surely asked, whether or not the shop answers it."""
+    settled: bool = True
+    """False when only notices answer, and the hits after them do not."""

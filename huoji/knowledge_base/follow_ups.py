@@ -11,11 +11,14 @@ _POINTERS = {"它", "它们", "这个", "那个", "这款", "这种", "这样"}
 _POINTERS |= {"it", "its", "that", "this", "they", "them", "those"}
 
 
+def has_subject(terms: Bag) -> bool:
+    return any(term.startswith(SUBJECT) for term in terms)
+
+
 def is_follow_up(question: str, terms: Bag) -> bool:
     said = words(question)
     if not said or len(said) > LONGEST:
         return False
-    kinds = {term[0] for term in terms}
-    without_subject = ASPECT in kinds and SUBJECT not in kinds
+    without_subject = any(term.startswith(ASPECT) for term in terms) and not has_subject(terms)
     points_back = said[-1] == "呢" or not _POINTERS.isdisjoint(said)
     return without_subject or points_back or bool(_OPENING.match(normalize(question)))

@@ -23,9 +23,11 @@ from huoji.knowledge_base.phrasings import Ask, with_phrasings
 from huoji.knowledge_base.questions import Questions
 from huoji.knowledge_base.repository.documents import DocumentRepository
 from huoji.knowledge_base.repository.features import FeatureRepository
+from huoji.knowledge_base.repository.pins import PinRepository
 from huoji.knowledge_base.repository.questions import QuestionRepository
 from huoji.knowledge_base.reranker import Reranker
 from huoji.knowledge_base.search import Search, hit_of
+from huoji.knowledge_base.standard.answers import StandardAnswers
 from huoji.store.database import Database
 
 
@@ -57,10 +59,14 @@ class KnowledgeBase:
         features = Features(FeatureRepository(database), self._lexicon, encoder)
         self._editor = Editor(self._documents, features)
         self._folder = Folder(folder, self._documents, self._editor, only_copy=database.is_sqlite)
-        self._corpus = Corpus(self._documents, features, index, encoded=encoder is not None)
+        pins = PinRepository(database)
+        self._corpus = Corpus(self._documents, pins, features, index, encoded=encoder is not None)
         self._search = Search(self._corpus, self._lexicon, encoder, reranker, zone, self._options.caution)
         self.corrections = Corrections(self._corpus, self._editor, self._lexicon, encoder, self._search.today)
         self._public: tuple[object, date, list[Hit]] | None = None
+        self.standard = StandardAnswers(
+            self._corpus, self._editor, self._search, pins, QuestionRepository(database)
+        )
         self._syncing = asyncio.Lock()
         self.questions = Questions(QuestionRepository(database), self._lexicon, encoder)
 
@@ -140,6 +146,10 @@ class KnowledgeBase:
         name = await self._editor.add_faq(question, answer, phrasings)
         await self.refresh()
         return name
+
+    async def answer_standard(self, question: str, answer: str) -> str:
+        """Make `answer` the reply to a standard question. Returns the name of its FAQ entry's document."""
+        return await self.standard.write(question, answer)
 
     async def _write_phrasings(self, ask: Ask) -> None:
         for known in (await self._documents.by_name()).values():

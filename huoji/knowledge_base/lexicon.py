@@ -77,6 +77,9 @@ class Lexicon:
                     bag[part] += weight * share
         return bag
 
+    def ideas(self, text: str) -> list[str]:
+        return [term for term in self.terms(text) if term.startswith((ASPECT, SUBJECT))]
+
     def _parts(self, word: str) -> list[tuple[str, float]]:
         """Chinese is cut into words unreliably and abbreviated freely; English is mistyped."""
         if is_chinese(word):

@@ -10,17 +10,22 @@ import numpy as np
 from huoji import clock
 from huoji.knowledge_base.corpus import Corpus
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable, Vectors
-from huoji.knowledge_base.entries import Entry
+from huoji.knowledge_base.entries import Entry, mostly_chinese
 from huoji.knowledge_base.findings import Findings, Hit
-from huoji.knowledge_base.follow_ups import is_follow_up
+from huoji.knowledge_base.follow_ups import has_subject, is_follow_up
 from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.reranker import Reranker
 from huoji.knowledge_base.scoring import Fit, Query, fit
+from huoji.knowledge_base.standard.cues import names_in
+from huoji.knowledge_base.standard.ranking import AFFINITY_TO_ANSWER, choose
+from huoji.knowledge_base.standard.recogniser import Recognition, recogniser
+from huoji.knowledge_base.substitution import substituted
 from huoji.knowledge_base.verdict import ANSWERABLE, Verdict
 
 CONTEXT_WEIGHT, SAME_SUBJECT = 0.6, 0.7
 MIN_HITS, RERANKED, LONGEST_QUESTION, LONGEST_LABEL = 3, 10, 1000, 40
 SCORED_AT_ONCE = 200
+WORTH_LOOKING_UP, SAME_QUESTION, SAME_THING = 0.05, 0.5, 0.6
 _UNRELATED = (
     "怎么开发票",
     "猫在窗台上睡觉",
@@ -52,44 +57,114 @@ class Search:
     def today(self) -> date:
         return clock.now().astimezone(self._zone).date()
 
-    async def find(self, question: str, context: str, shelves: Sequence[bool], limit: int) -> Findings:
-        if not self._corpus.entries:
-            return Findings(answerable=False)
+    async def find(
+        self, question: str, context: str, shelves: Sequence[bool], limit: int, *, asks: str | None = None
+    ) -> Findings:
+        """`asks` names the standard question, when that is already known."""
         texts = [question[:LONGEST_QUESTION]]
+        recognition = Recognition(asks, 1, {asks: 1}) if asks else recogniser().recognise(texts[0])
+        standard = recognition.question if recognition.sure else None
+        if False not in shelves:  # Staff's own rules are not answers to buyers' questions.
+            recognition, standard = Recognition(None, 1), None
+        if not self._corpus.entries:
+            return Findings(answerable=False, question=standard)
         bags = [self._lexicon.terms(texts[0])]
         if context.strip() and is_follow_up(texts[0], bags[0]):
             texts.append(context[:LONGEST_QUESTION])
             bags.append(self._lexicon.terms(texts[1]))
+            recognition = _in_context(recognition if has_subject(bags[0]) else Recognition(None, 1), *texts)
+            standard = recognition.question if recognition.sure and False in shelves else None
         queries = [
             Query.of(bag, vector, self._corpus.statistics, self._baseline or 0)
             for bag, vector in zip(bags, await self._embed(texts), strict=True)
         ]
-        entries = await self._candidates(queries, shelves, max(limit, MIN_HITS))
+        limit = max(limit, MIN_HITS)
+        entries = await self._candidates(queries, recognition, shelves, limit)
         if not entries:
-            return Findings(answerable=False)
+            return Findings(answerable=False, question=standard)
 
         own, *earlier = [await self._fit(query, entries) for query in queries]
         continuity = _continuity(earlier[0]) if earlier else [0.0] * len(entries)
         scores = [each.score + CONTEXT_WEIGHT * share for each, share in zip(own, continuity, strict=True)]
-        order = sorted(range(len(entries)), key=lambda n: -scores[n])
-        rare_words = float(queries[0].weights.sum()) / self._corpus.statistics.highest_rarity
-        verdict = Verdict.on(texts[0], rare_words, [(entries[n], own[n]) for n in order], self._caution)
-        follows = continuity[order[0]] >= SAME_SUBJECT and verdict.answers_follow_up
-        answerable = bool(bags[0]) and (verdict.answerable or follows)
+        found, verdict = self._judge(texts[0], queries[0], entries, own, scores)
+        follows = continuity[found] >= SAME_SUBJECT and verdict.answers_follow_up
+        matched = bool(bags[0]) and (verdict.answerable or follows)
+        choice = choose(
+            texts[0],
+            recognition,
+            entries,
+            scores,
+            verdict,
+            found=found,
+            answerable=matched,
+            caution=self._caution,
+        )
+        order = sorted(range(len(entries)), key=lambda n: (n != choice.best, -choice.scores[n]))
+        settled = choice.answerable and not await self._is_about_another_thing(
+            texts[0], entries[choice.best], choice.affinities[choice.best]
+        )
+        pinned = [n for n in order if entries[n] in self._corpus.pins.get(standard or "", ())]
+        pinned = sorted(pinned, key=lambda n: entries[n].is_chinese != mostly_chinese(texts[0]))[:1]
+        if pinned or self._corpus.pins.get(standard or "") == []:
+            order, settled = [*pinned, *(n for n in order if n not in pinned)], bool(pinned)
 
+        # A notice that lists its subjects affects those; any other also affects what it resembles.
         notices = [
-            n for n in order if answerable and entries[n].source.is_notice and verdict.concerns(own[n])
+            n
+            for n in order
+            if entries[n] in self._corpus.notices.get(standard or "", ())
+            or (
+                settled
+                and entries[n].source.is_notice
+                and (n == order[0] or not (standard and entries[n].content.questions))
+                and (n == order[0] or (matched and verdict.concerns(own[n])))
+                and continuity[n] >= continuity[order[0]] / 2
+            )
         ]
-        if earlier:
-            notices = [n for n in notices if continuity[n] >= continuity[order[0]] / 2]
         others = [n for n in order if n not in notices][: max(limit, RERANKED)]
         leading, hits = (
-            [hit_of(entries[n], scores[n], queries[0]) for n in part] for part in (notices, others)
+            [hit_of(entries[n], choice.scores[n], queries[0], standard, pinned=n in pinned) for n in part]
+            for part in (notices, others)
         )
-        if self._reranker and hits:
+        if self._reranker and hits and not pinned:
             hits = await self._reranker.reorder(" ".join(reversed(texts)), hits)
+        answerable = settled or bool(notices)
         near = () if answerable or earlier or not bags[0] else _near(hits, verdict)
-        return Findings(answerable, (*leading, *hits)[: max(limit, MIN_HITS)], near, verdict.margin)
+        margin = max(
+            verdict.margin, choice.affinities[choice.best] - AFFINITY_TO_ANSWER, *(1 for _ in pinned)
+        )
+        return Findings(answerable, (*leading, *hits)[:limit], near, margin, standard, settled)
+
+    def _judge(
+        self, text: str, query: Query, entries: Sequence[Entry], fits: Sequence[Fit], scores: Sequence[float]
+    ) -> tuple[int, Verdict]:
+        """The best entry by search alone. One in the customer's language is preferred if it answers too."""
+        rare_words = float(query.weights.sum()) / self._corpus.statistics.highest_rarity
+
+        def judge(order: Sequence[int]) -> tuple[int, Verdict]:
+            return order[0], Verdict.on(
+                text, rare_words, [(entries[n], fits[n]) for n in order], self._caution
+            )
+
+        order = sorted(range(len(entries)), key=lambda n: -scores[n])
+        chinese = mostly_chinese(text)
+        native = [n for n in order if entries[n].is_chinese == chinese]
+        # A passage's translation is no rival to it.
+        if native and (preferred := judge(native))[1].answerable:
+            return preferred
+        return judge(order)
+
+    async def _is_about_another_thing(self, text: str, entry: Entry, affinity: float) -> bool:
+        things = substituted(self._lexicon, text, entry.content)
+        if things is None:
+            return False
+        theirs, ours = (names_in(thing) for thing in things)
+        if theirs and ours:
+            return theirs != ours
+        if affinity >= SAME_QUESTION:
+            return False
+        one, other = await self._embed(list(things))
+        return one is None or other is None or float(one @ other) < SAME_THING
 
     async def _embed(self, texts: list[str]) -> Sequence[Vectors | None]:
         if self._encoder and self._corpus.dimensions:
@@ -104,11 +179,18 @@ class Search:
         return [None] * len(texts)
 
     async def _candidates(
-        self, queries: Sequence[Query], shelves: Sequence[bool], wanted: int
+        self, queries: Sequence[Query], recognition: Recognition, shelves: Sequence[bool], wanted: int
     ) -> list[Entry]:
         today = self.today()
         found = await self._corpus.candidates([query.probe for query in queries], shelves)
-        entries = [entry for entry in found if entry.source.applies_on(today)]
+        for question, probability in recognition.probabilities.items():
+            if probability >= WORTH_LOOKING_UP:
+                found += [*self._corpus.linked.get(question, ()), *self._corpus.pins.get(question, ())]
+        entries = [
+            entry
+            for entry in dict.fromkeys(found)
+            if entry.source.internal in shelves and entry.source.applies_on(today)
+        ]
         for entry in self._corpus.entries.values():  # Keywords alone may match too few.
             if len(entries) >= wanted:
                 break
@@ -126,6 +208,16 @@ class Search:
         )
 
 
+def _in_context(alone: Recognition, question: str, earlier: str) -> Recognition:
+    """After a question about returns, "and the postage?" asks about return postage.
+
+    So the two are read together, unless that only finds the earlier question again.
+    """
+    together = recogniser().recognise(f"{earlier} {question}")
+    is_new = together.question not in (None, recogniser().recognise(earlier).question)
+    return together if is_new and together.sure else alone
+
+
 def _continuity(earlier: Sequence[Fit]) -> list[float]:
     """1 for every passage on the earlier question's subject, so that the new question chooses among them."""
     enough = SAME_SUBJECT * max(ANSWERABLE, *(each.score for each in earlier))
@@ -140,7 +232,14 @@ def _near(hits: Sequence[Hit], verdict: Verdict) -> tuple[Hit, ...]:
     return tuple(by_label.values())[:3]
 
 
-def hit_of(entry: Entry, score: float = 0, query: Query | None = None) -> Hit:
+def hit_of(
+    entry: Entry,
+    score: float = 0,
+    query: Query | None = None,
+    question: str | None = None,
+    *,
+    pinned: bool = False,
+) -> Hit:
     content = entry.content
     closeness: list[float] = []
     if query and query.vector is not None and entry.vectors is not None:
@@ -159,4 +258,6 @@ def hit_of(entry: Entry, score: float = 0, query: Query | None = None) -> Hit:
         internal=entry.source.internal,
         notice=entry.source.is_notice,
         closeness=tuple(closeness),
+        answering=tuple(entry.links[question].sentences) if question and question in entry.links else (),
+        pinned=pinned,
     )

@@ -7,9 +7,8 @@ from heapq import nlargest
 from statistics import fmean
 from typing import Self
 
-from huoji.knowledge_base.entries import Entry
+from huoji.knowledge_base.entries import Entry, mostly_chinese
 from huoji.knowledge_base.scoring import Fit
-from huoji.text.normalizing import is_chinese
 
 ANSWERABLE = 0.54
 RIVALS, RIVALS_WEIGHT = 3, 0.6
@@ -39,8 +38,8 @@ class Verdict:
         """
         (entry, best), *others = ranked
         content = entry.content
-        chinese = _mostly_chinese(question)
-        other_language = chinese != _mostly_chinese(content.labels[0] + content.text)
+        chinese = mostly_chinese(question)
+        other_language = chinese != entry.is_chinese
         bar = ANSWERABLE + caution + MANY_CHANCES * math.log(len(content.texts_to_embed()))
         bar -= OTHER_LANGUAGE * other_language + LONG_QUESTION * math.log1p(rare_words)
         # The sections of one document share a subject; the rows of an FAQ table do not.
@@ -86,8 +85,3 @@ def _background(scores: Iterable[float]) -> float:
     """
     strongest = [*nlargest(RIVALS, scores), *[USUAL_RIVAL] * RIVALS][:RIVALS]
     return RIVALS_WEIGHT * min(fmean(strongest), STRONGEST_RIVAL)
-
-
-def _mostly_chinese(text: str) -> bool:
-    # A Chinese character says about as much as four letters.
-    return 4 * sum(map(is_chinese, text)) > sum(letter.isascii() and letter.isalpha() for letter in text)

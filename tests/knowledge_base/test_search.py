@@ -116,9 +116,9 @@ async def test_a_notice_leads_on_its_subject_during_its_days(start, either_encod
 
 
 async def test_a_shops_synonyms_take_effect_without_reading_anything_again(start):
-    assert not await answer(await start(), "有体验馆吗")
-    knowledge = await start(options=KnowledgeOptions(synonyms=[["体验馆", "实体店"]]))
-    assert "线上销售" in await answer(knowledge, "有体验馆吗")
+    assert not await answer(await start(), "有快闪屋吗")
+    knowledge = await start(options=KnowledgeOptions(synonyms=[["快闪屋", "实体店"]]))
+    assert "线上销售" in await answer(knowledge, "有快闪屋吗")
 
 
 async def test_caution_raises_the_bar(start):
@@ -127,4 +127,4 @@ async def test_caution_raises_the_bar(start):
 
 def test_a_synonym_needs_a_partner():
     with pytest.raises(ValueError, match="at least 2"):
-        KnowledgeOptions(synonyms=[["体验馆"]])
+        KnowledgeOptions(synonyms=[["快闪屋"]])

@@ -102,10 +102,12 @@ def _show(found: "Findings", *, as_json: bool) -> None:
             }
             for hit in found.hits
         ]
-        return print_json({"answerable": found.answerable, "hits": hits})
+        return print_json({"answerable": found.answerable, "question": found.question, "hits": hits})
     for hit in found.hits:
         typer.secho(printable(f"{hit.score:.2f}  {' > '.join((hit.source, *hit.headings))}"), bold=True)
         typer.echo(printable(f"{hit.text}\n"))
+    if found.question:
+        typer.echo(f"This is the standard question {found.question}.")
     return typer.echo(
         "The bot would answer from the first."
         if found.answerable

@@ -67,7 +67,7 @@ class DocumentRepository:
         edition = await self._stage(contents)
         columns = {"updated_at": clock.now(), **columns, "edition": edition, "passage_count": len(contents)}
         async with self._database.write() as connection:
-            await _revise(connection)
+            await revise(connection)
             if replacing:
                 statement = update(documents).filter_by(name=name, edition=replacing.edition).values(columns)
                 done = (await connection.execute(statement)).rowcount
@@ -80,7 +80,7 @@ class DocumentRepository:
 
     async def remove(self, document: StoredDocument) -> bool:
         async with self._database.write() as connection:
-            await _revise(connection)
+            await revise(connection)
             statement = delete(documents).filter_by(name=document.name, edition=document.edition)
             done = (await connection.execute(statement)).rowcount
             await connection.execute(delete(passages).filter_by(edition=document.edition))
@@ -121,7 +121,7 @@ class DocumentRepository:
         return edition
 
 
-async def _revise(connection: AsyncConnection) -> None:
+async def revise(connection: AsyncConnection) -> None:
     """Tell every process to look again. The row's lock also makes changes to documents take turns."""
     fresh = uuid.uuid4().hex
     statement = upsert(connection, knowledge_state).values(id=1, identity=fresh, revision=fresh)

@@ -6,7 +6,13 @@ from sqlalchemy import FromClause, Table, delete, insert, select
 
 from huoji import clock
 from huoji.store.database import Database
-from huoji.store.tables.knowledge import documents, knowledge_state, passage_features, passages
+from huoji.store.tables.knowledge import (
+    documents,
+    knowledge_state,
+    passage_features,
+    passages,
+    standard_answers,
+)
 from huoji.store.tables.orders import (
     current_orders,
     order_aliases,
@@ -22,7 +28,7 @@ ROWS_AT_ONCE = 1000
 async def copy_shop_data(source: Database, target: Database, *, with_documents: bool) -> None:
     """With the documents come their passages' vectors."""
     if with_documents:
-        for table in (knowledge_state, documents, passages, passage_features):
+        for table in (knowledge_state, documents, passages, passage_features, standard_answers):
             await _copy(source, table, target, table)
     async with target.write() as connection:
         await connection.execute(

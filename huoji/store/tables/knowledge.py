@@ -59,6 +59,17 @@ passage_features = Table(
     Column("value", LargeBinary, nullable=False),
 )
 
+# The passage that the owner chose for a standard question.
+standard_answers = Table(
+    "standard_answers",
+    metadata,
+    Column("question", Text, primary_key=True),
+    # Null when the owner wants no answer given.
+    Column("document", Text),
+    Column("label", Text, nullable=False),
+    Column("passage_key", Text, nullable=False),
+)
+
 open_questions = Table(
     "open_questions",
     metadata,
