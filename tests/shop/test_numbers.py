@@ -106,11 +106,6 @@ def test_masked_and_virtual_numbers_are_nobodys(text):
     assert real_phone(text) == ""
 
 
-def test_tracking_numbers_are_found_by_their_shape():
-    text = "单号sf1234567890123，1Z999AA10123456784 or 78912345600001, 尾号0001, 8613800000001, #123456789012"
-    assert NUMBERS.find_tracking(text) == ["SF1234567890123", "1Z999AA10123456784", "78912345600001"]
-
-
 def test_tracking_links_go_by_courier():
     links = TrackingLinks({"同城": "https://example.com/{number}"})
 

@@ -28,10 +28,6 @@ _NAMED = re.compile(
     re.ASCII,
 )
 _ANY = re.compile(rf"(?<![\w#-])(?!{_PARCEL}|(?:86)?1[3-9]\d{{9}}\b)#?[A-Z_-]*\d[\w-]*", re.ASCII)
-_TRACKING = re.compile(
-    rf"(?<![\w#+-])(?!(?:00)?861[3-9]\d{{9}}\b)(?:{_PARCEL}\d*|1Z[A-Z0-9]{{16}}|[A-Z]{{2}}\d{{9}}[A-Z]{{2}}|\d{{12,22}})(?![\w-])",
-    re.ASCII,
-)
 _NOT_ORDERS = re.compile(r"HTTPS?://[!-~]+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+", re.ASCII)
 
 
@@ -81,10 +77,6 @@ class OrderNumbers:
         """Asked for, a number needs no known shape. A phone's or a parcel's is still not one."""
         found = _ANY.search(_NOT_ORDERS.sub(" ", _plain(text)))
         return found[0][:MAX_LENGTH] if found else None
-
-    def find_tracking(self, text: str) -> list[str]:
-        """What has the shape of a tracking number. A long run of digits may be an order number too."""
-        return list(dict.fromkeys(_TRACKING.findall(_NOT_ORDERS.sub(" ", _plain(text)))))
 
     def without(self, text: str) -> str:
         """The rest of the message, where a proof may be: the digits of an order number are not one."""
