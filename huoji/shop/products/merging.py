@@ -91,11 +91,16 @@ class _Merger:
         self._listed.update(listed)
         # A file that lists only some of the variants leaves their order alone.
         merged = listed if listed.keys() >= variants.keys() else variants | listed
-        described = old if old and self._is_older(old.listed_at) else _described(old, new, self._at)
+        if old and self._is_older(old.listed_at):
+            described = old
+        elif old and all(variant.source != self._source for variant in old.variants):
+            described = _completed(new, old, self._at)
+        else:
+            described = replace(new, listed_at=self._at)
         products[product_id] = replace(described, id=product_id, variants=tuple(merged.values()))
 
     def withdraw_missing(self, replace_all: bool, is_gone: Callable[[str], bool]) -> None:
-        """A listing with most of another source's variants succeeds it, and replaces it if it is gone."""
+        """A listing replaces its own last version, and a source that is gone if it has most of that."""
         published = [each for product in self._stored.values() for each in product.variants if each.published]
         sizes = Counter(variant.source for variant in published)
         shared = Counter(variant.source for variant in published if variant.id in self._listed)
@@ -104,7 +109,7 @@ class _Merger:
 
         def settle(variant: Variant) -> Variant:
             if variant.id in self._listed:
-                moves = variant.source in succeeded | replaced and not self._is_older(variant.listed_at)
+                moves = variant.source in replaced and not self._is_older(variant.listed_at)
                 return replace(variant, source=self._source) if moves else variant
             is_current = replace_all or not self._is_older(variant.listed_at)
             if variant.published and variant.source in replaced and is_current:
@@ -173,8 +178,8 @@ class _Merger:
             sku=new.sku or old.sku,
             options=new.options if is_whole else new.options or old.options,
             attributes=new.attributes if is_whole else {**old.attributes, **new.attributes},
-            url=new.url or old.url,
-            picture=new.picture or old.picture,
+            url=new.url if is_whole else new.url or old.url,
+            picture=new.picture if is_whole else new.picture or old.picture,
             published=new.published,
             listed_at=self._at,
         )
@@ -255,10 +260,8 @@ def _values(variant: Variant) -> frozenset[str]:
     return frozenset(map(_key, variant.options.values()))
 
 
-def _described(old: Product | None, new: Product, at: datetime) -> Product:
-    """A file with fewer columns leaves what it does not mention."""
-    if old is None:
-        return replace(new, listed_at=at)
+def _completed(new: Product, old: Product, at: datetime) -> Product:
+    """Another file, with fewer columns, leaves what it does not mention."""
     return replace(
         new,
         handle=new.handle or old.handle,

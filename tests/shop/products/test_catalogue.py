@@ -86,6 +86,16 @@ async def test_a_stocktake_changes_only_stock(products, text):
 async def test_a_price_list_prices_every_variant_and_keeps_stock(products):
     await products.import_listing(listing("Name,Price\nTee,30\nCap,10", "prices.csv"))
     assert shown(products) == {"Tee (S)": (3000, 5), "Tee (M)": (3000, 0), "Cap": (1000, 2)}
+    for text in (FULL, HEADER + "C1,Cap,,9,2"):
+        assert not (await products.import_listing(listing(text, "prices.csv"))).withdrawn
+
+
+async def test_only_a_products_own_file_takes_away_what_it_said(products):
+    await products.import_listing(listing("Name,Price,Remark\nCap,9,Old stock"))
+    await products.import_listing(listing("Name,Price\nCap,8", "prices.csv"))
+    assert products.catalogue.products[0].attributes == {"Remark": "Old stock"}
+    await products.import_listing(listing("Name,Price\nCap,8"))
+    assert products.catalogue.products[0].attributes == {}
 
 
 async def test_a_shop_may_give_no_prices_at_all(database):
