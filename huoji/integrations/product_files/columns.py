@@ -163,8 +163,8 @@ def _settle_prices(columns: Columns) -> None:
 @lru_cache(1024)
 def _label(title: str) -> str:
     """`价格（元）` is 价格, but `Body (HTML)` and `Value(s)` keep what they have in brackets."""
-    whole = label(simplify(title))
-    return whole if whole in FIELDS else label(_BRACKETED.sub("", simplify(title)))
+    plain = simplify(title).replace("#", " no")
+    return whole if (whole := label(plain)) in FIELDS else label(_BRACKETED.sub("", plain))
 
 
 def _bilingual_field(title: str) -> tuple[str, int] | None:

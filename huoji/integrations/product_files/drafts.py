@@ -81,6 +81,9 @@ def _is_published(cells: Mapping[str, str]) -> bool:
 def _stock(entry: Entry) -> tuple[int | None, Availability]:
     cells = entry.cells
     count, level = values.stock(cells["stock"]) if "stock" in cells else (None, "unknown")
+    # Under "In stock", 1 means yes, and any larger figure is a count.
+    if "stock" not in cells and cells.get("availability", "1") not in ("0", "1"):
+        count, level = values.stock(cells["availability"])
     said = values.stock(cells["availability"])[1] if "availability" in cells else None
     if said is None and values.is_published(cells.get("status", "active")):
         said = (

@@ -9,7 +9,7 @@ _HEADERS = {
     "stylenumber parentsku",
     "sku": "sku variantsku sku编码 sku编号 sku码 skucode skuno 规格编码 商家编码 sellersku 商品编码 "
     "商品编号 产品编码 产品编号 货号 商品货号 产品货号 编码 编号 itemcode productcode itemno itemnumber "
-    "partnumber code itemid skuid ref",
+    "partnumber partno productno code itemid skuid ref",
     "sale_price": "saleprice specialprice offerprice discountprice discountedprice promoprice now 促销价 "
     "促销价格 活动价 现价 折后价 特价 优惠价 折扣价 到手价 拼单价",
     "price": "price variantprice sellingprice sellprice salesprice retailprice regularprice unitprice "

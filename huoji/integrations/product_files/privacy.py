@@ -24,8 +24,8 @@ _PRIVATE_HEADER = re.compile(
 _PRIVATE_REMARK = re.compile(
     f"(?:{_MONEY_AND_SUPPLY})[价率商]?[:： 约是为¥￥]*\\d"
     "|供应商|供货商|内部(?:备注|价|使用)|不要告诉|别告诉|不对外"
-    r"|\b(?:(?:our|unit|landed) cost|cost price|cost\s*[:=]?\s*[$£€]?\d|margin\s*[:=]?\s*\d|(?:supplier"
-    r"|vendor|internal)\s*:|wholesale price|internal (?:note|use only)|do(?: not|n't) tell)",
+    r"|\b(?:(?:our|unit|landed) cost|cost price|(?<![a-z] )cost\s*[:=]?\s*[$£€]?\d|margin\s*[:=]?\s*\d"
+    r"|(?:supplier|vendor|internal)\s*:|wholesale price|internal (?:note|use only)|do(?: not|n't) tell)",
     re.IGNORECASE,
 )
 _CLAUSE = re.compile(r".+?(?:[;；。，\n]|[.,](?:\s|$)|$)\s*", re.DOTALL)

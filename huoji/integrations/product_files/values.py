@@ -24,7 +24,8 @@ _PER_UNIT = re.compile(
 )
 _RANGE_MARK = re.compile(r"(?<=[^\s(])\s*(?:[-~–—至到]|\bto\b)\s*")
 _COUNT = re.compile(
-    r"(?:仅?剩余?|现货|库存|only)?\s*(-?\d{1,3}(?:[,.' ]\d{3})+|-?\d+)(?:[.,]0{1,2})?\s*([^\d.,]*)"
+    r"(?:仅?剩余?|现货|库存|大?约|~|only|about|approx\.?)?\s*(-?\d{1,3}(?:[,.' ]\d{3})+"
+    r"|-?\d+)(?:[.,]0{1,2})?\s*([^\d.,]*)"
 )
 _STOCK_WORDS: dict[Availability, str] = {
     "preorder": "预售|预[订定]|订做|定做|定制|现做|preorder|backorder|madetoorder",
@@ -93,7 +94,7 @@ def stock(text: str) -> tuple[int | None, Availability]:
     if re.fullmatch(r"<\s*\d+", written):
         return None, "few_left"
     said = stock_word(written)
-    if said != "preorder" and (counted := _COUNT.fullmatch(written)):
+    if said != "preorder" and (counted := _COUNT.fullmatch(re.sub(r"\s*\(.*\)$", "", written))):
         # A negative count is goods that were oversold.
         count = 0 if counted[1].startswith("-") else int(re.sub(r"\D", "", counted[1])[:12])
         if count <= MAX_COUNT:

@@ -61,6 +61,10 @@ SHOES = chart("鞋码 | US | 脚长(mm)\n37 | 6 | 235\n38 | 7 | 240\n39 | 8 | 24
         ("I’m 5’10 and 180", {"height": 177.8, "weight": 81.6}),
         ("5 foot 4, 9 stone 4", {"height": 162.6, "weight": 59}),
         ("I'm 6ft tall and weigh 82 kilos", {"height": 182.9, "weight": 82}),
+        ("5'7 145", {"height": 170.2, "weight": 65.8}),
+        ("一米七五140斤", {"height": 175, "weight": 70}),
+        ("34-26-36", {"chest": 86.4, "waist": 66, "hip": 91.4}),
+        ("猫六斤半", {"weight": 3.25}),
         ("脚长245", {"foot": 24.5}),
         ("平时穿38码，脚长24.5cm", {"foot": 24.5}),
         ("my foot is 9 1/2 inches", {"foot": 24.1}),
@@ -169,6 +173,21 @@ def test_weights_with_no_unit_are_judged_by_the_heights_or_left_alone():
         advice(chart("尺码 | 身高 | 体重\nM | 160-170 | 50-60\nL | 170-180 | 60-70"), "175 130斤") == "one L"
     )
     assert charts_in_text("Size | Weight\nS | 5-10\nM | 10-20") == []
+
+
+def test_a_chart_that_crosses_height_and_weight():
+    rows = [["身高/体重", "90斤", "100斤", "110斤"], ["155", "S", "M", "M"], ["165", "M", "M", "L"]]
+    for table in (rows, list(zip(*rows, strict=True))):
+        (found,) = charts_in(table)
+        answers = [advice(found, words) for words in ("156 92斤", "158 110斤", "166 108斤", "160 150斤")]
+        assert answers == ["one S", "one M", "one L", "none L large"]
+
+
+def test_a_title_may_say_what_is_measured():
+    assert (
+        advice(chart("Size | Inches | cm\nS | 10-14 | 25-35\nM | 14-18 | 35-45", "Neck sizes"), "neck 15 in")
+        == "one M"
+    )
 
 
 def test_other_tables_are_no_charts():

@@ -38,6 +38,8 @@ def advise(
         return Advice("ask", needs=tuple(usual if "height" in chart.measures and usual else lacking[:2]))
 
     fits = {measure: _places(chart, measure, value) for measure, value in body.items()}
+    if crossed := _crossed(chart, body):
+        fits = {"weight": crossed}
     from_garment = not chart.of_garment.isdisjoint(body)
     largest = max(fits, key=lambda measure: min(fits[measure]))
     least = min(fits[largest])
@@ -75,6 +77,17 @@ def _body(chart: SizeChart, measurements: Mapping[Measure, Sequence[float]]) -> 
         measure: next((value for value in given[measure] if _is_on(chart, measure, value)), given[measure][0])
         for measure in chart.measures
         if measure in given
+    }
+
+
+def _crossed(chart: SizeChart, body: Mapping[Measure, float]) -> set[int]:
+    """The sizes where the buyer's height and weight meet, in a chart that crosses them."""
+    return {
+        place
+        for place, size in enumerate(chart.sizes)
+        for heights, weights in size.regions
+        if body.keys() >= {"height", "weight"}
+        and not (heights.distance(body["height"]) or weights.distance(body["weight"]))
     }
 
 

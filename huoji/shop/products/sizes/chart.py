@@ -46,6 +46,8 @@ class Size:
     spans: Mapping[Measure, Span]
     cells: Mapping[str, str]
     """Its whole row as the shop wrote it, by header, such as {"衣长(cm)": "68"}."""
+    regions: tuple[tuple[Span, Span], ...] = ()
+    """Its heights and weights, pair by pair, in a chart that crosses the two."""
 
     @property
     def name(self) -> str:

@@ -44,6 +44,7 @@ _NOT_A_BODY_BEFORE = re.compile(r"(?:size|eu|us|uk|order|budget|under|[穿码号
 _SPEAKS_OF_SELF = re.compile(
     r"(?:我|本人|他|她|孩子|宝宝|i'?m|i am|he's|she's|\bis|^)\W*(?:about |around |大概)?$"
 )
+_THREE_GIRTHS = re.compile(r"(?<![\d-])([2-9]\d|1[0-3]\d)-([2-9]\d)-([2-9]\d|1[0-3]\d)(?![\d-])")
 _BODY: dict[Measure, tuple[float, float]] = {"height": (40, 230), "weight": (0.3, 250), "foot": (7, 35)}
 
 
@@ -57,7 +58,8 @@ class _Figure:
 
 def parse_measurements(text: str, expected: Measure | None = None) -> Measurements:
     """`expected` is what the buyer was just asked for, which a lone figure then is."""
-    plain = with_plain_figures(normalize(text[:MAX_LENGTH]))
+    written = normalize(text[:MAX_LENGTH])
+    plain = _THREE_GIRTHS.sub(r"三围 \1 \2 \3", with_plain_figures(written))
     figures = _figures(plain)
     if "三围" in plain:
         unnamed = (
@@ -70,7 +72,9 @@ def parse_measurements(text: str, expected: Measure | None = None) -> Measuremen
     _name_the_rest(figures, expected)
     found: Measurements = {}
     for figure in figures:
-        if figure.measure and (readings := _readings(figure, figure.measure, is_chinese=_is_chinese(plain))):
+        if figure.measure and (
+            readings := _readings(figure, figure.measure, is_chinese=_is_chinese(written))
+        ):
             found.setdefault(figure.measure, readings)
     if "height" in found and "weight" in found:
         found["weight"] = [likeliest_weight(found["weight"], found["height"][0])]
@@ -82,7 +86,9 @@ def likeliest_weight(kilograms: list[float], height: float) -> float:
 
 
 def _is_chinese(text: str) -> bool:
-    return not re.search("[a-z]{3}|i'm", text) or bool(re.search("[\u3400-\u9fff]", text))
+    return not re.search(r"[a-z]{3}|i'm|\d ?(?:'|ft)|^\d\d-\d\d-[2-5]\d$", text) or bool(
+        re.search("[\u3400-\u9fff]", text)
+    )
 
 
 def _figures(text: str) -> list[_Figure]:

@@ -2,23 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, zip_longest
-from statistics import median
+from itertools import zip_longest
 from typing import cast
 
 from huoji.shop.products.model import Product
 from huoji.shop.products.option_values import is_size
 from huoji.shop.products.sizes.chart import Size, SizeChart, Span, label_key
-from huoji.shop.products.sizes.measurements import likeliest_weight
+from huoji.shop.products.sizes.crossed import crossed_chart
+from huoji.shop.products.sizes.spans import FIGURE, around_points, likely_unit, span_of, stated_unit, worn
 from huoji.shop.products.sizes.units import (
     ANY_MEASURE,
     ANY_UNIT,
-    INCH,
-    JIN,
-    LENGTHS,
     NUMBER,
-    POUND,
-    UNITS,
     WEIGHTS,
     Measure,
     with_plain_figures,
@@ -28,8 +23,6 @@ from huoji.text.normalizing import normalize
 Grid = Sequence[Sequence[str]]
 
 MAX_SIZES = 200
-# How much larger than the body a garment must be, in centimetres.
-EASE: dict[Measure, float] = {"chest": 4, "hip": 2, "foot": 0.5}
 _MEASURE = re.compile(ANY_MEASURE)
 _SIZE_HEADER = re.compile(r"码|尺寸|号型|型号|规格|\bsizes?\b|^(?:eur?|us|uk|cn|jp)\b")
 _GOODS_HEADER = re.compile(
@@ -45,9 +38,6 @@ _GARMENT_PART = re.compile("衣长|肩宽|袖长|裤长|裙长|sleeve|shoulder|^
 _BODY = re.compile("适合|建议|推荐|参考|净|人体|to fit|fits|body(?! length)")
 _HALF = re.compile(r"半[胸腰臀]|胸宽|1[/⁄]2|half|pit to pit|chest width")
 _NOTE = re.compile(r"单位|平铺|成衣|measurements? (?:are|in)|sizes are|\bunits?\b|laid flat", re.IGNORECASE)
-_FIGURE = re.compile(f"({NUMBER}) ?({ANY_UNIT})?")
-_UP_TO = re.compile("以下|以内|内$|不超过|小于|[<≤]|under|up to|below|less|max")
-_FROM = re.compile(r"以上|大于|[>≥+]|over|above|more|and up|& up|\bmin")
 _LABELLED_LINE = re.compile(r"(\w{1,5}?)(?:\s*[:：]\s*|\s+|(?<=[码号])|(?=[(（【\[]))(.*\d.*)")
 
 
@@ -64,7 +54,8 @@ def charts_in(rows: Grid, title: str = "", prose: str = "") -> list[SizeChart]:
         if 2 <= len(block) <= MAX_SIZES:
             named = f"{title} {heading}".strip()
             turned = list(zip_longest(*block, fillvalue=""))
-            charts += _charts(block, named, notes) or _charts(turned, named, notes)
+            crossed = crossed_chart(block, named) or crossed_chart(turned, named)
+            charts += [crossed] if crossed else _charts(block, named, notes) or _charts(turned, named, notes)
     return charts
 
 
@@ -119,7 +110,7 @@ def _cells_of_line(line: str) -> dict[str, str]:
     span = rf"(?:up to |under |over |[<>≤≥])?{figure}(?: ?(?:[-~–到至]|to) ?{figure})?(?:以[上下内]|\+)?"
     for piece in re.finditer(rf"(\D*?)({span})", with_plain_figures(normalize(line))):
         name = piece[1].strip(" ,:/(、)[]【】")
-        if any(unit in WEIGHTS for _, unit in _FIGURE.findall(piece[2])) and not _MEASURE.search(name):
+        if any(unit in WEIGHTS for _, unit in FIGURE.findall(piece[2])) and not _MEASURE.search(name):
             name = "weight" if line.isascii() else "体重"
         if name:
             cells[name] = piece[2]
@@ -151,7 +142,11 @@ def _charts(block: Grid, title: str, notes: str) -> list[SizeChart]:
     header, *rows = block
     names = [normalize(cell) for cell in header]
     measures = {index: measure for index, name in enumerate(names) if (measure := _measure_of(name))}
-    if not measures or any(map(_TRADE_HEADER.search, names)):
+    if not measures and (titled := _measure_of(normalize(title))):
+        # Under "Neck sizes", the columns may be only Inches and cm.
+        measures = {index: titled for index, name in enumerate(names) if re.fullmatch(ANY_UNIT, name)}
+    is_crossed = len(measures) == 1 and 0 in measures and all(name[:1].isdigit() for name in names[1:])
+    if not measures or is_crossed or any(map(_TRADE_HEADER.search, names)):
         return []
     rows = [[*row, *[""] * (len(header) - len(row))] for row in rows]
     goods = next((index for index, name in enumerate(names) if _GOODS_HEADER.fullmatch(name)), None)
@@ -189,13 +184,16 @@ def _chart(
     shows_garment = any(map(_GARMENT_PART.search, names)) or bool(_GARMENT.search(notes))
     columns: dict[Measure, list[Span | None]] = {}
     of_garment: set[Measure] = set()
-    for index, measure in sorted(measures.items(), key=lambda item: item[1] != "height"):
+    # Heights help to tell a weight's unit, and centimetres are rounded less than inches.
+    for index, measure in sorted(
+        measures.items(), key=lambda item: (item[1] != "height", "cm" not in names[item[0]])
+    ):
         name = names[index]
         cells = [with_plain_figures(normalize(row[index])) for row in rows]
-        unit = _stated_unit(measure, name, *cells, notes) or _likely_unit(
+        unit = stated_unit(measure, name, *cells, notes) or likely_unit(
             measure, name, cells, columns.get("height")
         )
-        spans = [_span(cell, unit, measure) if unit else None for cell in cells]
+        spans = [span_of(cell, unit, measure) if unit else None for cell in cells]
         is_points = all(span.low == span.high for span in spans if span)
         is_garment = measure not in ("height", "weight", "back") and bool(
             _GARMENT.search(name)
@@ -206,9 +204,9 @@ def _chart(
         if not any(spans) or (measure in columns and (is_garment or measure not in of_garment)):
             continue
         if is_garment:
-            spans = [span and _worn(span, measure, is_half=bool(_HALF.search(name))) for span in spans]
+            spans = [span and worn(span, measure, is_half=bool(_HALF.search(name))) for span in spans]
         of_garment = of_garment | {measure} if is_garment else of_garment - {measure}
-        columns[measure] = _around_points(spans, measure) if is_points else spans
+        columns[measure] = around_points(spans, measure) if is_points else spans
     sizes = [
         Size(
             tuple(row[index] for index in labels),
@@ -222,73 +220,3 @@ def _chart(
         first, last = (size.spans[min(shared)].low or 0 for size in (sizes[0], sizes[-1]))
         sizes = sizes[::-1] if first > last else sizes
     return SizeChart(title, tuple(sizes), frozenset(of_garment))
-
-
-def _stated_unit(measure: Measure, *texts: str) -> float | None:
-    units = WEIGHTS if measure == "weight" else LENGTHS
-    for text in texts:
-        # In a sentence, "in" is a preposition, and 尺 begins 尺码.
-        for unit in re.findall(rf"(?<![a-z])(?!in [a-z]|尺[码寸]|'s){ANY_UNIT}", text):
-            if unit in units and (unit not in ("foot", "feet") or measure == "height"):
-                return units[unit]
-    return None
-
-
-def _likely_unit(
-    measure: Measure, name: str, cells: Sequence[str], heights: Sequence[Span | None] | None
-) -> float | None:
-    """None where the figures leave it open."""
-    numbers = [float(number) for cell in cells for number, _ in _FIGURE.findall(cell)]
-    if not (typical := numbers and median(numbers)):
-        return None
-    if measure == "weight":
-        usual = POUND if name.isascii() else JIN
-        if ends := [end for span in heights or () if span for end in (span.low, span.high) if end]:
-            return likeliest_weight([typical * usual, typical], median(ends)) / typical
-        return None if name.isascii() else usual
-    if measure == "height" and typical < 3:
-        return 100
-    if measure == "foot":
-        return 0.1 if typical > 60 else INCH if typical < 13 and name.isascii() else 1
-    if measure == "waist" and typical < 4:
-        return UNITS["尺"]
-    return INCH if name.isascii() and max(numbers) < (84 if measure == "height" else 60) else 1
-
-
-def _span(cell: str, unit: float, measure: Measure) -> Span | None:
-    # A cell may repeat itself in another unit: 56-61 cm (22-24 in).
-    text = re.split(r"(?<=\S)\s*[(/]", cell)[0]
-    figures = _FIGURE.findall(text)[:2]
-    units = WEIGHTS if measure == "weight" else LENGTHS
-    if not figures or any(own and own not in units for _, own in figures):
-        return None
-    unit = units.get(figures[-1][1], unit)
-    ends = sorted(round(float(number) * units.get(own, unit), 4) for number, own in figures)
-    if len(ends) == 1 and _UP_TO.search(text):
-        return Span(None, ends[0])
-    if len(ends) == 1 and _FROM.search(text):
-        return Span(ends[0], None)
-    return Span(ends[0], ends[-1])
-
-
-def _worn(span: Span, measure: Measure, *, is_half: bool) -> Span:
-    low, high = (end and end * (2 if is_half else 1) - EASE.get(measure, 0) for end in (span.low, span.high))
-    return Span(low, high)
-
-
-def _around_points(spans: list[Span | None], measure: Measure) -> list[Span | None]:
-    """A size with one figure fits up to it from the size below. A height or a weight goes to the nearest."""
-    points = sorted({span.high for span in spans if span and span.high})
-    if not points:
-        return spans
-    first, last = (
-        (points[1] - points[0], points[-1] - points[-2]) if len(points) > 1 else (points[0] / 20,) * 2
-    )
-    edges = [points[0] - first, *points]
-    if measure in ("height", "weight"):
-        edges = [(low + high) / 2 for low, high in pairwise([*edges, points[-1] + last])]
-    # The small step keeps a figure that is in the chart from fitting two sizes.
-    around = {
-        point: Span(low + 0.01, high) for point, (low, high) in zip(points, pairwise(edges), strict=True)
-    }
-    return [around.get(span.high or 0) if span else None for span in spans]

@@ -57,7 +57,8 @@ _FRACTION = re.compile(r"(\d+) ([1357])[/⁄]([248])(?!\d)|(\d+)([1357])⁄([248
 def with_plain_figures(text: str) -> str:
     """Each figure of a normalized text as one number and one unit: 一米六三 is 163cm, and 5'4 is 162.56cm."""
     text = re.sub("''|′′|[”“]", '"', text).replace("′", "'").replace("‘", "'")
-    text = _NUMERAL.sub(_arabic, text)
+    text = _NUMERAL.sub(lambda it: _arabic(it) + " " * it.string[it.end() :][:1].isdigit(), text)
+    text = re.sub(r"(?<![\d.])(\d+)(斤|公斤|尺)半", r"\1.5\2", text)
     text = re.sub(r"(?<=\d),(?=\d(?!\d))|(?<=\b[12]),(?=\d\d ?m\b)", ".", text)
     text = _FRACTION.sub(_decimal, text)
     text = _FEET.sub(lambda it: f"{(int(it[1]) * 12 + float(it[2] + (it[3] or ''))) * INCH:g}cm", text)
