@@ -1,4 +1,4 @@
-"""Any interleaving of proposals, confirmations, staff decisions, imports and restarts."""
+"""Any interleaving of proposals, confirmations, exchanges, staff decisions, imports and restarts."""
 
 import asyncio
 import shutil
@@ -19,19 +19,32 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from huoji.shop.orders.model import Item
 from huoji.shop.refunds.model import Offer, Proposal
 from huoji.shop.refunds.service import Made
 from huoji.shop.refusal import Refusal
+from huoji.shop.tickets.exchange_model import ExchangeOffer, ExchangeRequest, Swap
 from huoji.store.database import Database
-from tests.shop.world import World, an_order, over_http
+from tests.shop.world import World, an_order, over_http, refusal
 
 PAID = {"A-1": 30000, "A-2": 90000, "B-1": 30000, "B-2": 20000}
 OWNERS = {"A-1": "c1", "A-2": "c1", "B-1": "c2", "B-2": "c2"}
 OPTIONS = {"daily_total": 600}
+# The price of three cups and of one pot. Any rest is postage.
+PRICES = {"A-1": (10000, 19000), "A-2": (50000, 40000), "B-1": (None, None), "B-2": (19999, 1)}
+CUP, POT = Item(name="Cup").key, Item(name="Pot").key
 
 orders = st.sampled_from(list(PAID))
 picks = st.integers(0, 5)
+units = st.sampled_from([{}, {CUP: 1}, {CUP: 2}, {POT: 1}, {CUP: 1, POT: 1}])
 amounts = st.sampled_from([None, None, 1, 10000, 30000, 90001])
+
+
+def order_of(order_id, **fields):
+    cups, pot = PRICES[order_id]
+    items = [Item(name="Cup", quantity=3, paid=cups), Item(name="Pot", paid=pot)]
+    paid = {"paid": PAID[order_id], "postage": cups and PAID[order_id] - cups - pot}
+    return an_order(order_id, customer_id=OWNERS[order_id], items=items, **paid | fields)
 
 
 def step(method):
@@ -54,21 +67,33 @@ class Refunding(RuleBasedStateMachine):
         database = Database.in_file(self.path)
         self.world = await self.exits.enter_async_context(over_http(database)) if http else World(database)
         self.world.configure(**OPTIONS)
-        await self.world.stock(*(an_order(key, customer_id=OWNERS[key], paid=PAID[key]) for key in PAID))
+        await self.world.stock(*map(order_of, PAID))
         for order_id in PAID:
             await self.offer(order_id, OWNERS[order_id])
+            await self.offer(order_id, OWNERS[order_id], units={CUP: 1})
 
-    async def offer(self, order_id, customer):
+    async def offer(self, order_id, customer, **request):
         visitor = await self.world.customer(customer)
-        decision = await self.world.assess(order_id, visitor)
+        decision = await self.world.assess(order_id, visitor, **request)
         if isinstance(decision, Offer):
             assert customer == OWNERS[order_id]
             self.proposals.append(self.world.refunds.propose(decision, visitor).model_dump_json())
 
-    @rule(order_id=orders, customer=st.sampled_from(["c1", "c2"]))
+    @rule(order_id=orders, customer=st.sampled_from(["c1", "c2"]), units=units, is_damaged=st.booleans())
     @step
-    async def propose(self, order_id, customer):
-        await self.offer(order_id, customer)
+    async def propose(self, order_id, customer, units, is_damaged):
+        await self.offer(
+            order_id, customer, units=units, reason="damaged" if is_damaged else "change_of_mind"
+        )
+
+    @rule(order_id=orders, line=st.sampled_from([CUP, POT]))
+    @step
+    async def exchange(self, order_id, line):
+        exchanges, visitor = self.world.shop.exchanges, await self.world.customer(OWNERS[order_id])
+        request = ExchangeRequest(swaps=[Swap(key=line, new_variant="red")])
+        offer = exchanges.assess(await self.world.order(order_id), visitor, request)
+        if isinstance(offer, ExchangeOffer):
+            self.turns.append((await exchanges.confirm(offer, visitor, OWNERS[order_id])).effect)
 
     @rule(pick=picks, at_once=st.booleans())
     @step
@@ -91,12 +116,12 @@ class Refunding(RuleBasedStateMachine):
         self.turns.clear()
 
     @precondition(lambda self: self.ledger)
-    @rule(pick=picks, amount=amounts, actions=st.permutations(["stopped", "returned", "paid"]))
+    @rule(pick=picks, units=units, amount=amounts, actions=st.permutations(["stopped", "returned", "paid"]))
     @step
-    async def staff_work_on(self, pick, amount, actions):
+    async def staff_work_on(self, pick, units, amount, actions):
         desk, reference = self.world.staff_refunds, latest(self.ledger, pick).reference
         with suppress(Refusal):
-            await desk.approve(reference, "ann", amount=amount)
+            await desk.approve(reference, "ann", units=units or None, amount=amount)
         for action in actions:
             with suppress(Refusal):
                 await getattr(desk, f"mark_{action}")(reference, "ann")
@@ -108,11 +133,11 @@ class Refunding(RuleBasedStateMachine):
         with suppress(Refusal):
             await self.world.staff_refunds.decline(latest(self.ledger, pick).reference, "ann")
 
-    @rule(order_id=orders, amount=amounts)
+    @rule(order_id=orders, units=units, amount=amounts)
     @step
-    async def staff_refund(self, order_id, amount):
+    async def staff_refund(self, order_id, units, amount):
         with suppress(Refusal):
-            await self.world.staff_refunds.start(order_id, "ann", amount=amount)
+            await self.world.staff_refunds.start(order_id, "ann", units=units or None, amount=amount)
 
     @rule(
         order_id=orders, status=st.sampled_from(["pending", "shipped", "delivered"]), reported=st.booleans()
@@ -123,8 +148,26 @@ class Refunding(RuleBasedStateMachine):
             self.world.system.orders[order_id]["status"] = status
             return
         paid_back = self.total(order_id, lambda refund: refund.status == "paid") if reported else 0
-        fields = {"customer_id": OWNERS[order_id], "paid": PAID[order_id], "already_refunded": paid_back}
-        await self.world.stock(an_order(order_id, status=status, **fields))
+        await self.world.stock(order_of(order_id, status=status, already_refunded=paid_back))
+
+    @precondition(lambda self: self.ledger and not self.world.system)
+    @rule(pick=picks)
+    @step
+    async def pay_before_recording_it(self, pick):
+        refund = latest(self.ledger, pick)
+        if refund.status == "awaiting_payment":
+            order = await self.world.order(refund.order_id)
+            shown = refund.amount + self.total(refund.order_id, lambda each: each.status == "paid")
+            await self.world.stock(
+                order_of(order.order_id, status=order.source_status, already_refunded=shown)
+            )
+            assert (
+                await refusal(self.world.staff_refunds.mark_paid(refund.reference, "ann"))
+                == "refunded_elsewhere"
+            )
+            assert (
+                await self.world.staff_refunds.confirm_same(refund.reference, "ann")
+            ).amount == refund.amount
 
     @precondition(lambda self: self.world.system and self.ledger)
     @rule(answer_lost=st.booleans())
@@ -157,10 +200,10 @@ class Refunding(RuleBasedStateMachine):
         asked = [refund for refund in self.ledger if refund.origin == "customer"]
         assert len({refund.key for refund in asked}) == len(asked)
         for refund in asked:
-            assert (refund.order_id, refund.requested) == (
-                proposed[refund.key].order_id,
-                proposed[refund.key].amount,
-            )
+            proposal = proposed[refund.key]
+            assert refund.order_id == proposal.order_id and proposal.amount in (refund.requested, None)
+            confirmed = {item.key: item.quantity for item in proposal.items}
+            assert refund.items and all(item.quantity <= confirmed[item.key] for item in refund.items)
             assert refund.conversation == OWNERS[refund.order_id]
         assert sum(each.amount for each in asked if each.automatic and each.counts) <= 60000
         for order_id, paid in PAID.items():
@@ -176,6 +219,26 @@ class Refunding(RuleBasedStateMachine):
             if refund.status == "paid" and refund.kind in ("stop_parcel", "return_goods"):
                 assert refund.goods_back
 
+    @invariant()
+    @step
+    async def no_line_is_overdrawn(self):
+        for order in await self.world.shop.orders.find(customer_id="c1") + await self.world.shop.orders.find(
+            customer_id="c2"
+        ):
+            refunds = [each for each in order.refunds if each.counts]
+            refunded = [item for each in refunds for item in each.items]
+            held = [item for item in refunded if not item.compensation]
+            held += [item for each in order.exchanges for item in each.items]
+            for line in order.items:
+                assert sum(item.quantity for item in held if item.key == line.key) <= line.quantity
+                assert sum(item.amount or 0 for item in refunded if item.key == line.key) <= (line.paid or 0)
+            assert sum(each.postage for each in refunds) <= (order.postage or 0)
+            if order.status == "cancelled":
+                assert not order.lines_left
+            self.reached.update(
+                ["part"] * any(each.partial for each in refunds) + ["exchange"] * len(order.exchanges)
+            )
+
     def teardown(self):
         with self.runner:
             self.runner.run(self.exits.aclose())
@@ -189,4 +252,4 @@ def test_one_refund_a_confirmation_within_what_was_paid_and_only_for_the_owner(e
         lambda: Refunding(shutil.copy(empty_record, tmp_path / f"{next(runs)}.db"), http, reached),
         settings=settings(max_examples=10, stateful_step_count=30, suppress_health_check=list(HealthCheck)),
     )
-    assert {"customer", "staff", "paid"} <= set(reached)
+    assert {"customer", "staff", "paid", "part", "exchange"} <= set(reached)
