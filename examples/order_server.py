@@ -123,7 +123,10 @@ class OrderSystem:
         order = self.orders.get(key_of(str(wanted["order_id"])))
         if order is None:
             return {"status": "rejected", "reason": "There is no such order."}
-        if wanted["kind"] == "cancel" and order["status"] in ("shipped", "delivered"):
+        if wanted.get("items_kind", wanted["kind"]) == "cancel" and order["status"] in (
+            "shipped",
+            "delivered",
+        ):
             return {"status": "rejected", "reason": "The order has shipped."}
         refunded = order.get("already_refunded", 0) + wanted["amount"]
         if wanted["currency"] != order["currency"] or wanted["amount"] <= 0 or refunded > order["paid"]:

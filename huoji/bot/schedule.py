@@ -30,6 +30,7 @@ def housekeeping(app: App) -> list[PeriodicTask]:
         (15, app.shop.product_sync.run_if_due),
         (3, app.watched_files.notify_of_restocks),
         (5, app.shop.ticket_sweeper.sweep),
+        (600, app.shop.staff_refunds.recheck_open),
     ]
     if not app.database.is_sqlite:
         tasks.append((0.5, app.database.end_frozen_transactions))

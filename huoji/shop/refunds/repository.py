@@ -116,7 +116,9 @@ async def conversation_to_tell(connection: AsyncConnection, order: OrderView) ->
     verified = await connection.execute(
         select(link.channel, link.sender, link.phone).where(link.phone.endswith(order.phone[-4:] or "none"))
     )
-    asked_in = [each.conversation for each in order.refunds] + [each.conversation for each in order.exchanges]
+    asked_in = [each.conversation for each in order.refunds if each.origin != "staff"] + [
+        each.conversation for each in order.exchanges
+    ]
     ties: list[ColumnElement[bool]] = [
         sender.in_(select(proof.channel, proof.sender).where(proof.order_key == order_key(order.order_id))),
         sender.in_([(row.channel, row.sender) for row in verified if same_phone(row.phone, order.phone)]),

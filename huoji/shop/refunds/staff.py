@@ -226,18 +226,22 @@ class StaffRefunds:
             return resumed
 
     async def recheck_open(self) -> None:
-        """After an import: tells staff, once, of each refund whose conflict has begun or ended."""
+        """Tells staff, once, of each refund whose conflict has begun or ended."""
         async with self._database.read() as connection:
             waiting = await repository.listing(connection, statuses=WITH_STAFF)
-        for seen in waiting:
-            order = await self._orders.get(seen.order_id)
-            if order is None or order.conflict_with(seen) == seen.conflict:
-                continue
-            with suppress(Refusal):  # staff have just moved it on
-                async with self._step(seen.reference, None, "checked", *WITH_STAFF) as step:
-                    if (conflict := step.order.conflict_with(step.refund)) != step.refund.conflict:
-                        what: RefundChange = "held" if conflict else "resumed"
-                        await repository.change(step.connection, step.refund, what, SYSTEM, conflict=conflict)
+        with suppress(SourceUnavailable):  # the next check will see them
+            for seen in waiting:
+                await self._recheck(seen)
+
+    async def _recheck(self, seen: Refund) -> None:
+        order = await self._orders.get(seen.order_id)
+        if order is None or order.conflict_with(seen) == seen.conflict:
+            return
+        with suppress(Refusal):  # staff have just moved it on
+            async with self._step(seen.reference, None, "checked", *WITH_STAFF) as step:
+                if (conflict := step.order.conflict_with(step.refund)) != step.refund.conflict:
+                    what: RefundChange = "held" if conflict else "resumed"
+                    await repository.change(step.connection, step.refund, what, SYSTEM, conflict=conflict)
 
     async def _goods_back(
         self,

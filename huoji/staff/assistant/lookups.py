@@ -125,7 +125,7 @@ class Lookups:
             "refund": refund.reference,
             "status": self._status(refund.status),
             "order": refund.order_id,
-            "amount": format_money(refund.amount, refund.currency),
+            "amount": format_money(refund.amount, refund.currency) if refund.amount else "?",
             "details": refund.customer_reason,
             "note": refund.note,
             "parcels": refund.return_tracking,
