@@ -57,6 +57,24 @@ async def test_a_new_shop_from_its_first_document_to_its_first_refund(tmp_path):
     assert "已取消" in (await shop.run("chat", "--json", lines=["你好"])).rows[0]["text"]
 
 
+async def test_an_item_is_refunded_and_not_paid_twice(tmp_path):
+    await huoji("init", tmp_path)
+    shop, export = Deployment(tmp_path), tmp_path / "export.csv"
+    table = "order_id,product,sku,quantity,amount,status\nT-1,Bowl,B1,3,100,{0}\nT-1,Pot,P1,1,160,{0}\n"
+    export.write_text(table.format("pending"))
+    await shop.run("orders", "import", export)
+    assert "Nobody was told" in (await shop.run("refunds", "start", "T-1", "--item", "B1:1")).err
+    export.write_text(table.format("refunded"))
+    await shop.run("orders", "import", export)
+    refused = await shop.run("refunds", "paid", "T-1")
+    assert refused.status == 1 and "refunds same" in refused.err
+    await shop.run("refunds", "same", "T-1")
+    (refund,) = await shop.listed("refunds")
+    (item,) = refund["items"]
+    assert (refund["status"], refund["amount"]) == ("paid", "33.33")
+    assert (item["name"], item["sku"], item["quantity"], item["total"]) == ("Bowl", "B1", 1, "¥33.33")
+
+
 async def test_an_older_export_needs_force(tmp_path):
     await huoji("init", tmp_path)
     shop, export = Deployment(tmp_path), tmp_path / "export.csv"

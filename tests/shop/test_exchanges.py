@@ -24,15 +24,9 @@ async def confirm(world, offer):
     return await world.shop.exchanges.confirm(offer, await world.customer(), CHAT, "too small")
 
 
-async def exchanged(world, **swap):
-    filing = await confirm(world, await assess(world, **swap))
-    await world.apply(filing.effect)
-    return filing.ticket
-
-
 async def test_both_parcels_are_recorded_and_told(world):
     await world.stock(tableware(status="delivered"))
-    staff, reference = world.shop.staff_exchanges, (await exchanged(world, new_price=18000)).reference
+    staff, reference = world.shop.staff_exchanges, (await world.exchange(new_price=18000)).reference
     assert await refusal(staff.mark_dispatched(reference, "ann", tracking_number="X")) == "wrong_status"
     await staff.approve(reference, "ann")
     assert await refusal(staff.decline(reference, "bob", seen="awaiting_approval")) == "stale"
@@ -54,7 +48,7 @@ async def test_both_parcels_are_recorded_and_told(world):
 )
 async def test_an_unshipped_order_is_changed_unless_it_ships_first(world, by_now, stage):
     await world.stock(tableware())
-    ticket = await exchanged(world)
+    ticket = await world.exchange()
     await world.stock(tableware(status=by_now))
     assert (await world.shop.staff_exchanges.approve(ticket.reference, "ann")).exchange.stage == stage
 
@@ -106,7 +100,7 @@ async def test_a_unit_is_refunded_or_exchanged_and_never_both(either_database):
 
 async def test_silence_does_not_end_an_exchange_and_withdrawing_frees_its_units(world, monkeypatch):
     await world.stock(tableware(status="delivered"))
-    reference = (await exchanged(world)).reference
+    reference = (await world.exchange()).reference
     await world.staff_tickets.claim(reference, "ann")
     later = clock.now() + timedelta(hours=1)
     monkeypatch.setattr(clock, "now", lambda: later)

@@ -23,6 +23,7 @@ from huoji.shop.refunds.model import RefundRequest
 from huoji.shop.refunds.service import Made
 from huoji.shop.refusal import Refusal
 from huoji.shop.shop import Shop
+from huoji.shop.tickets.exchange_model import ExchangeRequest, Swap
 from huoji.store.effects import Stale
 from huoji.store.tables.messaging import conversations, outbox
 
@@ -64,6 +65,8 @@ async def refusal(action):
 
 
 class World:
+    chat = CHAT
+
     def __init__(self, database, system=None):
         self.database, self.system, self.url = database, system, None
         self.fault = None
@@ -71,8 +74,16 @@ class World:
         self.shops = []
         self.configure()
 
+    @classmethod
+    def around(cls, shop, database, chat):
+        """For a running shop, whose customer writes in that chat."""
+        world = cls(database)
+        world.chat = chat
+        world.use(shop)
+        return world
+
     def configure(self, *, identity=None, staff=None, timeout=10, **refunds):
-        self.shop = Shop(
+        shop = Shop(
             self.database,
             currency="CNY",
             timezone=SHANGHAI,
@@ -81,7 +92,11 @@ class World:
             staff=staff and Live(staff),
             source=live_source(OrderOptions(api_url=self.url, api_timeout_seconds=timeout), "secret"),
         )
-        self.shops.append(self.shop)
+        self.shops.append(shop)
+        self.use(shop)
+
+    def use(self, shop):
+        self.shop = shop
         self.identity, self.refunds, self.tickets = self.shop.identity, self.shop.refunds, self.shop.tickets
         self.staff_refunds, self.staff_tickets = self.shop.staff_refunds, self.shop.staff_tickets
 
@@ -115,7 +130,7 @@ class World:
     async def confirmed(self, order_id="A-1001", visitor=None, **request):
         visitor = visitor or await self.customer()
         proposal = self.refunds.propose(await self.assess(order_id, visitor, **request), visitor, "买错了")
-        made = await self.refunds.confirm(proposal, visitor, CHAT)
+        made = await self.refunds.confirm(proposal, visitor, self.chat)
         assert isinstance(made, Made)
         return made
 
@@ -123,6 +138,15 @@ class World:
         made = await self.confirmed(order_id, visitor, **request)
         await self.apply(made.effect)
         return made.refund
+
+    async def exchange(self, key=POT, **swap):
+        visitor, exchanges = await self.customer(), self.shop.exchanges
+        request = ExchangeRequest(swaps=[Swap(key=key, new_sku="NEW", new_variant="large", **swap)])
+        filing = await exchanges.confirm(
+            exchanges.assess(await self.order(), visitor, request), visitor, self.chat
+        )
+        await self.apply(filing.effect)
+        return filing.ticket
 
     async def pay(self, reference):
         if self.system:

@@ -1,3 +1,4 @@
+from tests.shop.world import BOWLS, POT, World, tableware
 from tests.staff.office import reference_of, shown
 
 
@@ -60,3 +61,36 @@ async def test_a_refusal_is_posted_when_the_press_is_too_old_to_answer(office):
     office.tg.fail("answerCallbackQuery", 400, "Bad Request: query is too old")
     office.amy.press("Approve", card)
     assert (await shown(office.group, "Only an admin")).reply_to == card.message_id
+
+
+async def test_items_are_approved_held_and_declined_from_their_cards(office):
+    customer = await office.linked_customer("13800000001")
+    world = World.around(office.app.shop, office.app.database, f"telegram:{customer.id}")
+    await world.stock(tableware(priced=False))
+    await world.refund(units={BOWLS: 2, POT: 1})
+    asked = await shown(office.group, "sum to be set", "#1 Bowl (blue) ×2 · BOWL-B")
+    office.boss.say("/approve #1:1 45", reply_to=asked)
+    assert (
+        "Teapot" not in (await shown(office.group, "¥45", "DO NOT SHIP these items")).text.split("Orders")[0]
+    )
+    assert "has changed" in await office.boss.press_data(f"decline {reference_of(asked)} 0", asked)
+
+    await world.stock(tableware(priced=False, already_refunded=100))
+    await world.staff_refunds.recheck_open()
+    await office.boss.press("Still owed", await shown(office.group, "DO NOT PAY"))
+    office.boss.say("/refuse It is packed.", reply_to=await shown(office.group, "no longer on hold"))
+    await shown(office.group, "SHIP these items of order A-1001 after all")
+    await shown(customer.chat, "It is packed.")
+
+
+async def test_any_staff_take_an_exchange_to_its_end(office):
+    customer = await office.linked_customer("13800000001")
+    world = World.around(office.app.shop, office.app.database, f"telegram:{customer.id}")
+    await world.stock(tableware(status="delivered"))
+    await world.exchange(POT, new_price=15000)
+    await office.amy.press(
+        "Approve", await shown(office.group, "Teapot · POT → large · NEW", "owes the customer ¥10")
+    )
+    await office.amy.press("Returned", await shown(office.group, "approved by Amy"))
+    office.amy.say("/sent SF2", reply_to=await shown(office.group, "reply /sent"))
+    await shown(customer.chat, "SF2")
