@@ -173,6 +173,19 @@ components:
           description: Reject `cancel` if the order has shipped. For the next two, staff have the goods.
         amount: { type: integer, minimum: 1, description: Minor units. }
         currency: { type: string }
+        items:
+          type: array
+          description: Only when the refund is for some of the order's items. `kind` is then `money_only`.
+          items:
+            type: object
+            properties:
+              name: { type: string }
+              variant: { type: string }
+              sku: { type: string }
+              quantity: { type: integer }
+        items_kind:
+          enum: [cancel, stop_parcel, return_goods, money_only]
+          description: What `kind` would say, for those items alone.
     RefundAnswer:
       type: object
       required: [status]
