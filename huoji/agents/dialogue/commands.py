@@ -80,6 +80,13 @@ class Suggest(BaseModel, frozen=True):
     option: StartFlow
 
 
+class MentionOrder(BaseModel, frozen=True):
+    """Keeps an order number that no flow needs yet, so that it is not asked for later."""
+
+    kind: Literal["mention"] = "mention"
+    number: str
+
+
 class GiveProof(BaseModel, frozen=True):
     """A phone number, its last digits or an e-mail address. Only rules may produce this."""
 
@@ -104,6 +111,16 @@ class Decline(BaseModel, frozen=True):
 
 
 Command = Annotated[
-    StartFlow | SetSlots | Cancel | CannotAnswer | Repeat | Clarify | Suggest | GiveProof | Confirm | Decline,
+    StartFlow
+    | SetSlots
+    | Cancel
+    | CannotAnswer
+    | Repeat
+    | Clarify
+    | Suggest
+    | MentionOrder
+    | GiveProof
+    | Confirm
+    | Decline,
     Field(discriminator="kind"),
 ]

@@ -171,14 +171,14 @@ class _Run:
         elif not frame.times_asked:  # its question had to wait for another
             await self._advance(frame)
         elif not frame.detours and (ask := await self._question_of(frame)) and ask.reminds:
-            back = Message("dialogue.back", wish=Message(f"wish.{frame.flow}"))
+            back = Message("dialogue.back", wish=Message(f"wish.{frame.flow}"), question=ask.prompt[0])
             self._become(self._state.replacing(frame, frame := frame.but(detours=1)))
             self._advanced.append(frame)
-            self._asks.append((replace(ask, prompt=[back, *ask.prompt]), frame))
+            self._asks.append((replace(ask, prompt=[back, *ask.prompt[1:]]), frame))
 
     async def _question_of(self, frame: Frame) -> Ask | None:
         """What the frame would ask now, unless finding that out would change something."""
-        context = replace(self._context, frame=frame.but(times_asked=0))
+        context = replace(self._context, frame=frame.but(times_asked=0, stuck=False))
         for slot in self._flows[frame.flow].slots:
             try:
                 filling = await slot.fill(context)

@@ -12,6 +12,7 @@ from huoji.agents.dialogue.commands import (
     Confirm,
     Decline,
     GiveProof,
+    MentionOrder,
     Repeat,
     SetSlots,
     Slots,
@@ -39,6 +40,8 @@ def apply(state: DialogueState, command: Command, flows: Flows) -> Applied:
             return _start(state, command, flows), ()
         case SetSlots():
             return _set_slots(state, command, flows), ()
+        case MentionOrder():
+            return state.but(facts=state.facts.but(order=command.number)), ()
         case GiveProof():
             proof = Proof(value=command.value, offered=not command.incidental)
             return state.but(facts=state.facts.but(proof=proof)), ()
@@ -58,7 +61,10 @@ def apply(state: DialogueState, command: Command, flows: Flows) -> Applied:
             ]
         case Suggest():
             ask = Ask(
-                "suggestion", [Message("dialogue.suggest")], [offer(command.option)], on_yes=command.option
+                "suggestion",
+                [Message("dialogue.suggest", wish=Message(f"wish.{command.option.flow}"))],
+                [offer(command.option)],
+                on_yes=command.option,
             )
             return state, [Result(ask=ask)]
 

@@ -61,7 +61,13 @@ class Complaint(Flow):
             category=category.name,
             priority=priority,
         )
-        key = "complaint.filed" if filed.is_new else "complaint.added"
+        key = (
+            "complaint.filed"
+            if filed.is_new
+            else "complaint.added"
+            if frame.news
+            else "complaint.order_noted"
+        )
         say: list[Part] = [Message(key, reference=filed.ticket.reference)]
         if frame.text("urgent") == Label.INJURY and not frame.has_run:
             say.append(Message("complaint.see_a_doctor"))

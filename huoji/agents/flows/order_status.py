@@ -2,17 +2,20 @@
 
 from dataclasses import replace
 
-from huoji.agents.dialogue.commands import StartFlow
+from huoji.agents.dialogue.commands import AskQuestion, Command, StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
-from huoji.agents.dialogue.results import Result
+from huoji.agents.dialogue.results import Ask, Result, offer
 from huoji.agents.flows.slots.order import OwnOrder, go_private, order_choices
 from huoji.agents.responses.orders import OrderCard, OrderList
-from huoji.agents.responses.parts import Message
+from huoji.agents.responses.parts import Message, Part
+from huoji.agents.responses.wording import WORDING
+from huoji.agents.understanding import cues
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.shop.orders.view import OrderView
 
 LISTED_ORDERS = 10
+_NEXT_STEP = {"pending": "hurry", "shipped": "hurry", "delivered": "not_received"}
 
 
 class OrderStatus(Flow):
@@ -28,13 +31,25 @@ class OrderStatus(Flow):
         self.slots = (replace(order, or_latest=True, checks_goods=True),)
 
     async def run(self, context: Context, order: OrderView) -> Result:
-        if not context.frame.slots.get("guessed"):
-            return Result([OrderCard(order)])
-        others = [each for each in await context.own_orders() if each.order_id != order.order_id]
-        return Result(
-            [Message("order.latest"), OrderCard(order), Message("order.others")],
-            choices=order_choices(self.name, others),
-        )
+        frame, card = context.frame, OrderCard(order)
+        if frame.slots.get("guessed"):
+            others = [each for each in await context.own_orders() if each.order_id != order.order_id]
+            say: list[Part] = [Message("order.latest"), card, Message("order.others")]
+            return Result(say, choices=order_choices(self.name, others))
+        dispatch_rule = await self._dispatch_rule(context, order)
+        if not (frame.slots.get("again") and frame.story and order.status in _NEXT_STEP):
+            return Result([card], then=dispatch_rule)
+        # They have just seen this, and it did not satisfy them.
+        chase = StartFlow(flow=_NEXT_STEP[order.status], text=frame.story, slots={"orders": [order.order_id]})
+        ask = Ask("offer", [Message("order.nothing_newer")], [offer(chase)], on_yes=chase)
+        return Result([card], ask=ask, then=dispatch_rule)
+
+    async def _dispatch_rule(self, context: Context, order: OrderView) -> list[Command]:
+        """ "Not shipped yet" does not say when it will be, and the shop's documents may."""
+        if order.status != "pending" or not order.paid or not cues.has("when", context.frame.story):
+            return []
+        question = WORDING.text(context.language, "order.when_does_it_ship")
+        return [AskQuestion(text=question)] if (await context.search(question)).answerable else []
 
 
 class ListOrders(Flow):

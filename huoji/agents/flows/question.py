@@ -6,11 +6,14 @@ from huoji.agents.dialogue.commands import AskQuestion, StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.results import Choice, Result, ToolCall, ask_about_person
+from huoji.agents.responses.hours import Hours
 from huoji.agents.responses.parts import Message, Part, ShopName, Verbatim
 from huoji.agents.understanding.intents.labels import Intent
-from huoji.knowledge_base.findings import Hit
+from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.knowledge_base.questions import RecordQuestion
+from huoji.shop.options import WEEKDAYS
+from huoji.shop.tickets.service import Tickets
 from huoji.store.transcript import RateAnswer
 from huoji.text.language import detect_language
 from huoji.text.masking import mask
@@ -40,7 +43,13 @@ def unanswered(
     question = mask(question)
     misses = context.facts.misses + (not any(result.missed for result in context.results))
     say: list[Part] = [Message("chat.out_of_scope", shop=ShopName())] if off_topic else []
-    say += [Message("answer.again")] if misses > 1 else [] if off_topic else [Message("answer.unknown")]
+    if misses > 1:
+        say.append(Message("answer.again"))
+    elif not off_topic:
+        one_of_several = any(result.say or result.ask for result in context.results) or any(
+            frame.due for frame in context.dialogue.stack
+        )
+        say.append(Message("answer.unknown_part" if one_of_several else "answer.unknown", question=question))
     choices = [
         Choice(Verbatim(hit.label), AskQuestion(text=hit.label, slots={"passage": hit.id})) for hit in near
     ]
@@ -62,8 +71,9 @@ class Question(Flow):
     intent = Intent.FAQ
     read_only = True
 
-    def __init__(self, knowledge: KnowledgeBase) -> None:
+    def __init__(self, knowledge: KnowledgeBase, tickets: Tickets) -> None:
         self._knowledge = knowledge
+        self._tickets = tickets
 
     async def run(self, context: Context) -> Result:
         frame, question = context.frame, context.frame.story
@@ -73,11 +83,24 @@ class Question(Flow):
         if frame.slots.get("off_topic"):
             return unanswered(context, question, off_topic=True)
         found = await context.search(question)
+        if found.question == "staff_hours" and not self._documents_know_the_hours(found):
+            return answered(context, question, [Hours(self._tickets.hours)], [])
         return (
             self._quote(context, question, found.hits[0])
             if found.answerable
             else unanswered(context, question, found.near)
         )
+
+    def _documents_know_the_hours(self, found: Findings) -> bool:
+        """The setting decides when staff are in. A document is quoted only while it says the same."""
+        options = self._tickets.hours.options
+        if not options.model_fields_set & {"hours", "workdays"}:
+            return True
+        if not found.answerable:
+            return False
+        hit, usual_week = found.hits[0], len(options.workdays) == len(WEEKDAYS) and not options.holidays
+        times = [time.lstrip("0") for shift in options.hours for time in shift.split("-")]
+        return hit.pinned or hit.notice or (usual_week and all(time in hit.text for time in times))
 
     def _quote(self, context: Context, question: str, hit: Hit) -> Result:
         sentences = self._knowledge.extract(question, hit)

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from huoji.agents.dialogue.commands import Repeat, StartFlow
+from huoji.agents.dialogue.commands import Repeat, StartFlow, Suggest
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
-from huoji.agents.dialogue.results import Result, offer
+from huoji.agents.dialogue.results import Result
 from huoji.agents.flows.slots.order import OwnOrder
 from huoji.agents.responses.orders import RefundState
 from huoji.agents.responses.parts import Message
@@ -33,5 +33,5 @@ class RefundStatus(Flow):
         top = context.dialogue.top
         if top and top.proposal and top.texts("orders") == [order.order_id]:
             return Result(then=[Repeat()])
-        ask_for_one = offer(StartFlow(flow="refund", slots={"orders": [order.order_id]}))
-        return Result([Message("refund.none", order=order.order_id)], choices=[ask_for_one])
+        ask_for_one = Suggest(option=StartFlow(flow="refund", slots={"orders": [order.order_id]}))
+        return Result([Message("refund.none", order=order.order_id)], then=[ask_for_one])

@@ -24,7 +24,7 @@ def build_flows(dependencies: Dependencies, filer: TicketFiler, triage: Triage) 
     order = OwnOrder(shop.identity, shop.tickets, filer)
     return Flows(
         [
-            Question(dependencies.knowledge),
+            Question(dependencies.knowledge, shop.tickets),
             Feedback(),
             Chat(),
             Handoff(shop.tickets, filer),

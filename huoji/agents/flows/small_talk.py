@@ -6,7 +6,18 @@ from huoji.agents.dialogue.results import Result
 from huoji.agents.responses.parts import AssistantName, Message, ShopName
 from huoji.agents.understanding.intents.labels import Intent
 
-_TOPICS = ("welcome", "help", "greeting", "thanks", "goodbye", "about_bot", "smalltalk")
+_TOPICS = (
+    "welcome",
+    "help",
+    "greeting",
+    "thanks",
+    "goodbye",
+    "about_bot",
+    "smalltalk",
+    "link",
+    "puzzled",
+    "noted",
+)
 
 
 class Chat(Flow):

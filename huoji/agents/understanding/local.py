@@ -83,7 +83,8 @@ class LocalReader:
             return [sent]
         prediction = await self._about_money(prediction, context)
         if prediction.label == Label.WITHDRAW and prediction.sure:
-            return [await self._cancel(text, entities, context)]
+            given = await read_numbers(entities, context, None) if entities.orders else Numbers()
+            return [*given.for_later, await self._cancel(text, entities, context)]
         if answer := await answer_to_open_flow(prediction, entities, context, self._flows):
             return answer
         flow = self._flows.for_label(prediction.label)
@@ -158,7 +159,7 @@ class LocalReader:
         if flow.read_only and prediction.confidence >= WORTH_LOOKING_UP:
             return await self._start(flow, request)
         if options := self._options(request):
-            return [Clarify(options=options)]
+            return [*request.numbers.for_later, Clarify(options=options)]
         return await self._talk(request)
 
     async def _start(self, flow: Flow, request: _Request) -> list[Command]:
@@ -182,10 +183,13 @@ class LocalReader:
             return False
         if cues.is_about_own_order(text) or await details_slot(flow, text, request.context):
             return False
-        # For their own order, a refund's terms are the best answer, and they commit the customer to nothing.
-        return not (flow.intent == Intent.REFUND and await self._means_own_order(request))
+        just_discussed = (
+            request.context.facts.topic and request.prediction.sure and not cues.has("supposes", text)
+        )
+        return not (just_discussed or (flow.intent == Intent.REFUND and await self._means_own_order(request)))
 
     async def _means_own_order(self, request: _Request) -> bool:
+        """Then a refund's terms are the best answer, and they commit the customer to nothing."""
         text, facts = request.text, request.context.facts
         if cues.has("supposes", text):
             return False
@@ -210,6 +214,8 @@ class LocalReader:
         chatting = prediction.intent == Intent.CHITCHAT
         if not request.numbers and (follow_up := await self._other_goods(request)):
             return [follow_up]
+        if nudge := await _nudge(prediction, context):
+            return [nudge]
         if (
             chatting
             and prediction.sure
@@ -219,7 +225,9 @@ class LocalReader:
             return [SmallTalk(text=text, slots={"topic": prediction.label})]
         found = await context.search(text)
         answers = found.answerable and (
-            prediction.intent == Intent.FAQ or not prediction.sure or found.margin >= CLEAR_MARGIN
+            prediction.intent == Intent.FAQ
+            or prediction.confidence < WORTH_LOOKING_UP
+            or found.margin >= CLEAR_MARGIN
         )
         related = self._related_flow(request)
         if (
@@ -265,6 +273,18 @@ class LocalReader:
             if any(order_references.only_names(request.text, order) for order in named):
                 return request.start(self._flows[last])
         return None
+
+
+async def _nudge(prediction: IntentPrediction, context: Context) -> StartFlow | None:
+    """在吗 or ？？？ asks after whatever is with staff. A link or a question mark alone asks nothing yet."""
+    text = prediction.text
+    wordless = not words(cues.without("link", text))
+    puzzled = is_question(text) and (wordless or prediction.label == Label.GREETING)
+    if puzzled and not cues.has("link", text) and await context.lookups.open_tickets():
+        return StartFlow(flow="request_status", text=text)
+    if wordless and (puzzled or cues.has("link", text)):
+        return SmallTalk(slots={"topic": "link" if cues.has("link", text) else "puzzled"})
+    return None
 
 
 def _as(prediction: IntentPrediction, label: Label) -> IntentPrediction:

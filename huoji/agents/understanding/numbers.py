@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from huoji.agents.dialogue.commands import Command, GiveProof, Slots
+from huoji.agents.dialogue.commands import Command, GiveProof, MentionOrder, Slots
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flows
 from huoji.agents.dialogue.state import Frame
@@ -33,6 +33,11 @@ class Numbers:
     def commands(self) -> list[Command]:
         return [GiveProof(value=self.proof, incidental=self.incidental)] if self.proof else []
 
+    @property
+    def for_later(self) -> list[Command]:
+        """For a message that starts no flow with them."""
+        return [*self.commands, *(MentionOrder(number=number) for number in self.orders[-1:])]
+
 
 async def visible_orders(context: Context) -> Sequence[OrderView]:
     """Understanding goes on without them while the order system is down."""
@@ -57,11 +62,12 @@ async def read_numbers(
 ) -> Numbers:
     """`among_details` is for an address or the like, whose plain numbers mean nothing here."""
     orders, proof = entities.orders, entities.contact
-    if among_details:
-        return Numbers(orders, proof, incidental=not (waiting and waiting.awaiting == "proof"))
     plain, wants_proof = list(entities.plain), bool(waiting and waiting.texts("orders"))
+    digits = [number for number in plain if number.isdigit() and len(number) == PROOF_DIGITS]
+    if among_details:
+        proof = digits[0] if orders and digits and "@" not in (proof or "") else proof
+        return Numbers(orders, proof, incidental=not (waiting and waiting.awaiting == "proof"))
     if not proof and (orders or wants_proof or len(plain) > 1):
-        digits = [number for number in plain if number.isdigit() and len(number) == PROOF_DIGITS]
         proof = digits[-1] if digits else entities.any_proof if wants_proof and not orders else None
         plain = [number for number in plain if proof is None or not proof.endswith(number)]
     if not orders and plain:

@@ -112,7 +112,7 @@ async def _to_other_slots(
 async def _is_a_remark(prediction: IntentPrediction, flow: Flow, context: Context) -> bool:
     """Details resemble nothing, so whatever is not plainly something else counts."""
     text, label = prediction.text, prediction.label
-    if is_question(text) or cues.has("shopping", text):
+    if is_question(text) or cues.has("shopping", text) or label in _SAYS_NOTHING:
         return False
     if prediction.intent == Intent.FAQ:
         if prediction.confidence >= PLAINLY_A_QUESTION:

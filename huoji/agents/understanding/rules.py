@@ -8,6 +8,7 @@ from huoji.agents.dialogue.commands import (
     Decline,
     Repeat,
     SetSlots,
+    SmallTalk,
     StartFlow,
 )
 from huoji.agents.dialogue.context import Context
@@ -108,6 +109,8 @@ class Rules:
             and cues.has("possibility", offered.text)
         ):
             return [*numbers.commands, offered.model_copy(update={"slots": numbers.slots})]
+        if not numbers.orders and (state.facts.orders or await context.lookups.open_tickets()):
+            return [SmallTalk(slots={"topic": "noted"})]  # a way to reach them, and not a way to an order
         lookups = [StartFlow(flow="order_status", slots={"orders": [n]}) for n in numbers.orders[:MAX_ORDERS]]
         return (
             [*numbers.commands, *(lookups or [StartFlow(flow="order_status", text=text)])] if numbers else []

@@ -10,6 +10,7 @@ from huoji.agents.understanding.intents.labels import IntentPrediction, Label
 
 SURE = 0.55
 EXPECTED, UNEXPECTED = 2.5, 0.3
+_ABOUT_THE_PARCEL = (Label.ORDER_STATUS, Label.HURRY, Label.NOT_RECEIVED, Label.CHANGE_ORDER)
 
 
 def weigh(prediction: IntentPrediction, context: Context, flows: Flows) -> IntentPrediction:
@@ -34,10 +35,12 @@ def _priors(context: Context) -> Mapping[Label, float]:
         Label.DONT_HAVE: EXPECTED if top and top.awaiting else UNEXPECTED,
         Label.BACK_TO_BOT: 1 if facts.handed_off else UNEXPECTED,
     }
-    if facts.last_flow in ("refund", "refund_status", "return_sent"):
+    if top and top.proposal:  # nothing has been requested yet, let alone sent back
+        priors |= dict.fromkeys((Label.REFUND_STATUS, Label.RETURN_SENT), UNEXPECTED)
+    elif facts.last_flow in ("refund", "refund_status", "return_sent"):
         priors |= dict.fromkeys((Label.REFUND_STATUS, Label.RETURN_ADDRESS, Label.RETURN_SENT), EXPECTED)
     elif facts.last_flow not in (None, "order_status"):
         priors[Label.REQUEST_STATUS] = EXPECTED
-    if facts.topic == "order_status":
-        priors[Label.ORDER_STATUS] = EXPECTED
+    if facts.order and facts.last_flow in (None, facts.topic):
+        priors |= dict.fromkeys(_ABOUT_THE_PARCEL, EXPECTED) | {Label.OUT_OF_SCOPE: UNEXPECTED}
     return priors

@@ -169,7 +169,10 @@ class OwnOrder(Slot):
             if handoff and handoff.reason == NO_NUMBER and handoff.status == "waiting":
                 effects.append(self.tickets.withdraw(handoff))
             found = Result(effects=effects, visitor=visitor, facts=facts.with_order(order.order_id))
-            return Filling(order, found, {"orders": [order.order_id], "order": "", "passed_on": False})
+            again = facts.order == order.order_id and facts.topic == frame.flow and not frame.awaiting
+            return Filling(
+                order, found, {"orders": [order.order_id], "order": "", "passed_on": False, "again": again}
+            )
         if refusal == "ask_proof" and frame.stuck:
             refusal = "no_proof"
         choices = self._ways_out("proof", context) if refusal == "ask_proof" else [offer_person(frame.story)]
