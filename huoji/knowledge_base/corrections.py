@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from typing import NamedTuple
 
 from huoji.knowledge_base.corpus import Corpus
 from huoji.knowledge_base.editor import Editor, is_own_entry
@@ -13,8 +14,17 @@ from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.rewordings import Wording, rewording_margin
 from huoji.knowledge_base.search import hit_of
+from huoji.knowledge_base.standard.answers import StandardAnswers
+from huoji.knowledge_base.standard.library import StandardQuestion
+from huoji.knowledge_base.standard.library import questions as standard_questions
 
 LONGEST_MESSAGE = 500
+
+
+class StandardMatch(NamedTuple):
+    question: StandardQuestion
+    is_general: bool
+    """The words ask nothing more particular, so that their answer should serve all who ask it."""
 
 
 class Corrections:
@@ -24,12 +34,14 @@ class Corrections:
         editor: Editor,
         lexicon: Lexicon,
         encoder: Encoder | None,
+        standard: StandardAnswers,
         today: Callable[[], date],
     ) -> None:
         self._corpus = corpus
         self._editor = editor
         self._lexicon = lexicon
         self._encoder = encoder
+        self._standard = standard
         self._today = today
         self._made_from: Mapping[int, Entry] = {}
         self._wordings: dict[Entry, list[Wording]] = {}
@@ -37,14 +49,28 @@ class Corrections:
     async def add(
         self, questions: Sequence[str], answer: str, expires: date | None = None, standard: str = ""
     ) -> str:
-        """Returns its document's name. An earlier correction of one of the questions gives way to it."""
+        """Returns its document's name. An earlier correction of one of the questions gives way to it.
+
+        `standard` is the id of a standard question that it answers too, however that is asked.
+        """
         keys = {Wording.of(question, self._lexicon).key for question in questions}
         earlier = [entry.source.name for entry, own in self._corrections().items() if own[0].key in keys]
         name = await self._editor.add_faq(questions[0], answer, questions[1:], expires)
         for superseded in set(earlier) - {name}:
             await self._editor.delete(superseded)
         await self._corpus.refresh()
+        if standard in standard_questions():
+            for hit in [hit for hit in self._standard.passages() if hit.source == name][:1]:
+                await self._standard.pin(standard, hit.id)
         return name
+
+    def standard_question(self, text: str) -> StandardMatch | None:
+        wording = Wording.of(text, self._lexicon)
+        return (
+            StandardMatch(standard_questions()[wording.standard], wording.is_general)
+            if wording.standard
+            else None
+        )
 
     async def find(self, text: str) -> Hit | None:
         today = self._today()
@@ -63,7 +89,14 @@ class Corrections:
         notices = [each for each in findings.hits if each.notice and findings.answerable]
         others = [each for each in findings.hits if each not in notices and each.id != hit.id]
         hits = (*notices, hit, *others)[: max(len(findings.hits), len(notices) + 1)]
-        return replace(findings, answerable=True, hits=hits, near=(), margin=max(findings.margin, hit.score))
+        return replace(
+            findings,
+            answerable=True,
+            hits=hits,
+            near=(),
+            settled=True,
+            margin=max(findings.margin, hit.score),
+        )
 
     def _corrections(self) -> dict[Entry, list[Wording]]:
         if (entries := self._corpus.entries) is not self._made_from:

@@ -62,10 +62,12 @@ class KnowledgeBase:
         pins = PinRepository(database)
         self._corpus = Corpus(self._documents, pins, features, index, encoded=encoder is not None)
         self._search = Search(self._corpus, self._lexicon, encoder, reranker, zone, self._options.caution)
-        self.corrections = Corrections(self._corpus, self._editor, self._lexicon, encoder, self._search.today)
         self._public: tuple[object, date, list[Hit]] | None = None
         self.standard = StandardAnswers(
             self._corpus, self._editor, self._search, pins, QuestionRepository(database)
+        )
+        self.corrections = Corrections(
+            self._corpus, self._editor, self._lexicon, encoder, self.standard, self._search.today
         )
         self._syncing = asyncio.Lock()
         self.questions = Questions(QuestionRepository(database), self._lexicon, encoder)

@@ -20,7 +20,7 @@ ACCESS = {
         *("GET /questions", "GET /assistant", "POST /assistant", "GET /overview", "GET /settings"),
         *("POST /saved-replies", "POST /saved-replies/1", "POST /saved-replies/1/delete"),
         *("GET /products", "GET /products/1", "GET /products/wanted"),
-        *("POST /password", "POST /logout"),
+        *("GET /knowledge/notices", "POST /password", "POST /logout"),
     ],
     "admin": [
         *("POST /conversations/1/take-over", "POST /brakes", "GET /import", "POST /import"),
@@ -28,6 +28,7 @@ ACCESS = {
         *("GET /knowledge/new", "POST /knowledge/upload", "POST /knowledge/document"),
         *("POST /knowledge/delete", "POST /questions/answer", "POST /questions/dismiss"),
         *("GET /products/import", "POST /products/import", "POST /products/variants/1"),
+        *("GET /knowledge/notice", "POST /knowledge/notice", "POST /knowledge/notice/suggest"),
         *("GET /knowledge/entry", "POST /knowledge/entry", "POST /knowledge/entry/delete"),
         *("GET /knowledge/correct", "POST /knowledge/correct", "POST /knowledge/audience"),
         *("GET /team", "POST /team", "POST /team/1/link", "POST /team/1/role", "POST /team/1/access"),

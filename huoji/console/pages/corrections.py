@@ -55,7 +55,7 @@ async def correction_page(context: RequestContext) -> web.Response:
         lines=lines,
         question=question,
         sources=await _sources(context, lines[-1], question),
-        standard=None,
+        standard=context.services.knowledge.corrections.standard_question(question),
     )
 
 
