@@ -56,6 +56,14 @@ class Attachment(BaseModel, frozen=True):
     size: int | None = None
 
 
+class Page(BaseModel, frozen=True):
+    """A page that the customer is looking at or has shared. It may name one of the shop's products."""
+
+    title: str = ""
+    url: str = ""
+    """A web address, or a Mini Program's path, such as `pages/goods/detail?id=7`."""
+
+
 class Incoming(BaseModel, frozen=True):
     """One thing that a customer did."""
 
@@ -91,6 +99,9 @@ class Incoming(BaseModel, frozen=True):
     """When the reply must be stored. A model that is slower loses to the direct answer."""
     collect_until: datetime | None = None
     """Until then the channel means to collect the reply itself, so the sender leaves it alone."""
+    page: Page | None = None
+    outside_agent: bool = False
+    """An agent at the platform's own service desk has the chat, so the bot only records the message."""
 
     @field_validator("text", "sender_name", "quoted")
     @classmethod
