@@ -29,6 +29,8 @@ from huoji.agents.responses.wording import WORDING
 from huoji.agents.turn import MAX_TEXT, InboundMessage, Outcome
 from huoji.agents.understanding import fragments, short_answers
 from huoji.agents.understanding.intents.labels import IntentPrediction
+from huoji.agents.understanding.model.photos import describe_photos
+from huoji.agents.understanding.model.reader import ModelReader
 from huoji.agents.understanding.reader import Reader
 from huoji.messages import Incoming, Language, Receipt, Reply
 from huoji.shop.identity.visitor import Visitor
@@ -48,8 +50,10 @@ class Assistant:
         self.triage = Triage(dependencies.complaints, dependencies.knowledge, dependencies.models)
         self._filer = TicketFiler(shop.tickets, persona, model_summarises=dependencies.models is not None)
         self.flows = build_flows(dependencies, self._filer, self.triage)
-        reader = Reader(self.flows, dependencies.classifier, shop, database)
-        self.graph = build_graph(Guard(shop, database, persona), reader, Engine(self.flows), self._locale)
+        engine, models = Engine(self.flows), dependencies.models
+        model = ModelReader(dependencies, models, engine, self._locale) if models else None
+        reader = Reader(self.flows, dependencies.classifier, shop, database, model)
+        self.graph = build_graph(Guard(shop, database, persona), reader, engine, self._locale)
         self._reading_ahead: asyncio.Task[IntentPrediction] | None = None
 
     def anticipate(self, message: Incoming) -> None:
@@ -97,6 +101,9 @@ class Assistant:
         )
         context = accounts.become(self._context(conversation, messages, without_expired(before)), visitor)
         with metering() as usage:
+            if (models := self.dependencies.models) and models.sees_photos:
+                staff_language = self.dependencies.persona.current.language
+                await describe_photos(models, messages, staff_language, context.seconds_left / 2)
             turn = await self.graph.ainvoke(TurnState(context=context))
         return outcome_of(TurnState(**turn), before, usage, self.dependencies.persona.current.language)  # type: ignore[typeddict-item]
 

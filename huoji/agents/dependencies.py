@@ -51,5 +51,4 @@ class Dependencies:
     classifier: IntentClassifier
     memory: Memory
     models: Models | None = None
-    has_small_model: bool = False
     own_tools: Sequence[BaseTool] = ()

@@ -56,7 +56,9 @@ def build_graph(
     async def understand(state: TurnState) -> tuple[str, TurnState]:
         understood = await reader.read(state["texts"], state["context"])
         readings = [{"label": p.label, "confidence": round(p.confidence, 2)} for p in understood.predictions]
-        return "run_flows", TurnState(commands=understood.commands, trace={"readings": readings})
+        return "run_flows", TurnState(
+            commands=understood.commands, trace={"readings": readings, **understood.notes}
+        )
 
     async def run_flows(state: TurnState) -> tuple[str, TurnState]:
         progress = await engine.run(state["context"], state["commands"])

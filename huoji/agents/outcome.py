@@ -55,7 +55,8 @@ def _as_recorded(inbound: InboundMessage, before: DialogueState, language: Langu
     attached = (
         f"{WORDING.text(language, f'transcript.{each.kind}')} {each.name}" for each in message.attachments
     )
-    return " ".join((*map(str.strip, attached), text)).strip()
+    seen = [WORDING.text(language, "model.photo_shows", description=inbound.photo)] if inbound.photo else []
+    return " ".join((*map(str.strip, attached), *seen, text)).strip()
 
 
 def _trace(context: Context, notes: Mapping[str, Any], usage: Usage) -> dict[str, Any]:

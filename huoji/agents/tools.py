@@ -2,11 +2,11 @@
 
 from langgraph.runtime import get_runtime
 
-from huoji.agents.dialogue.context import Context
+from huoji.agents.understanding.model.turn import ModelTurn
 
 BUILT_IN = ("order_query", "refund_check", "transfer_human", "file_request", "search_knowledge")
 
 
 def current_customer() -> str | None:
     """For a shop's own tools: the verified customer of this turn, or None."""
-    return get_runtime(Context).context.customer_id
+    return get_runtime(ModelTurn).context.customer_id

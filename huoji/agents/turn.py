@@ -18,6 +18,8 @@ class InboundMessage:
     text: str
     kept: list[Effect] = field(default_factory=list)
     problem: Literal["too_large", "not_fetched"] | None = None
+    photo: str = ""
+    """What a vision model saw in it."""
 
     @property
     def message(self) -> Incoming:

@@ -95,7 +95,6 @@ async def open_app(directory: ShopDirectory, progress: Progress | None = None) -
             await IntentClassifier.load(encoder, user_cache_path("huoji"), config.intents),
             Memory(database, services.redis, models),
             models,
-            has_small_model=bool(settings.huoji_small_model),
             own_tools=own_tools,
         )
         media = Media(

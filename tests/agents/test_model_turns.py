@@ -22,12 +22,11 @@ async def test_a_question_takes_one_call_and_code_names_the_source(model_bot, sc
     assert "7天无理由退货" in scripted.requests[0].system
 
 
-async def test_look_ups_confirmations_and_hand_offs_take_no_call(model_bot, scripted):
-    await model_bot.say(
-        "帮我查一下订单 ORD-2024-001 到哪了", "0001", "刚才那个订单能退款吗？", "确认", "转人工"
-    )
+async def test_numbers_proofs_confirmations_and_hand_offs_take_no_call(model_bot, scripted):
+    scripted.say(Call("refund_check"))
+    await model_bot.say("ORD-2024-001", "0001", "刚才那个订单能退款吗？", "确认", "转人工")
     assert len(await model_bot.refunds()) == len(await model_bot.tickets()) == 1
-    assert scripted.requests == []
+    assert [request.last for request in scripted.requests] == ["刚才那个订单能退款吗？"]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, JsonValue
 
 Slots = dict[str, JsonValue]
+UNSPOKEN = "unspoken"
+"""A slot of a look-up whose answer the model has given: the flow runs, and its words are left out."""
 
 
 class StartFlow(BaseModel, frozen=True):

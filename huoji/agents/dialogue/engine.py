@@ -6,7 +6,7 @@ from typing import get_args
 
 from huoji import clock
 from huoji.agents.dialogue import stack
-from huoji.agents.dialogue.commands import Command
+from huoji.agents.dialogue.commands import UNSPOKEN, Command
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Filling, Flow, Flows, Slot
 from huoji.agents.dialogue.results import Ask, Result, ToolCall, offer_person
@@ -99,6 +99,8 @@ class _Run:
             )
             return
         frame = self._context.frame
+        if frame.slots.get(UNSPOKEN) and not (ask and ask.kind == "slot"):
+            result, ask = replace(result, say=()), None
         if ask and ask.kind in ("slot", "confirm"):
             again = ask.slot == before.awaiting
             frame = self._keep(

@@ -87,7 +87,7 @@ class Question(Flow):
             return answered(context, question, [Hours(self._tickets.hours)], [])
         return (
             self._quote(context, question, found.hits[0])
-            if found.answerable
+            if found.answerable and not frame.slots.get("unanswered")
             else unanswered(context, question, found.near)
         )
 

@@ -7,6 +7,7 @@ from huoji.agents.flows.change_address import ChangeAddress
 from huoji.agents.flows.complaint import Complaint
 from huoji.agents.flows.filing import TicketFiler
 from huoji.agents.flows.handoff import BackToBot, Handoff
+from huoji.agents.flows.model_answer import ModelAnswer
 from huoji.agents.flows.order_status import ListOrders, OrderStatus
 from huoji.agents.flows.question import Feedback, Question
 from huoji.agents.flows.refund import Refund
@@ -25,6 +26,7 @@ def build_flows(dependencies: Dependencies, filer: TicketFiler, triage: Triage) 
     return Flows(
         [
             Question(dependencies.knowledge, shop.tickets),
+            ModelAnswer(dependencies.knowledge),
             Feedback(),
             Chat(),
             Handoff(shop.tickets, filer),

@@ -1,10 +1,12 @@
-"""Turns what a customer wrote into commands: by rule, and else by the local classifier."""
+"""Turns what a customer wrote into commands: by rule, else by the model, else by the local classifier."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 from huoji.agents.dialogue import stack
-from huoji.agents.dialogue.commands import AskForPerson, AskQuestion, Command, GiveProof, StartFlow
+from huoji.agents.dialogue.commands import AskForPerson, AskQuestion, Command, GiveProof, Repeat, StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flows
 from huoji.agents.understanding import fragments, urgent
@@ -13,6 +15,8 @@ from huoji.agents.understanding.entities import Entities, find_entities
 from huoji.agents.understanding.intents.classifier import IntentClassifier
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction
 from huoji.agents.understanding.local import LocalReader
+from huoji.agents.understanding.model.reader import ModelReader
+from huoji.agents.understanding.model.turn import Message
 from huoji.agents.understanding.numbers import awaiting_order, read_numbers
 from huoji.agents.understanding.rules import Rules
 from huoji.shop.shop import Shop
@@ -24,10 +28,20 @@ class Understood:
     commands: list[Command] = field(default_factory=list)
     predictions: list[IntentPrediction] = field(default_factory=list)
     """For the trace."""
+    notes: dict[str, Any] = field(default_factory=dict)
+    """Likewise: why the model failed, or what it wrote that was refused."""
 
 
 class Reader:
-    def __init__(self, flows: Flows, classifier: IntentClassifier, shop: Shop, database: Database) -> None:
+    def __init__(
+        self,
+        flows: Flows,
+        classifier: IntentClassifier,
+        shop: Shop,
+        database: Database,
+        model: ModelReader | None = None,
+    ) -> None:
+        self._model = model
         self._flows = flows
         self._classifier = classifier
         self._shop = shop
@@ -37,15 +51,28 @@ class Reader:
     async def read(self, texts: Sequence[str], context: Context) -> Understood:
         """Each text is read as if those before it had been answered."""
         understood = Understood()
-        for text in fragments.joined(texts):
+        for text in await self._as_read(fragments.joined(texts), context):
             entities = self._entities(text)
-            commands = await self._rules.read(text, entities, context) or await self._classify(
+            commands = await self._by_rule(text, entities, context) or await self._classify(
                 text, entities, context, understood
             )
             understood.commands += commands
             for command in commands:
                 context = replace(context, dialogue=stack.apply(context.dialogue, command, self._flows)[0])
         return understood
+
+    async def _as_read(self, texts: Sequence[str], context: Context) -> Sequence[str]:
+        """Messages that came together are one call to the model, unless a rule reads one of them."""
+        if len(texts) == 1 or not (self._model and self._model.available):
+            return texts
+        ruled = [await self._by_rule(text, self._entities(text), context) for text in texts]
+        return texts if any(ruled) else ["\n".join(texts)]
+
+    async def _by_rule(self, text: str, entities: Entities, context: Context) -> list[Command]:
+        commands, question = await self._rules.read(text, entities, context), context.dialogue.question
+        # Only the model knows what a yes to its own question means.
+        is_for_the_model = question and question.kind == "clarify" and self._model and self._model.available
+        return [] if is_for_the_model and commands == [Repeat()] else commands
 
     def _entities(self, text: str) -> Entities:
         return find_entities(text, self._shop.orders.numbers, self._shop.identity)
@@ -57,9 +84,13 @@ class Reader:
         understood.predictions += predictions
         whole = predictions[0] if len(predictions) == 1 else await self._classifier.classify(text)
         parts = [(prediction, self._entities(prediction.text)) for prediction in predictions]
-        commands = await self._local.read(parts, entities, context)
+        locally = partial(self._local.read, parts, entities, context)
         if (needed := urgent.for_staff(whole, entities.orders)) is None:
-            return commands
+            if self._model and self._model.available and not await context.lookups.is_corrected(text):
+                message = Message(text, entities, predictions)
+                return await self._model.read(message, context, locally, understood.notes)
+            return await locally()
+        commands = await locally()
         numbers = await read_numbers(
             entities, context, awaiting_order(context, self._flows), among_details=True
         )

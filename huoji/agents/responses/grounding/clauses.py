@@ -20,7 +20,9 @@ _BREAK = re.compile(
     r"| (?=but |so |while |whereas |because |although )"
     r"| and (?=(?:i|we|it|you|they|there)\b|(?:[^ ,]+ ){1,5}(?:is|are|has|have|will|costs?|takes?|gets?)\b)"
 )
+# Words that look like a denial and are none: idioms, and kinds of goods such as 未拆封的.
 _SOOTHING = re.compile(
+    r"未\w{2}(?:的|订单|商品)(?=.)|"
     r"不(?:过|错|仅|但|少|同|锈|好意思|客气|[用要必]担心|超过|[低少高晚]于|论|管|然|久|断|便|适(?!合|用))"
     r"|没(?:问题|错|关系)|别(?:担心|着急)"
     r"|无(?:理由|线|论|门槛|条件|忧|损)|未来|非常|除非|(.)[不没]\1|\bno (?:problem|worries|more than"

@@ -50,6 +50,8 @@ class Evidence:
     passages: Sequence[Passage] = ()
     products: Sequence[ProductFact] = ()
     orders: Sequence[OrderFact] = ()
+    focus: Sequence[str] = ()
+    """The orders that "your order" means, if they were just looked up or discussed."""
     tool_results: Sequence[str] = ()
     shop: str = ""
     """The shop's name, time, staff hours and contact details."""

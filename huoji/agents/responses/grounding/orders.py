@@ -77,7 +77,8 @@ def orders_meant(text: str, orders: Sequence[OrderFact]) -> list[OrderFact]:
 def _with_their_orders(
     said: list[Clause], evidence: Evidence
 ) -> Iterator[tuple[Clause, Sequence[OrderFact]]]:
-    orders = orders_meant(plain(evidence.message), evidence.orders) or evidence.orders
+    in_focus = [order for order in evidence.orders if order.order_id in evidence.focus]
+    orders = in_focus or orders_meant(plain(evidence.message), evidence.orders) or evidence.orders
     for clause in said:
         number = re.search(r"(?:order|订单) ?(#?[a-z-]*\d[a-z\d-]{2,})", clause.text)
         stranger = number and not any(_names(number[1], order) for order in evidence.orders)

@@ -61,7 +61,9 @@ def false_rules(said: list[Clause], evidence: Evidence, index: FactIndex) -> Ite
             or is_true_of_an_order(clause, evidence)
         ):
             continue
-        elif rule := _contradicted(clause, index, has_a_case=has_figures):
+        elif rule := _contradicted(clause, index, has_a_case=has_figures) or _denied_outright(
+            clause, question, index
+        ):
             yield Fault("rule", clause.text, f'the shop says the opposite: "{rule.clause.sentence}"')
         elif clause.affirms and _is_invented(clause, question, said, index):
             yield Fault("rule", clause.text, "nothing in the shop's documents says so.")
@@ -166,6 +168,17 @@ def _contradicted(clause: Clause, index: FactIndex, *, has_a_case: bool) -> Stat
     weights |= {term: index.rarity(term) for term in own}
     covered = sum(weight for term, weight in weights.items() if rule.has(term)) / sum(weights.values())
     return rule if covered >= COVERED else None
+
+
+def _denied_outright(clause: Clause, question: frozenset[str], index: FactIndex) -> Statement | None:
+    """ "We do not refund", where neither the question nor the clause names a case."""
+    denied = clause.terms & _AFTER_SALES
+    if not (
+        denied and clause.negated and not clause.before and question and clause.terms | question <= POLICIES
+    ):
+        return None
+    granting = (each for each in index.statements if each.is_rule and not each.clause.negated)
+    return next((each for each in granting if each.clause.terms & denied), None)
 
 
 def _is_invented(clause: Clause, question: frozenset[str], said: list[Clause], index: FactIndex) -> bool:
