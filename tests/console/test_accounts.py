@@ -125,17 +125,17 @@ async def test_an_admin_invites_promotes_and_disables_a_colleague(shop, ann):
 
 async def test_a_new_password_or_a_logout_ends_sessions(shop):
     await with_password(shop.app.database)
-    desk, phone = await shop.browser(), await shop.browser()
-    await desk.log_in("Ann")
+    laptop, phone = await shop.browser(), await shop.browser()
+    await laptop.log_in("Ann")
     await phone.log_in("Ann")
     new = {"password": "a longer password", "again": "a longer password"}
-    assert "is wrong" in (await desk.post("/console/password", current="guess", **new)).text
-    await desk.post("/console/password", current=PASSWORD, **new)
+    assert "is wrong" in (await laptop.post("/console/password", current="guess", **new)).text
+    await laptop.post("/console/password", current=PASSWORD, **new)
     assert (await phone.get("/console")).status == 303
-    assert "password is changed" in (await desk.open("/console")).text
+    assert "password is changed" in (await laptop.open("/console")).text
 
-    token = next(each.value for each in desk.http.cookie_jar if each.key == "huoji_session")
-    await desk.post("/console/logout")
+    token = next(each.value for each in laptop.http.cookie_jar if each.key == "huoji_session")
+    await laptop.post("/console/logout")
     assert await Sessions(shop.app.database).account_of(token) is None
 
 

@@ -89,8 +89,8 @@ async def test_the_owner_corrects_a_reply_and_sees_what_customers_now_get(shop, 
     customer = await shop.customer()
     await customer.ask("你们有实体店吗")
     ticket = await shop.hand_off(customer)
-    desk = await ann.get(f"/console/tickets/{ticket.reference}")
-    page = await ann.get(desk.html.find("a", string="Correct this")["href"])
+    shown = await ann.get(f"/console/tickets/{ticket.reference}")
+    page = await ann.get(shown.html.find("a", string="Correct this")["href"])
     assert "只在线上销售" in page.texts(".reply-source")[0]
     assert page.value("question") == "你们有实体店吗"
 

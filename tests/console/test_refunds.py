@@ -112,8 +112,8 @@ async def test_orders_are_found_in_the_shops_own_system(tmp_path):
 
             await system.close()
             assert (await ann.get(link_to("orders", order["order_id"]))).status == 503
-            desk = await ann.get(here)
-            assert desk.html.select("#reply") and "cannot be reached" in desk.texts("#customer")[0]
+            shown = await ann.get(here)
+            assert shown.html.select("#reply") and "cannot be reached" in shown.texts("#customer")[0]
 
 
 async def test_the_export_keeps_text_text_and_amounts_numbers(shop, ann):

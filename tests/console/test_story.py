@@ -36,7 +36,7 @@ async def test_a_day_at_the_shop(shop, page):
 
     await page.locator(".entry", has_text="<b>Zhang</b>").click()
     await button(page, "Claim").click()
-    await expect(page.locator("#desk-head")).to_contain_text("With Ann")
+    await expect(page.locator("#chat-head")).to_contain_text("With Ann")
     await page.get_by_label("Reply", exact=True).fill("您好，我是 Ann。")
     await button(page, "Send").click()
     await hears(on_telegram, "您好，我是 Ann。")
@@ -107,7 +107,7 @@ async def test_what_is_typed_survives_updates_refusals_and_reloads(shop, page):
     await button(page, "Send").click()
     await expect(page.get_by_role("alert")).to_have_text("A colleague is already talking to this customer.")
     await button(page, "Take over").click()
-    await expect(page.locator("#desk-head")).to_contain_text("With Ann")
+    await expect(page.locator("#chat-head")).to_contain_text("With Ann")
     await expect(reply).to_have_value("Half a reply")
 
     await button(page, "Suggest").click()

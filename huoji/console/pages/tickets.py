@@ -107,7 +107,7 @@ async def link_customer(context: RequestContext) -> web.Response:
         raise Problem("no_such_customer", customer=named)
     await shop.identity.link_by_staff(str(conversation.key), named, context.staff.name)
     await shop.staff_tickets.add_note(
-        ticket.reference, context.staff.name, context.t("desk.linked_note", customer=named)
+        ticket.reference, context.staff.name, context.t("chat.linked_note", customer=named)
     )
     return _back_to(context, ticket, "linked")
 
