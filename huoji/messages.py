@@ -138,6 +138,16 @@ class ProductCard(BaseModel, frozen=True):
         return f"{self.title} {self.price}".rstrip() + (f"\n{self.url}" if self.url else "")
 
 
+class OutgoingFile(BaseModel, frozen=True):
+    """A picture or a file from staff. Its bytes are stored apart, as an attachment."""
+
+    id: int
+    kind: Literal["photo", "file"]
+    """A photo is a JPEG or a PNG."""
+    name: str
+    mime: str
+
+
 class Reply(BaseModel, frozen=True):
     text: str
     language: Language = "zh"
@@ -153,6 +163,8 @@ class Reply(BaseModel, frozen=True):
     model_calls: int = 0
     card: ProductCard | None = None
     """Shown under the text, which carries the answer without it."""
+    file: OutgoingFile | None = None
+    """Sent in place of the text, which is only its label."""
 
     def with_card_as_text(self) -> Self:
         """For a channel that cannot show a card. Only its link adds anything to the words."""
@@ -184,6 +196,8 @@ class Outgoing:
     """How much has gone out, in the channel's own unit (parts, characters)."""
     answers: int | None = None
     """The id of the receipt that it answers; None for staff's words and notices."""
+    content: bytes | None = None
+    """The bytes of `reply.file`. Only `Channel.send` is given them."""
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,10 @@ class Capabilities:
     """The path of a page on this server at which customers chat."""
     cards: bool = False
     """Whether it shows a reply's product card. Otherwise the card reaches it as part of the text."""
+    max_photo_bytes: int = 0
+    """The largest picture that staff may send. Zero where the channel takes none."""
+    max_file_bytes: int = 0
+    """The same for any other file."""
 
 
 class Channel(ABC):

@@ -11,11 +11,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from huoji import clock
 from huoji.adapters.ports import Channel
 from huoji.adapters.registry import capabilities_of
-from huoji.messages import ConversationKey, Hold, Outgoing, Reply, RetryLater, Undeliverable
+from huoji.messages import ConversationKey, Hold, Outgoing, OutgoingFile, Reply, RetryLater, Undeliverable
 from huoji.runtime import metrics
 from huoji.runtime.consumer import LEASE_SECONDS, QueueConsumer
 from huoji.runtime.signals import Signals
 from huoji.store import outbox
+from huoji.store.attachments import find_attachment
 from huoji.store.batching import Batched
 from huoji.store.database import Database, despite_outages
 from huoji.store.outbox import Dispatch, Settlement
@@ -96,6 +97,14 @@ class Sender(QueueConsumer[Dispatch]):
         if channel := self._channels.get(job.destination):
             key, reply = ConversationKey.parse(job.lane), Reply.model_validate(job.payload)
             reply = reply if capabilities_of(job.destination).cards else reply.with_card_as_text()
-            return await channel.send(Outgoing(job.id, key, reply, job.progress, job.answers))
+            content = await self._content_of(reply.file) if reply.file else None
+            return await channel.send(Outgoing(job.id, key, reply, job.progress, job.answers, content))
         await self._handlers[job.destination](job.payload)
         return None
+
+    async def _content_of(self, file: OutgoingFile) -> bytes:
+        async with self.database.read() as connection:
+            kept = await find_attachment(connection, file.id)
+        if kept is None:
+            raise Undeliverable("The file was erased before it could be sent.")
+        return bytes(kept.content)

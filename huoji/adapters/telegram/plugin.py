@@ -41,6 +41,6 @@ PLUGIN = ChannelPlugin(
     variables=TelegramVariables,
     options=Options,
     build=build,
-    capabilities=Capabilities(cards=True),
+    capabilities=Capabilities(cards=True, max_photo_bytes=10_000_000, max_file_bytes=50_000_000),
     how_to_connect="TELEGRAM_BOT_TOKEN connects it.",
 )

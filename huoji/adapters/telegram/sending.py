@@ -1,5 +1,6 @@
 """Sends replies within Telegram's rates, and turns its refusals into what the sender should do."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import structlog
@@ -12,7 +13,7 @@ from huoji.adapters.telegram.api import ShopBot, advice, requested_pause
 from huoji.adapters.telegram.keyboards import Keyboard, can_press, keyboard_for
 from huoji.adapters.telegram.parts import Part, parts_of
 from huoji.adapters.telegram.rates import take_slot
-from huoji.messages import ConversationKey, Outgoing, ProductCard, RetryLater, Undeliverable
+from huoji.messages import ConversationKey, Outgoing, OutgoingFile, ProductCard, RetryLater, Undeliverable
 
 log = structlog.get_logger()
 
@@ -36,7 +37,9 @@ class Sender:
             keyboard = await keyboard_for(reply.buttons, key, self._bot) if is_last else None
             if self._paced and (wait := await take_slot(self._state, self._current(key).chat)):
                 raise RetryLater(wait)
-            if index < len(parts):
+            if reply.file and outgoing.content:
+                await self._send_file(key, reply.file, outgoing.content)
+            elif index < len(parts):
                 await self._send_part(key, parts[index], keyboard, reply_to)
             elif reply.card:
                 await self._send_card(key, reply.card)
@@ -76,6 +79,18 @@ class Sender:
                 raise
             log.info("telegram refused formatted text; sending it plain", error=type(error).__name__)
             await self._send_part(key, part.plain(), keyboard, reply_to)
+
+    async def _send_file(self, key: ConversationKey, file: OutgoingFile, content: bytes) -> None:
+        chat, topic = self._current(key).chat, _topic(key)
+        try:
+            if file.kind == "photo":
+                with suppress(BadRequest):  # A long screenshot is refused as a photo, and taken as a file.
+                    await self._bot.send_photo(chat, content, filename=file.name, message_thread_id=topic)
+                    return
+            await self._bot.send_document(chat, content, filename=file.name, message_thread_id=topic)
+        except ChatMigrated as moved:
+            self._supergroups[key.chat] = str(moved.new_chat_id)
+            raise RetryLater(0) from None
 
     async def _send_card(self, key: ConversationKey, card: ProductCard) -> None:
         """Telegram fetches the picture itself, and may fail to. The link is then sent alone."""
