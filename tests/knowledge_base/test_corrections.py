@@ -6,6 +6,7 @@ from huoji import clock
 from huoji.knowledge_base import editor
 from huoji.knowledge_base.faq_files import FaqEntry, NoSuchEntry, entries_in, with_entry
 from huoji.knowledge_base.notices import Notice, last_day_named
+from huoji.knowledge_base.standard.linking import subjects_of
 from tests.encoders import shared_encoder
 from tests.files.making import workbook
 
@@ -99,3 +100,25 @@ def test_a_notice_comes_back_from_its_file_as_it_was_written():
 )
 def test_a_notices_last_day_is_suggested_from_its_text(text, day):
     assert last_day_named(text, date(2026, 12, 26)) == day
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [
+        ("系统升级，本周暂停开票", "invoice"),
+        ("Returns are extended to 31 January.", "return_policy"),
+        ("Refunds are taking an extra week.", "refund_time"),
+        ("Snow is delaying deliveries.", "delivery_time"),
+    ],
+)
+def test_a_notices_subjects_are_suggested_from_its_text(text, subject):
+    assert subject in subjects_of(text)
+
+
+async def test_a_correction_of_a_general_question_answers_every_way_of_asking_it(start):
+    knowledge = await start()
+    assert not knowledge.corrections.standard_question("马面裙什么时候发货").is_general
+    match = knowledge.corrections.standard_question("什么时候发货")
+    assert match.is_general
+    await knowledge.corrections.add(["什么时候发货"], "三天内。", standard=match.question.id)
+    assert await first_answer(knowledge, "今天拍的话哪天能寄出来") == "三天内。"

@@ -1,6 +1,7 @@
 """Floors a little below what was measured, on the model-written and model-labelled rows in cases/."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -23,8 +24,9 @@ async def test_short_chinese_messages_find_terse_titles(start, either_encoder):
     assert figures["off_topic"].answered <= 0.15
 
 
-async def test_the_sample_help_centre_answers_in_both_languages(start):
-    knowledge = await start(await shared_encoder(), folder=SAMPLE)
+async def test_a_chinese_help_centre_answers_in_both_languages(start, tmp_path):
+    folder = shutil.copytree(SAMPLE, tmp_path / "chinese", ignore=shutil.ignore_patterns("en"))
+    knowledge = await start(await shared_encoder(), folder=folder)
     figures = await score_retrieval(knowledge, rows("help_centre.jsonl"))
     assert figures["same_language"].right >= 0.75
     assert figures["cross_language"].right >= 0.6

@@ -7,6 +7,7 @@ from huoji.knowledge_base.entries import Content, Link
 from huoji.knowledge_base.sentences import split_sentences
 from huoji.knowledge_base.standard.cues import Cue, spaced
 from huoji.knowledge_base.standard.library import fingerprint, questions
+from huoji.knowledge_base.standard.notice_cues import subjects_named
 from huoji.knowledge_base.standard.recogniser import recogniser
 
 # The strength of a link. An entry whose title and text agree has 1.
@@ -47,7 +48,7 @@ def links_of(content: Content) -> dict[str, Link]:
 
 def subjects_of(notice: str) -> list[str]:
     """The standard questions whose answers a notice may change."""
-    found = set(_by_text(Content("", notice)))
+    found = {*_by_text(Content("", notice)), *subjects_named(notice)}
     readings = (recogniser().recognise(clause) for clause in _CLAUSE_END.split(notice)[:TITLES_READ])
     found.update(each.question for each in readings if each.question and each.sure)
     for name, others in _ALSO_AFFECTED.items():

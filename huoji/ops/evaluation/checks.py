@@ -44,7 +44,11 @@ def reply_faults(turn: Turn, replies: Sequence[Reply], never_says: Sequence[str]
     if turn.intent and intent != turn.intent:
         yield Fault(f"intent: expected {turn.intent}, got {intent}")
     yield from _among("tools", turn.tools, [tool for reply in replies for tool in reply.tools])
-    yield from _among("sources", turn.sources, [source for reply in replies for source in reply.sources])
+    sources = [source for reply in replies for source in reply.sources]
+    names = [name for source in sources if (name := source.rpartition("/")[2]) != source]
+    yield from _among(
+        "sources", turn.sources, sources + [each for each in names if each in (turn.sources or ())]
+    )
     yield from _among("buttons", turn.buttons, buttons)
 
 
