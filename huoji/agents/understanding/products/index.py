@@ -1,0 +1,187 @@
+"""The catalogue's products by the terms of their names and descriptions."""
+
+import asyncio
+import heapq
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from copy import copy
+from dataclasses import replace
+from urllib.parse import parse_qs
+
+from huoji import clock
+from huoji.agents.understanding.products.text import scan
+from huoji.agents.understanding.products.thesaurus import thesaurus
+from huoji.agents.understanding.products.variants import is_yes
+from huoji.shop.products.catalogue import Catalogue
+from huoji.shop.products.model import Product
+from huoji.shop.products.service import Products
+from huoji.text.normalizing import is_chinese, normalize
+
+Found = frozenset[int]
+"""Products, by their place in the catalogue."""
+NOTHING: Found = frozenset()
+MOST_SHOWN = 40
+"""No more than these are ever read one by one, so a look-up does not slow as the catalogue grows."""
+LONG_TITLE = 14
+SHORTEST_MISTYPED = 6
+_ID_PARAMETERS = ("id", "p", "goods_id", "product_id", "item_id", "itemid", "alias")
+_AFTER_THE_NOUN = re.compile(
+    r"(?<=\S)\s*[(\[【,|].*| [-–—] .*| (?:for|with|by|in) .*|(?:套装|礼盒装| set| kit)$"
+)
+
+
+class ProductIndex:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+        self.everything = frozenset(range(len(catalogue)))
+        self.places = {product.id: place for place, product in enumerate(catalogue.products)}
+        self.named = self._by(_name_terms)
+        """By the terms of the name, the tags and the category."""
+        self.titled = self._by(lambda product: scan(product.name).offered)
+        self.heads = self._by(_head_terms)
+        """By the noun that says what it is: a keyboard cover is no keyboard."""
+        self.described = self._by(_description_terms)
+        self.names = self._by(lambda product: [" ".join(scan(product.name).keys)])
+        self.codes = self._by(_codes)
+        self.categories = self._by(lambda product: filter(None, [product.category]))
+        self.long_titled = self._those(_is_long)
+        self.name_starts = {name.split(" ")[0] for name in self.names}
+        self._mistyped = {
+            slip: term for term in self.titled if _is_long_word(term) for slip in (term, *_slips(term))
+        }
+        self._note_prices_and_stock()
+
+    def updated(self, catalogue: Catalogue) -> "ProductIndex":
+        """Most changes are to prices and stock, which leave the terms as they are."""
+        if list(map(_words_of, catalogue.products)) != list(map(_words_of, self.catalogue.products)):
+            return ProductIndex(catalogue)
+        index = copy(self)
+        index.catalogue = catalogue
+        index._note_prices_and_stock()
+        return index
+
+    def _note_prices_and_stock(self) -> None:
+        self.in_stock = self._those(_can_be_had)
+        self.prices = [(product.price_range or (0, 0))[0] for product in self.catalogue.products]
+        """The lowest of each, or 0."""
+
+    def _those(self, holds: Callable[[Product], bool]) -> Found:
+        return frozenset(place for place, product in enumerate(self.catalogue.products) if holds(product))
+
+    def _by(self, terms_of: Callable[[Product], Iterable[str]]) -> Mapping[str, Found]:
+        places = defaultdict(list)
+        for place, product in enumerate(self.catalogue.products):
+            for term in terms_of(product):
+                places[term].append(place)
+        return {term: frozenset(each) for term, each in places.items()}
+
+    def products(self, found: Collection[int]) -> list[Product]:
+        """The first few, in the shop's order."""
+        return [self.catalogue.products[place] for place in heapq.nsmallest(MOST_SHOWN, found)]
+
+    def found(self, ids: Iterable[str]) -> Found:
+        return frozenset(self.places[each] for each in ids if each in self.places)
+
+    def having(self, term: str) -> Found:
+        """Those with the term anywhere."""
+        return self.named.get(term, NOTHING) | self.described.get(term, NOTHING)
+
+    def spelt_like(self, word: str) -> str | None:
+        """The word of a title that is one slip of the finger away."""
+        slips = (word, *_slips(word)) if _is_long_word(word, SHORTEST_MISTYPED - 1) else ()
+        return next((self._mistyped[slip] for slip in slips if slip in self._mistyped), None)
+
+    def linked(self, url: str) -> Found:
+        return next((self.codes[key] for key in _link_keys(url) if key in self.codes), NOTHING)
+
+
+class Indexer:
+    """Keeps the index of the shop's current catalogue."""
+
+    def __init__(self, products: Products) -> None:
+        self._products = products
+        self._index = ProductIndex(Catalogue((), clock.now()))
+        self._building = asyncio.Lock()
+
+    async def current(self) -> ProductIndex:
+        async with self._building:
+            if (catalogue := self._products.catalogue) is not self._index.catalogue:
+                self._index = await asyncio.to_thread(self._index.updated, catalogue)
+            return self._index
+
+
+def _words_of(product: Product) -> object:
+    """All that is indexed of it, but for prices and stock."""
+    variants = [(each.sku, each.options, each.attributes, each.url) for each in product.variants]
+    return replace(product, variants=(), listed_at=None), variants
+
+
+def _name_terms(product: Product) -> Iterator[str]:
+    for name in (product.name, product.category, *product.tags):
+        yield from scan(name).offered
+
+
+def _head_terms(product: Product) -> Iterator[str]:
+    kind = product.category.rpartition(">")[2]
+    for name in (product.name, kind, *product.tags):
+        text = scan(_AFTER_THE_NOUN.sub("", normalize(name)))
+        nouns = [
+            at for at, key in enumerate(text.keys) if key.isalpha() and (len(key) > 1 or is_chinese(key))
+        ]
+        for last in nouns[-1:]:
+            keys = {term.key for term in text.terms if last in term.span} | {text.keys[last]}
+            keys.add("".join(text.keys[max(last - 1, 0) : last + 1]))
+            yield from keys.union(*map(thesaurus().ancestors, keys))
+
+
+def _description_terms(product: Product) -> Iterator[str]:
+    values = {
+        value for each in product.variants for value in (*each.options.values(), *each.attributes.values())
+    }
+    features = {name for each in product.variants for name, value in each.options.items() if is_yes(value)}
+    for words in (product.description, *product.attributes.values(), *values, *features):
+        yield from scan(words).offered
+
+
+def _codes(product: Product) -> Iterator[str]:
+    """SKUs, the style number that they begin with, and links."""
+    for variant in product.variants:
+        sku = normalize(variant.sku)
+        style = re.split(r"[-_ /]", sku)[0]
+        yield from (code for code in (sku, style) if is_code(code))
+        yield from _link_keys(variant.url)[:1]
+    yield from _link_keys(product.url)[:1]
+    if handle := normalize(product.handle):
+        yield from (f"/{handle}", *[handle] * is_code(handle))
+
+
+def is_code(word: str) -> bool:
+    """Whether it could be nothing but a code: not a word, a small number or a measure."""
+    if word.isdigit():
+        return len(word) > 5
+    return len(word) > 3 and bool(re.search(r"[a-z].*\d|[a-z\d][-_][a-z\d]|\d[a-z]+\d", word))
+
+
+def _link_keys(url: str) -> list[str]:
+    """Without what sharing adds to a link. The second is a product's handle."""
+    address, _, query = url.lower().partition("#")[0].partition("?")
+    path = address.partition("//")[2].removeprefix("www.").rstrip("/")
+    ids = [values[0] for name, values in sorted(parse_qs(query).items()) if name in _ID_PARAMETERS]
+    return ["?".join([path, *ids]), "/" + path.rpartition("/")[2]] if path else []
+
+
+def _is_long(product: Product) -> bool:
+    return sum(1 if is_chinese(key) else 2 for key in scan(product.name).keys) > LONG_TITLE
+
+
+def _can_be_had(product: Product) -> bool:
+    return any(variant.availability != "sold_out" for variant in product.variants)
+
+
+def _is_long_word(term: str, letters: int = SHORTEST_MISTYPED) -> bool:
+    return len(term) >= letters and term.isascii() and term.isalpha()
+
+
+def _slips(word: str) -> list[str]:
+    return [word[:at] + word[at + 1 :] for at in range(1, len(word))]

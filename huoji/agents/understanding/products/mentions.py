@@ -1,0 +1,177 @@
+"""Which products a text names: in full, loosely, by a SKU or by a link."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from huoji.agents.understanding.products.index import NOTHING, Found, ProductIndex
+from huoji.agents.understanding.products.text import Term, Text, scan
+from huoji.agents.understanding.products.thesaurus import GOODS, is_idea
+from huoji.shop.products.model import Product, Variant
+from huoji.text.normalizing import is_chinese
+
+LONGEST_NAME = 80
+COMMON_SHARE, FEW = 0.7, 4
+_LINK = re.compile(r"https?://[!-~]+")
+_CODE = re.compile(r"[a-z\d]+(?:[-_./][a-z\d]+)*")
+_ATTRIBUTIVE = re.compile(r" ?款?的?(?:[那这][个款件条双本只台种])? ?")
+_DESCRIBES = ("a", "d", "v", "b", "t", "m", "r", "c", "p", "f", "z")
+
+
+@dataclass(frozen=True)
+class Mention:
+    found: Found
+    span: range
+    is_sure: bool = True
+    """It names goods. Otherwise its words are in a title, but may only describe: 防水, "leather"."""
+    is_exact: bool = False
+    """By the whole name, a code or a link."""
+    variant: Variant | None = None
+    """The one whose SKU it is."""
+
+
+def find_product(name: str, index: ProductIndex, sku: str = "") -> Product | None:
+    """The product of an order's line. None unless its SKU or its name settles it."""
+    if by_sku := {product.id: product for product, _ in index.catalogue.with_sku(sku)}:
+        return next(iter(by_sku.values())) if len(by_sku) == 1 else None
+    named = [each for each in mentions_in(scan(name), index) if each.is_sure]
+    best = max(named, key=lambda each: (each.is_exact, len(each.span)), default=None)
+    return index.products(best.found)[0] if best and len(best.found) == 1 else None
+
+
+def exact_mentions(text: Text, index: ProductIndex) -> list[Mention]:
+    found: list[Mention] = []
+    for mention in (*_codes(text, index), *_whole_names(text, index)):
+        if not any(set(mention.span) & set(each.span) for each in found):
+            found.append(mention)
+    return found
+
+
+def mentions_in(text: Text, index: ProductIndex, skip: Collection[int] = ()) -> list[Mention]:
+    """From left to right. Tokens in `skip` mean something else."""
+    exact = exact_mentions(text, index)
+    taken = {*skip, *(at for mention in exact for at in mention.span)}
+    hits = [hit for hit in _hits(text, index) if taken.isdisjoint(hit.span)]
+    loose = [
+        mention
+        for stretch in text.stretches({at for hit in hits for at in hit.span})
+        for mention in _of_stretch([hit for hit in hits if hit.span.start in stretch], text, index)
+    ]
+    joined: list[Mention] = []
+    for mention in sorted([*exact, *loose], key=lambda each: each.span.start):
+        if joined and _describes(joined[-1], mention, text):
+            first = joined.pop()
+            span = range(first.span.start, mention.span.stop)
+            joined.append(replace(mention, found=first.found & mention.found, span=span))
+        else:
+            joined.append(mention)
+    return joined
+
+
+def _describes(first: Mention, noun: Mention, text: Text) -> bool:
+    """As 碎花 does in 碎花的那条裙子."""
+    between = text.plain[text.tokens[first.span[-1]].end : text.tokens[noun.span.start].start]
+    return noun.is_sure and bool(_ATTRIBUTIVE.fullmatch(between)) and not first.found.isdisjoint(noun.found)
+
+
+def _codes(text: Text, index: ProductIndex) -> Iterator[Mention]:
+    for link in _LINK.finditer(text.plain):
+        if (found := index.linked(link[0].rstrip(".,!?)"))) and (tokens := text.within(link)):
+            yield Mention(found, range(min(tokens), max(tokens) + 1), is_exact=True)
+    for code in _CODE.finditer(text.plain):
+        if (found := index.codes.get(code[0], NOTHING)) and (tokens := text.within(code)):
+            variants = index.catalogue.with_sku(code[0])
+            variant = variants[0][1] if len(variants) == 1 else None
+            yield Mention(found, range(min(tokens), max(tokens) + 1), is_exact=True, variant=variant)
+
+
+def _whole_names(text: Text, index: ProductIndex) -> Iterator[Mention]:
+    for start, key in enumerate(text.keys):
+        longest = min(len(text.keys), start + LONGEST_NAME) if key in index.name_starts else start
+        for span in (range(start, stop) for stop in range(longest, start, -1)):
+            found = index.names.get(" ".join(text.keys[start : span.stop]))
+            if found and not (len(span) == 1 and text.fillers.issuperset(span)):
+                yield Mention(found, span, is_exact=True)
+                break
+
+
+def _hits(text: Text, index: ProductIndex) -> list[Term]:
+    """The terms that some product's name has."""
+    hits = [
+        term for term in text.terms if term.key in index.named and not text.fillers.intersection(term.span)
+    ]
+    known = {at for term in (*hits, *text.ideas) for at in term.span} | text.fillers
+    for at, key in enumerate(text.keys):
+        if text.adjoins(at) and key.isascii() and (joined := key + text.keys[at + 1]) in index.named:
+            hits += (
+                [Term(joined, range(at, at + 2))] if joined.isalpha() and at + 1 not in text.fillers else []
+            )
+        elif at not in known and (meant := index.spelt_like(key)):
+            hits.append(Term(meant, range(at, at + 1)))
+    pairs = {hit.span.start for hit in hits if is_chinese(hit.key) and len(hit.span) == 2}
+    edges = {edge for word in text.words for edge in (word.start, word.stop)}
+
+    def is_chance(hit: Term) -> bool:
+        """Two characters from two words, or a shop's own spelling of part of a longer idea."""
+        start, stop = hit.span.start, hit.span.stop
+        if is_idea(hit.key) or not is_chinese(hit.key):
+            return False
+        if len(hit.span) == 1:
+            return any(
+                start in idea.span and len(idea.span) > 1 and idea.key not in index.named
+                for idea in text.ideas
+            )
+        straddles = start + 1 in edges and not (start in edges and stop in edges)
+        return straddles and not {start - 1, start + 1} & pairs and hit.key not in index.heads
+
+    return [hit for hit in hits if not is_chance(hit)]
+
+
+def _of_stretch(hits: Sequence[Term], text: Text, index: ProductIndex) -> Iterator[Mention]:
+    """The noun comes last, so the words are read backwards for as long as one product has them all."""
+    literal = {at for hit in hits if not is_idea(hit.key) and len(hit.key) > 1 for at in hit.span}
+    # The very word is better than a synonym, and a character counts only where no word does.
+    hits = [
+        hit for hit in hits if (len(hit.key) > 1 and not is_idea(hit.key)) or not literal.issuperset(hit.span)
+    ]
+    groups: list[tuple[Found, list[Term]]] = []
+    for span in sorted({hit.span for hit in hits}, key=lambda each: (-each.stop, each.start)):
+        same = [hit for hit in hits if hit.span == span]
+        found = (
+            NOTHING.union(*(index.named[hit.key] for hit in same)) if same[1:] else index.named[same[0].key]
+        )
+        if groups and (both := groups[-1][0] & found):
+            groups[-1] = both, [*groups[-1][1], *same]
+        elif not groups or span.stop <= min(hit.span.start for hit in groups[-1][1]):
+            groups.append((found, same))
+    for found, terms in groups:
+        span = range(min(term.span.start for term in terms), max(term.span.stop for term in terms))
+        mention = Mention(_likeliest(found, terms, index), span)
+        yield replace(mention, is_sure=_names_goods(mention, terms, text, index))
+
+
+def _likeliest(found: Found, terms: Sequence[Term], index: ProductIndex) -> Found:
+    """Those that are such a thing, rather than for one. A long title's noun may stand anywhere."""
+    heads = NOTHING.union(
+        *(found & index.heads.get(t.key, NOTHING) for t in terms if t.span == terms[0].span)
+    )
+    return heads | (found & index.long_titled) if heads else found
+
+
+def _names_goods(mention: Mention, terms: Sequence[Term], text: Text, index: ProductIndex) -> bool:
+    ideas = [idea for idea in text.ideas if set(idea.span) & set(mention.span)]
+    if any(idea.key[0] == GOODS and idea.span.stop <= mention.span.stop for idea in ideas):
+        return True
+    describing = {at for idea in ideas if idea.key[0] != GOODS for at in idea.span}
+    own = [at for at in mention.span if at not in describing and text.tokens[at].number is None]
+    is_common = len(index.everything) > FEW and all(
+        len(index.named[term.key]) > COMMON_SHARE * len(index.everything) for term in terms
+    )
+    if not own or is_common:
+        return False
+    if any(not mention.found.isdisjoint(index.heads.get(term.key, NOTHING)) for term in terms):
+        return True
+    if len(own) > (2 if is_chinese(text.keys[own[0]]) else 1):
+        return True
+    is_a_noun = len(own) == 2 and not text.tag(own[-1]).startswith(_DESCRIBES)
+    return is_a_noun and mention.found <= index.long_titled
