@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from huoji.files.content import OLD_OFFICE_SIGNATURE, ZIP_SIGNATURE, UnreadableFile, decode_text
+from huoji.files.rows import csv_cell
 from huoji.files.tables import HeaderTest, csv_rows, separator_of
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def with_cells(data: bytes, changes: Mapping[CellAddress, str], is_header: Heade
         cells += [""] * (column + 1 - len(cells))
         cells[column] = value
     file = io.StringIO()
-    csv.writer(file, delimiter=separator).writerows(rows[line] for line in sorted(rows))
+    csv.writer(file, delimiter=separator).writerows(map(csv_cell, rows[line]) for line in sorted(rows))
     return file.getvalue().encode("utf-8-sig")
 
 

@@ -24,3 +24,8 @@ def clean_cell(text: str) -> str:
     if text.startswith(("'", "`")) and text[0] not in text[1:]:
         return text[1:]
     return text
+
+
+def csv_cell(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula. `clean_cell` gives it back."""
+    return f"\t{text}" if text.startswith(("=", "+", "-", "@")) else text

@@ -13,6 +13,7 @@ from typing import Any
 
 from huoji import files
 from huoji.files import UnreadableFile
+from huoji.files.rows import csv_cell
 from huoji.knowledge_base.documents import StoredDocument, contents_of, digest_of
 from huoji.knowledge_base.entries import Content, Source
 from huoji.knowledge_base.features import Features
@@ -115,7 +116,11 @@ class Editor:
         if not question or not answer.strip():
             raise ValueError("An FAQ entry needs both a question and an answer.")
         table = io.StringIO()
-        rows = [(each.strip(), answer.strip(), expires) for each in (question, *phrasings) if each.strip()]
+        rows = [
+            (csv_cell(each.strip()), csv_cell(answer.strip()), expires)
+            for each in (question, *phrasings)
+            if each.strip()
+        ]
         csv.writer(table, quoting=csv.QUOTE_ALL).writerows([("question", "answer", "expires"), *rows])
         stem = "-".join(re.findall(r"\w+", question))[:40]
         name = f"faq/{stem}-{digest_of(question.encode())[:6]}.csv"

@@ -1,4 +1,6 @@
+import io
 from datetime import date, datetime, time
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -8,7 +10,7 @@ from openpyxl.styles import Font
 
 from huoji.files.number_formats import BUILT_IN, shown_value
 from huoji.files.tables import read_shown_sheets, read_tables
-from tests.files.making import saved
+from tests.files.making import archive, saved
 
 ACCOUNTING = '_ "¥"* #,##0.00_ ;_ "¥"* \\-#,##0.00_ ;_ "¥"* "-"??_ ;_ @_ '
 
@@ -79,6 +81,20 @@ def test_a_sheet_reads_as_it_looks(book):
         ["across", "", ""],
     ]
     assert (rows[-1].line, rows[-1].spanned) == (8, {1})
+
+
+def test_shared_strings_and_link_formulas_as_excel_saves_them():
+    with ZipFile(io.BytesIO(saved(openpyxl.Workbook()))) as empty:
+        parts = {name: empty.read(name) for name in empty.namelist()}
+    main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+    parts["xl/sharedStrings.xml"] = f"""<sst {main}><si><r><t>满</t></r><r><rPr><strike/></rPr><t>99</t></r>
+        <r><rPr><strike val="0"/></rPr><t>59包邮</t></r></si></sst>"""
+    parts["xl/worksheets/sheet1.xml"] = f"""<worksheet {main}><sheetData><row r="1">
+        <c r="A1" t="s"><v>0</v></c>
+        <c r="B1" t="str"><f>HYPERLINK("https://example.com/a","详情")</f><v>详情</v></c>
+        </row></sheetData></worksheet>"""
+    (row,) = read_shown_sheets(archive(parts), bool)["Sheet"]
+    assert row.cells == ["满59包邮", "详情 (https://example.com/a)"]
 
 
 def test_stored_values_ignore_how_they_look(book):

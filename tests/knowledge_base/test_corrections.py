@@ -78,6 +78,7 @@ def test_one_entry_of_a_file_is_changed_or_deleted_and_the_rest_stays(data):
     new = FaqEntry(("包邮吗", "要邮费吗"), '=全场"包邮"；\n偏远除外', date(2027, 1, 31))
     changed = with_entry(data, old.key, new)
     assert entries_in(changed) == [new, other]
+    assert b';"=' not in changed or changed.startswith(b"PK")  # or a spreadsheet would run it
     assert entries_in(with_entry(changed, new.key, None)) == [other]
     with pytest.raises(NoSuchEntry):
         with_entry(changed, old.key, new)

@@ -60,7 +60,7 @@ async def _change(context: RequestContext, name: str, entry: FaqEntry | None) ->
         raise Problem("needs_header", name=name) from None
     except UnreadableFile as problem:
         raise Problem("unreadable", name=name, why=problem) from None
-    if entry is None and document.passage_count == 1:
+    if document.passage_count == 1 and not await entries_of(document, changed):
         await context.services.knowledge.delete_document(name)
     else:
         await forms.save_document(context, name, changed, document.staff_only)
