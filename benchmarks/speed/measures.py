@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from benchmarks.speed import sides
-from huoji.adapters.wechat.wording import WORDING
+from huoji.adapters.wechat_common.wording import WORDING
 from tests.processes import Deployment, huoji
 from tests.standins.wechat import WeChatStandIn
 

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from huoji.adapters.wechat import channel
-from huoji.adapters.wechat.limits import Timing
+from huoji.adapters.wechat_common.limits import Timing
 from tests.shops import open_shop, serving, until
 from tests.standins.model import ModelStandIn
 from tests.standins.wechat import WeChatStandIn

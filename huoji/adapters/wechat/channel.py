@@ -8,18 +8,18 @@ from aiohttp import web
 
 from huoji.adapters.intake_failures import IntakeFailures
 from huoji.adapters.ports import Channel, Gateway, Misconfigured, SharedState
-from huoji.adapters.wechat.api import Api, Http
-from huoji.adapters.wechat.envelope import Envelope
-from huoji.adapters.wechat.errors import WeChatError
 from huoji.adapters.wechat.inbound import CHANNEL
-from huoji.adapters.wechat.limits import Timing
-from huoji.adapters.wechat.media import Media
 from huoji.adapters.wechat.options import MenuButton, MenuEntry, WeChatOptions
 from huoji.adapters.wechat.passive import Responder
-from huoji.adapters.wechat.push import Pusher
-from huoji.adapters.wechat.text import render
 from huoji.adapters.wechat.webhook import Webhook
-from huoji.adapters.wechat.wording import WORDING
+from huoji.adapters.wechat_common.api import Api, Http
+from huoji.adapters.wechat_common.envelope import Envelope
+from huoji.adapters.wechat_common.errors import WeChatError
+from huoji.adapters.wechat_common.limits import Timing
+from huoji.adapters.wechat_common.media import Media
+from huoji.adapters.wechat_common.push import Pusher
+from huoji.adapters.wechat_common.text import render
+from huoji.adapters.wechat_common.wording import WORDING
 from huoji.messages import Attachment, ConversationKey, Hold, Language, Outgoing
 
 log = structlog.get_logger()

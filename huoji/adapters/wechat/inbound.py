@@ -7,10 +7,10 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, ValidationError
 from pydantic.alias_generators import to_pascal
 
-from huoji.adapters.wechat.envelope import Malformed
-from huoji.adapters.wechat.limits import EVENT_GRANT, MESSAGE_GRANT, Grant
 from huoji.adapters.wechat.options import WeChatOptions
-from huoji.adapters.wechat.wording import WORDING
+from huoji.adapters.wechat_common.envelope import Malformed
+from huoji.adapters.wechat_common.limits import EVENT_GRANT, MESSAGE_GRANT, Grant
+from huoji.adapters.wechat_common.wording import WORDING
 from huoji.messages import COMMANDS, LANGUAGES, Attachment, ConversationKey, Incoming
 
 CHANNEL = "wechat"

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints, field_validator, model_validator
 
 from huoji.adapters.plugin import Options
-from huoji.adapters.wechat.limits import TEXT_BYTES
+from huoji.adapters.wechat_common.limits import TEXT_BYTES
 
 MENU_BUTTONS = 3
 SUBMENU_BUTTONS = 5

@@ -10,10 +10,10 @@ from wechatpy.replies import TextReply, TransferCustomerServiceReply
 from huoji import clock
 from huoji.adapters.ports import Gateway
 from huoji.adapters.wechat.inbound import Callback, asks_for_more
-from huoji.adapters.wechat.limits import DELIVERIES, EVENT_GRANT, Timing
 from huoji.adapters.wechat.options import WeChatOptions
-from huoji.adapters.wechat.packing import pack
-from huoji.adapters.wechat.wording import WORDING
+from huoji.adapters.wechat_common.limits import DELIVERIES, EVENT_GRANT, Timing
+from huoji.adapters.wechat_common.packing import pack
+from huoji.adapters.wechat_common.wording import WORDING
 from huoji.messages import Incoming, Language, Outgoing, Packed, Receipt
 
 # Moments in one delivery, as parts of WeChat's limit. What follows the last is for the network.

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 from huoji.adapters.plugin import ChannelContext, ChannelPlugin, Secret, Url, Variables
 from huoji.adapters.ports import Capabilities
-from huoji.adapters.wechat.limits import MESSAGE_GRANT
 from huoji.adapters.wechat.options import WeChatOptions
+from huoji.adapters.wechat_common.limits import MESSAGE_GRANT
 
 if TYPE_CHECKING:
     from huoji.adapters.wechat.channel import WeChatChannel

@@ -13,12 +13,12 @@ from tenacity import AsyncRetrying, stop_before_delay, wait_fixed
 from huoji import clock
 from huoji.adapters.intake_failures import IntakeFailures
 from huoji.adapters.ports import Gateway
-from huoji.adapters.wechat.envelope import Envelope, Malformed, Refused, Unsigned
 from huoji.adapters.wechat.inbound import Callback, interpret
-from huoji.adapters.wechat.limits import CALLBACK_BYTES, DELIVERIES, Timing
 from huoji.adapters.wechat.options import WeChatOptions
 from huoji.adapters.wechat.passive import Answer, Delivery, Responder
-from huoji.adapters.wechat.push import Pusher
+from huoji.adapters.wechat_common.envelope import Envelope, Malformed, Refused, Unsigned
+from huoji.adapters.wechat_common.limits import CALLBACK_BYTES, DELIVERIES, Timing
+from huoji.adapters.wechat_common.push import Pusher
 from huoji.messages import Incoming, Receipt
 
 log = structlog.get_logger()

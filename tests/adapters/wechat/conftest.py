@@ -5,8 +5,8 @@ import pytest
 from aiohttp import web
 
 from huoji.adapters.wechat.channel import WeChatChannel
-from huoji.adapters.wechat.limits import Timing
 from huoji.adapters.wechat.options import WeChatOptions
+from huoji.adapters.wechat_common.limits import Timing
 from huoji.messages import ConversationKey
 from tests.adapters.fakes import FakeGateway, FakeState
 from tests.standins.wechat import WeChatStandIn

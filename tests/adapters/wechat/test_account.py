@@ -10,7 +10,7 @@ from structlog.testing import capture_logs
 
 from huoji.adapters.ports import Misconfigured
 from huoji.adapters.wechat.options import WeChatOptions
-from huoji.adapters.wechat.wording import WORDING
+from huoji.adapters.wechat_common.wording import WORDING
 
 MANUAL = Path(__file__).parents[3] / "docs" / "wechat.md"
 MENU = {"menu": [{"name": "人工"}]}

@@ -6,8 +6,8 @@ from structlog.testing import capture_logs
 
 from huoji import clock
 from huoji.adapters.ports import Misconfigured
-from huoji.adapters.wechat.envelope import Envelope
-from huoji.adapters.wechat.limits import CALLBACK_BYTES
+from huoji.adapters.wechat_common.envelope import Envelope
+from huoji.adapters.wechat_common.limits import CALLBACK_BYTES
 from tests.standins.wechat import from_xml, to_xml
 from tests.standins.wechat_crypto import decrypt, encrypt, sign
 

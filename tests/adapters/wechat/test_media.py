@@ -1,7 +1,7 @@
 import pytest
 
 from huoji.adapters.ports import TooLarge
-from huoji.adapters.wechat.errors import WeChatError
+from huoji.adapters.wechat_common.errors import WeChatError
 from tests.standins.wechat import WeChatStandIn
 
 DATA = bytes(range(256)) * 8

@@ -7,8 +7,8 @@ from structlog.testing import capture_logs
 
 from huoji import clock
 from huoji.adapters.ports import Misconfigured
-from huoji.adapters.wechat.errors import WeChatError
-from huoji.adapters.wechat.limits import Timing, reply_window_ends
+from huoji.adapters.wechat_common.errors import WeChatError
+from huoji.adapters.wechat_common.limits import Timing, reply_window_ends
 from huoji.messages import ConversationKey, Hold, Outgoing, Reply, RetryLater, Undeliverable
 
 SEND = "message/custom/send"

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from huoji.adapters.wechat.limits import TEXT_BYTES
-from huoji.adapters.wechat.packing import pack
-from huoji.adapters.wechat.text import head, render, size
-from huoji.adapters.wechat.wording import WORDING
+from huoji.adapters.wechat_common.limits import TEXT_BYTES
+from huoji.adapters.wechat_common.packing import pack
+from huoji.adapters.wechat_common.text import head, render, size
+from huoji.adapters.wechat_common.wording import WORDING
 from huoji.messages import Button, ConversationKey, Outgoing, Reply
 
 KEY = ConversationKey("wechat", "zhang")

@@ -10,7 +10,7 @@ import aiohttp
 
 from huoji import clock
 from huoji.adapters.ports import SharedState
-from huoji.adapters.wechat.errors import STALE_TOKEN, ApiError, Unreachable
+from huoji.adapters.wechat_common.errors import STALE_TOKEN, ApiError, Unreachable
 
 T = TypeVar("T")
 

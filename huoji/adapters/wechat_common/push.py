@@ -5,14 +5,14 @@ from collections.abc import Collection
 import structlog
 
 from huoji.adapters.ports import Misconfigured, SharedState
-from huoji.adapters.wechat import errors
-from huoji.adapters.wechat.allowance import Ability, Allowance, Allowances
-from huoji.adapters.wechat.api import Api
-from huoji.adapters.wechat.errors import ApiError, WeChatError
 from huoji.adapters.wechat.inbound import Callback
-from huoji.adapters.wechat.limits import TYPING_SECONDS
-from huoji.adapters.wechat.packing import pack
-from huoji.adapters.wechat.wording import WORDING
+from huoji.adapters.wechat_common import errors
+from huoji.adapters.wechat_common.allowance import Ability, Allowance, Allowances
+from huoji.adapters.wechat_common.api import Api
+from huoji.adapters.wechat_common.errors import ApiError, WeChatError
+from huoji.adapters.wechat_common.limits import TYPING_SECONDS
+from huoji.adapters.wechat_common.packing import pack
+from huoji.adapters.wechat_common.wording import WORDING
 from huoji.messages import Hold, Language, Outgoing, RetryLater, Undeliverable
 
 log = structlog.get_logger()

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from huoji.adapters.wechat.limits import TEXT_BYTES
-from huoji.adapters.wechat.text import head, render, size
-from huoji.adapters.wechat.wording import WORDING
+from huoji.adapters.wechat_common.limits import TEXT_BYTES
+from huoji.adapters.wechat_common.text import head, render, size
+from huoji.adapters.wechat_common.wording import WORDING
 from huoji.messages import Outgoing, Packed
 
 _GAP = "\n\n"

@@ -16,8 +16,8 @@ from wechatpy.utils import WeChatSigner
 
 from huoji import clock
 from huoji.adapters.ports import Misconfigured
-from huoji.adapters.wechat.limits import CLOCK_SKEW
-from huoji.adapters.wechat.text import without_controls
+from huoji.adapters.wechat_common.limits import CLOCK_SKEW
+from huoji.adapters.wechat_common.text import without_controls
 
 Query = Mapping[str, str]
 

@@ -3,8 +3,8 @@
 from urllib.parse import urlsplit
 
 from huoji.adapters.ports import TooLarge
-from huoji.adapters.wechat.api import Api, Http, read_answer
-from huoji.adapters.wechat.errors import WeChatError
+from huoji.adapters.wechat_common.api import Api, Http, read_answer
+from huoji.adapters.wechat_common.errors import WeChatError
 
 _PICTURE_DOMAIN = ".qpic.cn"
 
