@@ -16,6 +16,7 @@ from huoji import clock
 from huoji.messages import Incoming, Receipt
 from huoji.store.collecting import doubt
 from huoji.store.conversations import Conversation
+from huoji.store.edits import close_if_unchanged
 from huoji.store.outbox import release_held
 from huoji.store.tables.messaging import conversations, inbox
 
@@ -66,6 +67,9 @@ async def accept(connection: AsyncConnection, messages: Sequence[Incoming]) -> l
     await release_held(connection, {str(m.key): m.collect_until or now for m in first.values()})
     receipts = [_receipt(stored[_identity(message)], erased=message) for message in messages]
     await doubt(connection, receipts)
+    for receipt in receipts:
+        if receipt.message.edited and receipt.deliveries == deliveries[_identity(receipt.message)]:
+            await close_if_unchanged(connection, receipt)
     return receipts
 
 

@@ -144,3 +144,20 @@ async def test_stopping_finishes_the_turn_in_flight(opened, tg):
             customer.say(POLICY)
             await until(lambda: model.requests)
         assert customer.received[0].text.startswith("7 天内可退。")
+
+
+async def test_a_reaction_is_not_answered_and_an_edit_is(app, tg):
+    customer = tg.customer()
+    asked = customer.say(POLICY)
+    await customer.next_message()
+    customer.react(asked)
+    customer.react(asked, dated=False)
+    edited = customer.edit(asked, "可以开发票吗？")
+    assert "发票" in (await customer.next_message()).text
+    customer.react(edited)
+    forget = customer.say("/forget")
+    await customer.next_message()
+    customer.react(edited)
+    customer.react(forget)
+    assert "门店" in (await customer.ask("你们有实体店吗？")).text
+    assert len(customer.received) == 4 and "发票" not in str([row.message for row in await rows(app, inbox)])

@@ -170,6 +170,7 @@ class TelegramStandIn:
             "has_custom_certificate": False,
             "pending_update_count": pending,
             "last_error_message": self.updates.last_error,
+            "last_error_date": self.updates.last_error_date,
         }
 
     async def _api_setMyCommands(self, commands, scope=None, language_code=""):

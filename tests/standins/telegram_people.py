@@ -124,6 +124,11 @@ class Person:
         self.last_update = self.tg.push({"edited_message": edited})
         return edited
 
+    def react(self, message, *, dated=True):
+        """A first reaction is reported as an edit, perhaps without an `edit_date`."""
+        dates = {"edit_date": int(time.time())} if dated else {}
+        self.last_update = self.tg.push({"edited_message": dates | message})
+
     def send_photo(self, content=b"\xff\xd8\xff photo", *, caption="", album=None):
         photo = [self.tg.upload(content) | {"width": 1280, "height": 960}]
         return self.send(

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import time
 from collections import deque
 from contextlib import suppress
 
@@ -36,7 +37,8 @@ class Updates:
         self.allowed = []
         self.webhook_url = ""
         self.webhook_secret = ""
-        self.last_error = None
+        self.last_error = self.last_error_date = None
+        """Telegram never clears these."""
         self.conflicts = 0
         self._poll = None
         self._queues = {}
@@ -118,6 +120,7 @@ class Updates:
                 self.last_error = f"Wrong response from the webhook: {response.status} {response.reason}"
         except (aiohttp.ClientError, TimeoutError):
             self.last_error = "Connection refused"
+        self.last_error_date = int(time.time())
         return False
 
 

@@ -16,7 +16,7 @@ from huoji.adapters.telegram.reading import CHANNEL
 from huoji.adapters.telegram.registration import privacy_warning, register_commands
 from huoji.adapters.telegram.sending import Sender
 from huoji.adapters.telegram.transport import Transport
-from huoji.adapters.telegram.webhook import PATH, Webhook
+from huoji.adapters.telegram.webhook import PATH, Webhook, is_failing
 from huoji.messages import Attachment, ConversationKey, Outgoing
 
 log = structlog.get_logger()
@@ -104,7 +104,7 @@ class TelegramChannel(Channel):
         except TelegramError as error:
             raise Misconfigured(advice(error)) from None
         await self._failures.check()
-        if hook and hook.pending_update_count and hook.last_error_message:
+        if hook and is_failing(hook):
             raise Misconfigured(
                 f"Telegram cannot deliver to TELEGRAM_WEBHOOK_URL: {hook.last_error_message}. "
                 f"It must be a public HTTPS address that leads to {PATH} of `huoji serve`."

@@ -1,6 +1,7 @@
 """Turns what happens on Telegram into `Incoming` messages, or into nothing when it is not for the bot."""
 
 from collections import deque
+from datetime import timedelta
 from typing import Any
 
 from telegram import Chat, ChatMember, Message, Update, User
@@ -16,6 +17,7 @@ ANONYMOUS = "anonymous"
 
 _GROUPS = (Chat.GROUP, Chat.SUPERGROUP)
 _ERASING = ("reset", "forget")
+_EDITABLE_FOR = timedelta(hours=48)
 
 
 def key_of(chat: Chat, message: Message | None, member: str) -> ConversationKey:
@@ -83,7 +85,7 @@ class Reader:
 def _is_noise(message: Message, edited: bool) -> bool:
     """Nobody said anything: a live location moved, a setting changed, or a program spoke."""
     return bool(
-        (edited and not (message.text or message.caption))
+        (edited and not _may_be_reworded(message))
         or (message.from_user and message.from_user.is_bot and not message.sender_chat)
         or message.is_automatic_forward
         or message.pinned_message
@@ -92,6 +94,12 @@ def _is_noise(message: Message, edited: bool) -> bool:
         or message.chat_background_set
         or message.forum_topic_created
     )
+
+
+def _may_be_reworded(message: Message) -> bool:
+    """A first reaction comes as an edit too. Where dates do not show that, the inbox compares words."""
+    in_time = message.edit_date and message.edit_date - message.date <= _EDITABLE_FOR
+    return bool(in_time and (message.text or message.caption))
 
 
 def _content(message: Message, words: Words, me: User, edited: bool) -> dict[str, Any]:

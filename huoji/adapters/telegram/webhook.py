@@ -2,12 +2,15 @@
 
 import asyncio
 import hmac
+from datetime import timedelta
 
 import structlog
 from aiohttp import web
+from telegram import WebhookInfo
 from telegram.error import TelegramError
 from yarl import URL
 
+from huoji import clock
 from huoji.adapters.intake_failures import IntakeFailures
 from huoji.adapters.telegram.api import UPDATE_KINDS, ShopBot, advice, persistently
 from huoji.adapters.telegram.intake import Intake
@@ -17,10 +20,17 @@ log = structlog.get_logger()
 PATH = "/telegram"
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
 LOOK_SECONDS = 30.0
+ERROR_IS_OVER = timedelta(minutes=3)
+"""Telegram never clears its last error, but tries a failing delivery again at least every two minutes."""
 _TAKEN = (
     "Another program has set its own webhook with this bot's token. "
     "Stop it or give it a bot of its own, and restart."
 )
+
+
+def is_failing(hook: WebhookInfo) -> bool:
+    is_recent = hook.last_error_date is None or clock.now() - hook.last_error_date < ERROR_IS_OVER
+    return bool(hook.pending_update_count and hook.last_error_message and is_recent)
 
 
 class Webhook:

@@ -1,3 +1,4 @@
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -66,6 +67,12 @@ async def test_check_reports_why_telegram_cannot_deliver(tg, hook, gateway):
     await tg.until(lambda: tg.updates.last_error)
     with pytest.raises(Misconfigured, match=r"TELEGRAM_WEBHOOK_URL.*503"):
         await hook.channel.check()
+
+
+async def test_an_error_that_is_long_over_is_not_reported(tg, hook):
+    tg.updates.last_error, tg.updates.last_error_date = "Connection refused", int(time.time()) - 600
+    tg.updates.unconfirmed.append({"update_id": 1})  # on its way just now
+    assert await hook.channel.check() == "@shop_bot, by webhook."
 
 
 async def test_a_polling_channel_has_no_route(connect):
