@@ -212,6 +212,44 @@ class Packed:
 Packer = Callable[[Sequence[Outgoing]], Packed]
 
 
+@dataclass(frozen=True)
+class Bounce:
+    """The platform took a reply, and says now that it did not arrive."""
+
+    key: ConversationKey
+    outgoing_id: int
+    progress: int
+    """The reply's progress before the part that was lost."""
+    reason: str
+    """For staff."""
+    held: bool = False
+    """Whether it goes out again when the customer next writes, as after `Hold`."""
+
+
+@dataclass(frozen=True)
+class AgentMessage:
+    """What an agent at the platform's own service desk wrote to the customer."""
+
+    key: ConversationKey
+    agent: str
+    text: str
+
+
+FeedEntry = Incoming | Bounce | AgentMessage
+
+
+@dataclass(frozen=True)
+class FeedPage:
+    """What a channel read from a platform that keeps a feed, and leaves the position in it to the reader."""
+
+    channel: str
+    cursor_name: str
+    """Where the channel's `SharedState` has the cursor."""
+    cursor: str | None
+    next_cursor: str | None
+    entries: Sequence[FeedEntry]
+
+
 class RetryLater(Exception):
     """The receiver asked for a pause. It does not count as a failed attempt."""
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from aiohttp import web
 
-from huoji.messages import Attachment, ConversationKey, Incoming, Outgoing, Packer, Receipt
+from huoji.messages import Attachment, ConversationKey, FeedPage, Incoming, Outgoing, Packer, Receipt
 
 
 class Gateway(Protocol):
@@ -16,6 +16,9 @@ class Gateway(Protocol):
 
     async def submit(self, message: Incoming) -> Receipt:
         """Store the message. Only after this may the platform be told that it arrived."""
+
+    async def submit_page(self, page: FeedPage) -> bool:
+        """Store the entries and move the cursor, all or nothing. False if another reader moved it first."""
 
     async def wait(self, receipt: Receipt, until: datetime) -> bool:
         """Whether the message's turn ended in time, in this process or another."""

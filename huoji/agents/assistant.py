@@ -155,7 +155,8 @@ class Assistant:
         if message.kind != "message" or message.attachments or message.fixed_reply is not None:
             return False
         return not (
-            len(text) > MAX_TEXT
+            message.outside_agent
+            or len(text) > MAX_TEXT
             or short_answers.resembles_yes(text)
             or short_answers.is_no(text)
             or short_answers.chosen_number(text)

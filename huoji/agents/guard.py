@@ -29,6 +29,7 @@ _SAID_OF = {
     "voice": "voice",
     "location": "place",
     "link": "place",
+    "sticker": "sticker",
 }
 
 
@@ -60,9 +61,9 @@ class Guard:
         if message.fixed_reply == "":  # it only fetches waiting replies, so an open question stays open
             return Admitted(context)
         closed = replace(context, dialogue=context.dialogue.but(question=None))
-        if context.conversation.taken_by:
+        if context.conversation.taken_by or message.outside_agent:
             state = closed.dialogue.but(facts=context.facts.but(misses=0))
-            return Admitted(replace(context, dialogue=state), for_staff=True)
+            return Admitted(replace(context, dialogue=state), for_staff=bool(context.conversation.taken_by))
         if message.kind == "unfollow":
             return Admitted(closed)
         if "bot" in await self._shop.pause_switches.paused():

@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 import structlog
 
 from huoji import clock
-from huoji.messages import Incoming, Packer, Receipt
+from huoji.messages import FeedPage, Incoming, Packer, Receipt
 from huoji.runtime.rate_limiter import RateLimiter
 from huoji.runtime.signals import Signals
-from huoji.store import collecting, inbox
+from huoji.store import collecting, feeds, inbox
 from huoji.store.batching import Batched
 from huoji.store.collecting import Collection
 from huoji.store.database import Database, despite_outages
@@ -40,6 +40,14 @@ class DatabaseGateway:
         receipt = await self._accept(message)
         self._signals.notify("inbox")
         return receipt
+
+    async def submit_page(self, page: FeedPage) -> bool:
+        async with self._database.write() as connection:
+            accepted = await feeds.accept_page(connection, page)
+        self._signals.notify("inbox")
+        self._signals.notify("outbox")
+        self._signals.notify("activity")
+        return accepted
 
     async def wait(self, receipt: Receipt, until: datetime) -> bool:
         ended = asyncio.Event()

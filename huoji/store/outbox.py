@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import Row, bindparam, exists, select, update
+from sqlalchemy import Row, bindparam, case, exists, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
+from huoji.messages import Bounce
 from huoji.store.database import upsert
-from huoji.store.tables.messaging import outbox
+from huoji.store.tables.messaging import inbox, outbox
 
 Status = Literal["pending", "sending", "held", "sent", "failed"]
 UNSENT: tuple[Status, ...] = ("pending", "sending", "held")
@@ -86,6 +87,13 @@ _WITH_PENDING = select(outbox.c.lane).where(
     outbox.c.lane.in_(bindparam("lanes", expanding=True)), outbox.c.status == "pending"
 )
 _RELEASE = update(outbox).where(outbox.c.lane == bindparam("thread"), outbox.c.status == "held")
+_RELEASE_OVERTAKEN = (
+    update(outbox)
+    .where(outbox.c.id.in_(bindparam("rows", expanding=True)), outbox.c.status == "held")
+    .where(exists().where(inbox.c.conversation == outbox.c.lane, inbox.c.received_at > outbox.c.sent_at))
+    .values(status="pending")
+)
+"""A reply waits for the customer's next message, so not if that came while it was being refused."""
 
 
 async def claim(
@@ -129,9 +137,30 @@ async def settle(connection: AsyncConnection, settlements: Sequence[Settlement])
         for settlement in settlements
     ]
     await connection.execute(_SETTLE, rows)
+    if held := [settlement.dispatch.id for settlement in settlements if settlement.status == "held"]:
+        await connection.execute(_RELEASE_OVERTAKEN, {"rows": held})
     lanes = [settlement.dispatch.lane for settlement in settlements]
     busy = set(await connection.scalars(_WITH_PENDING, {"lanes": lanes}))
     return [lane in busy for lane in lanes]
+
+
+async def take_back(connection: AsyncConnection, bounce: Bounce) -> None:
+    """A bounce may overtake the record of its own sending, which without the lease then changes nothing."""
+    progress = case((outbox.c.progress < bounce.progress, outbox.c.progress), else_=bounce.progress)
+    await connection.execute(
+        update(outbox)
+        .where(
+            outbox.c.id == bounce.outgoing_id, outbox.c.lane == str(bounce.key), outbox.c.status != "failed"
+        )
+        .values(
+            status="held" if bounce.held else "failed",
+            progress=progress,
+            problem=bounce.reason,
+            lease=None,
+            not_before=clock.now(),
+        )
+    )
+    await connection.execute(_RELEASE_OVERTAKEN, {"rows": [bounce.outgoing_id]})
 
 
 async def release_held(connection: AsyncConnection, due_by_lane: Mapping[str, datetime]) -> None:

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from sqlalchemy import bindparam, delete, select, update
@@ -23,7 +24,7 @@ class SharedValues:
         self._database = database
         self._scope = scope
         self._holder = secrets.token_hex(8)
-        self._change = Batched(database, self._change_all)
+        self._change = Batched(database, partial(_change_all, scope))
 
     async def get(self, name: str) -> Any:
         async with self._database.read() as connection:
@@ -42,24 +43,37 @@ class SharedValues:
         held = await self.update(f"lease:{name}", take)
         return bool(held and held["holder"] == self._holder)
 
-    async def _change_all(
-        self, connection: AsyncConnection, changes: Sequence[tuple[str, Change]]
-    ) -> list[Any]:
-        # An upsert that changes nothing both creates the row and locks it.
-        lock = (
-            upsert(connection, shared_state)
-            .on_conflict_do_update(index_elements=["scope", "name"], set_={"value": shared_state.c.value})
-            .returning(shared_state.c.name, shared_state.c.value)
-        )
-        rows = [{"scope": self._scope, "name": name} for name in sorted({name for name, _ in changes})]
-        values = {row.name: row.value for row in await connection.execute(lock, rows)}
-        results = []
-        for name, change in changes:
-            values[name] = change(values[name])
-            results.append(values[name])
-        keys = {name: {"in_scope": self._scope, "named": name} for name in values}
-        if kept := [keys[name] | {"value": value} for name, value in values.items() if value is not None]:
-            await connection.execute(update(shared_state).where(_ONE), kept)
-        if gone := [keys[name] for name, value in values.items() if value is None]:
-            await connection.execute(delete(shared_state).where(_ONE), gone)
-        return results
+
+async def compare_and_set(
+    connection: AsyncConnection, scope: str, name: str, expected: Any, value: Any
+) -> bool:
+    """In the caller's transaction."""
+    changes: list[tuple[str, Change]] = [
+        (name, lambda found: found),
+        (name, lambda found: value if found == expected else found),
+    ]
+    found, _ = await _change_all(scope, connection, changes)
+    return bool(found == expected)
+
+
+async def _change_all(
+    scope: str, connection: AsyncConnection, changes: Sequence[tuple[str, Change]]
+) -> list[Any]:
+    # An upsert that changes nothing both creates the row and locks it.
+    lock = (
+        upsert(connection, shared_state)
+        .on_conflict_do_update(index_elements=["scope", "name"], set_={"value": shared_state.c.value})
+        .returning(shared_state.c.name, shared_state.c.value)
+    )
+    rows = [{"scope": scope, "name": name} for name in sorted({name for name, _ in changes})]
+    values = {row.name: row.value for row in await connection.execute(lock, rows)}
+    results = []
+    for name, change in changes:
+        values[name] = change(values[name])
+        results.append(values[name])
+    keys = {name: {"in_scope": scope, "named": name} for name in values}
+    if kept := [keys[name] | {"value": value} for name, value in values.items() if value is not None]:
+        await connection.execute(update(shared_state).where(_ONE), kept)
+    if gone := [keys[name] for name, value in values.items() if value is None]:
+        await connection.execute(delete(shared_state).where(_ONE), gone)
+    return results

@@ -7,7 +7,7 @@ from sqlalchemy import insert, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
-from huoji.messages import ConversationKey, Reply
+from huoji.messages import AgentMessage, ConversationKey, Reply
 from huoji.store.conversations import find_conversation
 from huoji.store.outbox import enqueue
 from huoji.store.tables.messaging import conversations, transcript
@@ -40,12 +40,24 @@ async def say(
     outbox_id = await enqueue(connection, key.channel, str(key), reply.model_dump(), once_key=once_key)
     if outbox_id is None:
         return None
+    return await _record(connection, key, reply.text, staff, outbox_id)
+
+
+async def record_agent(connection: AsyncConnection, said: AgentMessage) -> None:
+    """Words that reached the customer without Huoji, in a conversation that it knows."""
+    if await find_conversation(connection, said.key, lock=True):
+        await _record(connection, said.key, said.text, said.agent, None)
+
+
+async def _record(
+    connection: AsyncConnection, key: ConversationKey, text: str, staff: str | None, outbox_id: int | None
+) -> int:
     now = clock.now()
     line = {"conversation": str(key), "role": "staff" if staff else "bot", "author": staff}
     line_id: int = (
         await connection.execute(
             insert(transcript).returning(transcript.c.id),
-            line | {"text": reply.text, "outbox_id": outbox_id, "created_at": now},
+            line | {"text": text, "outbox_id": outbox_id, "created_at": now},
         )
     ).scalar_one()
     await connection.execute(
