@@ -1,4 +1,4 @@
-"""Why a platform's messages do not get in, noted where the `check` of any process finds it."""
+"""Why a platform's messages do not get in or out, noted where the `check` of any process finds it."""
 
 import math
 from contextlib import suppress
@@ -7,13 +7,14 @@ from typing import Any
 from huoji import clock
 from huoji.adapters.ports import Misconfigured, SharedState
 
-_NOTE = "trouble"
-
 
 class IntakeFailures:
     """Fails a channel's check after so many `times`, until cleared or quiet for `quiet_seconds`."""
 
-    def __init__(self, state: SharedState, *, times: int, quiet_seconds: float = math.inf) -> None:
+    def __init__(
+        self, state: SharedState, *, times: int, quiet_seconds: float = math.inf, name: str = "trouble"
+    ) -> None:
+        self._name = name
         self._state = state
         self._times = times
         self._quiet_seconds = quiet_seconds
@@ -25,19 +26,19 @@ class IntakeFailures:
 
         self._may_be_noted = True
         with suppress(Exception):  # a database that is down has an alarm of its own
-            await self._state.update(_NOTE, add)
+            await self._state.update(self._name, add)
 
     async def clear(self) -> None:
         if self._may_be_noted:
             self._may_be_noted = False
             try:
-                await self._state.update(_NOTE, lambda _: None)
+                await self._state.update(self._name, lambda _: None)
             except Exception:
                 self._may_be_noted = True
 
     async def check(self) -> None:
         """Raises `Misconfigured` while it counts."""
-        if self._count(noted := await self._state.get(_NOTE)) >= self._times:
+        if self._count(noted := await self._state.get(self._name)) >= self._times:
             raise Misconfigured(noted["advice"])
 
     def _count(self, noted: Any) -> int:

@@ -41,8 +41,10 @@ class WeChatStandIn:
     token: str = "standintoken"
     aes_key: str = "abcdefghijklmnopqrstuvwxyz0123456789ABCDEFG"
 
+    _api_type = Api
+
     async def __aenter__(self):
-        self.api = Api(self)
+        self.api = self._api_type(self)
         self.customers = {}
         self.exchanges = []
         app = web.Application()
@@ -137,16 +139,19 @@ class WeChatStandIn:
         async with self._http.post(self.callback_url, params=query, data=body, headers=headers) as response:
             return response.status, await response.text()
 
+    def _parse(self, text):
+        return from_xml(text)
+
     def _read(self, status, body, asked):
         _require(status == 200, f"HTTP {status}")
         if body in ("", "success"):
             return None
-        reply = from_xml(body)
+        reply = self._parse(body)
         if "Encrypt" in reply:
             _require(self.mode != "plain", "an encrypted reply in plain mode")
             signature = sign(self.token, reply["TimeStamp"], reply["Nonce"], reply["Encrypt"])
             _require(reply["MsgSignature"] == signature, "wrong MsgSignature")
-            reply = from_xml(decrypt(self.aes_key, self.app_id, reply["Encrypt"]))
+            reply = self._parse(decrypt(self.aes_key, self.app_id, reply["Encrypt"]))
         else:
             _require(self.mode != "safe", "a plaintext reply in safe mode")
         _require(reply["ToUserName"] == asked["FromUserName"], "wrong ToUserName")

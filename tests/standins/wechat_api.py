@@ -42,11 +42,15 @@ class Refusal(Exception):
 
 
 class Api:
+    TOKEN_CALL = "stable_token"
+    NOT_ALLOW_LISTED = 40164
+
     def __init__(self, wechat):
         self.wechat = wechat
         self.calls = []
         """The name of every call, such as "message/custom/send", refused ones too."""
         self.menu = None
+        self.uploaded = []
         self.tokens = {}
         self.faults = defaultdict(deque)
         self._files = {}
@@ -59,29 +63,35 @@ class Api:
         self._files[media_id] = (data, mime)
         return media_id
 
-    async def _call(self, request):
-        name = request.match_info["name"]
-        self.calls.append(name)
-        handler = {
+    def handlers(self):
+        return {
             ("POST", "stable_token"): self._stable_token,
             ("POST", "message/custom/send"): self._push,
             ("POST", "message/custom/typing"): self._typing,
             ("POST", "menu/create"): self._create_menu,
             ("GET", "media/get"): self._media,
-        }.get((request.method, name))
+            ("POST", "media/upload"): self._upload,
+        }
+
+    async def _call(self, request):
+        name = request.match_info["name"]
+        self.calls.append(name)
+        handler = self.handlers().get((request.method, name))
         if handler is None:
             raise web.HTTPNotFound
-        raw = await request.text()
+        is_form = request.content_type == "multipart/form-data"
+        raw = "" if is_form else await request.text()
+        fields = {**request.query, **(await request.post() if is_form else {})}
         try:
             if self.faults[name]:
                 await self._misbehave(self.faults[name].popleft(), request)
             if not self.wechat.allow_listed:
-                raise Refusal(40164)
-            if name != "stable_token":
+                raise Refusal(self.NOT_ALLOW_LISTED)
+            if name != self.TOKEN_CALL:
                 self._authorise(request.query.get("access_token"))
             if "\\u" in raw.replace("\\\\", ""):
                 raise Refusal(40033)
-            result = handler(json.loads(raw) if raw else request.query) or {"errcode": 0, "errmsg": "ok"}
+            result = handler(json.loads(raw) if raw else fields) or {"errcode": 0, "errmsg": "ok"}
         except Refusal as refusal:
             [code] = refusal.args
             result = {"errcode": code, "errmsg": f"{ERRORS.get(code, 'error')} rid: {secrets.token_hex(8)}"}
@@ -120,13 +130,18 @@ class Api:
         return {"access_token": token, "expires_in": int(clock.seconds_until(self.tokens[token]))}
 
     def _push(self, body):
-        customer, text = self._addressee(body), body["text"]["content"]
+        customer = self._addressee(body)
+        if body["msgtype"] == "image":
+            picture = self.kept(body["image"]["media_id"])
+            self._spend(customer)
+            return customer.show(Seen("picture", content=picture))
+        text = body["text"]["content"]
         if not text:
             raise Refusal(44004)
         if len(text.encode()) > TEXT_BYTES:
             raise Refusal(45002)
         self._spend(customer)
-        customer.show(Seen("push", text))
+        return customer.show(Seen("push", text))
 
     def _typing(self, body):
         customer, now = self._addressee(body), clock.now()
@@ -162,6 +177,19 @@ class Api:
         if any(len(name.encode()) > limit for name, limit in names):
             raise Refusal(40018)
         self.menu = bar
+
+    def kept(self, media_id):
+        if media_id not in self._files:
+            raise Refusal(40007)
+        return self._files[media_id][0]
+
+    def _upload(self, form):
+        media = form["media"]
+        if form["type"] == "image" and not media.filename.endswith((".jpg", ".png")):
+            raise Refusal(40005)
+        self.uploaded.append(media.filename)
+        with media.file:
+            return {"media_id": self.keep(media.file.read(), media.content_type)}
 
     def _media(self, query):
         if query["media_id"] not in self._files:

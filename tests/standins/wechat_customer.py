@@ -13,9 +13,10 @@ GRANTS = {"message": (5, timedelta(hours=48)), "event": (3, timedelta(minutes=1)
 
 @dataclass(frozen=True)
 class Seen:
-    how: Literal["passive", "push", "transfer", "failure"]
+    how: Literal["passive", "push", "picture", "transfer", "failure"]
     text: str = ""
     """For a failure (WeChat's "service unavailable" notice), its cause."""
+    content: bytes = b""
 
 
 @dataclass

@@ -12,22 +12,20 @@ from huoji.adapters.wechat.inbound import CHANNEL
 from huoji.adapters.wechat.options import MenuButton, MenuEntry, WeChatOptions
 from huoji.adapters.wechat.passive import Responder
 from huoji.adapters.wechat.webhook import Webhook
-from huoji.adapters.wechat_common.api import Api, Http
+from huoji.adapters.wechat_common.api import Api, Http, stable_token
+from huoji.adapters.wechat_common.callback_reader import CallbackReader
 from huoji.adapters.wechat_common.envelope import Envelope
 from huoji.adapters.wechat_common.errors import WeChatError
 from huoji.adapters.wechat_common.limits import Timing
 from huoji.adapters.wechat_common.media import Media
+from huoji.adapters.wechat_common.names import OFFICIAL_ACCOUNT
 from huoji.adapters.wechat_common.push import Pusher
 from huoji.adapters.wechat_common.text import render
 from huoji.adapters.wechat_common.wording import WORDING
-from huoji.messages import Attachment, ConversationKey, Hold, Language, Outgoing
+from huoji.messages import Attachment, ConversationKey, Hold, Language, Outgoing, Undeliverable
 
 log = structlog.get_logger()
 
-PLAIN_MODE_WARNING = (
-    "In plain mode, whoever sees a WeChat callback's URL can briefly pose as any customer. "
-    "Put the account in safe mode and set WECHAT_AES_KEY."
-)
 _ABILITY = {
     True: "pushes work",
     False: "passive replies only, as WeChat does not let this account push",
@@ -58,21 +56,21 @@ class WeChatChannel(Channel):
         self._app_id = app_id
         self._language = language
         self._encrypted = bool(aes_key)
-        self._http = Http()
+        self._http = Http(OFFICIAL_ACCOUNT)
         self._api = (
-            Api(self._http, state, api_url, app_id, app_secret, timing.api_timeout) if app_secret else None
+            Api(self._http, state, api_url, stable_token(app_id, app_secret), timing.api_timeout)
+            if app_secret
+            else None
         )
         self._pusher = Pusher(self._api, state, app_id, language, options.own_texts) if self._api else None
         self._media = Media(self._http, self._api, api_url, timing.download_timeout)
         self._responder = Responder(gateway, timing, language, options)
-        envelope = Envelope(app_id, token, aes_key)
         self._failures = IntakeFailures(state, times=3)
-        self._webhook = Webhook(
-            gateway, envelope, self._responder, self._pusher, options, timing, self._failures
-        )
+        self._reader = CallbackReader(Envelope(app_id, token, aes_key), self._failures, timing.limit)
+        self._webhook = Webhook(gateway, self._reader, self._responder, self._pusher, options, timing)
 
     def routes(self) -> Sequence[web.RouteDef]:
-        return [web.get("/wechat", self._webhook.check_url), web.post("/wechat", self._webhook.take)]
+        return [web.get("/wechat", self._reader.check_url), web.post("/wechat", self._webhook.take)]
 
     async def receive(self) -> None:
         if not (self._options.welcome or self._options.keywords or self._options.menu):
@@ -81,11 +79,13 @@ class WeChatChannel(Channel):
                 "Keep them under [wechat] in huoji.toml, and publish the menu with `huoji wechat menu`."
             )
         if not self._encrypted:
-            log.warning(PLAIN_MODE_WARNING)
+            log.warning(OFFICIAL_ACCOUNT.plain_mode_warning)
 
     async def send(self, outgoing: Outgoing) -> int | None:
         if not render(outgoing.reply):
             return None
+        if not self._pusher and outgoing.reply.file:
+            raise Undeliverable(WORDING.text(self._language, "staff.no_pictures"))
         if not self._pusher:
             raise Hold(WORDING.text(self._language, "staff.no_secret"))
         return await self._pusher.send(outgoing)
@@ -100,12 +100,9 @@ class WeChatChannel(Channel):
     async def check(self) -> str:
         await self._failures.check()
         account = f"{self._app_id} in {'safe' if self._encrypted else 'plain'} mode"
-        if not (self._api and self._pusher):
+        if not self._pusher:
             return f"{account}; passive replies only, as WECHAT_APP_SECRET is not set"
-        try:
-            await self._api.fetch_token()
-        except WeChatError as error:
-            raise Misconfigured(str(error)) from None
+        await self._pusher.check()
         return f"{account}; {_ABILITY[await self._pusher.ability.get()]}"
 
     async def publish_menu(self) -> None:

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, Field, StringConstraints, field_validator, model_validator
+from pydantic import BaseModel, Field, StringConstraints, field_validator, model_validator
 
 from huoji.adapters.plugin import Options
 from huoji.adapters.wechat_common.limits import TEXT_BYTES
+from huoji.adapters.wechat_common.options import Text, at_most
 
 MENU_BUTTONS = 3
 SUBMENU_BUTTONS = 5
@@ -14,24 +15,13 @@ SUBMENU_NAME_BYTES = 60
 KEY_BYTES = 128
 URL_BYTES = 1024
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-
-
-def _at_most(limit: int) -> AfterValidator:
-    def check(text: str) -> str:
-        if (size := len(text.encode())) > limit:
-            raise ValueError(f"WeChat allows {limit} bytes here and this is {size}; a Chinese character is 3")
-        return text
-
-    return AfterValidator(check)
-
 
 class MenuButton(BaseModel, frozen=True, extra="forbid"):
     """A tap acts as if the customer had typed `text` (by default the name), or opens `url`."""
 
-    name: Annotated[Text, _at_most(SUBMENU_NAME_BYTES)]
-    text: Annotated[Text, _at_most(KEY_BYTES)] | None = None
-    url: Annotated[Text, StringConstraints(pattern=r"^https?://"), _at_most(URL_BYTES)] | None = None
+    name: Annotated[Text, at_most(SUBMENU_NAME_BYTES)]
+    text: Annotated[Text, at_most(KEY_BYTES)] | None = None
+    url: Annotated[Text, StringConstraints(pattern=r"^https?://"), at_most(URL_BYTES)] | None = None
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
@@ -43,7 +33,7 @@ class MenuButton(BaseModel, frozen=True, extra="forbid"):
 class MenuEntry(MenuButton, frozen=True):
     """A button of the bottom bar, which may open a list of `items` instead."""
 
-    name: Annotated[Text, _at_most(MENU_NAME_BYTES)]
+    name: Annotated[Text, at_most(MENU_NAME_BYTES)]
     items: tuple[MenuButton, ...] = Field(default=(), max_length=SUBMENU_BUTTONS)
 
     @model_validator(mode="after")
@@ -54,8 +44,8 @@ class MenuEntry(MenuButton, frozen=True):
 
 
 class WeChatOptions(Options, frozen=True):
-    welcome: Annotated[Text, _at_most(TEXT_BYTES)] | None = None
-    keywords: dict[Text, Annotated[Text, _at_most(TEXT_BYTES)]] = Field(default_factory=dict)
+    welcome: Annotated[Text, at_most(TEXT_BYTES)] | None = None
+    keywords: dict[Text, Annotated[Text, at_most(TEXT_BYTES)]] = Field(default_factory=dict)
     menu: tuple[MenuEntry, ...] = Field(default=(), max_length=MENU_BUTTONS)
     service_desk: bool = False
 

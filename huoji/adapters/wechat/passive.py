@@ -9,8 +9,9 @@ from wechatpy.replies import TextReply, TransferCustomerServiceReply
 
 from huoji import clock
 from huoji.adapters.ports import Gateway
-from huoji.adapters.wechat.inbound import Callback, asks_for_more
+from huoji.adapters.wechat.inbound import asks_for_more
 from huoji.adapters.wechat.options import WeChatOptions
+from huoji.adapters.wechat_common.callback import Callback
 from huoji.adapters.wechat_common.limits import DELIVERIES, EVENT_GRANT, Timing
 from huoji.adapters.wechat_common.packing import pack
 from huoji.adapters.wechat_common.wording import WORDING
@@ -122,7 +123,7 @@ class Responder:
             return Packed(transfer.render(), {})
         notice = "" if ended or own else self._still_working(delivery)
         packed = pack(
-            replies,
+            [outgoing for outgoing in replies if not outgoing.reply.file],  # a picture is pushed
             answering=receipt.id,
             hint=not delivery.can_push,
             notice=notice,

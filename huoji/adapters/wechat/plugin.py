@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, ClassVar
 from huoji.adapters.plugin import ChannelContext, ChannelPlugin, Secret, Url, Variables
 from huoji.adapters.ports import Capabilities
 from huoji.adapters.wechat.options import WeChatOptions
-from huoji.adapters.wechat_common.limits import MESSAGE_GRANT
+from huoji.adapters.wechat_common.limits import MESSAGE_GRANT, PHOTO_BYTES
+from huoji.adapters.wechat_common.names import OFFICIAL_ACCOUNT
 
 if TYPE_CHECKING:
     from huoji.adapters.wechat.channel import WeChatChannel
@@ -41,9 +42,7 @@ def build(context: ChannelContext[WeChatVariables, WeChatOptions]) -> "WeChatCha
 
 
 def warnings(variables: WeChatVariables) -> list[str]:
-    from huoji.adapters.wechat.channel import PLAIN_MODE_WARNING
-
-    return [] if variables.wechat_aes_key else [PLAIN_MODE_WARNING]
+    return [] if variables.wechat_aes_key else [OFFICIAL_ACCOUNT.plain_mode_warning]
 
 
 PLUGIN = ChannelPlugin(
@@ -52,6 +51,8 @@ PLUGIN = ChannelPlugin(
     options=WeChatOptions,
     build=build,
     how_to_connect="WECHAT_APP_ID and WECHAT_TOKEN connect it.",
-    capabilities=Capabilities(reply_window=MESSAGE_GRANT.lasts, voice_needs_ffmpeg=True),
+    capabilities=Capabilities(
+        reply_window=MESSAGE_GRANT.lasts, voice_needs_ffmpeg=True, max_photo_bytes=PHOTO_BYTES
+    ),
     warnings=warnings,
 )

@@ -1,6 +1,5 @@
 """The HTTP end of WeChat's callbacks."""
 
-import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,17 +7,17 @@ from datetime import datetime
 
 import structlog
 from aiohttp import web
-from tenacity import AsyncRetrying, stop_before_delay, wait_fixed
 
 from huoji import clock
-from huoji.adapters.intake_failures import IntakeFailures
 from huoji.adapters.ports import Gateway
-from huoji.adapters.wechat.inbound import Callback, interpret
+from huoji.adapters.wechat.inbound import interpret
 from huoji.adapters.wechat.options import WeChatOptions
 from huoji.adapters.wechat.passive import Answer, Delivery, Responder
-from huoji.adapters.wechat_common.envelope import Envelope, Malformed, Refused, Unsigned
-from huoji.adapters.wechat_common.limits import CALLBACK_BYTES, DELIVERIES, Timing
+from huoji.adapters.wechat_common.callback import Callback
+from huoji.adapters.wechat_common.callback_reader import CallbackReader
+from huoji.adapters.wechat_common.limits import Timing
 from huoji.adapters.wechat_common.push import Pusher
+from huoji.adapters.wechat_common.redelivery import bring_redelivery, was_given_up, within_this_delivery
 from huoji.messages import Incoming, Receipt
 
 log = structlog.get_logger()
@@ -27,36 +26,19 @@ log = structlog.get_logger()
 @dataclass(frozen=True)
 class Webhook:
     gateway: Gateway
-    envelope: Envelope
+    reader: CallbackReader
     responder: Responder
     pusher: Pusher | None
     options: WeChatOptions
     timing: Timing
-    failures: IntakeFailures
-
-    async def check_url(self, request: web.Request) -> web.Response:
-        try:
-            self.envelope.verify(request.query)
-        except Refused as refusal:
-            return _refuse(refusal)
-        return web.Response(text=request.query.get("echostr", ""))
 
     async def take(self, request: web.Request) -> web.Response:
         arrived = clock.now()
-        try:
-            self.envelope.verify(request.query)
-            callback = Callback.read(self.envelope.open(request.query, await self._read(request)))
-        except Refused as refusal:
-            if not isinstance(refusal, Unsigned):
-                await self.failures.note(f"WeChat's messages are being refused. {refusal}")
-            return _refuse(refusal)
-        await self.failures.clear()
+        callback = await self.reader.read(request, Callback.read)
         messages = interpret(callback, self.options, has_api=self.pusher is not None)
         if not messages:
             return web.Response(text="success")
-        # There are only three deliveries, so none is given up for a database that is back in a moment.
-        limit = self.timing.limit
-        trying = AsyncRetrying(wait=wait_fixed(limit / 20), stop=stop_before_delay(limit), reraise=True)
+        trying = within_this_delivery(self.timing)
         try:
             answer: Answer | None = await trying(self._answer, request, callback, messages, arrived)
         except Exception as error:
@@ -66,12 +48,12 @@ class Webhook:
             with suppress(Exception):
                 await self.gateway.doubt(messages[-1])
         if answer is None:
-            # Any response, even an error, may end the redeliveries. Only running out the limit brings one.
-            await asyncio.sleep(clock.seconds_until(self.timing.after(arrived, 1.2)))
-            return web.Response(status=503)
+            return await bring_redelivery(self.timing, arrived)
         response = web.Response(text="success")
         if answer.xml:
-            response = web.Response(text=self.envelope.seal(answer.xml), content_type="application/xml")
+            response = web.Response(
+                text=self.reader.envelope.seal(answer.xml), content_type="application/xml"
+            )
         if answer.collected_for:
             await self._hand_over(request, response, answer.collected_for)
         return response
@@ -85,32 +67,16 @@ class Webhook:
         except Exception as error:
             log.warning("A WeChat reply may be sent again", error=type(error).__name__)
 
-    async def _read(self, request: web.Request) -> bytes:
-        if (request.content_length or 0) > CALLBACK_BYTES:
-            raise web.HTTPRequestEntityTooLarge(CALLBACK_BYTES, request.content_length or 0)
-        try:
-            async with asyncio.timeout(self.timing.limit):
-                return await request.clone(client_max_size=CALLBACK_BYTES).read()
-        except TimeoutError:
-            raise web.HTTPRequestTimeout from None
-
     async def _answer(
         self, request: web.Request, callback: Callback, messages: Sequence[Incoming], arrived: datetime
     ) -> Answer | None:
         if messages[0].kind == "unfollow":
             receipt = await self.gateway.submit(messages[0])
             if self.pusher and receipt.deliveries == 1:
-                await self.pusher.note_unfollow(callback.from_user_name)
+                await self.pusher.allowances.drop(callback.from_user_name)
             return Answer("")
         can_push = self.pusher is not None and await self.pusher.note_action(callback)
-        age = clock.now().timestamp() - callback.create_time
-        if request.transport is None and age >= DELIVERIES * self.timing.limit:
-            # WeChat has told the customer that it failed. Stored now, it would follow what they wrote next.
+        if was_given_up(request, callback, self.timing):
             await self.gateway.doubt(messages[-1])
             return Answer("")
         return await self.responder.respond(Delivery(callback, arrived, can_push), messages)
-
-
-def _refuse(refusal: Refused) -> web.Response:
-    log.warning("WeChat callback refused", reason=str(refusal))
-    return web.Response(status=400 if isinstance(refusal, Malformed) else 403)

@@ -3,14 +3,29 @@
 import asyncio
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
+import structlog
 from pydantic import BaseModel
 
 from huoji import clock
 from huoji.adapters.ports import SharedState
-from huoji.adapters.wechat.inbound import Callback
+from huoji.adapters.wechat_common.limits import Grant
+
+log = structlog.get_logger()
 
 _REMEMBER = timedelta(seconds=5)
+
+
+class Action(NamedTuple):
+    """Something that a customer did, which lets the shop write to them."""
+
+    key: str
+    created: int
+    """By WeChat's clock."""
+    grant: Grant
+    at: datetime
+    """When the grant's time starts to run."""
 
 
 class Window(BaseModel):
@@ -25,6 +40,8 @@ class Allowance(BaseModel):
     """By kind of grant: a menu click must not shorten the 48 hours of a message."""
     disputed: bool = False
     """WeChat refused a push that this count allowed, so no answer is staked on it until one succeeds."""
+    cut_short: bool = False
+    """The last push asked the customer to send 继续 for the rest."""
 
     @property
     def open_windows(self) -> list[Window]:
@@ -34,17 +51,21 @@ class Allowance(BaseModel):
     def left(self) -> int:
         return sum(window.left for window in self.open_windows)
 
-    def renew(self, callback: Callback) -> None:
-        grant, key = callback.grant, callback.delivery_key
-        known = self.windows.get(grant.name)
-        if known and (known.opened_by == key or known.created > callback.create_time):
+    @property
+    def obstacle(self) -> str | None:
+        """Why nothing can be pushed, as a key under `staff` in the wording."""
+        return None if self.left else "allowance_spent" if self.open_windows else "window_closed"
+
+    def renew(self, action: Action) -> None:
+        grant, known = action.grant, self.windows.get(action.grant.name)
+        if known and (known.opened_by == action.key or known.created > action.created):
             return  # A redelivery grants nothing.
         self.windows[grant.name] = Window(
-            opened_by=key, created=callback.create_time, until=clock.now() + grant.lasts, left=grant.pushes
+            opened_by=action.key, created=action.created, until=action.at + grant.lasts, left=grant.pushes
         )
 
-    def spend(self) -> None:
-        self.disputed = False
+    def spend(self, *, unfinished: bool) -> None:
+        self.disputed, self.cut_short = False, unfinished and self.left == 1
         if window := next((window for window in self.open_windows if window.left), None):
             window.left -= 1
 
@@ -55,6 +76,16 @@ class Allowance(BaseModel):
 class Allowances:
     def __init__(self, state: SharedState) -> None:
         self._state = state
+
+    async def renew(self, openid: str, action: Action) -> Allowance:
+        return await self.change(openid, lambda allowance: allowance.renew(action))
+
+    async def spend(self, openid: str, *, unfinished: bool) -> None:
+        """Never fails: the customer has the message, and failing now would send it again."""
+        try:
+            await self.change(openid, lambda allowance: allowance.spend(unfinished=unfinished))
+        except Exception as error:
+            log.warning("A WeChat push went uncounted", error=type(error).__name__)
 
     async def get(self, openid: str) -> Allowance:
         return Allowance.model_validate(await self._state.get(f"allowance:{openid}") or {})

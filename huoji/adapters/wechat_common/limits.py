@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 TEXT_BYTES = 2000
 """WeChat refuses a text at about 2,048 bytes of UTF-8; the exact figure is not documented."""
 
+PHOTO_BYTES = 10_000_000
+
 CALLBACK_BYTES = 512 * 1024
 """Ample for the longest message in compatible mode, which carries it twice."""
 

@@ -2,6 +2,8 @@
 
 from urllib.parse import urlsplit
 
+from aiohttp import ClientResponse
+
 from huoji.adapters.ports import TooLarge
 from huoji.adapters.wechat_common.api import Api, Http, read_answer
 from huoji.adapters.wechat_common.errors import WeChatError
@@ -32,12 +34,15 @@ class Media:
         return (await self._get(address, max_bytes))[1]
 
     async def _by_id(self, api: Api, token: str, media_id: str, max_bytes: int) -> bytes:
-        mime, data = await self._get(f"{api.url}/media/get", max_bytes, access_token=token, media_id=media_id)
-        if mime in ("application/json", "text/plain"):
-            _, data = await self._get(read_answer(data)["video_url"], max_bytes)
+        response, data = await self._get(
+            f"{api.url}/media/get", max_bytes, access_token=token, media_id=media_id
+        )
+        # A customer's own text file has a name. An error, or a video's address, has none.
+        if response.content_type in ("application/json", "text/plain") and not response.content_disposition:
+            _, data = await self._get(read_answer(data, self._http.names)["video_url"], max_bytes)
         return data
 
-    async def _get(self, url: str, max_bytes: int, **query: str) -> tuple[str, bytes]:
+    async def _get(self, url: str, max_bytes: int, **query: str) -> tuple[ClientResponse, bytes]:
         async with self._http.request(
             "GET", url, self._seconds, params=query, allow_redirects=False
         ) as response:
@@ -48,4 +53,4 @@ class Media:
                 data += chunk
                 if len(data) > max_bytes:
                     raise TooLarge
-            return response.content_type, bytes(data)
+            return response, bytes(data)

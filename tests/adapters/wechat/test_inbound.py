@@ -100,3 +100,21 @@ async def test_a_keyword_must_be_the_whole_message(serve, customer):
 async def test_typed_commands(channel, gateway, customer, text, command):
     await customer.say(text)
     assert gateway.messages[0].command == command
+
+
+async def test_built_in_emoji_are_not_words(channel, gateway, customer):
+    meanings = {
+        "/::)": "",
+        "/:strong/:strong [强]": "",
+        "[Facepalm][TaiChi L][歐耶]": "",
+        "/:@@/::'(": "",
+        "确认/:ok": "确认",
+        "[捂脸]发错了[Sob]退款": "发错了 退款",
+        "要[XL]的 [加急] https://a.example/:id": "要[XL]的 [加急] https://a.example/:id",
+    }
+    for text in meanings:
+        await customer.say(text)
+    assert [message.text for message in gateway.messages] == [*meanings.values()]
+    assert [(m.attachments[0].kind, m.attachments[0].name) for m in gateway.messages[:1]] == [
+        ("sticker", "/::)")
+    ]

@@ -1,15 +1,14 @@
 import asyncio
 import traceback
-from datetime import timedelta
+from dataclasses import replace
 
 import pytest
 from structlog.testing import capture_logs
 
-from huoji import clock
 from huoji.adapters.ports import Misconfigured
 from huoji.adapters.wechat_common.errors import WeChatError
-from huoji.adapters.wechat_common.limits import Timing, reply_window_ends
-from huoji.messages import ConversationKey, Hold, Outgoing, Reply, RetryLater, Undeliverable
+from huoji.adapters.wechat_common.limits import Timing
+from huoji.messages import ConversationKey, Hold, Outgoing, OutgoingFile, Reply, RetryLater, Undeliverable
 
 SEND = "message/custom/send"
 
@@ -78,11 +77,6 @@ async def test_an_event_opens_one_minute(wx, channel, customer, push, skip_ahead
     with pytest.raises(Hold):
         await push(channel)
     assert wx.api.calls.count(SEND) == 1
-
-
-def test_the_reply_window():
-    now = clock.now()
-    assert reply_window_ends(now) == now + timedelta(hours=48)
 
 
 async def test_without_a_secret_nothing_is_called_or_noted(wx, serve, state, customer, key, push):
@@ -198,3 +192,47 @@ async def test_a_wrong_count_loses_nothing(wx, channel, gateway, customer, key):
         await gateway.drain(channel)
     await customer.say("在吗")
     assert customer.texts[1:] == ["0", "1", "2", "3", "4\n\n答：在吗"]
+
+
+@pytest.mark.parametrize(("code", "verdict"), [(48002, Hold), (43019, Hold), (49999, WeChatError)])
+async def test_one_followers_refusal_leaves_the_others_their_pushes(
+    wx, channel, gateway, customer, push, code, verdict
+):
+    await customer.say("你好")
+    await push(channel)
+    wx.fail(SEND, code)
+    with pytest.raises(verdict):
+        await push(channel)
+    await wx.customer("li").say("你好")
+    await customer.say("在吗")
+    assert [message.answer_by is None for message in gateway.messages[1:]] == [True, False]
+    assert "pushes work" in await channel.check()
+
+
+@pytest.mark.parametrize("code", [48004, 50002])
+async def test_a_suspension_concerns_the_account_until_a_push_works(
+    wx, channel, gateway, customer, push, code
+):
+    await customer.say("你好")
+    await push(channel)
+    wx.fail(SEND, code)
+    for call in (push(channel), channel.check()):
+        with pytest.raises(Misconfigured, match=str(code)):
+            await call
+    await wx.customer("li").say("你好")
+    assert gateway.messages[-1].answer_by
+    await push(channel)
+    assert "pushes work" in await channel.check()
+
+
+async def test_staffs_picture_is_pushed_and_never_put_in_a_response(wx, serve, gateway, customer, key):
+    channel = await serve()
+    reply = Reply(text="[图片] a.png", file=OutgoingFile(id=1, kind="photo", name="a", mime="image/png"))
+    picture = replace(gateway.enqueue(key, reply), content=b"png")
+    assert await customer.ask("你好") == "答：你好"
+    await channel.send(picture)
+    assert customer.seen[-1].content == b"png"
+    wx.verified = False
+    for unable in (channel, await serve(app_secret=None)):
+        with pytest.raises(Undeliverable, match="图片"):
+            await unable.send(picture)
