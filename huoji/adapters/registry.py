@@ -9,6 +9,8 @@ from huoji.adapters.ports import Capabilities
 PLUGINS = [
     "huoji.adapters.telegram.plugin:PLUGIN",
     "huoji.adapters.wechat.plugin:PLUGIN",
+    "huoji.adapters.wechat_kf.plugin:PLUGIN",
+    "huoji.adapters.wechat_mini.plugin:PLUGIN",
     "huoji.adapters.web.plugin:PLUGIN",
 ]
 
