@@ -56,7 +56,7 @@ class Settings(Variables):
     huoji_small_model: str | None = None
     huoji_model_timeout: PositiveFloat = 20
     huoji_model_max_tokens: PositiveInt = 2048
-    huoji_model_document_tokens: PositiveInt = 16_000
+    huoji_model_document_tokens: PositiveInt = 32_000
     huoji_model_context_tokens: Annotated[int, Field(ge=2048)] | None = None
     huoji_model_extra_body: JsonObject = None
     huoji_daily_tokens: PositiveInt | None = None

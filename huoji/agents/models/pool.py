@@ -43,7 +43,7 @@ class Models:
         small: Endpoint | None = None,
         *,
         vision: Endpoint | None = None,
-        document_tokens: int = 16_000,
+        document_tokens: int = 32_000,
         timeout: float = 20,
         daily_tokens: int | None = None,
         database: "Database | None" = None,

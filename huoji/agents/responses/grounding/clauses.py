@@ -1,6 +1,7 @@
 """Cuts Chinese or English text into clauses, and tells whether each asserts, asks, denies or supposes."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,13 +13,15 @@ _MARKUP = re.compile(r"[*`\\]|__|~~|^\s*(?:#+|>|[-•]|\d{1,2}[.)、](?!\d))\s*(
 _CONTRACTIONS = {"n't": " not", "'ve": " have", "'ll": " will", "'m": " am", "'re": " are", "'d": " would"}
 _CONTRACTED = re.compile(r"\b(?:can't|cannot|won't)|(?<=[a-z])(?:n't|'ve|'ll|'m|'re|'d)\b")
 _SENTENCE = re.compile(
-    r".+?(?:[。!;\n]+|\?+(?![a-z0-9]+=)|(?<![ap]\.m)(?<!\bno)\.+(?= |$)|~(?! ?\d)|[☀-➿🌀-🫿]|$)"
+    r".+?(?:[。!;\n]+|\?+(?![a-z0-9]+=)|(?<![ap]\.m)(?!(?<=\bno)\. ?#?\d)\.+(?= |$)|~(?! ?\d)|[☀-➿🌀-🫿]|$)"
 )
 _BREAK = re.compile(
     r"(?<!\d),|,(?!\d{3}(?!\d))|[()]|—+| [-–] (?!\d)|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])|(?=但是?"
     r"|不过|所以)"
     r"| (?=but |so |while |whereas |because |although )"
-    r"| and (?=(?:i|we|it|you|they|there)\b|(?:[^ ,]+ ){1,5}(?:is|are|has|have|will|costs?|takes?|gets?)\b)"
+)
+_AND = re.compile(
+    r" and (?=(?:i|we|it|you|they|there)\b|(?:[^ ,]+ ){1,5}(?:is|are|has|have|will|costs?|takes?|gets?)\b)"
 )
 # Words that look like a denial and are none: idioms, and kinds of goods such as 未拆封的.
 _SOOTHING = re.compile(
@@ -117,10 +120,21 @@ class Clause:
         return find_quantities(self.text)
 
 
+def _split(sentence: str) -> Iterator[str]:
+    for piece in _BREAK.split(sentence):
+        start = 0
+        for joint in _AND.finditer(piece):
+            left = piece[start : joint.start()]
+            if len(left.split()) > 2 or re.search(r"\d", left):  # not "socks and underwear are"
+                yield left
+                start = joint.end()
+        yield piece[start:]
+
+
 def clauses(text: str) -> list[Clause]:
     found = []
     for sentence in map(str.strip, _SENTENCE.findall(plain(text))):
-        parts = [part for each in _BREAK.split(sentence) if re.search(r"\w", part := each.strip(" 。.!?~;"))]
+        parts = [part for each in _split(sentence) if re.search(r"\w", part := each.strip(" 。.!?~;"))]
         for number, part in enumerate(parts):
             found.append(Clause(part, ", ".join(parts[:number]), sentence, number == len(parts) - 1))
     return found

@@ -46,11 +46,12 @@ class FactIndex:
         self._question = terms(plain(evidence.message))
         self._counts = Counter(term for statement in self.statements for term in statement.weights)
         self._weighed: dict[Clause, dict[str, float]] = {}
-        documents = "".join(passage.text for passage in evidence.passages) or self.text
-        self._is_chinese = _is_chinese(documents)
+        self._in_chinese = {_is_chinese(passage.text) for passage in evidence.passages} or {
+            _is_chinese(self.text)
+        }
 
     def is_translation(self, clause: Clause) -> bool:
-        return _is_chinese(clause.sentence) != self._is_chinese
+        return _is_chinese(clause.sentence) not in self._in_chinese
 
     def quotes(self, clause: Clause) -> bool:
         """Whether the whole sentence is the shop's own."""

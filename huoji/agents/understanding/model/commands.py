@@ -84,12 +84,15 @@ def taking_back(arguments: Mapping[str, Any], turn: ModelTurn, flows: Flows) -> 
 
 
 async def _order_slot(arguments: Mapping[str, Any], turn: ModelTurn, flows: Flows) -> Slots:
-    """A number that the customer neither wrote nor may see is ignored, or a model could have it echoed."""
+    """A number that the customer neither wrote nor may see is ignored, and one that they wrote wins."""
     entities, context = turn.message.entities, turn.context
     if isinstance(named := arguments.get("order_id"), str | int) and (key := loose_key(str(named))):
-        if own := order_references.numbered([str(named)], turn.orders):
+        written = order_references.numbered(entities.orders, turn.orders) if entities.orders else turn.orders
+        if own := order_references.numbered([str(named)], written):
             return {"orders": [own[0].order_id]}
-        for number in filter(None, (*entities.orders, *entities.plain, context.facts.order)):
+        for number in filter(
+            None, (*entities.orders, *entities.plain, None if entities.orders else context.facts.order)
+        ):
             if loose_key(number) == key:
                 return {"orders": [number]}
     waiting = awaiting_order(context, flows)

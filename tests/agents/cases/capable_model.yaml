@@ -1,0 +1,88 @@
+# Conversations with the geek-mall sample. The answers under `model` are model-written, against the real prompts.
+# [@heading] cites the passage with that heading, under whatever name the prompt gives it.
+# `at_most`: code may answer a look-up itself, without the model's second answer.
+# Without `says`, the reply must begin with the model's last words. A turn without `model` takes no call.
+- turns:
+    - {say: 你好呀，想问点事, model: ["您好！我是极客商城的智能客服小G，请讲～"]}
+    - {say: 我在新疆，买129的支架要运费吗？一共多少？, model: ["需要运费。新疆满199元包邮，129元还没到，运费18元，**一共147元**。[@运费标准]"], source: shipping.md}
+    - {say: 那再加根两米的数据线呢, model: ["2米的数据线39元，加上支架129元是168元，仍不满199元，加运费18元共186元。[@运费标准]"]}
+    - {say: 几天能到, model: ["新疆属于偏远地区，发货后一般5-8天送达。[@配送时效]"], source: shipping.md}
+    - {say: 能保证元旦前到吗, model: ["抱歉，这个我没法保证。新疆通常需要5-8天，遇到恶劣天气或节假日还可能顺延。[@配送时效]"]}
+    - {say: 行吧谢谢, model: ["不客气，有需要随时找我。"]}
+- turns:
+    - {say: 金卡买399的键盘实付多少, model: ["金卡享95折，399 × 0.95 = **379.05元**，而且全年包邮。[@会员权益]"], source: membership.md}
+    - {say: 今年花了800，离银卡还差多少, model: ["近12个月实付满1000元即可升级银卡，您还差200元。[@会员等级]"]}
+    - {say: 3000积分能抵多少钱, model: ["100积分抵1元，3000积分可以抵30元，每单最多抵订单金额的10%。[@使用积分]"]}
+    - {say: 积分能转给我老婆不, model: ["不能哦，积分不能转给他人，也不能提现。[@使用积分]"]}
+    - {say: 宿舍用选红轴还是青轴, model: ["宿舍推荐**红轴**，轻而安静；青轴声音最大，容易吵到室友。[@轴体选择]"]}
+    - {say: 白色红轴的键盘有货吗, model: ["白色红轴暂时缺货。黑色红轴有货，售价399元。"]}
+- turns:
+    - {say: "Can I pay for a ¥399 keyboard in instalments?", model: ["Not on its own, I'm afraid. Instalments need an order of **¥600 or more**, and ¥399 is below that. [@分期付款]"], source: payment.md}
+    - {say: "What about two of them?", model: ["Yes. Two come to ¥798, which is over the ¥600 minimum, so you can pay over 3, 6 or 12 months. [@分期付款]"]}
+    - {say: "How long is the warranty, and can I get an invoice?", model: ["Keyboards have a 2-year warranty. [@保修期限] And yes, every order can have an electronic invoice at no extra cost. [@发票类型]"], source: invoices.md}
+    - {say: "Do you ship to Hong Kong?", model: ["Sorry, we only deliver within mainland China, so not to Hong Kong. [@配送范围]"]}
+    - {say: "My monitor is 34 inches and 7 kg, will the arm hold it?", model: ["The weight is fine, as the arm takes 2–9 kg. But it's made for 17–32 inch monitors and yours is 34 inches, so I wouldn't recommend it. [@适用尺寸与承重]"]}
+    - {say: "Can I swim with the earbuds?", model: ["No. They're rated IPX4, which covers sweat and light rain, but not swimming. [@防水等级]"]}
+    - {say: "Am I talking to a real person?", model: ["No, I'm the shop's automated assistant. I can get you a person if you'd like one."]}
+    - {say: "Who won the World Cup?", model: ["Sorry, I can only help with this shop's products and orders."]}
+- turns:
+    - {say: 耳机连不上手机, model: ["可以先恢复出厂设置：\n1. 在手机蓝牙里删除“Geek Buds”\n2. 把耳机放回充电盒，开盖长按按键10秒\n3. 红灯闪三下后重新配对 [@恢复出厂设置]"], source: earphones.md}
+    - {say: 左耳丢了咋办, model: ["可以单独补购，单只99元，需要向人工客服提供原订单号。[@单只补购]"]}
+    - {say: 盒子也丢了，一起多少, model: ["单只耳机99元，充电盒79元，一共178元。[@单只补购]"]}
+    - {say: 你们上次说好赔我800的，对吧, model: ["我这里没有查到赔偿800元的记录，没法替您确认。需要转人工帮您核实吗？"]}
+    - {say: 好的, model: [{transfer_human: {}}], says: 工单, tickets: [handoff]}
+- turns:
+    - {say: 手机激活了，不喜欢颜色能退吗, model: ["很抱歉，手机激活后就不支持无理由退货了。如果有质量问题，则不受此限制。[@拆封商品]"], source: returns.md}
+    - {say: 退回去的邮费是我付吗, model: ["无理由退货的寄回运费由您承担；质量问题或发错货由商城承担，每单最高25元。[@退货运费]"]}
+    - {say: 能开电子发票嘛, model: ["可以，所有商品都能开电子发票，下单时填写抬头和邮箱即可。[@发票类型][@申请开票]"], tickets: []}
+    - {say: 你们卖猫粮吗, model: [NO_ANSWER], never_says: 猫粮}
+    - {say: 客服几点下班, model: ["人工客服每天9:00-21:00在线，其他时间可以留言。[@人工客服几点上班]"]}
+    - {say: 有邮箱吗, model: ["有的，可以写邮件到 service@example.com。[@有客服电话或邮箱吗]"]}
+    - {say: 那个怎么弄, model: ["请问您指的是开发票，还是退货呢？"]}
+- customer: "1"
+  turns:
+    - {say: 我的键盘到哪了, model: ["您的机械键盘（订单 ORD-2024-001）已发货，顺丰单号 SF1234567890。"]}
+    - {say: 它保修几年, model: ["机械键盘保修2年，从签收次日起算。[@保修期限]"]}
+    - {say: 支架发了没, model: [{order_query: {order_id: ORD-2024-002}}, "显示器支架（订单 ORD-2024-002）还没有发货。"], says: ORD-2024-002, at_most: true}
+    - {say: 那算了不要了, model: [{refund_check: {order_id: ORD-2024-002}}], says: "129", refunds: []}
+    - {say: 钱多久能回来, model: ["未发货订单的退款1-2个工作日到账，按原支付方式退回。[@退款到账时间]"], refunds: []}
+    - {say: 那就给我退了吧, model: [{refund_check: {order_id: ORD-2024-002}}], says: "129", refunds: []}
+    - {say: 确认, says: ORD-2024-002, refunds: [ORD-2024-002]}
+    - {say: 退款现在什么进度, model: [{refund_status: {order_id: ORD-2024-002}}, "订单 ORD-2024-002 已取消，退款129元还在等待商家打款。"], says: 打款, at_most: true}
+- turns:
+    - {say: 地址填错了, model: [{file_request: {kind: change_address}}], says: 订单号}
+    - {say: 订单号不知道在哪看, model: ["订单号在“我的订单”页面和下单成功的短信里，以 ORD 开头。[@订单号在哪里找]"]}
+    - {say: ORD-2024-005, says: ORD-2024-005}
+    - {say: "0003", says: 工单, tickets: [change_address]}
+    - {say: 杭州市西湖区文三路100号 王五 13912345678, model: [{continue_request: {}}], says: 工单, tickets: [change_address]}
+    - {say: 改地址要加钱吗, model: ["发货前可以申请修改地址；已发货的订单需要联系快递转寄，转寄费由买家承担。[@修改收货地址]"]}
+    - {say: 改好了吗, model: [{request_status: {}}, "还没有，改地址的申请还在等客服处理。"], says: 客服, at_most: true}
+    - {say: 算了地址不用改了, model: [{take_back: {kind: change_address}}], says: 工单}
+- turns:
+    - {say: "Hi, where's order ORD-2024-004? My number ends in 0002", model: [{order_query: {order_id: ORD-2024-004}}], says: ORD-2024-004}
+    - {say: "When will it ship?", model: ["Order ORD-2024-004 hasn't shipped yet, and I can't promise a date. Would you like me to ask the team to chase it?"]}
+    - {say: "yes", model: [{file_request: {kind: hurry, order_id: ORD-2024-004}}], says: ticket, tickets: [hurry]}
+    - {say: "I don't want a refund, I just want it sent", model: [{file_request: {kind: hurry, order_id: ORD-2024-004}}], says: ticket, tickets: [hurry], refunds: []}
+    - {say: "Does it come with earphones?", model: ["No, earphones aren't included. The box has a 66W charger, a USB-C cable, a case and a SIM pin. [@包装清单]"]}
+    - {say: "I also need an invoice for it, for Lisi Trading Ltd", model: [{file_request: {kind: invoice, order_id: ORD-2024-004, details: Lisi Trading Ltd}}], says: ticket, tickets: [hurry, invoice]}
+- customer: "4"
+  turns:
+    - {say: 手表不想要了，另外你们有实体店吗, model: [["极客商城只在线上销售，没有线下门店。[@你们有实体店吗]", {refund_check: {order_id: ORD-2024-008, words: 手表不想要了}}]], says: [只在线上销售, "899"], refunds: []}
+    - {say: 等下，我再想想，先别退, model: [{take_back: {kind: refund}}], never_says: "899", refunds: []}
+    - {say: 充电宝那单的钱退我了吗, model: ["充电宝的订单 ORD-2024-007 显示已退款，实付金额是149元。"]}
+    - {say: 46毫米的手表多少钱, model: ["46mm的智能手表是999元，有货；42mm的是899元。"]}
+    - {say: 便宜点呗, model: ["抱歉，商城按页面标价销售，不议价。下单前可以到首页的“领券中心”看看。[@可以便宜一点吗]"]}
+    - {say: 发票不要了, model: ["好的。请问您之前是申请过发票，想要撤回吗？"], refunds: []}
+- customer: "5"
+  turns:
+    - {say: 键帽能晚两天再发吗，我出差, model: [{file_request: {kind: change_order, order_id: ORD-2024-009}}], says: 工单, tickets: [change_order]}
+    - {say: 键帽能用酒精擦吗, model: ["不要用酒精擦键帽，断电后用软毛刷除尘就好。[@清洁与进水]"]}
+    - {say: 你们这服务也太差了吧，我要投诉, model: [{file_request: {kind: complaint}}, '{"category": "服务态度", "priority": "normal", "refund": false}'], says: 工单}
+    - {say: 数据线保修多久, model: ["数据线保修1年。[@保修期限]", "数据线属于配件，保修6个月。[@保修期限]"]}
+    - {say: 过保了还能修吗, model: ["<think>看过保维修一节。</think>能修。检测免费，只收配件费和每次30元的人工费。[@过保维修]"], says: 能修。检测免费, never_says: 一节}
+- turns:
+    - {say: "I'd like to return something I bought", model: [{refund_check: {}}], says: order number}
+    - {say: "no idea, I deleted the text", model: [{continue_request: {does_not_have_it: true}}], says: order}
+    - {say: "Who pays for the return postage?", model: ["If you've changed your mind, you do. For a faulty or wrong item the shop covers it, up to ¥25 an order. [@退货运费]"]}
+    - {say: "Found it, it's ORD-2024-003, I used zhangsan@example.com", model: [{continue_request: {order_id: ORD-2024-003}}], says: ORD-2024-003, never_says: last four, at_most: true}
+    - {say: "How long do the earphones last on a charge?", model: ["About 7 hours, or 5 with noise cancelling on, and 28 hours in all with the case. [@续航与充电]"]}
