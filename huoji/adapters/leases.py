@@ -13,6 +13,12 @@ from huoji.adapters.ports import SharedState
 log = structlog.get_logger()
 
 
+def is_cancelled() -> bool:
+    """For an endless loop: on Python 3.11, waiting for a database connection can swallow a cancellation."""
+    task = asyncio.current_task()
+    return bool(task and task.cancelling())
+
+
 @dataclass(frozen=True)
 class Lease:
     state: SharedState
@@ -23,7 +29,7 @@ class Lease:
     async def run_while_held(self, job: Callable[[], Coroutine[Any, Any, None]]) -> None:
         """Until cancelled. A frozen process may overlap with the next holder, so `job` must bear that."""
         try:
-            while True:
+            while not is_cancelled():
                 if await self._take(self.seconds):
                     log.info("Lease taken", lease=self.name)
                     async with asyncio.TaskGroup() as tasks:
@@ -38,7 +44,7 @@ class Lease:
                     await self._take(0)
 
     async def _keep(self) -> None:
-        while True:
+        while not is_cancelled():
             await asyncio.sleep(self.renew_seconds)
             if not await self._take(self.seconds):
                 return

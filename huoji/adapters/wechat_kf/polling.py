@@ -9,6 +9,7 @@ import structlog
 
 from huoji import clock
 from huoji.adapters.intake_failures import IntakeFailures
+from huoji.adapters.leases import is_cancelled
 from huoji.adapters.wechat_common.errors import ApiError, WeChatError
 from huoji.adapters.wechat_kf import codes
 from huoji.adapters.wechat_kf.accounts import Account, Accounts
@@ -49,7 +50,7 @@ class Poller:
         plans: dict[str, _Plan] = {}
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._find_accounts())
-            while True:
+            while not is_cancelled():
                 self._called.clear()
                 try:
                     for name, account in (await self._accounts.all()).items():
