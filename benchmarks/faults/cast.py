@@ -18,6 +18,7 @@ FAQ = {
 PRIVATE = re.compile(r"(?:货品|SF)(\d{10})")
 """An order's goods and tracking number, which carry its serial number. No customer ever types them."""
 REFUND_MESSAGES = 4
+CHANNELS = ("telegram", "wechat", "wechat_kf", "wechat_mini")
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Part:
     """One customer's part in the run."""
 
     number: int
-    channel: Literal["telegram", "wechat"]
+    channel: str
     orders: list[Order] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
 
@@ -60,7 +61,7 @@ class Part:
 
 
 def write_parts(random, conversations, messages):
-    parts = [Part(number, ("telegram", "wechat")[number % 2]) for number in range(conversations)]
+    parts = [Part(number, CHANNELS[number % len(CHANNELS)]) for number in range(conversations)]
     for part in parts:
         part.buy("shipped")
     for part in parts:

@@ -75,7 +75,7 @@ class TelegramCustomer(Customer):
 
     async def _confirm(self, order):
         """Every other one taps the button twice in place of typing."""
-        if self.part.number % 4:
+        if self.part.number % 8:
             return await super()._confirm(order)
         proposal = next(sent for sent in self.person.received if CONFIRM_BUTTON in sent.buttons)
         for mark in (f"订单 {order.number} .*编号", NOTHING_TO_CONFIRM):
@@ -86,6 +86,8 @@ class TelegramCustomer(Customer):
 
 
 class WeChatCustomer(Customer):
+    """Of an Official Account or a Mini Program."""
+
     def __init__(self, part, wechat):
         super().__init__(part)
         self.follower = wechat.customer(f"follower{part.number}")
@@ -101,3 +103,28 @@ class WeChatCustomer(Customer):
         key = f"{self.follower.openid}:{from_xml(exchange.xml)['MsgId']}"
         self.said.append(Said(text, mark, key, failed))
         return not failed
+
+
+class CustomerServiceCustomer(Customer):
+    """WeCom keeps every message until it is read, so none is ever refused."""
+
+    def __init__(self, part, kf):
+        super().__init__(part)
+        self.person = kf.customer(f"wm{part.number}")
+
+    @property
+    def screen(self):
+        return self.person.texts
+
+    async def say(self, text, mark):
+        self.said.append(Said(text, mark, self.person.say(text)))
+        return True
+
+    async def _confirm(self, order):
+        """Every other one taps the menu twice in place of typing."""
+        if self.part.number % 8 > 3:
+            return await super()._confirm(order)
+        for mark in (f"订单 {order.number} .*编号", NOTHING_TO_CONFIRM):
+            self.said.append(Said(f"[{CONFIRM_BUTTON}]", mark, self.person.tap(CONFIRM_BUTTON)))
+        self.confirmed.add(order.number)
+        return None

@@ -12,9 +12,14 @@ from random import Random
 from sqlalchemy import func, select
 
 from benchmarks.faults.cast import write_orders, write_parts
-from benchmarks.faults.customers import PATIENCE_SECONDS, TelegramCustomer, WeChatCustomer
+from benchmarks.faults.customers import (
+    PATIENCE_SECONDS,
+    CustomerServiceCustomer,
+    TelegramCustomer,
+    WeChatCustomer,
+)
 from benchmarks.faults.judge import Record, judge
-from benchmarks.faults.world import ROLES, BalancedWeChat, World
+from benchmarks.faults.world import ROLES, BalancedCustomerService, BalancedMiniProgram, BalancedWeChat, World
 from huoji.ops.backup.saving import back_up
 from huoji.store.database import Database
 from huoji.store.tables.messaging import inbox, outbox
@@ -23,6 +28,7 @@ from tests.processes import Deployment
 from tests.shops import make_shop_directory, until
 from tests.standins.model import ModelStandIn
 from tests.standins.telegram import TelegramStandIn
+from tests.standins.wechat_mini import one_api
 
 SPREAD_SECONDS = 4
 """An act's messages are sent within this time, and its fault strikes one second in."""
@@ -92,12 +98,7 @@ async def run(size, seed, folder, postgres, redis):
     cues = Cues(random, parts, len(faults))
     async with AsyncExitStack() as stack:
         world = await _set_stage(stack, random, parts, folder, postgres, redis)
-        customers = [
-            TelegramCustomer(part, world.telegram)
-            if part.channel == "telegram"
-            else WeChatCustomer(part, world.wechat)
-            for part in parts
-        ]
+        customers = [_customer(part, world) for part in parts]
         began = time.monotonic()
         async with asyncio.TaskGroup() as playing:
             for customer in customers:
@@ -121,8 +122,20 @@ async def run(size, seed, folder, postgres, redis):
         "model_calls": world.model.calls,
         "model_calls_spoiled": dict(world.spoiled),
         "telegram_calls_refused": len(world.telegram.refusals),
-        "wechat_messages_redelivered": sum(each.deliveries > 1 for each in world.wechat.exchanges),
+        "wechat_messages_redelivered": sum(
+            each.deliveries > 1 for each in (*world.wechat.exchanges, *world.mini.exchanges)
+        ),
     }
+
+
+def _customer(part, world):
+    kind, platform = {
+        "telegram": (TelegramCustomer, world.telegram),
+        "wechat": (WeChatCustomer, world.wechat),
+        "wechat_kf": (CustomerServiceCustomer, world.kf),
+        "wechat_mini": (WeChatCustomer, world.mini),
+    }[part.channel]
+    return kind(part, platform)
 
 
 def _so_far(customers):
@@ -136,6 +149,10 @@ def _so_far(customers):
 async def _set_stage(stack, random, parts, folder, postgres, redis):
     telegram = await stack.enter_async_context(TelegramStandIn())
     wechat = await stack.enter_async_context(BalancedWeChat())
+    kf = await stack.enter_async_context(BalancedCustomerService())
+    mini = await stack.enter_async_context(BalancedMiniProgram())
+    # The Official Account and the Mini Program have their API at one address.
+    api = await stack.enter_async_context(one_api(wechat, mini))
     model = await stack.enter_async_context(ModelStandIn(delay=0.3, keep_requests=False))
     deployment = Deployment(
         folder,
@@ -148,11 +165,11 @@ async def _set_stage(stack, random, parts, folder, postgres, redis):
         HUOJI_MODEL_TIMEOUT="5",
         HUOJI_ENCODER="off",
         HUOJI_RATE_LIMITS="on",
-        **wechat.environment,
+        **wechat.environment | kf.environment | mini.environment | {"WECHAT_API_URL": api},
     )
     await stack.enter_async_context(deployment)
     write_orders(parts, folder / "orders" / "orders.csv")
-    world = World(random, deployment, postgres, redis, telegram, wechat, model)
+    world = World(random, deployment, postgres, redis, telegram, wechat, kf, mini, model)
     await asyncio.gather(*map(world.start, ROLES))
     return world
 
@@ -162,11 +179,14 @@ async def _final_record(world):
     database = Database(world.deployment.settings["DATABASE_URL"])
     waiting = select(func.count()).where(inbox.c.status == "waiting").scalar_subquery()
     unsent = select(func.count()).where(outbox.c.status.in_(("pending", "sending"))).scalar_subquery()
+    written = sum(item["origin"] == 3 for feed in world.kf.feeds.values() for item in feed)
+    unread = written - select(func.count()).where(inbox.c.channel == "wechat_kf").scalar_subquery()
     try:
         async with database.read() as connection:
             deadline = time.monotonic() + PATIENCE_SECONDS
             while time.monotonic() < deadline and (  # noqa: ASYNC110
-                world.telegram.updates.unconfirmed or await connection.scalar(select(waiting + unsent))
+                world.telegram.updates.unconfirmed
+                or await connection.scalar(select(waiting + unsent + unread))
             ):
                 await asyncio.sleep(0.5)
             folder = world.deployment.folder

@@ -14,6 +14,8 @@ from huoji.runtime.consumer import LEASE_SECONDS
 from tests.shops import until
 from tests.standins.model import HANG, Call, Garbage, Status
 from tests.standins.wechat import WeChatStandIn
+from tests.standins.wechat_kf import CustomerServiceStandIn
+from tests.standins.wechat_mini import MiniProgramStandIn
 
 ROLES = ("all", "intake", "worker")
 BALANCER_NOTICES_SECONDS = 2
@@ -29,12 +31,12 @@ _NONSENSE = (
 )
 
 
-@dataclass
-class BalancedWeChat(WeChatStandIn):
-    """WeChat in front of a load balancer, which takes the processes in turn."""
+class Balanced:
+    """A WeChat service in front of a load balancer, which takes the processes in turn."""
 
     def __post_init__(self):
         self.backends = []
+        self.callback_url = self.path  # each delivery completes it
         self.loses_responses = False
         self._deliveries = Counter()
         self._lose = False
@@ -43,7 +45,7 @@ class BalancedWeChat(WeChatStandIn):
         self._deliveries[xml] += 1
         self._lose = self.loses_responses and self._deliveries[xml] == 1
         self.backends.append(self.backends.pop(0))
-        self.callback_url = f"{self.backends[0].url}/wechat"
+        self.callback_url = f"{self.backends[0].url}{self.path}"
         return super().wrap(xml)
 
     async def post(self, query, body):
@@ -53,11 +55,28 @@ class BalancedWeChat(WeChatStandIn):
         return response
 
 
+@dataclass
+class BalancedWeChat(Balanced, WeChatStandIn):
+    path = "/wechat"
+
+
+@dataclass
+class BalancedCustomerService(Balanced, CustomerServiceStandIn):
+    path = "/wechat/kf"
+
+
+@dataclass
+class BalancedMiniProgram(Balanced, MiniProgramStandIn):
+    path = "/wechat/mini"
+
+
 class World:
-    def __init__(self, random, deployment, postgres, redis, telegram, wechat, model):
+    def __init__(self, random, deployment, postgres, redis, telegram, wechat, kf, mini, model):
         self.random, self.deployment = random, deployment
         self.postgres, self.redis = postgres, redis
         self.telegram, self.wechat, self.model = telegram, wechat, model
+        self.kf, self.mini = kf, mini
+        self._wechats = (wechat, kf, mini)
         self.processes = {}
         self.spoiled = Counter()
         """How many model calls each fault met."""
@@ -67,15 +86,13 @@ class World:
 
     async def start(self, role):
         served = self.processes[role] = await self.deployment.serve("--role", role)
-        if role != "worker":
-            self.wechat.backends.append(served)
+        self._balance(served, role != "worker")
 
     async def kill(self, role):
         await self._mid_turn()
         served = self.processes[role]
         await served.kill()
-        if served in self.wechat.backends:
-            self.wechat.backends.remove(served)
+        self._balance(served, False)
         await self.start(role)
 
     async def freeze(self, role):
@@ -83,12 +100,10 @@ class World:
         served = self.processes[role]
         served.process.send_signal(signal.SIGSTOP)
         await asyncio.sleep(BALANCER_NOTICES_SECONDS)
-        if balanced := served in self.wechat.backends:
-            self.wechat.backends.remove(served)
+        self._balance(served, False)
         await asyncio.sleep(LEASE_SECONDS + 1)
         served.process.send_signal(signal.SIGCONT)
-        if balanced:
-            self.wechat.backends.append(served)
+        self._balance(served, role != "worker")
 
     async def flush_redis(self):
         await asyncio.to_thread(self.redis.flush)
@@ -107,7 +122,9 @@ class World:
     async def redeliver(self):
         people = [self.telegram.customer(chat) for chat in self.telegram.chats]
         updates = self.telegram.updates
-        self.wechat.loses_responses = True
+        for service in self._wechats:
+            service.loses_responses = True
+        self.kf.empty_pages, self.kf.api.loses_answers = 2, 3
         for _ in range(FAULT_SECONDS):
             for person in people:
                 if person.last_update and self.random.random() < 0.3:
@@ -115,15 +132,26 @@ class World:
             # Telegram's queue is always in the order of the ids.
             updates.unconfirmed = deque(sorted(updates.unconfirmed, key=lambda update: update["update_id"]))
             await asyncio.sleep(1)
-        self.wechat.loses_responses = False
+        for service in self._wechats:
+            service.loses_responses = False
+        self.kf.empty_pages = 0
 
     async def throttle(self, wechat_errors):
         self.telegram.throttle(seconds=2, times=5)
         self.telegram.fail("sendMessage", times=5)
         self.telegram.fail("getUpdates", times=2)
-        self.wechat.revoke_tokens()
+        for service in self._wechats:
+            service.revoke_tokens()
         for error in wechat_errors:
             self.wechat.fail("message/custom/send", error, times=2)
+            self.mini.fail("message/custom/send", error, times=2)
+            self.kf.fail("kf/send_msg", error, times=2)
+            self.kf.fail("kf/sync_msg", error)
+
+    def _balance(self, served, takes_callbacks):
+        for service in self._wechats:
+            others = [each for each in service.backends if each is not served]
+            service.backends = [*others, served] if takes_callbacks else others
 
     async def _mid_turn(self):
         with suppress(TimeoutError):

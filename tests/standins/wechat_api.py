@@ -56,7 +56,7 @@ class Api:
         self._files = {}
 
     def routes(self):
-        return [web.route("*", "/cgi-bin/{name:.+}", self._call), web.get("/files/{id}", self._file)]
+        return [web.route("*", "/cgi-bin/{name:.+}", self.call), web.get("/files/{id}", self._file)]
 
     def keep(self, data, mime):
         media_id = secrets.token_urlsafe(16)
@@ -73,7 +73,7 @@ class Api:
             ("POST", "media/upload"): self._upload,
         }
 
-    async def _call(self, request):
+    async def call(self, request):
         name = request.match_info["name"]
         self.calls.append(name)
         handler = self.handlers().get((request.method, name))

@@ -1,8 +1,12 @@
 """A Mini Program's customer messages on loopback: the Official Account's stand-in, with what differs."""
 
 import json
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Literal
+
+from aiohttp import web
+from aiohttp.test_utils import TestServer
 
 from tests.standins.wechat import WeChatStandIn, from_xml
 from tests.standins.wechat_api import Api
@@ -90,3 +94,21 @@ class MiniProgramStandIn(WeChatStandIn):
         return (
             Seen("failure", "a response cannot carry a message") if seen and seen.how == "passive" else seen
         )
+
+
+@asynccontextmanager
+async def one_api(*services):
+    """Gives an address that serves the API of all the stand-ins, each by its AppID and its tokens."""
+
+    async def call(request):
+        if token := request.query.get("access_token"):
+            owners = (each for each in services if token in each.api.tokens)
+        else:
+            app_id = (await request.json())["appid"]
+            owners = (each for each in services if each.app_id == app_id)
+        return await next(owners, services[0]).api.call(request)
+
+    app = web.Application()
+    app.add_routes([web.route("*", "/cgi-bin/{name:.+}", call)])
+    async with TestServer(app) as server:
+        yield str(server.make_url(""))
