@@ -137,6 +137,7 @@ _ON_REQUEST = re.compile(
     r"告诉我|发给?我|提供|回复|跟我说|需要|\b(?:tell me|send me|let me know|give me|share|say the word"
     r"|just say|reply)\b"
 )
+_IF_WANTED = re.compile(r"如果|如需|若|的话|\b(?:if|once you|when you)\b")
 _AGREES = re.compile(
     r"好的|没问题|放心|请放心|(?:ok|okay|sure|no problem|of course|do not worry|absolutely|sorry"
     r"|i am sorry)\b"
@@ -190,7 +191,9 @@ def _claims_an_action(clause: Clause, evidence: Evidence, index: FactIndex) -> b
         return False
     conditional = supposes(clause.sentence) or bool(_ON_REQUEST.search(clause.before))
     if asserted(_WILL_DO):
-        return not conditional or bool(clause.terms & {*BENEFITS, "@refund"})
+        # "I will tell you when it is back" waits on an event, and so is a promise, not an offer.
+        is_an_offer = _IF_WANTED.search(clause.sentence) or _ON_REQUEST.search(f"{clause.before} {text}")
+        return not is_an_offer or bool(clause.terms & {*BENEFITS, "@refund"})
     if asserted(_SHOP_WILL):
         subject = {term for term in clause.terms if term[0] == "@"}
         is_a_rule = bool(subject) and subject <= index.terms and not _AT_ONCE.search(clause.text)

@@ -79,6 +79,8 @@ def _is_routine(clause: Clause, index: FactIndex) -> bool:
         clause.text
     ):
         return False
+    if "@restock" in clause.terms or re.search(r"[本这下](?:周|星期)|\b(?:this|next) \w+day", clause.text):
+        return False
     personal = re.search(r"[您你]|\b(?:your?|it)\b|\b(?:will|should|would)\b|预计|会", clause.text)
     return bool(_ROUTINE.search(clause.text) or _WEEKDAY.search(index.text)) and not personal
 

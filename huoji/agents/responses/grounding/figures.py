@@ -33,7 +33,7 @@ _THEIRS = re.compile(r"[您你](?:的|买|这|家|是|身高|体重)|\b(?:your|y
 _RESULT = re.compile(
     r"[共总合差省再剩还抵需要付约每折=就是即多少减退得]|\b(?:total|altogether|comes? to|pay|sav|more"
     r"|another|short|left|each|per|would|be|cost"
-    r"|that|mak|bring|away|less|back|off|get|earn|add|is|are|works? out)"
+    r"|that|mak|bring|away|less|back|off|get|earn|add|is|are|so|in all|works? out)"
 )
 _TOTAL = re.compile(r"一共|总共|合计|共计|总计|总价|\b(?:total|altogether|comes to)\b")
 _SMALL_COUNT = re.compile(r"\b(one|two|three|four|five|six|ten|both|pair)\b|各")
@@ -79,7 +79,11 @@ class FigureCheck:
         payouts = (
             clause.terms & _PAYOUTS if figure.dimension in (MONEY, RATE) and clause.affirms else frozenset()
         )
-        if not payouts and any(map(figure.equals, [*_prices(variants), *self._names])):
+        is_a_rule = clause.terms & (POLICIES | BENEFITS)
+        products = {each.name for each in variants}
+        of_any_product = len(products) > 2 and len(variants) == len(self._evidence.products)
+        prices = [] if is_a_rule and of_any_product else _prices(variants)
+        if not payouts and any(map(figure.equals, [*prices, *self._names])):
             return True
         if figure.dimension == TIME and any(map(figure.equals, find_quantities(plain(self._evidence.shop)))):
             return True
@@ -97,6 +101,14 @@ class FigureCheck:
         if not holders:
             return False
         best = max(holders, key=lambda each: self._index.closeness(clause, each))
+        names_one = prices and any(terms(plain(name)) & clause.terms for name in products)
+        if (
+            names_one
+            and figure.dimension == MONEY
+            and not is_a_rule
+            and not clause.terms & best.weights.keys()
+        ):
+            return False  # It is given as a product's price, and is a fee for something else.
         if self._has_a_rival(figure, clause, best):
             return False
         if best.source:
@@ -155,7 +167,7 @@ class FigureCheck:
         if is_a_term and clause.terms & (POLICIES | BENEFITS | {"@price"}):
             return False
         confirms = re.match(r"是的|对的?|没错|(?:yes|correct|right|that's right|exactly)\b", clause.sentence)
-        return bool(_THEIRS.search(clause.text)) or not confirms
+        return not confirms or (not is_a_term and bool(_THEIRS.search(clause.text)))
 
     def _is_worked_out(
         self, figure: Quantity, clause: Clause, known: list[Quantity], variants: Sequence[ProductFact]

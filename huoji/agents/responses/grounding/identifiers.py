@@ -66,7 +66,7 @@ def _says_back(name: str, clause: Clause) -> bool:
 
 def _before(name: str, text: str) -> str:
     found = re.search("[ #()-]*".join(map(re.escape, name)), text)
-    return text[: found.start()].rstrip("#") if found else ""
+    return text[: found.start()].rstrip("#+-(0123456789") if found else ""
 
 
 def _identifiers(text: str) -> set[str]:

@@ -19,7 +19,7 @@ _IN_STOCK = re.compile(
 )
 _AVAILABLE = re.compile(r"\b(?:un)?available\b|还有|都有|有的")
 _RULE = re.compile(
-    r"现货(?:商品|订单|产品|款)|(?:有货|缺货|现货)的|(?:items|orders|products|anything)(?: that are)? (?:in"
+    r"现货(?:商品|订单|产品|款)|(?:有货|缺货|现货)的.|(?:items|orders|products|anything)(?: that are)? (?:in"
     r"|out of) stock"
 )
 
@@ -32,7 +32,9 @@ def variants_meant(said: list[Clause], evidence: Evidence) -> list[list[ProductF
     meant = []
     for clause in said:
         named = _named(clause.text, evidence.products)
-        if named and not set(named) >= set(family):
+        # A word that several names share, such as "jacket", does not widen the subject.
+        tells_apart = len({terms(plain(each.name)) & clause.terms for each in named}) > 1
+        if named and (tells_apart or not set(named) >= set(family)):
             family = chosen = named
         chosen = _narrowed(clause.text, family, chosen) or chosen
         meant.append(chosen)

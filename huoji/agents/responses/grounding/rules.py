@@ -13,9 +13,16 @@ COVERED = 0.6
 """The share of a clause's words that a statement must have before it can contradict the clause."""
 FEWEST_WORDS, MANY_WORDS, LEAST_SUPPORT = 3, 10, 0.3
 
+_PAYER = re.compile(
+    r"(?P<shop>(?:我们|商城|本店|商家|卖家)(?:来?承担|出(?![库货]))|\b(?:we|the shop) (?:will )?(?:pay"
+    r"|cover))"
+    r"|(?P<buyer>(?:买家|顾客|您|你)(?:自[己行])?承担|自理|\b(?:you|the customer|the buyer) (?:pay"
+    r"|cover)s? (?:for|the|return))"
+)
 _AFTER_SALES = frozenset({"@return", "@refund", "@exchange", "@warranty"})
 _ABOUT_THE_BOT = re.compile(
-    r"\bi\b|我(?!们)|资料|信息|说明|记录|提到|\b(?:information|details|mention|documents?|listed|record)"
+    r"\bi\b|我(?!们)|助手|assistant|资料|信息|说明|记录|提到|\b(?:information|details|mention|documents?"
+    r"|listed|record)"
 )
 _ADVICE = re.compile(
     r"建议|推荐|请|留意|关注|\b(?:recommend|suggest|please|feel free|let me know|keep an eye|check|ask"
@@ -55,6 +62,8 @@ def false_rules(said: list[Clause], evidence: Evidence, index: FactIndex) -> Ite
             continue
         if clause.affirms and _is_not_offered(clause, index, has_figures=has_figures):
             yield Fault("rule", clause.text, "the shop's documents offer no such thing.")
+        elif rule := _other_payer(clause, index):
+            yield Fault("rule", clause.text, f'the shop says otherwise: "{rule.clause.sentence}"')
         elif (
             _ABOUT_THE_BOT.search(clause.text)
             or _COURTESY.search(clause.text)
@@ -109,6 +118,9 @@ def _is_not_offered(clause: Clause, index: FactIndex, *, has_figures: bool) -> b
             in_a_title = offer in index.terms and not naming
             if not (in_a_title or _is_implied(offer, index)):
                 return True
+        services = clause.terms & OFFERINGS
+        if offer == "@free" and services and not any(services & each.weights.keys() for each in granting):
+            return True  # Something else is free.
         if offer in BENEFITS and not has_figures:
             # Without the rule's figures it is a favour, unless it keeps to the rule's words.
             keeps_to_it = any(
@@ -168,6 +180,25 @@ def _contradicted(clause: Clause, index: FactIndex, *, has_a_case: bool) -> Stat
     weights |= {term: index.rarity(term) for term in own}
     covered = sum(weight for term, weight in weights.items() if rule.has(term)) / sum(weights.values())
     return rule if covered >= COVERED else None
+
+
+def _other_payer(clause: Clause, index: FactIndex) -> Statement | None:
+    """The closest rule on who bears a cost, if it names the other side."""
+
+    def payer(of: Clause) -> str | None:
+        found = _PAYER.search(of.text) if of.affirms else None
+        return found.lastgroup if found else None
+
+    if not (claimed := payer(clause)):
+        return None
+    rules = [each for each in index.statements if each.is_rule and payer(each.clause)]
+    agreeing = [each for each in rules if payer(each.clause) == claimed]
+    if any(clause.terms <= each.clause.terms for each in agreeing):
+        return None
+    opposed = (each for each in rules if each not in agreeing and each.clause.terms & clause.terms & POLICIES)
+    return next(
+        (one for one in opposed if all(index.is_closer(clause, one, other) for other in agreeing)), None
+    )
 
 
 def _denied_outright(clause: Clause, question: frozenset[str], index: FactIndex) -> Statement | None:
