@@ -5,12 +5,16 @@ from sqlalchemy import text
 
 from huoji.store.migrations import NewerDatabase, migrate
 from huoji.store.tables import metadata
+from huoji.store.tables.search import SEARCH_INDEX
 
 
 async def test_migrations_build_exactly_the_declared_tables(any_database):
+    options = {"include_name": lambda name, *_: not (name or "").startswith(SEARCH_INDEX)}
     await migrate(any_database)
     async with any_database.read() as connection:
-        drift = await connection.run_sync(lambda c: compare_metadata(MigrationContext.configure(c), metadata))
+        drift = await connection.run_sync(
+            lambda c: compare_metadata(MigrationContext.configure(c, opts=options), metadata)
+        )
     assert drift == []
 
 

@@ -12,6 +12,7 @@ from huoji.ops.backup.repository.rows import read_rows, write_rows
 from huoji.store.database import allow_long_transaction
 from huoji.store.migrations import alembic_config
 from huoji.store.tables import metadata
+from huoji.store.tables.search import SEARCH_INDEX
 from huoji.store.tables.shop import refunds
 
 
@@ -41,7 +42,7 @@ def load_tables(connection: Connection, archive: ZipFile, manifest: Manifest) ->
     foreign = {*inspect(connection).get_table_names(), schema.VERSION_TABLE}
     command.upgrade(alembic_config(connection), manifest.revision)
     then = MetaData()
-    then.reflect(connection, only=lambda name, _: name not in foreign)
+    then.reflect(connection, only=lambda name, _: name not in foreign and not name.startswith(SEARCH_INDEX))
     if odd := then.tables.keys() ^ manifest.rows.keys():
         raise ValueError(f"the backup and its schema disagree about the table {min(odd)}")
     with schema.triggers_off(connection, then.sorted_tables):
