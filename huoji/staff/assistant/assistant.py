@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from datetime import date
 from importlib import import_module
 
 from huoji import clock
@@ -14,6 +15,7 @@ from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.shop import Shop
 from huoji.staff.assistant.answer import Answer
 from huoji.staff.assistant.lookups import Lookups
+from huoji.staff.assistant.repository.customers import as_a_word, names_in, names_with
 from huoji.staff.assistant.statistics import count
 from huoji.staff.assistant.tallies import Tally, read_tally
 from huoji.staff.assistant.wording import say
@@ -62,10 +64,11 @@ class StaffAssistant:
         lookups = self._lookups(language)
         if found := await lookups.by_number(question):
             return found
-        tally = read_tally(question, clock.now().astimezone(self._shop.timezone).date())
+        today = clock.now().astimezone(self._shop.timezone).date()
+        tally = read_tally(question, today)
         if tally and not tally.not_understood:
-            return await count(self._config.current, self._database, tally, language)
-        if found := await lookups.by_name(question):
+            return await self._count(tally, language)
+        if found := await lookups.by_name(question) or await self._about_someone(question, today, language):
             return found
         if self._models is None:
             return await self._nearest(question, tally, language)
@@ -82,12 +85,28 @@ class StaffAssistant:
             return replace(nearest, text=f"{say(language, 'query.no_model')}\n{nearest.text}")
         return queried or await self._nearest(question, tally, language)
 
+    async def _count(self, tally: Tally, language: Language) -> Answer:
+        return await count(self._config.current, self._database, tally, language, self._public_url)
+
+    async def _about_someone(self, question: str, today: date, language: Language) -> Answer | None:
+        """A statistic of one customer, where their name is all that the standard words leave over."""
+        if (whole := read_tally(question, today, is_about_someone=True)) is None or not whole.not_understood:
+            return None
+        for name in await names_in(self._database, question):
+            tally = read_tally(as_a_word(name).sub(" ", question), today, is_about_someone=True)
+            if tally and not tally.not_understood:
+                return await self._count(replace(tally, customer=name), language)
+        names = await names_with(self._database, whole.not_understood)
+        if len(names) == 1:
+            return await self._count(replace(whole, customer=names[0], not_understood=""), language)
+        return Answer(say(language, "which_customer", names=", ".join(names))) if names else None
+
     async def _nearest(self, question: str, tally: Tally | None, language: Language) -> Answer:
         if found := await self._lookups(language).by_detail(question):
             return found
         findings = await self._knowledge.search(question, internal=True, limit=3)
         if tally and (tally.wants_a_figure or not findings.answerable):
-            return await count(self._config.current, self._database, tally, language)
+            return await self._count(tally, language)
         hits = findings.hits if findings.answerable else findings.near
         if not hits:
             return Answer(f"{say(language, 'nothing')}\n{say(language, 'help')}")

@@ -13,7 +13,7 @@ from huoji.shop.orders.view import OrderView
 from huoji.shop.phones import real_phone
 from huoji.shop.shop import Shop
 from huoji.staff.assistant.answer import Answer, Link
-from huoji.staff.assistant.repository.customers import orders_named
+from huoji.staff.assistant.repository.customers import names_with, orders_named
 from huoji.staff.assistant.wording import say
 from huoji.store.database import Database
 
@@ -94,7 +94,10 @@ class Lookups:
         if self._config.orders.api_url:
             by = {"phone": phone} if phone else {"customer_id": name}
             return await book.find(**by, limit=MAX_ORDERS + 1)
-        return await book.views(await orders_named(self._database, name, phone, MAX_ORDERS + 1))
+        orders = await orders_named(self._database, name, phone, MAX_ORDERS + 1)
+        for whole in () if orders or phone else (await names_with(self._database, name))[:MAX_NAMED]:
+            orders += await orders_named(self._database, whole, None, MAX_ORDERS + 1)
+        return await book.views(orders)
 
     def _order(self, order: OrderView) -> Answer:
         return self._card(self._order_fields(order), order.order_id)

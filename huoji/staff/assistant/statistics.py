@@ -10,20 +10,27 @@ from huoji.config.shop import ShopConfig
 from huoji.messages import Language
 from huoji.shop.money import format_money
 from huoji.shop.refunds.model import VOID
-from huoji.staff.assistant.answer import Answer
-from huoji.staff.assistant.repository.counts import count_groups
+from huoji.staff.assistant.answer import Answer, Link
+from huoji.staff.assistant.repository.counts import count_groups, latest_references
 from huoji.staff.assistant.tallies import Tally
 from huoji.staff.assistant.wording import say
 from huoji.store.database import Database
 
+LINKS = 5
 
-async def count(config: ShopConfig, database: Database, tally: Tally, language: Language) -> Answer:
+
+async def count(
+    config: ShopConfig, database: Database, tally: Tally, language: Language, public_url: str
+) -> Answer:
+    """A figure that left out a condition would be taken for the answer, so then there is none."""
     subject = tally.subject
+    if tally.not_understood:
+        return Answer(say(language, "count.not_understood", words=tally.not_understood))
     if subject == "orders" and config.orders.api_url:
         return Answer(say(language, "count.orders_elsewhere"))
     groups = await count_groups(database, tally, config.time_zone)
 
-    counted = [group for group in groups if group.name not in VOID]
+    counted = [group for group in groups if tally.state or group.name not in VOID]
     headline = say(
         language,
         f"count.{subject}",
@@ -37,13 +44,17 @@ async def count(config: ShopConfig, database: Database, tally: Tally, language: 
     )
     has_money = subject in ("refunds", "orders")
     lines = [
-        tally.not_understood and say(language, "count.not_understood", words=tally.not_understood),
-        headline + (say(language, "count.sum", sums=_sums(counted)) if has_money and counted else ""),
+        (say(language, "count.customer", name=tally.customer) if tally.customer else "")
+        + headline
+        + (say(language, "count.sum", sums=_sums(counted)) if has_money and counted else ""),
         say(language, "count.void") if len(counted) < len(groups) else "",
         say(language, "count.imported") if subject == "orders" else "",
     ]
     by_channel = subject == "conversations"
     columns = ("channel" if by_channel else "status", "count", *(["amount"] if has_money else []))
+    is_listed = (tally.state or tally.customer) and subject not in ("orders", "conversations")
+    references = await latest_references(database, tally, config.time_zone, LINKS) if is_listed else ()
+    pages = f"{public_url}/console/{'refunds' if subject == 'refunds' else 'tickets'}"
     return Answer(
         "\n".join(filter(None, lines)),
         columns=tuple(say(language, f"column.{name}") for name in columns),
@@ -55,6 +66,7 @@ async def count(config: ShopConfig, database: Database, tally: Tally, language: 
             )
             for group in groups
         ),
+        links=tuple(Link(reference, f"{pages}/{reference}") for reference in references),
     )
 
 

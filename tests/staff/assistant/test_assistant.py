@@ -121,7 +121,23 @@ async def test_documents_are_searched_and_internal_ones_are_marked(app):
 
 async def test_a_count_that_is_not_understood_is_not_answered_with_a_policy(app):
     assert (await ask(app, "双十一退款多少单")).text.startswith("我没看懂“双十一”")
-    assert "“not”" in (await ask(app, "how many orders are not delivered")).text
+    refused = await ask(app, "how many orders are not delivered")
+    assert "“not”" in refused.text and not refused.rows and not any(map(str.isdigit, refused.text))
+
+
+async def test_a_customers_name_narrows_a_count(folder, either_database):
+    async with open_shop(folder, **either_database) as app:
+        refund = await app.shop.staff_refunds.start("ORD-2024-002", "amy")
+        await app.shop.staff_refunds.start("ORD-2024-004", "amy")
+        await change(app, order_versions, "ORD-2024-004", customer_name="Will Do")
+        theirs = await ask(app, "张三的退款")
+        assert theirs.text == "张三：至今发起的退款：1 单，共 ¥129"
+        assert [link.label for link in theirs.links] == [refund.reference]
+        for question in ("How many refunds does Will Do have?", "Will's refunds to pay"):
+            assert (await ask(app, question)).text.endswith(": 1, totalling ¥4,999"), question
+        assert "3 单" in (await ask(app, "张三一共有几单")).text
+        assert [row[0] for row in (await ask(app, "will")).rows] == ["ORD-2024-004"]
+        assert not (await ask(app, "张三丰有多少退款")).rows
 
 
 async def test_odd_questions_get_an_answer(app):

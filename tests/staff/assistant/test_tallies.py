@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from huoji.console.wording import WORDING
 from huoji.staff.assistant.tallies import read_tally
 
 TODAY = date(2025, 3, 5)  # a Wednesday
@@ -37,6 +38,11 @@ TODAY = date(2025, 3, 5)  # a Wednesday
         ("What's yesterday's revenue?", "orders", "2025-03-04", None),
         ("Tickets in the last 3 days", "tickets", "2025-03-03 ~ 2025-03-05", None),
         ("how many open tickets do we have", "tickets", "None", "open"),
+        ("How many refunds are there to approve?", "refunds", "None", "awaiting_approval"),
+        ("anything to pay?", "refunds", "None", "awaiting_payment"),
+        ("待打款有几单", "refunds", "None", "awaiting_payment"),
+        ("今天已退款多少单", "refunds", "2025-03-05", "paid"),
+        ("已退款的订单有多少", "orders", "None", "refunded"),
     ],
 )
 def test_a_standard_question_is_understood_in_full(question, subject, days, state):
@@ -58,7 +64,7 @@ def test_a_standard_question_is_understood_in_full(question, subject, days, stat
         ("3月1日到3月3日退款多少单", "3月3日"),
         ("今天发了多少单", "发"),
         ("最近0天退款多少单", "0天"),
-        ("How many orders were not shipped this week?", "not"),
+        ("How many orders were not delivered this week?", "not"),
         ("how many refunds and tickets today", "tickets"),
         ("how many refunds since yesterday", "since"),
         ("how many refunds in the last month", "last month"),
@@ -66,6 +72,15 @@ def test_a_standard_question_is_understood_in_full(question, subject, days, stat
 )
 def test_a_condition_is_never_dropped_silently(question, left):
     assert left in read_tally(question, TODAY).not_understood
+
+
+@pytest.mark.parametrize(("language", "subjects"), [("zh", "退款 订单"), ("en", "refunds orders")])
+def test_every_status_is_understood_as_the_console_words_it(language, subjects):
+    for table, subject in zip(("refund_status.", "order_status."), subjects.split(), strict=True):
+        for key, words in WORDING.entries[language].items():
+            if key.startswith(table):
+                tally = read_tally(f"{words}{' ' * (language == 'en')}{subject}", TODAY)
+                assert (tally.state, tally.not_understood) == (key.removeprefix(table), ""), words
 
 
 @given(st.text("今天近十两三70年月日周- 退款多少单last days"), st.dates(date(2000, 1, 1), date(2100, 1, 1)))
