@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
 
-from huoji.messages import Button, ConversationKey, ProductCard
+from huoji.messages import Button, ConversationKey, OutgoingFile, ProductCard
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class ChatLine:
     """Those that can still be pressed."""
     photo: int | None = None
     card: ProductCard | None = None
+    file: OutgoingFile | None = None
+    """From staff."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,17 @@ class Chat:
     lines: Sequence[ChatLine] = ()
     unanswered: int = 0
     with_staff: bool = False
+    paused: bool = False
+    """Staff have paused the bot, so whoever writes waits for a person."""
+    linked: bool = False
+    """To a customer of the shop."""
 
 
 class Chats(Protocol):
     async def read(self, key: ConversationKey) -> Chat:
         """The newest lines, with the messages that still wait for their turn."""
 
-    async def photo(self, key: ConversationKey, photo: int) -> bytes | None:
+    async def attachment(self, key: ConversationKey, attachment: int) -> bytes | None:
         """Only one of this conversation's own."""
 
     async def wait(self, key: ConversationKey, position: int, seconds: float) -> bool:

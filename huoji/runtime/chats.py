@@ -13,6 +13,7 @@ from huoji.agents.dialogue.upgrade import button_labels
 from huoji.messages import ConversationKey, Incoming, Reply
 from huoji.runtime import repository
 from huoji.runtime.signals import Signals
+from huoji.shop.repository import pauses
 from huoji.store.attachments import find_attachment
 from huoji.store.conversations import find_conversation
 from huoji.store.database import Database
@@ -34,19 +35,21 @@ class DatabaseChats:
     async def read(self, key: ConversationKey) -> Chat:
         # In this order, a turn that ends meanwhile loses no line, and leaves the position behind.
         async with self._database.read() as connection:
+            paused = any(switch.name == "bot" for switch in await pauses.listing(connection))
             if (conversation := await find_conversation(connection, key)) is None:
-                return Chat()
+                return Chat(paused=paused)
             waiting = await repository.unanswered(connection, key)
             said = await repository.newest_lines(connection, key, MAX_LINES)
         labels = button_labels(conversation.state)
         answered = {row.inbox_id for row in said}
         waiting = [row for row in waiting if row.id not in answered]
         lines = [*(_said(row, labels) for row in reversed(said)), *(_waiting(row, labels) for row in waiting)]
-        return Chat(conversation.last_line, lines, len(waiting), bool(conversation.taken_by))
+        with_staff, linked = bool(conversation.taken_by), bool(conversation.customer_id)
+        return Chat(conversation.last_line, lines, len(waiting), with_staff, paused, linked)
 
-    async def photo(self, key: ConversationKey, photo: int) -> bytes | None:
+    async def attachment(self, key: ConversationKey, attachment: int) -> bytes | None:
         async with self._database.read() as connection:
-            kept = await find_attachment(connection, photo)
+            kept = await find_attachment(connection, attachment)
         return kept.content if kept and kept.conversation == str(key) else None
 
     async def wait(self, key: ConversationKey, position: int, seconds: float) -> bool:
@@ -94,7 +97,14 @@ def _said(row: Row[Any], labels: Mapping[str, str]) -> ChatLine:
     reply = Reply.model_validate(row.payload or {"text": ""})
     live = tuple(button for button in reply.buttons if button.value in labels)
     return ChatLine(
-        f"line-{row.id}", row.role, row.text, row.created_at, reply.markdown, live, card=reply.card
+        f"line-{row.id}",
+        row.role,
+        row.text,
+        row.created_at,
+        reply.markdown,
+        live,
+        card=reply.card,
+        file=reply.file,
     )
 
 

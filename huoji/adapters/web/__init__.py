@@ -1,1 +1,1 @@
-"""The chat page at /chat."""
+"""The chat page at /chat, and the bubble that shows it on the shop's own site."""

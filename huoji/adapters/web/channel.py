@@ -9,7 +9,7 @@ from aiohttp.typedefs import Handler
 
 from huoji.adapters.chats import Chats
 from huoji.adapters.ports import Channel, Gateway, SharedState, TooLarge
-from huoji.adapters.web.page import STATIC, Storefront, render_page
+from huoji.adapters.web.page import STATIC, Storefront, is_embedded, render_page, render_widget
 from huoji.adapters.web.posts import read_post
 from huoji.adapters.web.rendering import chat_as_json
 from huoji.adapters.web.visitors import CHANNEL, Visitors
@@ -17,13 +17,16 @@ from huoji.messages import Attachment, Outgoing
 
 LONG_POLL_SECONDS = 25
 MAX_UNANSWERED = 20
-_FILES = {"chat.css": "text/css", "chat.js": "text/javascript", "lines.js": "text/javascript"}
+_FILES = {"chat.css": "text/css"} | {
+    f"{name}.js": "text/javascript" for name in ("chat", "host", "lines", "links", "outgoing", "server")
+}
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self' blob: data: https:; "  # A product's picture is on the shop's own site.
+    "base-uri 'none'; form-action 'none'; frame-ancestors {ancestors}"
+)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
-        "img-src 'self' data: https:; "  # A product's picture is on the shop's own site.
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": _POLICY.format(ancestors="'none'"),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
@@ -47,8 +50,10 @@ class WebChannel(Channel):
             web.get("/chat{slash:/?}", _with_headers(self._page)),
             web.get("/chat/lines", _with_headers(self._lines)),
             web.post("/chat/messages", _with_headers(self._message)),
-            web.get("/chat/photos/{photo:[0-9]{1,9}}", _with_headers(self._photo)),
-            *(web.get(f"/chat/static/{name}", _with_headers(partial(_file, name))) for name in _FILES),
+            web.get("/chat/photos/{id:[0-9]{1,9}}", _with_headers(self._photo)),
+            web.get("/chat/files/{id:[0-9]{1,9}}", _with_headers(self._file)),
+            web.get("/chat/widget.js", _with_headers(self._widget)),
+            *(web.get(f"/chat/static/{name}", _with_headers(partial(_static, name))) for name in _FILES),
         ]
 
     async def receive(self) -> None:
@@ -65,8 +70,18 @@ class WebChannel(Channel):
     async def _page(self, request: web.Request) -> web.Response:
         await self._visitors.limit(request, "reads")
         response = web.Response(text=await render_page(request, self._storefront), content_type="text/html")
-        self._visitors.welcome(request, response)
+        if not is_embedded(request):
+            self._visitors.welcome(request, response)
+        elif origins := self._storefront.options.current.origins:
+            response.headers["Content-Security-Policy"] = _POLICY.format(ancestors=" ".join(origins))
         return response
+
+    async def _widget(self, _: web.Request) -> web.Response:
+        """Every page of the shop's site loads it, so it is cached and counts against no limit."""
+        headers = {"Cache-Control": "max-age=60", "Cross-Origin-Resource-Policy": "cross-origin"}
+        return web.Response(
+            text=render_widget(self._storefront), content_type="text/javascript", headers=headers
+        )
 
     async def _lines(self, request: web.Request) -> web.Response:
         key = self._visitors.conversation(request)
@@ -89,18 +104,27 @@ class WebChannel(Channel):
             await self._visitors.limit(request, "new_visitors")
         if post.photo:
             await self._visitors.limit(request, "photos")
-        await self._gateway.submit(post.incoming(key))
+        await self._gateway.submit(post.incoming(key, self._storefront.options.current.origins))
         return web.json_response(chat_as_json(await self._chats.read(key)), status=202)
 
     async def _photo(self, request: web.Request) -> web.Response:
+        return web.Response(body=await self._attachment(request), content_type="image/jpeg")
+
+    async def _file(self, request: web.Request) -> web.Response:
+        """A browser saves it and never opens it. The page gives it its name."""
+        return web.Response(
+            body=await self._attachment(request), headers={"Content-Disposition": "attachment"}
+        )
+
+    async def _attachment(self, request: web.Request) -> bytes:
         key = self._visitors.conversation(request)
         await self._visitors.limit(request, "reads")
-        if not (content := await self._chats.photo(key, int(request.match_info["photo"]))):
+        if not (content := await self._chats.attachment(key, int(request.match_info["id"]))):
             raise web.HTTPNotFound
-        return web.Response(body=content, content_type="image/jpeg")
+        return content
 
 
-async def _file(name: str, _: web.Request) -> web.FileResponse:
+async def _static(name: str, _: web.Request) -> web.FileResponse:
     # The type is stated, since some systems' registries call a script plain text.
     return web.FileResponse(STATIC / name, headers={"Content-Type": f"{_FILES[name]}; charset=utf-8"})
 
@@ -112,7 +136,8 @@ def _with_headers(handler: Handler) -> Handler:
         except web.HTTPException as refusal:
             refusal.headers.update(_HEADERS)
             raise
-        response.headers.update(_HEADERS)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
         return response
 
     return handle

@@ -1,5 +1,6 @@
-"""The page around the conversation."""
+"""The page around the conversation, and the script that frames it on the shop's site."""
 
+import json
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ WORDING = Translations(_HERE / "wording")
 _TEMPLATE = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(
     (_HERE / "page.html").read_text("utf-8")
 )
+_WIDGET = (STATIC / "widget.js").read_text("utf-8")
 
 
 @dataclass(frozen=True)
@@ -33,17 +35,32 @@ class Storefront:
     sample_orders: Callable[[], Awaitable[Sequence[SampleOrder]]]
 
 
+def is_embedded(request: web.Request) -> bool:
+    return "embedded" in request.query
+
+
+def render_widget(storefront: Storefront) -> str:
+    shop = storefront.shop.current
+    words = {
+        language: {key: WORDING.text(language, f"widget.{key}", shop=shop.name) for key in ("open", "close")}
+        for language in LANGUAGES
+    }
+    settings = {"origins": storefront.options.current.origins, "language": shop.language, "words": words}
+    return f"(function (settings) {{\n{_WIDGET}}})({json.dumps(settings)});\n"
+
+
 async def render_page(request: web.Request, storefront: Storefront) -> str:
     shop, options = storefront.shop.current, storefront.options.current
     language = _language(request) or shop.language
-    words = WORDING.entries[language]
+    words, embedded = WORDING.entries[language], is_embedded(request)
     return _TEMPLATE.render(
         language=language,
         say=partial(WORDING.text, language, shop=shop.name, name=shop.assistant),
         script_words={key.partition(".")[2]: words[key] for key in words if key.startswith("script.")},
         shop=shop,
         suggestions=options.suggestions.get(language, ()),
-        orders=await storefront.sample_orders() if options.show_sample_orders else (),
+        orders=await storefront.sample_orders() if options.show_sample_orders and not embedded else (),
+        embedded=embedded,
         max_text=MAX_TEXT,
     )
 

@@ -1,16 +1,22 @@
 """What the page sends, as an `Incoming`."""
 
 from base64 import b64decode
+from collections.abc import Collection
 from typing import Self
 
 from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
-from huoji.messages import Attachment, ConversationKey, Incoming, Language, typed_command
+from huoji.messages import Attachment, ConversationKey, Incoming, Language, Page, typed_command
 
 MAX_TEXT = 2000
 MAX_BODY_BYTES = 1_000_000
 _JPEG = b"\xff\xd8\xff"
+
+
+class PageInView(BaseModel, frozen=True, extra="forbid"):
+    title: str = Field("", max_length=300)
+    url: str = Field(max_length=2000)
 
 
 class Post(BaseModel, frozen=True, extra="forbid"):
@@ -21,6 +27,7 @@ class Post(BaseModel, frozen=True, extra="forbid"):
     photo: str = ""
     """A JPEG in base64. The page converts and shrinks whatever was chosen."""
     language: Language | None = None
+    page: PageInView | None = None
 
     @field_validator("photo")
     @classmethod
@@ -35,7 +42,9 @@ class Post(BaseModel, frozen=True, extra="forbid"):
             raise ValueError("send one of text, button and photo")
         return self
 
-    def incoming(self, key: ConversationKey) -> Incoming:
+    def incoming(self, key: ConversationKey, origins: Collection[str] = ()) -> Incoming:
+        """A page counts only if it is on one of the shop's `origins`."""
+        page = self.page if self.page and "/".join(self.page.url.split("/")[:3]) in origins else None
         command, text = typed_command(self.text)
         # The photo is its own reference: it is stored with the message, and erased with it.
         photos = [Attachment(kind="photo", ref=self.photo, mime="image/jpeg")] if self.photo else []
@@ -49,6 +58,7 @@ class Post(BaseModel, frozen=True, extra="forbid"):
             text=self.button or text,
             attachments=tuple(photos),
             language_hint=self.language,
+            page=Page(title=page.title, url=page.url) if page else None,
         )
 
 

@@ -24,6 +24,8 @@ def chat_as_json(chat: Chat) -> dict[str, Any]:
         "position": chat.position,
         "answering": bool(chat.unanswered) and not chat.with_staff,
         "with_staff": chat.with_staff,
+        "paused": chat.paused,
+        "linked": chat.linked,
         "lines": [_line(line, pressable=not chat.with_staff) for line in chat.lines],
     }
 
@@ -44,5 +46,6 @@ def _line(line: ChatLine, *, pressable: bool) -> dict[str, Any]:
         "at": line.at.isoformat(),
         "photo": line.photo,
         "card": line.card and line.card.model_dump(),
+        "file": line.file and line.file.model_dump(),
         "buttons": [each.model_dump() for each in line.buttons if pressable and each.kind in _PRESSABLE],
     }

@@ -14,6 +14,8 @@ from huoji.messages import ConversationKey
 
 CHANNEL = "web"
 COOKIE = "huoji_visitor"
+HEADER = "Huoji-Visitor"
+"""The bubble sends its token in this, since a frame on another site may get no cookies."""
 COOKIE_SECONDS = 30 * 24 * 3600
 _TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
 
@@ -44,7 +46,7 @@ class Visitors:
         )
 
     def conversation(self, request: web.Request) -> ConversationKey:
-        """Named by the cookie's digest, so that reading the database lets nobody pose as a visitor."""
+        """Named by the token's digest, so that reading the database lets nobody pose as a visitor."""
         origin = request.headers.get("Origin")
         foreign = origin and origin != self._public_url and origin.partition("://")[2] != request.host
         site = request.headers.get("Sec-Fetch-Site")
@@ -64,5 +66,5 @@ class Visitors:
 
 
 def _token(request: web.Request) -> str | None:
-    token = request.cookies.get(COOKIE, "")
+    token = request.headers.get(HEADER) or request.cookies.get(COOKIE, "")
     return token if _TOKEN.fullmatch(token) else None

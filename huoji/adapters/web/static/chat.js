@@ -1,22 +1,19 @@
-import { bubble, drawLines, element, words } from "./lines.js";
+import { host } from "./host.js";
+import { complain, drawLines, element, words } from "./lines.js";
+import { resubmit, submit } from "./outgoing.js";
+import { call, pause } from "./server.js";
 
-const ATTEMPTS = 4;
+const LONGEST = Number(document.body.dataset.longest);
 const PHOTO_PIXELS = 1400;
 const PHOTO_CHARACTERS = 990_000;
 
 const byId = (id) => document.getElementById(id);
-const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 const [scroller, input] = [byId("scroller"), byId("text")];
 let position = -1;
-let queue = Promise.resolve();
 let following = true;
 
 function scrollDown() {
   if (following && scroller.querySelector(".line")) scroller.scrollTop = scroller.scrollHeight;
-}
-
-function complain(text) {
-  Object.assign(byId("problem"), { textContent: text, hidden: !text });
 }
 
 function showPresence(state) {
@@ -27,70 +24,40 @@ function showPresence(state) {
 
 function show(chat) {
   if (chat.position < position) return; // overtaken by a later answer
+  if (position < 0) useLinkCode(chat);
+  else if (chat.position > position) host.announce();
   position = chat.position;
   drawLines(byId("lines"), chat.lines, (button, label) => send({ button }, label));
   byId("typing").hidden = !chat.answering;
-  showPresence(chat.with_staff ? "with_staff" : "with_bot");
+  showPresence(chat.with_staff ? "with_staff" : chat.paused ? "paused" : "with_bot");
   scrollDown();
 }
 
-async function call(path, options) {
-  const response = await fetch(`/chat/${path}`, { ...options, signal: AbortSignal.timeout?.(40_000) });
-  if (response.status === 401) complain(words.no_cookie);
-  if (!response.ok) throw Object.assign(new Error(response.statusText), { status: response.status });
-  return response.json();
+// A site makes a new code for every page. One that names its customer needs only the first.
+function useLinkCode(chat) {
+  const { code, kept, isNamed } = host;
+  if (!/^[\w-]{1,64}$/.test(code ?? "") || code === kept.usedCode || (isNamed && chat.linked)) return;
+  host.keep({ usedCode: (kept.usedCode = code) });
+  send({ text: `/start ${code}` }, "…");
 }
 
 async function listen() {
   for (let failures = 0; ; ) {
     try {
       if (failures) position = -1;
-      show(await call(position < 0 ? "lines" : `lines?after=${position}`));
+      show(await (await call(position < 0 ? "lines" : `lines?after=${position}`)).json());
       failures = 0;
-    } catch {
+    } catch ({ status }) {
+      if (status === 401) complain(words.no_cookie);
       showPresence("offline");
       await pause(Math.min(++failures, 10));
     }
   }
 }
 
-// Every attempt carries the same id, so that the server stores the message once.
-async function post(body) {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await call("messages", { method: "POST", headers: { "Content-Type": "application/json" }, body });
-    } catch (error) {
-      if (error.status < 500 || attempt === ATTEMPTS) throw error;
-      await pause(attempt);
-    }
-  }
-}
-
-function send(content, text) {
-  const id = crypto.getRandomValues(new Uint32Array(3)).join("-").padEnd(8, "-");
-  const body = JSON.stringify({ id, language: document.body.dataset.language, ...content });
-  const state = element("div", { className: "byline" });
-  const node = element("div", { className: "line customer unsent" }, bubble({ role: "customer", text }), state);
-
-  async function deliver() {
-    try {
-      const chat = await post(body);
-      node.remove();
-      show(chat);
-    } catch ({ status }) {
-      const retry = element("button", { onclick: enqueue }, status === 429 ? words.too_fast : words.not_sent);
-      state.replaceChildren(status === 400 || status === 413 ? words.refused : retry);
-      scrollDown();
-    }
-  }
-  function enqueue() {
-    state.replaceChildren(words.sending);
-    queue = queue.then(deliver);
-  }
-
-  complain("");
-  byId("outgoing").append(node);
-  enqueue();
+function send(content, label) {
+  checkLength();
+  submit(content, label, show);
   following = true;
   scrollDown();
 }
@@ -114,20 +81,30 @@ function showGuide(shown) {
   byId("toggle-guide")?.setAttribute("aria-expanded", shown);
 }
 
-function fitInput() {
+function checkLength() {
+  const { length } = [...input.value.trim()];
+  complain(length > LONGEST ? words.too_long.replace("{length}", length).replace("{longest}", LONGEST) : "");
+  return length <= LONGEST;
+}
+
+function draftChanged() {
   input.style.height = "auto";
   input.style.height = `${input.scrollHeight + 2}px`;
+  host.keep({ draft: input.value });
+  checkLength();
 }
 
 byId("composer").onsubmit = (event) => {
   event.preventDefault();
   const text = input.value.trim();
-  if (text) send({ text }, text);
-  input.value = "";
-  fitInput();
+  if (checkLength()) {
+    if (text) send({ text }, text);
+    input.value = "";
+    draftChanged();
+  }
   input.focus();
 };
-input.oninput = fitInput;
+input.oninput = draftChanged;
 input.onkeydown = (event) => {
   // Enter also picks a word in an input method; Safari reports that only as key code 229.
   if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229) {
@@ -151,17 +128,17 @@ for (const button of document.querySelectorAll("[data-say]")) {
   };
 }
 byId("toggle-guide")?.addEventListener("click", () => showGuide(!document.body.classList.contains("guiding")));
-addEventListener("keydown", ({ key }) => key === "Escape" && showGuide(false));
+byId("close")?.addEventListener("click", () => host.close());
+addEventListener("keydown", ({ key, isComposing }) => {
+  if (key !== "Escape" || isComposing) return;
+  showGuide(false);
+  host.close();
+});
 scroller.onscroll = () => (following = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80);
 new ResizeObserver(scrollDown).observe(scroller);
 
-// The page spends the code, not the request for it, so that a link preview cannot.
-const address = new URL(location);
-const code = address.searchParams.get("start");
-if (/^[\w-]{1,64}$/.test(code ?? "")) {
-  address.searchParams.delete("start");
-  history.replaceState(null, "", address);
-  send({ text: `/start ${code}` }, "…");
-}
+input.value ||= host.kept.draft ?? "";
+draftChanged();
+resubmit(show);
 if (matchMedia("(pointer: fine)").matches) input.focus();
 listen();

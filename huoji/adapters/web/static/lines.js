@@ -1,11 +1,13 @@
 // Draws lines. Words go in as text; the only HTML is Markdown that the server has rendered.
 
+import { linkify } from "./links.js";
+import { addressOf } from "./server.js";
+
 export const words = JSON.parse(document.body.dataset.words);
 
 const clock = new Intl.DateTimeFormat(document.documentElement.lang, { timeStyle: "short" });
 const calendar = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
 const COMMANDS = new Map([["/orders", words.orders], ["/human", words.human]]);
-const LINK = /(https?:\/\/[\w.~:/?#@!$&*+,;=%-]*[\w/=#-])/;
 
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -13,18 +15,33 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-export function bubble({ role, text, html, photo }) {
+export function complain(text) {
+  Object.assign(document.getElementById("problem"), { textContent: text, hidden: !text });
+}
+
+async function save({ id, name }) {
+  try {
+    element("a", { href: await addressOf(`files/${id}`), download: name }).click();
+  } catch {
+    complain(words.no_file);
+  }
+}
+
+export function bubble({ role, text, html, photo, file }) {
   const made = element("div", { className: "bubble" });
-  if (photo) {
-    made.append(element("img", { src: `/chat/photos/${photo}`, alt: words.photo }));
+  if (photo || file?.kind === "photo") {
+    const image = element("img", { alt: words.photo, onclick: () => image.classList.toggle("enlarged") });
+    addressOf(`photos/${photo ?? file.id}`).then((src) => (image.src = src), () => made.replaceChildren(text));
+    made.append(image);
+  } else if (file) {
+    made.append(element("button", { className: "file", onclick: () => save(file) }, file.name));
   } else if (html) {
     made.classList.add("markdown");
     made.innerHTML = html;
-  } else if (role === "customer") {
-    made.append(COMMANDS.get(text) ?? text);
   } else {
-    made.append(...text.split(LINK).map((part, index) => (index % 2 ? element("a", { href: part }, part) : part)));
+    made.append((role === "customer" && COMMANDS.get(text)) || text);
   }
+  if (role !== "customer") linkify(made);
   for (const link of made.querySelectorAll("a")) Object.assign(link, { target: "_blank", rel: "noreferrer" });
   return made;
 }
