@@ -11,6 +11,7 @@ from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.results import Result, offer_person
 from huoji.agents.flows.slots.order import PRIVATE_PREFIX, go_private
 from huoji.agents.responses.parts import Message, Part, Verbatim
+from huoji.agents.staff_chat import identify
 from huoji.agents.turn import MAX_TEXT, InboundMessage
 from huoji.agents.understanding.rules import typed_button
 from huoji.live import Live
@@ -63,7 +64,10 @@ class Guard:
         closed = replace(context, dialogue=context.dialogue.but(question=None))
         if context.conversation.taken_by or message.outside_agent:
             state = closed.dialogue.but(facts=context.facts.but(misses=0))
-            return Admitted(replace(context, dialogue=state), for_staff=bool(context.conversation.taken_by))
+            return Admitted(
+                await identify(replace(context, dialogue=state), self._shop),
+                for_staff=bool(context.conversation.taken_by),
+            )
         if message.kind == "unfollow":
             return Admitted(closed)
         if "bot" in await self._shop.pause_switches.paused():
@@ -97,7 +101,7 @@ class Guard:
         if pressed:
             context = _saying(context, Message("person.paused_button", label=pressed.label))
         if await self._shop.tickets.open_handoff(context.key):
-            return Admitted(context, for_staff=True)
+            return Admitted(await identify(context, self._shop), for_staff=True)
         words = inbound.text if inbound.message.kind == "message" else pressed.label if pressed else ""
         return Admitted(
             _saying(context, Message("person.paused")),

@@ -4,12 +4,14 @@ from datetime import timedelta
 from functools import partial
 
 from huoji import clock
+from huoji.agents.understanding.substance import is_courtesy
 from huoji.bot.app import App
 from huoji.config.reloading import ConfigWatcher
 from huoji.knowledge_base.questions import expire_questions
 from huoji.runtime.factories.models import phrasing_writer
 from huoji.runtime.periodic_tasks import PeriodicTask
 from huoji.shop.products.demand import expire_interest
+from huoji.store.message_search import MessageSearch
 
 
 def keeping_current(app: App) -> list[PeriodicTask]:
@@ -29,7 +31,8 @@ def housekeeping(app: App) -> list[PeriodicTask]:
         (3, app.watched_files.import_products),
         (15, app.shop.product_sync.run_if_due),
         (3, app.watched_files.notify_of_restocks),
-        (5, app.shop.ticket_sweeper.sweep),
+        (5, partial(app.shop.ticket_sweeper.sweep, is_courtesy)),
+        (5, MessageSearch(app.database).index_new_lines),
         (600, app.shop.staff_refunds.recheck_open),
     ]
     if not app.database.is_sqlite:

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -89,9 +89,9 @@ class RequestContext:
                 return choice
         raise Problem("bad_form", 400)
 
-    async def files(self, name: str) -> list[tuple[str, bytes]]:
+    async def files(self, name: str, *, required: bool = True) -> list[tuple[str, bytes]]:
         fields = [each for each in self.form.getall(name, ()) if isinstance(each, web.FileField)]
-        if not fields:
+        if required and not fields:
             raise Problem("no_file")
         return [(_clean(each.filename), await asyncio.to_thread(each.file.read)) for each in fields]
 
@@ -106,7 +106,7 @@ class RequestContext:
 
     async def page(self, template: str, /, **values: object) -> web.Response:
         if self.account:
-            values["waiting"] = await self.services.inbox.waiting_counts()
+            values["waiting"] = asdict(await self.services.inbox.waiting(self.account.name))
             values["pauses"] = await self.services.shop.pause_switches.paused()
         key = "" if self.is_refresh else self.request.cookies.get(NOTICE_COOKIE, "")
         notice = WORDING.entries[self.t.language].get(f"done.{key}")

@@ -8,11 +8,13 @@ from urllib.parse import quote
 from uuid import uuid4
 
 from babel.dates import format_timedelta
+from babel.numbers import format_compact_decimal
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from huoji import clock
+from huoji.console.explanation import explain
 from huoji.console.wording import WORDING
 from huoji.knowledge_base.notices import period_of
 from huoji.messages import Language
@@ -39,9 +41,11 @@ TEMPLATES.globals.update(
     link_to=link_to, money=format_money, major_units=to_major_units, fresh_key=uuid4, period_of=period_of
 )
 TEMPLATES.filters.update(
+    explained=explain,
     markdown=lambda text: Markup(_MARKDOWN.render(text)),
     as_json=lambda value: json.dumps(value, ensure_ascii=False),
     number="{:,}".format,
+    compact=lambda number, language: format_compact_decimal(number, locale=language, fraction_digits=1),
 )
 
 

@@ -83,7 +83,7 @@ def _ticket_notice(event: TicketEvent, *, bot_talks: bool) -> str | None:
         return None
     if event.what == "escalated" and ticket.kind == "handoff":
         return "escalated"
-    if event.what == "idle":
-        return "idle"
+    if event.what in ("idle", "requeued"):
+        return event.what
     has_left = event.what == "handed_back" or (ticket.status == "closed" and ticket.claimed_by)
     return "left" if has_left and event.what != "noted" else None

@@ -100,7 +100,9 @@ class StaffIntegration:
         slots = ChannelState(database, self._rate_limiter, channel.name)
         pacing = slots if self._settings.huoji_rate_limits else None
         poster = Poster(config, bot, self._cards, notifier, group, notes, pacing)
-        commands = CommandHandler(config, database, signals, self._shop, bot, notifier, self._alerts, notes)
+        commands = CommandHandler(
+            config, database, signals, self._shop, channel, notifier, self._alerts, notes
+        )
         self.outbox_handlers |= {
             TO_TELEGRAM: poster,
             COMMANDS: outbox_handler_for(database, commands.handle),

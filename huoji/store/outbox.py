@@ -190,6 +190,11 @@ async def replace_payload(connection: AsyncConnection, row: int, payload: Mappin
     await connection.execute(update(outbox).where(outbox.c.id == row).values(payload=payload))
 
 
+async def is_queued(connection: AsyncConnection, once_key: str) -> bool:
+    """Now or at any earlier time."""
+    return await connection.scalar(select(outbox.c.id).where(outbox.c.once_key == once_key)) is not None
+
+
 async def find_row(connection: AsyncConnection, once_key: str) -> Row[Any]:
     return (await connection.execute(select(outbox).where(outbox.c.once_key == once_key))).one()
 

@@ -11,6 +11,7 @@ ACCESS = {
     "anyone": ["GET /login", "POST /login", "GET /setup/1", "POST /setup/1", "POST /language"],
     "agent": [
         *("GET ", "GET /1", "GET /tickets/1", "GET /conversations/1", "GET /attachments/1"),
+        *("GET /waiting", "POST /tickets/1/reopen"),
         *(
             f"POST /tickets/1/{act}"
             for act in ["claim", "reply", "suggest", "note", "hand-back", "close", "link", "exchange/paid"]

@@ -105,7 +105,7 @@ async def test_staff_link_a_chat_and_then_see_its_orders_and_profile(shop, bob):
     await customer.ask("我是金卡会员")
     here = page_of(await shop.hand_off(customer))
     assert (await bob.get(here)).texts("a.mini") == []
-    assert "No order has the customer id “77”" in (await bob.post(f"{here}/link", customer="77")).text
+    assert "No order has “77”" in (await bob.post(f"{here}/link", customer="77")).text
     await bob.post(f"{here}/link", customer=" 1 ")
     page = await bob.get(here)
     assert len(page.texts("a.mini")) == 3
@@ -120,7 +120,8 @@ async def test_an_admin_finds_and_takes_over_a_chat_that_has_no_ticket(shop, ann
     await (await shop.customer("Li Si")).ask("你好")
     (entry,) = (await ann.get("/console?view=chats&q=zhang")).html.select(".entry")
     why = (await ann.get(entry["href"])).texts(".why")[0]
-    for part in ("A question", "Used", "search_knowledge", "retrieve", "No model was called"):
+    assert why.startswith("Why it said that It found the answer under “")
+    for part in ("A question", "Used", "search_knowledge", "understand", "No model was called"):
         assert part in why
 
     here = (await ann.post(entry["href"].partition("?")[0] + "/take-over")).headers["Location"]

@@ -107,7 +107,7 @@ async def test_the_queue_moves_up_when_a_customer_goes_back_to_the_bot(either_da
     assert await world.race([world.tickets.withdraw(second)]) == 0
 
 
-async def test_an_untaken_ticket_is_escalated_once_and_an_idle_one_closes(either_database, skip_ahead):
+async def test_an_untaken_ticket_is_escalated_once_and_an_idle_one_waits_again(either_database, skip_ahead):
     world = either_database
     await world.talk()
     ticket = await opened(world)
@@ -124,7 +124,7 @@ async def test_an_untaken_ticket_is_escalated_once_and_an_idle_one_closes(either
     assert await world.taken_by() == "ann"
     skip_ahead(minutes=11)
     await asyncio.gather(*(world.shop.ticket_sweeper.sweep() for _ in range(4)))
-    assert await changes(world) == ["opened", "escalated", "claimed", "idle"]
+    assert await changes(world) == ["opened", "escalated", "claimed", "requeued"]
     assert await world.taken_by() is None
 
 

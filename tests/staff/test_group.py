@@ -40,12 +40,19 @@ async def test_a_whole_conversation_is_held_from_the_group(any_office):
     office.amy.say("给您补发", reply_to=photo)
     await shown(customer.chat, "给您补发")
 
+    document = office.tg.upload(b"%PDF") | {"file_name": "label.pdf", "mime_type": "application/pdf"}
+    sent = office.amy.send(document=document, caption="这是面单", reply_to=photo)
+    await until(lambda: office.group.reactions.get(sent["message_id"]) == "👌")
+    assert [each.file or each.text for each in customer.received[-2:]] == ["这是面单", b"%PDF"]
+
     await office.amy.press("Hand back", claimed)
     await shown(office.group, "handed back by Amy")
     await office.settled()
     assert len(having(customer.chat, "我是 Amy")) == 1
     assert (await office.app.shop.tickets.get(reference_of(card))).closed_as == "handed_back"
     assert [row.key for row in await office.rows(conversations)] == [f"telegram:{customer.id}"]
+    office.amy.say("/reopen", reply_to=card)
+    await shown(office.group, "reopened by Amy")
 
 
 async def test_a_wechat_customer_is_answered_and_staff_hear_of_a_held_reply(tmp_path):

@@ -4,13 +4,16 @@ from typing import Any
 
 from aiohttp import web
 
+from huoji.adapters.registry import capabilities_of
 from huoji.console.context import PAGE_SIZE, RequestContext, download
 from huoji.console.problem import Problem, found
 from huoji.console.repository.queues import VIEWS
 from huoji.console.routes import ID, Routes
+from huoji.console.search import Found, search_inbox
 from huoji.shop.identity.visitor import Visitor
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.orders.view import OrderView
+from huoji.shop.references import digest
 from huoji.shop.shop import Shop
 from huoji.shop.tickets.model import Ticket
 from huoji.store.conversations import Conversation
@@ -56,33 +59,54 @@ async def attachment(context: RequestContext) -> web.Response:
     return response
 
 
+@routes.get("/waiting", "agent")
+async def waiting(context: RequestContext) -> web.Response:
+    """For the sound and the desktop notification, on any page."""
+    latest = (await context.services.inbox.waiting(context.staff.name)).latest
+    return web.json_response({"latest": latest.timestamp() if latest else 0})
+
+
 async def _queue(context: RequestContext) -> dict[str, Any]:
-    view, search = context.query_choice("view", VIEWS), context.query("q")[:200]
-    queue = await context.services.inbox.queue(
-        view, context.staff.name, search, PAGE_SIZE + 1, context.offset
+    inbox, view, search = (
+        context.services.inbox,
+        context.query_choice("view", VIEWS),
+        context.query("q")[:200],
     )
-    return {"queue": queue, "view": view, "views": VIEWS, "search": search}
+    if not search:
+        listed = Found(await inbox.queue(view, context.staff.name, PAGE_SIZE + 1, context.offset))
+    elif context.is_refresh:  # Results stay as they were found.
+        listed = Found()
+    else:
+        listed = await search_inbox(
+            inbox, context.services.shop.orders, search, PAGE_SIZE + 1, context.offset
+        )
+    return {"listed": listed, "view": view, "views": VIEWS, "search": search}
 
 
 async def _render(
     context: RequestContext, ticket: Ticket | None, conversation: Conversation | None
 ) -> web.Response:
-    shop = context.services.shop
-    values = await _queue(context)
-    values.update(thread=None, visitor=None, profile=[], others=[])
-    values["notes"] = await shop.tickets.notes(ticket.reference) if ticket else []
+    shop, inbox = context.services.shop, context.services.inbox
+    values, visitor = await _queue(context), None
+    values.update(thread=None, profile=[], others=[], name="")
     if conversation:
         key = conversation.key
-        values["visitor"] = await shop.identity.visitor(
-            key.channel, conversation.sender, conversation.customer_id
-        )
+        visitor = await shop.identity.visitor(key.channel, conversation.sender, conversation.customer_id)
         values["others"] = await shop.tickets.listing(conversation=str(key), limit=TICKETS_SHOWN)
-        values["thread"] = await context.services.inbox.thread(key, context.query_number("before"))
-        values["profile"] = await context.services.inbox.profile(conversation)
+        values["thread"] = await inbox.thread(
+            key, context.query_number("before"), context.query_number("line")
+        )
+        values["profile"] = await inbox.profile(conversation)
+        values["name"] = await inbox.name_of(key)
+        values["takes"] = capabilities_of(key.channel)
+    values["notes"] = await inbox.notes(ticket, conversation, visitor.phone if visitor else "")
     values["saved"] = await context.services.saved_replies.listing()
-    # Orders may come from the shop's own system, which is not to be asked every few seconds.
-    values["orders"] = [] if context.is_refresh else await _orders(shop, ticket, values["visitor"])
-    return await context.page("inbox", ticket=ticket, conversation=conversation, **values)
+    # The shop's own system is not to be asked every few seconds, but only when other orders are to be shown.
+    access = visitor and (visitor.customer_id, visitor.phone, sorted(visitor.proven))
+    values["orders_version"] = version = digest(repr((access, ticket and ticket.order_id)))[:16]
+    if context.request.headers.get("Huoji-Version") != version:
+        values["orders"] = await _orders(shop, ticket, visitor)
+    return await context.page("inbox", ticket=ticket, conversation=conversation, visitor=visitor, **values)
 
 
 async def _orders(shop: Shop, ticket: Ticket | None, visitor: Visitor | None) -> list[OrderView] | None:

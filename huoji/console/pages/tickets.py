@@ -1,16 +1,20 @@
 """What staff do in the inbox."""
 
+from contextlib import suppress
 from functools import partial
 
 from aiohttp import web
 
 from huoji.console.context import RequestContext
 from huoji.console.display import link_to
+from huoji.console.linking import link_chat
 from huoji.console.pages.refunds import LONGEST_NOTE
-from huoji.console.problem import Problem, found
+from huoji.console.problem import found
 from huoji.console.routes import Routes
-from huoji.console.suggestion import suggest_reply
-from huoji.runtime.staff_replies import MAX_STAFF_REPLY
+from huoji.console.suggestion import Case, Suggestions
+from huoji.files.content import MEGABYTE
+from huoji.runtime.staff_replies import MAX_STAFF_FILE, MAX_STAFF_REPLY
+from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.references import digest
 from huoji.shop.refusal import Refusal
 from huoji.shop.tickets.model import Ticket
@@ -27,33 +31,40 @@ async def claim(context: RequestContext) -> web.Response:
     )
 
 
-@routes.post("/tickets/{reference}/reply", "agent")
+@routes.post("/tickets/{reference}/reply", "agent", max_bytes=MAX_STAFF_FILE + MEGABYTE)
 async def reply(context: RequestContext) -> web.Response:
-    reference, staff, text = (
-        context.part("reference"),
-        context.staff.name,
-        context.text("text", MAX_STAFF_REPLY),
-    )
+    reference, text = context.part("reference"), context.text("text", MAX_STAFF_REPLY)
+    files = await context.files("file", required=False)
     # A form that is sent twice says its words once.
     once_key = "console:" + digest(f"{reference} {context.text('key')} {text}")
+    replies = context.services.staff_replies
     return _back_to(
-        context, await context.services.staff_replies.send(reference, staff, text, once_key=once_key)
+        context, await replies.send(reference, context.staff.name, text, files=files, once_key=once_key)
     )
 
 
 @routes.post("/tickets/{reference}/suggest", "agent")
 async def suggest(context: RequestContext) -> web.Response:
-    _, conversation = await _with_its_chat(context)
-    thread = await context.services.inbox.thread(conversation.key)
-    if draft := await suggest_reply(
-        context.services.knowledge,
-        context.services.models,
-        context.config.name,
-        thread.lines,
-        context.services.staff_replies.language_of(conversation),
-    ):
-        return web.Response(text=draft)
-    raise Problem("no_suggestion")
+    services, (ticket, chat) = context.services, await _with_its_chat(context)
+    visitor, orders = (
+        await services.shop.identity.visitor(chat.key.channel, chat.sender, chat.customer_id),
+        [],
+    )
+    with suppress(SourceUnavailable):
+        orders = [] if chat.key.is_group else await services.shop.identity.orders(visitor)
+    thread = await services.inbox.thread(chat.key)
+    case = Case(ticket, thread.lines, orders, services.staff_replies.language_of(chat))
+    classifier = services.assistant.dependencies.classifier
+    suggestions = Suggestions(
+        context.config.name, services.shop, services.knowledge, classifier, services.models
+    )
+    return web.Response(text=await suggestions.draft(case))
+
+
+@routes.post("/tickets/{reference}/reopen", "agent")
+async def reopen(context: RequestContext) -> web.Response:
+    ticket = await context.services.shop.staff_tickets.reopen(context.part("reference"), context.staff.name)
+    return _back_to(context, ticket, "reopened")
 
 
 @routes.post("/tickets/{reference}/note", "agent")
@@ -100,15 +111,11 @@ async def exchange_step(context: RequestContext) -> web.Response:
 
 @routes.post("/tickets/{reference}/link", "agent")
 async def link_customer(context: RequestContext) -> web.Response:
-    """A mistyped id would open some later customer's orders, so it must be one that has orders now."""
-    shop, named = context.services.shop, context.text("customer", 200).strip()
+    shop, staff = context.services.shop, context.staff.name
     ticket, conversation = await _with_its_chat(context)
-    if not (named and await shop.orders.find(customer_id=named, limit=1)):
-        raise Problem("no_such_customer", customer=named)
-    await shop.identity.link_by_staff(str(conversation.key), named, context.staff.name)
-    await shop.staff_tickets.add_note(
-        ticket.reference, context.staff.name, context.t("chat.linked_note", customer=named)
-    )
+    kind, name = await link_chat(shop, str(conversation.key), context.text("customer", 200).strip(), staff)
+    note = context.t(f"chat.linked_{kind}", name=name, end=name[-4:])
+    await shop.staff_tickets.add_note(ticket.reference, staff, note)
     return _back_to(context, ticket, "linked")
 
 

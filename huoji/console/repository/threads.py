@@ -42,14 +42,22 @@ class ShownLine:
 class Thread:
     lines: Sequence[ShownLine]
     has_earlier: bool
+    has_later: bool
     window_seconds: float | None
     """How long the platform will still take a reply. None on a channel without such a window."""
 
 
-async def read_thread(connection: AsyncConnection, key: ConversationKey, before: int = 0) -> Thread:
-    """The latest lines, or those before a line."""
+async def read_thread(
+    connection: AsyncConnection, key: ConversationKey, before: int = 0, around: int = 0
+) -> Thread:
+    """The latest lines, or those before a line, or those around one."""
+    if around and not before:
+        later = select(transcript.c.id).where(transcript.c.conversation == str(key), transcript.c.id > around)
+        before = (
+            await connection.scalar(later.order_by(transcript.c.id).offset(LINES_SHOWN // 2).limit(1)) or 0
+        )
     query = (
-        select(transcript, outbox.c.status, outbox.c.problem)
+        select(transcript, outbox.c.status, outbox.c.problem, outbox.c.payload)
         .outerjoin(outbox, outbox.c.id == transcript.c.outbox_id)
         .where(transcript.c.conversation == str(key), *([transcript.c.id < before] if before else []))
         .order_by(transcript.c.id.desc())
@@ -59,7 +67,7 @@ async def read_thread(connection: AsyncConnection, key: ConversationKey, before:
     rows = latest[:LINES_SHOWN][::-1]
     held = select(outbox.c.id, outbox.c.problem).where(outbox.c.lane == str(key), outbox.c.status == "held")
     first_held = (await connection.execute(held.order_by(outbox.c.id).limit(1))).first()
-    files = await _attachments(connection, key, [row.inbox_id for row in rows if row.role == "customer"])
+    files = await _attachments(connection, key, rows)
     lines = [
         ShownLine(
             id=row.id,
@@ -70,11 +78,11 @@ async def read_thread(connection: AsyncConnection, key: ConversationKey, before:
             trace=row.trace,
             helpful=row.helpful,
             delivery=_delivery(key, row, first_held),
-            attachments=[each for each in files if row.role == "customer" and each.inbox_id == row.inbox_id],
+            attachments=[each for each in files if _belongs_to(each, row)],
         )
         for row in rows
     ]
-    return Thread(lines, len(latest) > LINES_SHOWN, await _window_seconds(connection, key))
+    return Thread(lines, len(latest) > LINES_SHOWN, bool(before), await _window_seconds(connection, key))
 
 
 def _delivery(
@@ -91,12 +99,24 @@ def _delivery(
     return Delivery("retrying" if row.problem else "sending", row.problem)
 
 
+def _file_sent(line: Row[Any]) -> int | None:
+    return line.payload["file"]["id"] if line.payload and line.payload.get("file") else None
+
+
+def _belongs_to(attachment: Row[Any], line: Row[Any]) -> bool:
+    return bool(
+        attachment.inbox_id == line.inbox_id if line.role == "customer" else attachment.id == _file_sent(line)
+    )
+
+
 async def _attachments(
-    connection: AsyncConnection, key: ConversationKey, inbox_ids: Sequence[int]
+    connection: AsyncConnection, key: ConversationKey, lines: Sequence[Row[Any]]
 ) -> Sequence[Row[*tuple[Any, ...]]]:
     kept = attachments.c
     query = select(kept.id, kept.inbox_id, kept.kind, kept.name, func.length(kept.content).label("size"))
-    query = query.where(kept.conversation == str(key), kept.inbox_id.in_(inbox_ids))
+    received = kept.inbox_id.in_([line.inbox_id for line in lines if line.role == "customer"])
+    sent = kept.id.in_([file for line in lines if (file := _file_sent(line))])
+    query = query.where(kept.conversation == str(key), received | sent)
     return (await connection.execute(query.order_by(kept.id))).all()
 
 

@@ -5,6 +5,8 @@
 // On a field:  data-draft keeps its text for as long as the tab is open.
 // On a button or a select: data-fills names the field that its text is added to.
 
+import "./alerts.js";
+import { detach } from "./attaching.js";
 import { forgetForm } from "./editing.js";
 import { keepFresh, refresh } from "./live.js";
 import "./refund_lines.js";
@@ -30,6 +32,7 @@ document.addEventListener("submit", async (event) => {
 
 async function send(form, button) {
   const fields = new FormData(form, button);
+  if (button?.dataset.fills) fields.delete("file");
   const file = fields.get("file");
   if (file) fields.set("file_saved", file.lastModified);
   const response = await fetch(button?.getAttribute("formaction") ?? form.action, {
@@ -70,6 +73,7 @@ function empty(form, sent) {
     if (field.value.startsWith(words)) field.value = field.value.slice(words.length);
     keepDraft(field);
   }
+  detach(form);
   if (form.elements.key) form.elements.key.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 

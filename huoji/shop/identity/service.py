@@ -1,6 +1,7 @@
 """A customer's only way to an order."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Literal
@@ -150,6 +151,24 @@ class Identity:
 
     async def link_by_staff(self, conversation: str, customer_id: str, staff: str) -> None:
         customer_id = _named(customer_id)
+        async with self._sender_of(conversation) as (connection, channel, sender):
+            await repository.save_link(connection, channel, sender, f"staff:{staff}", customer_id=customer_id)
+            if not ConversationKey.parse(conversation).is_group:
+                await repository.set_conversation_customer(connection, conversation, customer_id)
+
+    async def link_phone_by_staff(self, conversation: str, phone: str, staff: str) -> None:
+        """As a shared contact does, it opens the orders with that phone."""
+        async with self._sender_of(conversation) as (connection, channel, sender):
+            await repository.save_link(connection, channel, sender, f"staff:{staff}", phone=phone)
+
+    async def open_order_by_staff(self, conversation: str, order_id: str) -> None:
+        """For an order that names no customer. It lasts as long as a proof."""
+        until = clock.now() + timedelta(hours=self._options.current.proof_hours)
+        async with self._sender_of(conversation) as (connection, channel, sender):
+            await repository.add_proof(connection, channel, sender, order_key(order_id), until)
+
+    @asynccontextmanager
+    async def _sender_of(self, conversation: str) -> AsyncIterator[tuple[AsyncConnection, str, str]]:
         async with self._database.write() as connection:
             row = await repository.lock_conversation(connection, conversation)
             if row is None:
@@ -157,11 +176,7 @@ class Identity:
             if row.sender is None:
                 raise Refusal("cannot_link", "An anonymous sender cannot be linked to a customer.")
             await lock_shop(connection)
-            await repository.save_link(
-                connection, row.channel, row.sender, f"staff:{staff}", customer_id=customer_id
-            )
-            if not ConversationKey.parse(conversation).is_group:
-                await repository.set_conversation_customer(connection, conversation, customer_id)
+            yield connection, row.channel, row.sender
 
     async def forget_visitor(self, connection: AsyncConnection, channel: str, sender: str) -> None:
         """Wrong proofs stay until they expire, or forgetting would buy new guesses."""

@@ -32,7 +32,9 @@ TicketStatus = Literal["waiting", "claimed", "closed"]
 OPEN: tuple[TicketStatus, ...] = ("waiting", "claimed")
 Ending = Literal["closed", "handed_back", "withdrawn", "idle"]
 TicketChange = (
-    Literal["opened", "added_to", "claimed", "taken_over", "escalated", "noted"] | Ending | ExchangeChange
+    Literal["opened", "added_to", "claimed", "taken_over", "escalated", "noted", "requeued", "reopened"]
+    | Ending
+    | ExchangeChange
 )
 
 

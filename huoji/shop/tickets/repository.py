@@ -24,7 +24,7 @@ from huoji.shop.tickets.model import (
     TicketRequest,
     TicketStatus,
 )
-from huoji.store.tables.messaging import conversations
+from huoji.store.tables.messaging import conversations, transcript
 from huoji.store.tables.shop import ticket_notes, tickets
 
 IS_OPEN = tickets.c.status.in_(OPEN)
@@ -50,6 +50,10 @@ async def get_locked(connection: AsyncConnection, reference: str) -> Ticket | No
     this = tickets.c.reference == as_stored(reference)
     await lock(connection, await connection.scalar(select(tickets.c.conversation).where(this)))
     return await _first(connection, this)
+
+
+async def with_open_key(connection: AsyncConnection, open_key: str) -> Ticket | None:
+    return await _first(connection, tickets.c.open_key == open_key)
 
 
 async def find_same(connection: AsyncConnection, request: TicketRequest) -> Ticket | None:
@@ -106,6 +110,17 @@ async def is_active_since(connection: AsyncConnection, conversation: str, moment
     return await connection.scalar(select(conversations.c.key).where(*active)) is not None
 
 
+async def said_since_staff_wrote(connection: AsyncConnection, ticket: Ticket) -> list[str] | None:
+    """The customer's lines after staff's last on this ticket. None if staff have written nothing."""
+    line = transcript.c
+    here = line.conversation == ticket.conversation, line.created_at >= ticket.created_at
+    answered = await connection.scalar(select(func.max(line.id)).where(*here, line.role == "staff"))
+    if answered is None and ticket.reason != "take_over":  # Nobody asked for a take-over.
+        return None
+    later = select(line.text).where(*here, line.role == "customer", line.id > (answered or 0))
+    return list(await connection.scalars(later))
+
+
 async def add(connection: AsyncConnection, ticket: Ticket, what: TicketChange, actor: Actor) -> None:
     exchanged = order_key(ticket.order_id or "") if ticket.exchange else None
     await connection.execute(
@@ -146,8 +161,9 @@ async def close(connection: AsyncConnection, ticket: Ticket, ending: Ending, act
 
 
 async def release(connection: AsyncConnection, ticket: Ticket, what: TicketChange, actor: Actor) -> Ticket:
-    """A claimed ticket that is still to do waits again."""
+    """A claimed or closed ticket that is still to do waits again."""
     unclaimed: dict[str, Any] = {"claimed_by": None, "claimed_at": None, "escalated_at": None}
+    unclaimed |= {"closed_as": None, "closed_at": None}
     return await change(
         connection, ticket, what, actor, status="waiting", waiting_since=clock.now(), **unclaimed
     )

@@ -51,6 +51,18 @@ class StaffTickets:
                 raise Refusal("wrong_status", f"Nobody has claimed ticket {ticket.reference}.")
             return await repository.release(connection, ticket, "handed_back", actor)
 
+    async def reopen(self, reference: str, staff: str) -> Ticket:
+        """A closed ticket waits in the queue again."""
+        async with self._changing(reference) as (connection, ticket):
+            if ticket.status != "closed":
+                raise Refusal("wrong_status", f"Ticket {ticket.reference} is open.")
+            if ticket.exchange:
+                # Its units were set free, and may have been refunded since.
+                raise Refusal("exchange_ended", "An exchange that has ended cannot be reopened.")
+            if ticket.open_key and (other := await repository.with_open_key(connection, ticket.open_key)):
+                raise Refusal("already_open", f"Ticket {other.reference} is open for the same matter.")
+            return await repository.release(connection, ticket, "reopened", Actor.staff(staff))
+
     async def take_over(self, conversation: str, staff: str) -> Ticket:
         """For admins: take a conversation from the bot or from a colleague. Returns its hand-off ticket."""
         actor = Actor.staff(staff)

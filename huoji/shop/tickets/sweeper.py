@@ -1,5 +1,6 @@
 """What the passing of time does to tickets."""
 
+from collections.abc import Callable
 from datetime import timedelta, tzinfo
 
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -20,8 +21,8 @@ class TicketSweeper:
         self._options = options
         self._timezone = timezone
 
-    async def sweep(self) -> None:
-        """Escalates what nobody took, and closes what went idle. Any number of processes may call it."""
+    async def sweep(self, needs_no_answer: Callable[[str], bool] = lambda _: False) -> None:
+        """Escalates what nobody took, and frees what went idle. Any number of processes may call it."""
         async with self._database.read() as connection:
             due = [
                 each
@@ -34,9 +35,7 @@ class TicketSweeper:
                 if ticket and await self._is_overdue(connection, ticket):
                     await repository.change(connection, ticket, "escalated", SYSTEM, escalated_at=clock.now())
                 elif ticket and await self._is_idle(connection, ticket):
-                    # An exchange takes days, and silence does not end it.
-                    end = repository.release if ticket.exchange else repository.close
-                    await end(connection, ticket, "idle", SYSTEM)
+                    await _end_silence(connection, ticket, needs_no_answer)
 
     async def _is_overdue(self, connection: AsyncConnection, ticket: Ticket) -> bool:
         if ticket.status != "waiting" or ticket.escalated_at:
@@ -59,3 +58,14 @@ class TicketSweeper:
         if ticket.status != "claimed" or ticket.conversation is None or ticket.updated_at > quiet_since:
             return False
         return not await repository.is_active_since(connection, ticket.conversation, quiet_since)
+
+
+async def _end_silence(
+    connection: AsyncConnection, ticket: Ticket, needs_no_answer: Callable[[str], bool]
+) -> None:
+    """Silence ends only a conversation in which staff had the last word. It changes no address."""
+    said = await repository.said_since_staff_wrote(connection, ticket) if ticket.kind == "handoff" else None
+    if said is not None and all(map(needs_no_answer, said)):
+        await repository.close(connection, ticket, "idle", SYSTEM)
+    else:
+        await repository.release(connection, ticket, "requeued", SYSTEM)

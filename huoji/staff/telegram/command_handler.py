@@ -1,16 +1,19 @@
 """Does what staff asked for from Telegram, if they may, and tells them when it could not be done."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from mimetypes import guess_extension
 
 import structlog
-from telegram import Bot
 from telegram.constants import CallbackQueryLimit
 from telegram.error import TelegramError
 
+from huoji.adapters.ports import TooLarge
+from huoji.adapters.telegram.channel import TelegramChannel
 from huoji.config.shop import ShopConfig
 from huoji.live import Live
 from huoji.runtime.signals import Signals
-from huoji.runtime.staff_replies import StaffReplies
+from huoji.runtime.staff_replies import MAX_STAFF_FILE, StaffReplies, Upload
 from huoji.shop.money import BadAmount
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.pause_switches import PauseSwitch
@@ -26,7 +29,7 @@ from huoji.staff.wording import WORDING
 from huoji.store.database import Database, is_outage
 from huoji.store.shared_values import SharedValues
 
-TICKET_VERBS = ("claim", "back", "close", "takeover", "note")
+TICKET_VERBS = ("claim", "back", "close", "reopen", "takeover", "note")
 ADMIN_VERBS = (*REFUND_VERBS, "takeover", "pause", "resume")
 _SWITCHES: dict[str, PauseSwitch] = {
     "bot": "bot",
@@ -46,7 +49,7 @@ class CommandHandler:
         database: Database,
         signals: Signals,
         shop: Shop,
-        bot: Bot,
+        channel: TelegramChannel,
         notifier: StaffNotifier,
         alerts: Alerts,
         notes: SharedValues,
@@ -56,7 +59,7 @@ class CommandHandler:
         self._signals = signals
         self._shop = shop
         self._replies = StaffReplies(config, database, shop.tickets, shop.staff_tickets)
-        self._bot = bot
+        self._channel = channel
         self._notifier = notifier
         self._alerts = alerts
         self._notes = notes
@@ -129,14 +132,28 @@ class CommandHandler:
             case "edit":
                 return words("answer.edited")
             case "attach":
-                return words("answer.text_only")
+                return await self._attach(command)
         return words("help")
 
-    async def _say(self, command: StaffCommand) -> str | None:
+    async def _attach(self, command: StaffCommand) -> str | None:
+        attachment = command.attachment
+        if attachment is None or not attachment.ref:
+            return self._words("answer.not_sendable")
+        try:
+            content = await self._channel.download(attachment, MAX_STAFF_FILE)
+        except TooLarge:
+            return self._words("refusal.file_too_large")
+        except TelegramError:
+            return self._words("answer.not_fetched")
+        name = attachment.name or f"{attachment.kind}{guess_extension(attachment.mime) or ''}"
+        return await self._say(command, [(name, content)])
+
+    async def _say(self, command: StaffCommand, files: Sequence[Upload] = ()) -> str | None:
         if not is_ticket(command.reference):
             return self._words("answer.not_a_ticket")
         staff = await self._name_of(command)
-        await self._replies.send(command.reference, staff, command.text, once_key=reply_key(command.key))
+        once_key = reply_key(command.key)
+        await self._replies.send(command.reference, staff, command.text, files=files, once_key=once_key)
         async with self._database.write() as connection:
             await follow_reply(connection, command)
         return None
@@ -150,6 +167,8 @@ class CommandHandler:
                 await tickets.hand_back(reference, staff, as_admin=is_admin)
             case "close":
                 await tickets.close(reference, staff, as_admin=is_admin)
+            case "reopen":
+                await tickets.reopen(reference, staff)
             case "note":
                 await tickets.add_note(reference, staff, command.text)
                 return self._words("answer.done")
@@ -192,5 +211,5 @@ class CommandHandler:
             answer or self._words("answer.done"), CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH
         )
         with suppress(TelegramError):
-            return await self._bot.answer_callback_query(press, text, show_alert=answer is not None)
+            return await self._channel.bot.answer_callback_query(press, text, show_alert=answer is not None)
         return False

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from huoji.messages import Undeliverable
+from huoji.messages import Attachment, Undeliverable
 from huoji.runtime.sender import OutboxHandler
 from huoji.store.database import Database
 from huoji.store.outbox import clear_payload
@@ -26,6 +26,8 @@ class StaffCommand(BaseModel, frozen=True):
     """A command's or a button's name, or `say`, `ask`, `edit` or `attach` for what has none."""
     reference: str = ""
     text: str = ""
+    attachment: Attachment | None = None
+    """What `attach` sends."""
     version: str = ""
     """Of the refund or exchange on the card whose button was pressed."""
     press: str | None = None

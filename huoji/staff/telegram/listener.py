@@ -9,6 +9,7 @@ from telegram import Message, Update, User
 
 from huoji.adapters.telegram.addressing import replied_to, words_of
 from huoji.adapters.telegram.api import ShopBot
+from huoji.adapters.telegram.attachments import attachment_of
 from huoji.config.shop import ShopConfig
 from huoji.live import Live
 from huoji.runtime.rate_limiter import RateLimiter
@@ -104,6 +105,7 @@ def read_command(update: Update, me: User) -> StaffCommand | None:
         verb=verb,
         reference=reference,
         text=_storable(text),
+        attachment=attachment_of(message) if message and verb == "attach" else None,
         version=version,
         press=press.id if press else None,
     )
@@ -129,7 +131,7 @@ def _meaning(message: Message, me: User, *, is_edit: bool) -> tuple[str, str, st
             return verb, named[0].upper(), words.text[named.end() :].strip()
         return verb, reference, words.text
     if reference:
-        return ("say", reference, words.text) if message.text else ("attach", reference, "")
+        return "say" if message.text else "attach", reference, words.text
     if message.chat.type == message.chat.PRIVATE:
         return ("ask", "", words.text) if words.text else ("help", "", "")
     return ("say", "", "") if is_to_me and message.text else None

@@ -33,7 +33,7 @@ def reply_key(command_key: str) -> str:
 
 
 async def follow_reply(connection: AsyncConnection, command: StaffCommand) -> None:
-    key, payload = f"{RECEIPTS}:{command.key}", command.model_dump(exclude={"text"})
+    key, payload = f"{RECEIPTS}:{command.key}", command.model_dump(exclude={"text", "attachment"})
     await enqueue(connection, RECEIPTS, key, payload, once_key=key)
 
 

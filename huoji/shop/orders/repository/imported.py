@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, or_, select
+from sqlalchemy import ColumnElement, and_, func, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.shop.orders.model import Order
 from huoji.shop.orders.numbers import answers_to, loose_key, order_key
 from huoji.shop.orders.source import OrderSource
 from huoji.shop.phones import real_phone
+from huoji.shop.search_words import SearchWord, search_words
 from huoji.store.database import Database
 from huoji.store.tables.orders import current_orders, order_aliases
 
@@ -52,11 +53,9 @@ class ImportedOrders(OrderSource):
         return await self._newest(matches, limit) if matches else []
 
     async def search(self, text: str = "", limit: int = 50, offset: int = 0) -> Sequence[Order]:
-        matches: list[ColumnElement[bool]] = []
-        if text := text.strip():
-            matches.append(current_orders.c.order_key.contains(order_key(text) or text, autoescape=True))
-            matches += [current_orders.c[name].icontains(text, autoescape=True) for name in _SEARCHED]
-        return await self._newest(matches, limit, offset)
+        """Those that have every word, each in any of the searched fields."""
+        words = [_has(word) for word in search_words(text)]
+        return await self._newest([and_(*words)] if words else [], limit, offset)
 
     async def count(self) -> int:
         async with self._database.read() as connection:
@@ -72,3 +71,16 @@ class ImportedOrders(OrderSource):
         async with self._database.read() as connection:
             rows = await connection.execute(query.where(or_(*any_of)) if any_of else query)
         return [Order.model_validate(row) for row in rows.mappings()]
+
+
+def _has(word: SearchWord) -> ColumnElement[bool]:
+    order = current_orders.c
+    undashed = func.replace(func.replace(order.order_key, "-", ""), "_", "")
+    parts = (
+        or_(
+            undashed.contains(loose_key(part) or part, autoescape=True),
+            *(order[name].icontains(part, autoescape=True) for name in _SEARCHED),
+        )
+        for part in word.text.split()
+    )
+    return or_(and_(*parts), *([order.phone.contains(word.phone)] if word.phone else []))
