@@ -6,7 +6,19 @@ from collections.abc import Callable
 from datetime import UTC, date, datetime
 from typing import IO, Any
 
-from sqlalchemy import JSON, Column, Connection, Date, DateTime, LargeBinary, Table, Text, cast, select
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    Date,
+    DateTime,
+    LargeBinary,
+    Table,
+    Text,
+    TypeDecorator,
+    cast,
+    select,
+)
 
 ROWS_AT_ONCE = 1000
 FILES_AT_ONCE = 4
@@ -16,7 +28,7 @@ BYTES_AT_ONCE = 4 * 2**20
 
 def write_rows(connection: Connection, table: Table, out: IO[bytes]) -> int:
     # JSON is kept as its text, which tells a stored null from no value.
-    columns = [cast(column, Text) if isinstance(column.type, JSON) else column for column in table.c]
+    columns = [cast(column, Text) if _is_json(column) else column for column in table.c]
     holds_files = any(isinstance(column.type, LargeBinary) for column in table.c)
     query = select(*columns).execution_options(yield_per=FILES_AT_ONCE if holds_files else ROWS_AT_ONCE)
     out.write(_line(table.c.keys()))
@@ -49,6 +61,11 @@ def read_rows(connection: Connection, table: Table, source: IO[bytes]) -> int:
         connection.execute(table.insert(), rows)
         count += len(rows)
     return count
+
+
+def _is_json(column: Column[Any]) -> bool:
+    kind = column.type
+    return isinstance(kind.impl_instance if isinstance(kind, TypeDecorator) else kind, JSON)
 
 
 def _line(values: list[Any]) -> bytes:
