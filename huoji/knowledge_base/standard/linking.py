@@ -15,7 +15,7 @@ BY_TITLE, BY_RELATED_TITLE_AND_TEXT, BY_TEXT, BY_RELATED_TITLE, BY_GROUP = 0.9, 
 ANSWERS = 0.5
 """A weaker link only helps to rank."""
 LEAST_TITLE, CLEAR_TITLE = 0.25, 0.7
-TITLES_READ = 30
+TITLES_READ, TEXT_SHARE = 30, 0.4
 
 _JOINER = re.compile(r"[与和及、/&，,？?]| and ")
 _CLAUSE_END = re.compile(r"[，,；;。！!\n]|\. ")
@@ -62,15 +62,19 @@ def _by_title(content: Content) -> dict[str, float]:
     titles = content.phrasings[:TITLES_READ] or content.labels[-1:]
     total: dict[str, float] = {}
     for title in titles:
-        for name, share in _read_title(title).items():
+        for name, share in _read_title(title, content.text).items():
             total[name] = total.get(name, 0) + share / len(titles)
     return {name: min(1, share / CLEAR_TITLE) for name, share in total.items() if share >= LEAST_TITLE}
 
 
-def _read_title(title: str) -> dict[str, float]:
+def _read_title(title: str, text: str) -> dict[str, float]:
     if known := _headings().get(spaced(title)):
         return dict.fromkeys(known, 1)
-    shares = dict(recogniser().recognise(title).probabilities)
+    # A title in the shop's own words can mislead ("Burn time"), so its text has a say.
+    alone, with_text = (recogniser().recognise(each).probabilities for each in (title, f"{title} {text}"))
+    shares = {
+        name: (1 - TEXT_SHARE) * alone.get(name, 0) + TEXT_SHARE * with_text.get(name, 0) for name in alone
+    }
     parts = [part for part in _JOINER.split(title) if len(part.strip()) > 1]
     if len(parts) > 1:  # "Shipping and returns" is two titles.
         for part in parts:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from huoji.knowledge_base.entries import Entry, mostly_chinese
 from huoji.knowledge_base.standard.cues import names_in
 from huoji.knowledge_base.standard.library import questions
+from huoji.knowledge_base.standard.linking import ANSWERS
 from huoji.knowledge_base.standard.recogniser import Recognition
 from huoji.knowledge_base.verdict import Verdict
 
@@ -13,7 +14,7 @@ LINK_WEIGHT = 1.6  # against search's score, which is about 1 for a good match
 OTHER_LANGUAGE, NAMED, OTHER_NAME, ONE_PRODUCT = 0.75, 1.3, 0.3, 0.4  # factors on a link
 WELL_PHRASED = 3
 """With this many phrasings of its own, an entry gets half of the library's help."""
-AFFINITY_TO_ANSWER, AFFINITY_TO_OFFER = 0.36, 0.15
+AFFINITY_TO_ANSWER, AFFINITY_OF_LIKELIEST, AFFINITY_TO_OFFER = 0.36, 0.24, 0.15
 CLEAR_MATCH, CLEAR_MATCH_AGAINST_TITLE = 0.15, 0.45  # margins by which search overrules the library
 
 
@@ -50,8 +51,12 @@ def choose(
     titled_otherwise = affinities[found] < AFFINITY_TO_OFFER and any(
         link.by_title for link in entries[found].links.values()
     )
-    needed = CLEAR_MATCH_AGAINST_TITLE * _trust(entries[found]) if titled_otherwise else CLEAR_MATCH
-    linked = affinities[best] * _trust(entries[best]) >= AFFINITY_TO_ANSWER + caution
+    contradicted = titled_otherwise and recognition.sure
+    needed = CLEAR_MATCH_AGAINST_TITLE * _trust(entries[found]) if contradicted else CLEAR_MATCH
+    # A long message is never read with certainty, so less will do for the answer to its likeliest question.
+    link = entries[best].links.get(recognition.question or "")
+    enough = AFFINITY_OF_LIKELIEST if link and link.strength >= ANSWERS else AFFINITY_TO_ANSWER
+    linked = affinities[best] * _trust(entries[best]) >= enough + caution
     # Of two entries that the library accepts, the totals choose; but one that it does not know may be
     # particular to the shop, and wins if it matches clearly and far better.
     stands_out = best == found or (
