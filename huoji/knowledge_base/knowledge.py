@@ -64,7 +64,7 @@ class KnowledgeBase:
         self._search = Search(self._corpus, self._lexicon, encoder, reranker, zone, self._options.caution)
         self._public: tuple[object, date, list[Hit]] | None = None
         self.standard = StandardAnswers(
-            self._corpus, self._editor, self._search, pins, QuestionRepository(database)
+            self._corpus, self._editor, self._lexicon, self._search, pins, QuestionRepository(database)
         )
         self.corrections = Corrections(
             self._corpus, self._editor, self._lexicon, encoder, self.standard, self._search.today

@@ -10,7 +10,7 @@ from itertools import pairwise
 import rjieba
 from py_rust_stemmers import SnowballStemmer
 
-from huoji.text.normalizing import is_chinese, runs
+from huoji.text.normalizing import is_chinese, normalize, runs
 
 Bag = dict[str, float]
 _Phrase = tuple[str, ...]
@@ -43,7 +43,8 @@ class Lexicon:
             (ASPECT if line.startswith(ASPECT) else SUBJECT, line.removeprefix(ASPECT).split("|"))
             for line in _lines("shopping.txt")
         ]
-        groups += [(SUBJECT, list(group)) for group in synonyms]
+        self._synonyms = [[normalize(word) for word in group] for group in synonyms]
+        groups += [(SUBJECT, group) for group in self._synonyms]
         self._ideas: dict[_Phrase, set[str]] = {}
         for number, (kind, phrases) in enumerate(groups):
             for phrase in phrases:
@@ -76,6 +77,18 @@ class Lexicon:
                 for part, share in self._parts(word):
                     bag[part] += weight * share
         return bag
+
+    def rewordings(self, text: str) -> list[str]:
+        """The text with one of the shop's synonyms put for another."""
+        plain = normalize(text)
+        return [
+            plain.replace(word, other)
+            for group in self._synonyms
+            for word in group
+            if word and word in plain
+            for other in group
+            if other != word
+        ]
 
     def ideas(self, text: str) -> list[str]:
         return [term for term in self.terms(text) if term.startswith((ASPECT, SUBJECT))]

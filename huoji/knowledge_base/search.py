@@ -18,13 +18,13 @@ from huoji.knowledge_base.reranker import Reranker
 from huoji.knowledge_base.scoring import Fit, Query, fit
 from huoji.knowledge_base.standard.cues import names_in
 from huoji.knowledge_base.standard.ranking import AFFINITY_TO_ANSWER, choose
-from huoji.knowledge_base.standard.recogniser import Recognition, recogniser
+from huoji.knowledge_base.standard.recogniser import NO_OPINION, Recognition, recogniser
 from huoji.knowledge_base.substitution import substituted
 from huoji.knowledge_base.verdict import ANSWERABLE, Verdict
 
 CONTEXT_WEIGHT, SAME_SUBJECT = 0.6, 0.7
 MIN_HITS, RERANKED, LONGEST_QUESTION, LONGEST_LABEL = 3, 10, 1000, 40
-SCORED_AT_ONCE = 200
+SCORED_AT_ONCE, MOST_REWORDINGS = 200, 8
 WORTH_LOOKING_UP, SAME_QUESTION, SAME_THING = 0.05, 0.5, 0.6
 _UNRELATED = (
     "怎么开发票",
@@ -57,22 +57,28 @@ class Search:
     def today(self) -> date:
         return clock.now().astimezone(self._zone).date()
 
+    def recognise(self, text: str) -> Recognition:
+        """The library does not know the shop's own words, so their synonyms are tried too."""
+        wordings = [text, *self._lexicon.rewordings(text)[:MOST_REWORDINGS]]
+        readings = map(recogniser().recognise, wordings)
+        return max(readings, key=lambda each: (each.sure, each.confidence))
+
     async def find(
         self, question: str, context: str, shelves: Sequence[bool], limit: int, *, asks: str | None = None
     ) -> Findings:
         """`asks` names the standard question, when that is already known."""
         texts = [question[:LONGEST_QUESTION]]
-        recognition = Recognition(asks, 1, {asks: 1}) if asks else recogniser().recognise(texts[0])
+        recognition = Recognition(asks, 1, {asks: 1}) if asks else self.recognise(texts[0])
         standard = recognition.question if recognition.sure else None
         if False not in shelves:  # Staff's own rules are not answers to buyers' questions.
-            recognition, standard = Recognition(None, 1), None
+            recognition, standard = NO_OPINION, None
         if not self._corpus.entries:
             return Findings(answerable=False, question=standard)
         bags = [self._lexicon.terms(texts[0])]
         if context.strip() and is_follow_up(texts[0], bags[0]):
             texts.append(context[:LONGEST_QUESTION])
             bags.append(self._lexicon.terms(texts[1]))
-            recognition = _in_context(recognition if has_subject(bags[0]) else Recognition(None, 1), *texts)
+            recognition = _in_context(recognition, *texts) if has_subject(bags[0]) else NO_OPINION
             standard = recognition.question if recognition.sure and False in shelves else None
         queries = [
             Query.of(bag, vector, self._corpus.statistics, self._baseline or 0)
@@ -89,15 +95,9 @@ class Search:
         found, verdict = self._judge(texts[0], queries[0], entries, own, scores)
         follows = continuity[found] >= SAME_SUBJECT and verdict.answers_follow_up
         matched = bool(bags[0]) and (verdict.answerable or follows)
+        lead = verdict.margin if matched else None
         choice = choose(
-            texts[0],
-            recognition,
-            entries,
-            scores,
-            verdict,
-            found=found,
-            answerable=matched,
-            caution=self._caution,
+            texts[0], recognition, entries, scores, found=found, margin=lead, caution=self._caution
         )
         order = sorted(range(len(entries)), key=lambda n: (n != choice.best, -choice.scores[n]))
         settled = choice.answerable and not await self._is_about_another_thing(

@@ -20,8 +20,15 @@ def rows(name):
 
 async def test_short_chinese_messages_find_terse_titles(start, either_encoder):
     figures = await score_retrieval(await start(either_encoder, folder=CASES / "terse"), rows("terse.jsonl"))
-    assert figures["answerable"].hit_at_1 >= 0.7
+    assert figures["answerable"].hit_at_1 >= 0.88
     assert figures["off_topic"].answered <= 0.15
+
+
+@pytest.mark.parametrize("shop", ["snacks", "furniture", "candles"])
+async def test_chatty_messages_find_a_shops_own_titles_and_prose(start, shop):
+    figures = await score_retrieval(await start(folder=CASES / "shops" / shop), rows(f"shops/{shop}.jsonl"))
+    assert figures["answerable"].right >= 0.7
+    assert figures["unanswerable"].answered <= 0.15
 
 
 async def test_a_chinese_help_centre_answers_in_both_languages(start, tmp_path):
@@ -40,7 +47,7 @@ async def test_a_chinese_help_centre_answers_in_both_languages(start, tmp_path):
 async def test_figures_count_each_outcome(start):
     cases = [
         {"query": "发货时间", "expect": "24小时", "kind": "known"},
-        {"query": "退货运费", "expect": "满99元", "kind": "known"},
+        {"query": "退货运费", "expect": "7天内", "kind": "known"},
         {"query": "今天天气怎么样", "expect": None, "kind": "stray"},
         {"query": "保修期限", "expect": None},
     ]

@@ -176,7 +176,8 @@ async def test_features_of_passages_long_gone_are_dropped(start, any_database, f
     skip_ahead(days=2)
     (folder / "returns.md").unlink()
     await knowledge.sync()
-    assert await count(any_database, passage_features) == knowledge.health.passages == 7
+    assert knowledge.health.passages == 7
+    assert await count(any_database, passage_features) == 2 * 7  # terms and links
 
 
 async def test_a_model_writes_phrasings_once_for_each_entry(start, folder):
@@ -184,16 +185,16 @@ async def test_a_model_writes_phrasings_once_for_each_entry(start, folder):
 
     async def ask(prompt):
         prompts.append(prompt)
-        return "Here you are:\n1. 能上门逛逛吗\n- 去你们那逛逛\n" if "实体店" in prompt else ""
+        return "Here you are:\n1. 能上门逛逛吗\n- 想登门拜访\n" if "实体店" in prompt else ""
 
     async def fail(prompt):
         raise ConnectionError
 
     knowledge = await start()
     await knowledge.sync(ask=fail)
-    assert not (await knowledge.search("去你们那逛逛")).answerable
+    assert not (await knowledge.search("想登门拜访")).answerable
     await knowledge.sync(ask=ask)
-    findings = await knowledge.search("去你们那逛逛")
+    findings = await knowledge.search("想登门拜访")
     assert findings.answerable and findings.hits[0].text == "有实体店吗\n只在线上销售。"
 
     with (folder / "faq.csv").open("a", encoding="utf-8") as table:

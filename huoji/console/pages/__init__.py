@@ -16,6 +16,7 @@ from huoji.console.pages import (
     questions,
     refunds,
     settings,
+    standard_questions,
     team,
     tickets,
 )
@@ -33,6 +34,7 @@ ROUTES = (
     *notices.routes,
     *corrections.routes,
     *questions.routes,
+    *standard_questions.routes,
     *assistant.routes,
     *overview.routes,
     *settings.routes,

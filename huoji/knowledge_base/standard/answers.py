@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from huoji.knowledge_base.corpus import Corpus, written_for
 from huoji.knowledge_base.editor import Editor
 from huoji.knowledge_base.entries import mostly_chinese
+from huoji.knowledge_base.extract import extract
 from huoji.knowledge_base.findings import Hit
+from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.repository.pins import Pin, PinRepository
 from huoji.knowledge_base.repository.questions import QuestionRepository
 from huoji.knowledge_base.search import Search, hit_of
 from huoji.knowledge_base.standard.library import StandardQuestion, questions
 from huoji.knowledge_base.standard.linking import subjects_of
-from huoji.knowledge_base.standard.recogniser import Recognition, recogniser
+from huoji.knowledge_base.standard.recogniser import Recognition
 
 COUNTED = 2000
 
@@ -21,8 +23,8 @@ COUNTED = 2000
 @dataclass(frozen=True)
 class StandardAnswer:
     question: StandardQuestion
-    hits: tuple[Hit, ...]
-    """What a customer gets: any notices, and then the answer. Empty for "I don't know"."""
+    replies: tuple[tuple[Hit, str], ...]
+    """Each source and what is quoted from it: any notices, then the answer. Empty for "I don't know"."""
     set_by_owner: bool
     asked: int
     """How often it is among the latest questions that went unanswered or got a thumbs-down."""
@@ -33,18 +35,20 @@ class StandardAnswers:
         self,
         corpus: Corpus,
         editor: Editor,
+        lexicon: Lexicon,
         search: Search,
         pins: PinRepository,
         open_questions: QuestionRepository,
     ) -> None:
         self._corpus = corpus
         self._editor = editor
+        self._lexicon = lexicon
         self._search = search
         self._pins = pins
         self._open_questions = open_questions
 
     def recognise(self, text: str) -> Recognition:
-        return recogniser().recognise(text)
+        return self._search.recognise(text)
 
     def suggest(self, notice: str) -> list[str]:
         """The standard questions that a notice's text seems to affect."""
@@ -60,9 +64,10 @@ class StandardAnswers:
             found = await self._search.find(question.title[language], "", [False], 1, asks=name)
             notices = sum(hit.notice for hit in found.hits)
             hits = found.hits[: notices + found.settled] if found.answerable else ()
-            rows.append(StandardAnswer(question, hits, name in self._corpus.pins, asked[name]))
+            replies = tuple((hit, extract(self._lexicon, question.title[language], hit)) for hit in hits)
+            rows.append(StandardAnswer(question, replies, name in self._corpus.pins, asked[name]))
             await asyncio.sleep(0)
-        return sorted(rows, key=lambda row: (bool(row.hits), -row.asked))
+        return sorted(rows, key=lambda row: (bool(row.replies), -row.asked))
 
     def passages(self) -> list[Hit]:
         """All that a question can be pointed at."""

@@ -28,9 +28,9 @@ _QUANTITIES = {
 
 def spaced(text: str) -> str:
     """Runs of Chinese, English stems and numbers, each between spaces, so that words match whole."""
-    return (
-        f" {' '.join(_stem(each) if each.isascii() else each for each in _TOKEN.findall(normalize(text)))} "
-    )
+    tokens = _TOKEN.findall(normalize(text))
+    # Short words stay as they are, or UPS would be "up".
+    return f" {' '.join(_stem(each) if each.isascii() and len(each) > 3 else each for each in tokens)} "
 
 
 def _pattern(words: str) -> str:

@@ -8,13 +8,13 @@ from huoji.knowledge_base.standard.cues import names_in
 from huoji.knowledge_base.standard.library import questions
 from huoji.knowledge_base.standard.linking import ANSWERS
 from huoji.knowledge_base.standard.recogniser import Recognition
-from huoji.knowledge_base.verdict import Verdict
 
 LINK_WEIGHT = 1.6  # against search's score, which is about 1 for a good match
-OTHER_LANGUAGE, NAMED, OTHER_NAME, ONE_PRODUCT = 0.75, 1.3, 0.3, 0.4  # factors on a link
+TRANSLATED, NAMED, OTHER_NAME, ONE_PRODUCT = 0.25, 1.3, 0.3, 0.4  # factors on a link
+FAIRLY_SURE = 0.4
 WELL_PHRASED = 3
 """With this many phrasings of its own, an entry gets half of the library's help."""
-AFFINITY_TO_ANSWER, AFFINITY_OF_LIKELIEST, AFFINITY_TO_OFFER = 0.36, 0.24, 0.15
+AFFINITY_TO_ANSWER, AFFINITY_OF_LIKELIEST, LEAST_AFFINITY = 0.36, 0.24, 0.15
 CLEAR_MATCH, CLEAR_MATCH_AGAINST_TITLE = 0.15, 0.45  # margins by which search overrules the library
 
 
@@ -32,45 +32,47 @@ def choose(
     recognition: Recognition,
     entries: Sequence[Entry],
     scores: Sequence[float],
-    verdict: Verdict,
     *,
     found: int,
-    answerable: bool,
+    margin: float | None,
     caution: float,
 ) -> Choice:
-    """`found` is the entry that search alone puts first, and `answerable` whether it would give it."""
-    names, chinese = names_in(message), mostly_chinese(message)
+    """Search alone would answer with the entry `found`, by `margin`; or, if that is None, not at all."""
+    names = names_in(message)
     affinities = [_affinity(entry, recognition.probabilities, names) for entry in entries]
+    answering = [_answers(entry, recognition.question) for entry in entries]
+    foreign = [entry.is_chinese != mostly_chinese(message) for entry in entries]
+    has_translation = any(answers and not other for answers, other in zip(answering, foreign, strict=True))
     totals = [
-        score
-        + LINK_WEIGHT * affinity * _trust(entry) * (1 if entry.is_chinese == chinese else OTHER_LANGUAGE)
-        for entry, score, affinity in zip(entries, scores, affinities, strict=True)
+        score + LINK_WEIGHT * affinity * _trust(entry) * (TRANSLATED if other and has_translation else 1)
+        for entry, score, affinity, other in zip(entries, scores, affinities, foreign, strict=True)
     ]
     best = max(range(len(entries)), key=totals.__getitem__)
 
-    titled_otherwise = affinities[found] < AFFINITY_TO_OFFER and any(
-        link.by_title for link in entries[found].links.values()
-    )
+    # An unlinked entry may be particular to the shop: it wins if it matches clearly and far better.
+    unlinked = affinities[found] < LEAST_AFFINITY
+    titled_otherwise = unlinked and any(link.by_title for link in entries[found].links.values())
     contradicted = titled_otherwise and recognition.sure
     needed = CLEAR_MATCH_AGAINST_TITLE * _trust(entries[found]) if contradicted else CLEAR_MATCH
-    # A long message is never read with certainty, so less will do for the answer to its likeliest question.
-    link = entries[best].links.get(recognition.question or "")
-    enough = AFFINITY_OF_LIKELIEST if link and link.strength >= ANSWERS else AFFINITY_TO_ANSWER
-    linked = affinities[best] * _trust(entries[best]) >= enough + caution
-    # Of two entries that the library accepts, the totals choose; but one that it does not know may be
-    # particular to the shop, and wins if it matches clearly and far better.
-    stands_out = best == found or (
-        affinities[found] < AFFINITY_TO_OFFER and scores[found] - scores[best] >= 2 * CLEAR_MATCH
-    )
-    if answerable and verdict.margin >= needed and stands_out:
+    stands_out = best == found or (unlinked and scores[found] - scores[best] >= 2 * CLEAR_MATCH)
+    if margin is not None and margin >= needed and stands_out:
         totals[found] = totals[best] + (best != found) * CLEAR_MATCH
         return Choice(totals, affinities, found, answerable=True)
-    if linked:
+
+    # A long message is never read with certainty, so less will do for the answer to its likeliest question.
+    enough = AFFINITY_OF_LIKELIEST if answering[best] else AFFINITY_TO_ANSWER
+    if affinities[best] * _trust(entries[best]) >= enough + caution:
         return Choice(totals, affinities, best, answerable=True)
+
     general = recognition.sure and not questions()[str(recognition.question)].per_product
-    unanswered = (general or titled_otherwise) and affinities[best] < AFFINITY_TO_OFFER
-    agreed = best == found or affinities[best] >= AFFINITY_TO_OFFER
-    return Choice(totals, affinities, best, answerable and agreed and not unanswered)
+    doubted = general or (titled_otherwise and recognition.confidence >= FAIRLY_SURE)
+    plausible = affinities[best] >= LEAST_AFFINITY or (best == found and not doubted)
+    return Choice(totals, affinities, best, answerable=margin is not None and plausible)
+
+
+def _answers(entry: Entry, question: str | None) -> bool:
+    link = entry.links.get(question or "")
+    return link is not None and link.strength >= ANSWERS
 
 
 def _affinity(entry: Entry, probabilities: Mapping[str, float], names: set[tuple[str, str]]) -> float:

@@ -45,6 +45,9 @@ class Recognition:
         return self.question is not None and self.confidence >= SURE
 
 
+NO_OPINION = Recognition(None, 0)
+
+
 @dataclass(frozen=True)
 class Recogniser:
     ids: NDArray[np.uint32]
@@ -76,7 +79,7 @@ class Recogniser:
     def recognise(self, text: str) -> Recognition:
         rows, values = _vector(self.ids, self.rarity, *_features(text))
         if not len(rows):
-            return Recognition(None, 1)
+            return NO_OPINION
         chances = _softmax(SHARPNESS * values @ self.weights[rows].astype(np.float32))
         names, best = [*questions(), None], int(chances.argmax())
         likely = {name: p for name, p in zip(names, chances.tolist(), strict=True) if name and p >= 0.01}
