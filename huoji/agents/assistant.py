@@ -31,6 +31,7 @@ from huoji.agents.understanding import fragments, short_answers
 from huoji.agents.understanding.intents.labels import IntentPrediction
 from huoji.agents.understanding.model.photos import describe_photos
 from huoji.agents.understanding.model.reader import ModelReader
+from huoji.agents.understanding.products.index import Indexer
 from huoji.agents.understanding.reader import Reader
 from huoji.messages import Incoming, Language, Receipt, Reply
 from huoji.shop.identity.visitor import Visitor
@@ -49,6 +50,7 @@ class Assistant:
         shop, database, persona = dependencies.shop, dependencies.database, dependencies.persona
         self.triage = Triage(dependencies.complaints, dependencies.knowledge, dependencies.models)
         self._filer = TicketFiler(shop.tickets, persona, model_summarises=dependencies.models is not None)
+        self._indexer = Indexer(shop.products)
         self.flows = build_flows(dependencies, self._filer, self.triage)
         engine, models = Engine(self.flows), dependencies.models
         model = ModelReader(dependencies, models, engine, self._locale) if models else None
@@ -138,7 +140,9 @@ class Assistant:
             messages,
             Visitor(conversation.key.channel, conversation.sender, conversation.customer_id),
             state,
-            Lookups(self.dependencies.shop, self.dependencies.knowledge, str(conversation.key)),
+            Lookups(
+                self.dependencies.shop, self.dependencies.knowledge, str(conversation.key), self._indexer
+            ),
             deadline=min([*limits, clock.now() + LONGEST_TURN]),
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from huoji.agents.understanding.products.index import Indexer, ProductIndex
 from huoji.knowledge_base.findings import Findings
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.shop.identity.visitor import Visitor
@@ -14,7 +15,9 @@ MAX_OWN_ORDERS = 200
 
 
 class Lookups:
-    def __init__(self, shop: Shop, knowledge: KnowledgeBase, conversation: str) -> None:
+    def __init__(self, shop: Shop, knowledge: KnowledgeBase, conversation: str, indexer: Indexer) -> None:
+        self._indexer = indexer
+        self._products: ProductIndex | None = None
         self._shop = shop
         self._knowledge = knowledge
         self._conversation = conversation
@@ -43,6 +46,12 @@ class Lookups:
 
     async def open_tickets(self) -> list[Ticket]:
         return [ticket for ticket in await self.tickets() if ticket.status != "closed"]
+
+    async def products(self) -> ProductIndex:
+        """The catalogue, which stays the same throughout the turn."""
+        if self._products is None:
+            self._products = await self._indexer.current()
+        return self._products
 
     async def is_corrected(self, text: str) -> bool:
         """Whether the owner wrote the answer to this very question, which wins over any other reading."""

@@ -9,7 +9,7 @@ from huoji.agents.dialogue.state import Facts, Proposal, QuestionKind
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.understanding.intents.labels import Intent
 from huoji.knowledge_base.findings import Hit
-from huoji.messages import Button
+from huoji.messages import Button, ProductCard
 from huoji.shop.identity.visitor import Visitor
 from huoji.store.effects import Effect
 
@@ -70,6 +70,7 @@ class Result:
     visitor: Visitor | None = None
     """Who the customer is once the effects are applied."""
     sources: Sequence[Hit] = ()
+    card: ProductCard | None = None
     calls: Sequence[ToolCall] = ()
     intent: Intent | None = None
     stays_open: bool = False

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, JsonValue
 from huoji import clock
 from huoji.agents.dialogue.commands import Command, Slots, StartFlow
 from huoji.messages import Language
+from huoji.shop.products.sizes.units import Measure
 
 VERSION = 2
 REMEMBERED = 3
@@ -92,6 +93,31 @@ class Proof(Value, frozen=True):
     """Given in this turn, and meant as a proof."""
 
 
+class Shopping(Value, frozen=True):
+    """Where the talk before a sale stands. Products are named by id."""
+
+    products: tuple[str, ...] = ()
+    """Those in focus."""
+    options: dict[str, list[str]] = {}
+    shown: tuple[str, ...] = ()
+    """Those that were last listed."""
+    asks: tuple[str, ...] = ()
+    about: str = ""
+    """With `asks`, the last question, which "and the other one?" puts again."""
+    unsettled: str = ""
+    """A question that waits for them to say which product."""
+    is_choosing: bool = False
+    measurements: dict[Measure, list[float]] = {}
+    measure: Measure | None = None
+    """The one that was just asked for."""
+    basket: tuple[tuple[str, dict[str, list[str]], int], ...] = ()
+    """The last total's products, options and counts."""
+    codes: tuple[str, ...] = ()
+    question: str = ""
+    page: str = ""
+    """The latest question and web page when this was written. A newer one may name another product."""
+
+
 class Facts(Value, frozen=True):
     """What the customer has already said, and what "it" means."""
 
@@ -111,6 +137,7 @@ class Facts(Value, frozen=True):
     just_confirmed: bool = False
     misses: int = 0
     handed_off: bool = False
+    shopping: Shopping = Shopping()
 
     def with_order(self, order_id: str) -> Self:
         return self.but(order=order_id, orders=_with_latest(self.orders, order_id))

@@ -79,14 +79,14 @@ class Question(Flow):
         frame, question = context.frame, context.frame.story
         if passage := frame.text("passage"):
             hit = self._knowledge.hit(passage)
-            return self._quote(context, question, hit) if hit else Result([Message("chat.stale_button")])
+            return self.quote(context, question, hit) if hit else Result([Message("chat.stale_button")])
         if frame.slots.get("off_topic"):
             return unanswered(context, question, off_topic=True)
         found = await context.search(question)
         if found.question == "staff_hours" and not self._documents_know_the_hours(found):
             return answered(context, question, [Hours(self._tickets.hours)], [])
         return (
-            self._quote(context, question, found.hits[0])
+            self.quote(context, question, found.hits[0])
             if found.answerable and not frame.slots.get("unanswered")
             else unanswered(context, question, found.near)
         )
@@ -102,7 +102,7 @@ class Question(Flow):
         times = [time.lstrip("0") for shift in options.hours for time in shift.split("-")]
         return hit.pinned or hit.notice or (usual_week and all(time in hit.text for time in times))
 
-    def _quote(self, context: Context, question: str, hit: Hit) -> Result:
+    def quote(self, context: Context, question: str, hit: Hit) -> Result:
         sentences = self._knowledge.extract(question, hit)
         foreign = detect_language(sentences, context.language) != context.language
         quotation = Message("answer.other_language", text=sentences) if foreign else Verbatim(sentences)

@@ -9,6 +9,7 @@ from huoji.agents.flows.filing import TicketFiler
 from huoji.agents.flows.handoff import BackToBot, Handoff
 from huoji.agents.flows.model_answer import ModelAnswer
 from huoji.agents.flows.order_status import ListOrders, OrderStatus
+from huoji.agents.flows.products.wiring import product_flows
 from huoji.agents.flows.question import Feedback, Question
 from huoji.agents.flows.refund import Refund
 from huoji.agents.flows.refund_status import RefundStatus
@@ -23,9 +24,11 @@ from huoji.agents.flows.withdraw import Withdraw
 def build_flows(dependencies: Dependencies, filer: TicketFiler, triage: Triage) -> Flows:
     shop = dependencies.shop
     order = OwnOrder(shop.identity, shop.tickets, filer)
+    question = Question(dependencies.knowledge, shop.tickets)
     return Flows(
         [
-            Question(dependencies.knowledge, shop.tickets),
+            question,
+            *product_flows(shop, dependencies.knowledge, question, filer),
             ModelAnswer(dependencies.knowledge),
             Feedback(),
             Chat(),

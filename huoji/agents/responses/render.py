@@ -39,6 +39,7 @@ def render(context: Context, ask: Ask | None, locale: Locale) -> tuple[Reply | N
         intent=intent_of(context),
         sources=tuple(dict.fromkeys(hit.source for hit in sources)),
         tools=tools,
+        card=next((result.card for result in results if result.card), None),
     )
     return reply, state
 

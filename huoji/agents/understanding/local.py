@@ -22,6 +22,7 @@ from huoji.agents.understanding.entities import Entities
 from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, IntentPrediction, Label
 from huoji.agents.understanding.numbers import Numbers, awaiting_order, read_numbers, visible_orders
 from huoji.agents.understanding.open_flow import answer_to_open_flow, details_slot
+from huoji.agents.understanding.products.reader import product_commands
 from huoji.agents.understanding.rules import MAX_ORDERS, returned_parcel
 from huoji.agents.understanding.weighing import SURE, weigh
 from huoji.text.normalizing import words
@@ -81,11 +82,14 @@ class LocalReader:
             and (sent := await returned_parcel(entities, context))
         ):
             return [sent]
+        shopping = await product_commands(prediction, entities, context)
+        if shopping and not context.dialogue.stack:
+            return shopping
         prediction = await self._about_money(prediction, context)
         if prediction.label == Label.WITHDRAW and prediction.sure:
             given = await read_numbers(entities, context, None) if entities.orders else Numbers()
             return [*given.for_later, await self._cancel(text, entities, context)]
-        if answer := await answer_to_open_flow(prediction, entities, context, self._flows):
+        if answer := await answer_to_open_flow(prediction, entities, context, self._flows) or shopping:
             return answer
         flow = self._flows.for_label(prediction.label)
         among_details = bool(flow and await details_slot(flow, text, context))

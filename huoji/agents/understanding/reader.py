@@ -18,6 +18,7 @@ from huoji.agents.understanding.local import LocalReader
 from huoji.agents.understanding.model.reader import ModelReader
 from huoji.agents.understanding.model.turn import Message
 from huoji.agents.understanding.numbers import awaiting_order, read_numbers
+from huoji.agents.understanding.products.reader import by_code
 from huoji.agents.understanding.rules import Rules
 from huoji.shop.shop import Shop
 from huoji.store.database import Database
@@ -69,6 +70,8 @@ class Reader:
         return texts if any(ruled) else ["\n".join(texts)]
 
     async def _by_rule(self, text: str, entities: Entities, context: Context) -> list[Command]:
+        if entities.is_bare and (product := await by_code(text, context)):
+            return product
         commands, question = await self._rules.read(text, entities, context), context.dialogue.question
         # Only the model knows what a yes to its own question means.
         is_for_the_model = question and question.kind == "clarify" and self._model and self._model.available

@@ -13,8 +13,13 @@ from huoji.shop.products.totals import Line, Total, total_of
 class Offers:
     def __init__(self, promotions: Live[tuple[Promotion, ...]], currency: str, timezone: tzinfo) -> None:
         self._promotions = promotions
-        self._currency = currency
+        self.currency = currency
         self._timezone = timezone
+
+    @property
+    def are_kept(self) -> bool:
+        """Whether the shop keeps its promotions in the settings, so that none there means none at all."""
+        return bool(self._promotions.current)
 
     def current(self, product: Product | None = None) -> list[Promotion]:
         """Those that may be quoted, for one product or for any."""
@@ -28,7 +33,7 @@ class Offers:
 
     def total(self, lines: Sequence[Line], codes: Sequence[str] = ()) -> Total | None:
         """None if a line has no exact price."""
-        return total_of(lines, self._on_today(), self._currency, codes)
+        return total_of(lines, self._on_today(), self.currency, codes)
 
     def _on_today(self) -> list[Promotion]:
         today = clock.now().astimezone(self._timezone).date()

@@ -3,6 +3,8 @@
 import asyncio
 import heapq
 import re
+import time
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy
@@ -11,8 +13,10 @@ from urllib.parse import parse_qs
 
 from huoji import clock
 from huoji.agents.understanding.products.text import scan
-from huoji.agents.understanding.products.thesaurus import thesaurus
+from huoji.agents.understanding.products.thesaurus import GOODS, TOPIC, thesaurus
 from huoji.agents.understanding.products.variants import is_yes
+from huoji.messages import Page
+from huoji.shop.money import to_major_units
 from huoji.shop.products.catalogue import Catalogue
 from huoji.shop.products.model import Product
 from huoji.shop.products.service import Products
@@ -23,12 +27,13 @@ Found = frozenset[int]
 NOTHING: Found = frozenset()
 MOST_SHOWN = 40
 """No more than these are ever read one by one, so a look-up does not slow as the catalogue grows."""
+MOST_EXAMPLES = 8
+FRESH_SECONDS = 1
 LONG_TITLE = 14
 SHORTEST_MISTYPED = 6
 _ID_PARAMETERS = ("id", "p", "goods_id", "product_id", "item_id", "itemid", "alias")
-_AFTER_THE_NOUN = re.compile(
-    r"(?<=\S)\s*[(\[【,|].*| [-–—] .*| (?:for|with|by|in) .*|(?:套装|礼盒装| set| kit)$"
-)
+_AFTER_THE_NOUN = re.compile(r"(?<=\S)\s*[(\[【,|].*| [-–—] .*| (?:for|with|by|in) .*")
+_PACKED_AS = re.compile(r"(?:套装|礼盒装?|组合| set| kit| pack| bundle)$")
 
 
 class ProductIndex:
@@ -65,6 +70,11 @@ class ProductIndex:
         self.in_stock = self._those(_can_be_had)
         self.prices = [(product.price_range or (0, 0))[0] for product in self.catalogue.products]
         """The lowest of each, or 0."""
+        self._by_price = sorted(self.everything, key=self._major)
+        firsts = [min(found) for found in self.categories.values()]
+        spread = range(0, len(self.everything), len(self.everything) // MOST_EXAMPLES or 1)
+        self.examples = self.products(firsts if len(firsts) > 1 else spread)[:MOST_EXAMPLES]
+        """From all over the range."""
 
     def _those(self, holds: Callable[[Product], bool]) -> Found:
         return frozenset(place for place, product in enumerate(self.catalogue.products) if holds(product))
@@ -83,6 +93,22 @@ class ProductIndex:
     def found(self, ids: Iterable[str]) -> Found:
         return frozenset(self.places[each] for each in ids if each in self.places)
 
+    def like(self, product: Product) -> Found:
+        """The others of its kind: by its noun, a broader kind or its category."""
+        own, keys = self.found([product.id]), {key for key in _head_terms(product) if key[0] != TOPIC}
+        kinds = [found for key in keys if len(found := self.heads.get(key, NOTHING)) > 1]
+        narrow = [found for found in kinds if len(found) <= MOST_SHOWN and found != self.everything]
+        return (NOTHING.union(*narrow) or min(kinds, key=len, default=NOTHING)) - own
+
+    def dearest(self, found: Found, at_most: float) -> Iterator[Product]:
+        """Those that begin at no more than this many major units, from the dearest down."""
+        end = bisect_right(self._by_price, at_most, key=self._major)
+        places = (self._by_price[at] for at in range(end - 1, -1, -1))
+        return (self.catalogue.products[place] for place in places if place in found)
+
+    def _major(self, place: int) -> float:
+        return float(to_major_units(self.prices[place], self.catalogue.products[place].currency))
+
     def having(self, term: str) -> Found:
         """Those with the term anywhere."""
         return self.named.get(term, NOTHING) | self.described.get(term, NOTHING)
@@ -91,6 +117,13 @@ class ProductIndex:
         """The word of a title that is one slip of the finger away."""
         slips = (word, *_slips(word)) if _is_long_word(word, SHORTEST_MISTYPED - 1) else ()
         return next((self._mistyped[slip] for slip in slips if slip in self._mistyped), None)
+
+    def on_page(self, page: Page) -> Found:
+        """By its address, a code in that, or its title."""
+        values = re.split(r"[/?&=]", page.url.lower())
+        coded = (self.codes.get(key) for value in values if value for key in (value, f"/{value}"))
+        titles = (" ".join(scan(each).keys) for each in (page.title, *re.split(r" [-–—|] |[|_]", page.title)))
+        return self.linked(page.url) or next(filter(None, (*map(self.names.get, titles), *coded)), NOTHING)
 
     def linked(self, url: str) -> Found:
         return next((self.codes[key] for key in _link_keys(url) if key in self.codes), NOTHING)
@@ -102,10 +135,14 @@ class Indexer:
     def __init__(self, products: Products) -> None:
         self._products = products
         self._index = ProductIndex(Catalogue((), clock.now()))
+        self._fresh_until = 0.0
         self._building = asyncio.Lock()
 
     async def current(self) -> ProductIndex:
         async with self._building:
+            if time.monotonic() > self._fresh_until:  # another process may have imported
+                await self._products.refresh()
+                self._fresh_until = time.monotonic() + FRESH_SECONDS
             if (catalogue := self._products.catalogue) is not self._index.catalogue:
                 self._index = await asyncio.to_thread(self._index.updated, catalogue)
             return self._index
@@ -124,15 +161,17 @@ def _name_terms(product: Product) -> Iterator[str]:
 
 def _head_terms(product: Product) -> Iterator[str]:
     kind = product.category.rpartition(">")[2]
-    for name in (product.name, kind, *product.tags):
-        text = scan(_AFTER_THE_NOUN.sub("", normalize(name)))
+    names = [_AFTER_THE_NOUN.sub("", normalize(name)) for name in (product.name, kind, *product.tags)]
+    for text in map(scan, {*names, *(_PACKED_AS.sub("", name) for name in names)}):
         nouns = [
             at for at, key in enumerate(text.keys) if key.isalpha() and (len(key) > 1 or is_chinese(key))
         ]
         for last in nouns[-1:]:
             keys = {term.key for term in text.terms if last in term.span} | {text.keys[last]}
             keys.add("".join(text.keys[max(last - 1, 0) : last + 1]))
-            yield from keys.union(*map(thesaurus().ancestors, keys))
+            # Under a noun that is no known kind of goods, 白茶寿眉饼 is still a 茶.
+            kinds = keys if any(key[0] == GOODS for key in keys) else {term.key for term in text.ideas}
+            yield from keys.union(*map(thesaurus().ancestors, kinds))
 
 
 def _description_terms(product: Product) -> Iterator[str]:
@@ -166,7 +205,7 @@ def is_code(word: str) -> bool:
 def _link_keys(url: str) -> list[str]:
     """Without what sharing adds to a link. The second is a product's handle."""
     address, _, query = url.lower().partition("#")[0].partition("?")
-    path = address.partition("//")[2].removeprefix("www.").rstrip("/")
+    path = address.rpartition("//")[2].removeprefix("www.").rstrip("/")
     ids = [values[0] for name, values in sorted(parse_qs(query).items()) if name in _ID_PARAMETERS]
     return ["?".join([path, *ids]), "/" + path.rpartition("/")[2]] if path else []
 

@@ -1,0 +1,164 @@
+"""Recommending goods for a use or a budget. Every reason given is the shop's own words."""
+
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+
+from huoji.agents.dialogue.results import Result
+from huoji.agents.flows.products.browsing import whole_range
+from huoji.agents.flows.products.documents import Documents
+from huoji.agents.flows.products.turn import Answer, Turn, paragraph, showing
+from huoji.agents.responses import products as words
+from huoji.agents.responses.parts import Message, Part, Verbatim
+from huoji.agents.responses.products import Joined
+from huoji.agents.understanding.products.facts import Fact, facts_of, fit, wanted, written_of
+from huoji.agents.understanding.products.index import Found
+from huoji.agents.understanding.products.text import scan
+from huoji.agents.understanding.products.variants import Selection, select, values_of
+from huoji.shop.money import to_major_units
+from huoji.shop.products.cards import card_of
+from huoji.shop.products.model import Product, Variant
+
+MOST_RECOMMENDED = 3
+
+
+class Choosing:
+    def __init__(self, documents: Documents) -> None:
+        self._documents = documents
+
+    async def recommend(self, turn: Turn) -> Answer:
+        enquiry, index = turn.enquiry, turn.index
+        pool = _pool(turn)
+        matching = _matching(turn, pool)
+        is_unmet = not matching and enquiry.about and not enquiry.budget
+        if is_unmet and (written := await self._documents.naming(turn, enquiry.about)):
+            return written
+        if not pool:
+            return Answer(Result([Message("products.advice.no_others")]))
+        if not (matching or enquiry.budget) and pool is index.everything and len(pool) > MOST_RECOMMENDED:
+            unmet = Message("products.advice.nothing_for_it") if enquiry.about else None
+            return Answer(Result(paragraph(unmet, whole_range(index), Message("products.range_of.ask_more"))))
+        for candidates in (matching, pool):
+            if picks := _affordable(turn, candidates)[:MOST_RECOMMENDED]:
+                is_unmet = is_unmet and not any(each.said for each, _ in picks)
+                opening = "fits" if candidates is matching else "no_match" if is_unmet else "some"
+                lines = [_line(each, variants, enquiry.about) for each, variants in picks]
+                said = Joined([Message(f"products.advice.{opening}"), *lines], "products.new_line")
+                products = [each.product for each, _ in picks]
+                card = card_of(products[0]) if len(picks) == 1 else None
+                return Answer(Result([said], card=card), showing(products))
+        cheapest = index.catalogue.products[min(matching or pool, key=index.prices.__getitem__)]
+        key = "over_budget" if enquiry.budget else "none_in_stock"
+        return Answer(
+            Result([Message(f"products.advice.{key}", product=words.priced(cheapest))]), showing([cheapest])
+        )
+
+    async def by_price(self, turn: Turn) -> Answer:
+        """The cheapest or the dearest: of several products, or of one product's variants."""
+        index, ask = turn.index, "cheapest" if "cheapest" in turn.enquiry.asks else "dearest"
+        pool, pick = _pool(turn), min if ask == "cheapest" else max
+        pool = _matching(turn, pool) or pool
+        priced = [place for place in pool & index.in_stock or pool if index.prices[place]]
+        if not priced:
+            return await self._documents.as_any_question(turn)
+        product = index.catalogue.products[pick(priced, key=index.prices.__getitem__)]
+        variants = [
+            each for each in _selection(turn, product).variants or product.variants if each.price is not None
+        ]
+        variants = (
+            [each for each in variants if each.availability != "sold_out"] or variants or [*product.variants]
+        )
+        best = pick(each.price or 0 for each in variants)
+        alike = [each for each in variants if (each.price or 0) == best]
+        options = {name: values for name, values in values_of(alike).items() if len(values) == 1}
+        said = Message(
+            f"products.advice.{ask}", product=words.title(product, options), price=words.price(product, alike)
+        )
+        return Answer(Result([said], card=card_of(product)), {"products": (product.id,), "options": options})
+
+
+def _pool(turn: Turn) -> Found:
+    """The kind that they name, or else the kind that was being talked about."""
+    enquiry, index = turn.enquiry, turn.index
+    found = frozenset().union(*(subject.found for subject in enquiry.subjects))
+    wants_others = "others" in enquiry.stated
+    if enquiry.is_named:
+        return found - index.found(turn.focus.products) if wants_others and len(found) > 1 else found
+    if len(found) > 1 and not wants_others and (not enquiry.about or _matching(turn, found)):
+        return found
+    kind = found.union(*(index.like(product) for product in index.products(found)[:MOST_RECOMMENDED]))
+    if wants_others and found:
+        return kind - found
+    is_within = enquiry.gives_options or (
+        _matching(turn, kind) if enquiry.about else len(kind) > 1 or not enquiry.budget
+    )
+    return kind if kind and is_within else index.everything
+
+
+def _matching(turn: Turn, pool: Found) -> Found:
+    """Those whose words have most of what the buyer asks for. What all of them have does not count."""
+    having: dict[int, Found] = {}
+    for key, span, _ in wanted(scan(turn.enquiry.about)):
+        having[span.start] = having.get(span.start, frozenset()) | (turn.index.having(key) & pool)
+    counts = Counter(
+        place for found in having.values() if len(found) < len(pool) or len(pool) == 1 for place in found
+    )
+    most = max(counts.values(), default=0)
+    return frozenset(place for place, count in counts.items() if count == most)
+
+
+def _selection(turn: Turn, product: Product) -> Selection:
+    known = (each for each in turn.enquiry.selections if each.product is product and each.said)
+    return next(known, None) or select(turn.enquiry.about, product)
+
+
+def _affordable(turn: Turn, found: Found) -> list[tuple[Selection, list[Variant]]]:
+    """With the variants that are in stock and in the budget. With a budget, the dearest come first."""
+    index, budget, picks = turn.index, turn.enquiry.budget, []
+    places = found & index.in_stock
+
+    def is_within(price: int | None, product: Product) -> bool:
+        return not budget or (
+            price is not None
+            and Decimal(budget.low) <= to_major_units(price, product.currency) <= Decimal(budget.high)
+        )
+
+    products = index.dearest(places, budget.high) if budget else index.products(places)
+    for product in products:
+        selection = _selection(turn, product)
+        variants = [
+            each
+            for each in selection.variants or product.variants
+            if each.availability != "sold_out" and is_within(each.price, product)
+        ]
+        if variants:
+            picks.append((selection, variants))
+        if len(picks) == MOST_RECOMMENDED:
+            break
+    return picks
+
+
+def _line(selection: Selection, variants: Sequence[Variant], about: str) -> Part:
+    product = selection.product
+    facts = [
+        fact for fact in facts_of(selection) if not fact.values and fit(scan(about), fact, loosely=False)
+    ]
+    facts = facts[:2] or [*written_of(product)][:1]
+    narrowed = {
+        name: values
+        for name, values in values_of(variants).items()
+        if len(values) == 1 < len(product.options[name])
+    }
+    facts += [
+        Fact(words_, name, (words_,))
+        for name, (words_,) in narrowed.items()
+        if len(variants) == 1 or name in selection.said
+    ]
+    if not facts:
+        return Message("products.advice.bare", product=words.priced(product, variants))
+    said: list[Part] = [words.fact_words(fact) for fact in facts] or [Verbatim("")]
+    return Message(
+        "products.advice.line",
+        product=words.priced(product, variants),
+        facts=Joined(said, "products.semicolon"),
+    )

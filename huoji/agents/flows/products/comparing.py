@@ -1,0 +1,92 @@
+"""Products, or one product's variants, side by side on what differs."""
+
+from collections.abc import Sequence
+
+from huoji.agents.dialogue.results import Result
+from huoji.agents.flows.products.documents import Documents
+from huoji.agents.flows.products.turn import Answer, Turn, showing
+from huoji.agents.responses import products as words
+from huoji.agents.responses.parts import Message, Money, Part
+from huoji.agents.responses.products import Joined
+from huoji.agents.understanding.products.facts import Fact, facts_of, fit
+from huoji.agents.understanding.products.text import scan
+from huoji.agents.understanding.products.variants import Selection
+
+MOST_COMPARED, MOST_FACTS = 4, 4
+
+
+class Comparing:
+    def __init__(self, documents: Documents) -> None:
+        self._documents = documents
+
+    async def compare(self, turn: Turn) -> Answer:
+        sides = _sides(turn)[:MOST_COMPARED]
+        products = list({side.product.id: side.product for side in sides}.values())
+        if len(products) == 1 and (
+            written := await self._documents.about(turn, products[0], by_name=len(sides) > 1)
+        ):
+            return written
+        if len(sides) < 2:
+            return Answer(Result([Message("products.advice.with_what", product=words.title(products[0]))]))
+        about = scan(turn.enquiry.about)
+        facts = [_facts(side, is_a_variant=len(products) == 1) for side in sides]
+        shared = set(facts[0]).intersection(*facts[1:])
+        lines = [
+            _line(
+                side, sorted((fact for fact in own if fact not in shared), key=lambda fact: -fit(about, fact))
+            )
+            for side, own in zip(sides, facts, strict=True)
+        ]
+        is_unsaid = turn.enquiry.about and not any(fit(about, fact) for own in facts for fact in own)
+        closing = Joined([_difference(sides), Message("products.advice.not_said") if is_unsaid else None])
+        remember = showing(products) if len(products) > 1 else {}
+        return Answer(Result([Joined([*lines, closing], "products.new_line")]), remember)
+
+
+def _sides(turn: Turn) -> list[Selection]:
+    sides = turn.enquiry.selections
+    if len(sides) != 1:
+        return sides
+    (only,) = sides
+    several = {name: values for name, values in only.options.items() if len(values) > 1}
+    earlier = turn.index.products(turn.index.found(turn.focus.products or turn.focus.shown))
+    if not several and (others := [Selection(each) for each in earlier if each is not only.product]):
+        return [*others, only]
+    for name, values in (several or only.open_options).items():
+        return [Selection(only.product, {**only.options, name: [value]}) for value in values]
+    return sides
+
+
+def _facts(side: Selection, *, is_a_variant: bool) -> list[Fact]:
+    facts = facts_of(side)
+    if not is_a_variant:
+        return facts
+    # Of the product's description, a variant has the sentences that name it.
+    values = scan(" ".join(value for each in side.options.values() for value in each))
+    return [
+        fact
+        for fact in facts
+        if fact.name not in side.options and (fact.name or fit(values, fact, loosely=False))
+    ]
+
+
+def _line(side: Selection, facts: Sequence[Fact]) -> Part:
+    name = words.priced(side.product, side.variants, side.options)
+    said = Joined([*map(words.fact_words, facts[:MOST_FACTS])], "products.semicolon")
+    return (
+        Message("products.advice.line", product=name, facts=said)
+        if facts
+        else Message("products.advice.bare", product=name)
+    )
+
+
+def _difference(sides: Sequence[Selection]) -> Part | None:
+    prices = [{each.price if each.has_exact_price else None for each in side.variants} for side in sides]
+    known = [price for each in prices if len(each) == 1 for price in each if price is not None]
+    if not (len(sides) == len(known) == 2) or known[0] == known[1]:
+        return None
+    cheaper = sides[known.index(min(known))]
+    amount = Money(max(known) - min(known), cheaper.product.currency)
+    return Message(
+        "products.advice.cheaper", product=words.title(cheaper.product, cheaper.options), amount=amount
+    )

@@ -1,0 +1,95 @@
+"""Facts about a product, its link and picture, and whether it is safe."""
+
+from dataclasses import replace
+
+from huoji.agents.dialogue.commands import AskForPerson
+from huoji.agents.dialogue.results import Result
+from huoji.agents.flows.products.documents import Documents
+from huoji.agents.flows.products.sizes import chart_cells
+from huoji.agents.flows.products.turn import Answer, Turn, paragraph
+from huoji.agents.responses import products as words
+from huoji.agents.responses.parts import Message
+from huoji.agents.understanding.products.facts import Fact, answering, facts_of, fit
+from huoji.agents.understanding.products.text import scan
+from huoji.shop.products.cards import card_of
+
+_ABOUT_SAFETY = "过敏 致敏 安全 无毒 禁忌 allergy allergen safe toxic"
+
+
+class Details:
+    def __init__(self, documents: Documents) -> None:
+        self._documents = documents
+
+    async def fact(self, turn: Turn) -> Answer:
+        """From the catalogue, unless a document is about this very product or it is a matter of how."""
+        enquiry = turn.enquiry
+        found = [(each.product, answering(enquiry.about, each)) for each in enquiry.selections]
+        product, is_known = found[0][0], any(facts for _, facts in found)
+        if not is_known and (cells := chart_cells(turn)):
+            return Answer(Result([cells]))
+        written = await self._documents.about(
+            turn, product, by_name=is_known and "how_to" not in enquiry.asks
+        )
+        if written and (len(found) == 1 or not is_known):
+            return written
+        if is_known:
+            said = [
+                words.quoted(each, facts)
+                if facts
+                else Message("products.fact.unknown", product=words.title(each))
+                for each, facts in found
+            ]
+            return Answer(Result(said))
+        title = words.Series([words.title(each) for each, _ in found])
+        admission = Message("products.fact.unknown", product=title)
+        if enquiry.unsold:
+            admission = Message("products.fact.nor_sold", product=title, words=enquiry.unsold.words)
+        return await self._documents.unknown(turn, product, admission)
+
+    async def safety(self, turn: Turn) -> Answer:
+        """Only the shop's words on this product and this very worry answer it. Anything less is for staff."""
+        selection, about = turn.enquiry.selections[0], turn.enquiry.about
+        product, worry = selection.product, _worry(about)
+        facts = [*facts_of(selection), Fact(product.name)]
+        if stated := [fact for fact in facts if fit(scan(worry), fact, loosely=False)]:
+            stated = [fact for fact in stated if fact.text != product.name] or stated
+            return Answer(
+                Result(paragraph(words.quoted(product, stated[:3]), Message("products.fact.careful")))
+            )
+        asked = replace(turn, enquiry=replace(turn.enquiry, about=worry))
+        if written := await self._documents.about(asked, product, by_name=True):
+            return written
+        contents = [fact for fact in facts if fit(scan("成分 含"), fact) or "含" in fact.text][:2]
+        say = paragraph(
+            words.quoted(product, contents) if contents else None,
+            Message("products.fact.for_staff", product=words.title(product)),
+        )
+        question = f"{product.name}: {turn.words}" + (
+            f" ({about})" if about not in turn.enquiry.text.plain and " , " not in about else ""
+        )
+        return Answer(Result(say, then=[AskForPerson(text=question, slots={"reason": "no_answer"})]))
+
+    async def link(self, turn: Turn) -> Answer:
+        selection, asks = turn.enquiry.selections[0], turn.enquiry.asks
+        title, card = words.title_of(selection), card_of(selection.product, selection.variant)
+        kind = "picture" if "picture" in asks else "link"
+        if card and (url := (kind == "picture" and card.picture) or card.url):
+            return Answer(Result([Message(f"products.{kind}", product=title, url=url)], card=card))
+        lacking = Message(f"products.no_{kind}", product=title)
+        if written := await self._documents.general(turn, "how_to_order" if kind == "link" else ""):
+            say = [*[lacking] * ("buy" not in asks), *written.result.say]
+            return Answer(replace(written.result, say=say))
+        return await self._documents.unknown(turn, selection.product, lacking)
+
+
+def _worry(about: str) -> str:
+    """The allergen or the condition, without who has it: "for kids" does not answer "a child with asthma"."""
+    text = scan(about)
+    who = {at for term in text.ideas if term.key in ("?儿童", "?老人", "?男士", "?女士") for at in term.span}
+    acts = {
+        at
+        for at, key in enumerate(text.keys)
+        if key in ("吃", "喝", "用", "人", "eat", "dog", "cat", "pet", "free")
+    }
+    rest = set(range(len(text.keys))) - who - acts - text.fillers
+    return " , ".join(map(text.said, text.stretches(rest or who))) or _ABOUT_SAFETY

@@ -1,0 +1,134 @@
+"""The flow for all talk before a sale."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from huoji.agents.dialogue.commands import StartFlow
+from huoji.agents.dialogue.context import Context
+from huoji.agents.dialogue.flow import Flow
+from huoji.agents.dialogue.results import Ask, Choice, Result
+from huoji.agents.dialogue.state import Shopping
+from huoji.agents.flows.products.documents import Documents
+from huoji.agents.flows.products.turn import Answer, Answerer, Turn, showing
+from huoji.agents.responses import products as words
+from huoji.agents.responses.parts import Message, Verbatim
+from huoji.agents.understanding.intents.labels import Intent
+from huoji.agents.understanding.products.enquiry import focus_of, read_enquiry
+from huoji.agents.understanding.products.reader import FLOW
+from huoji.agents.understanding.products.subjects import Subject
+from huoji.text.masking import mask
+
+MOST_CHOICES, LONGEST_LABEL = 5, 40
+NEEDS_NO_PRODUCT = frozenset(
+    {"size", "promotion", "haggle", "bulk", "recommend", "browse", "cheapest", "dearest", "stop_notifying"}
+)
+ANSWERED_FOR_EACH = {"compare": 8, "fact": 3, "how_to": 8, "price": 3, "stock": 2, "size": 3}
+"""Up to this many candidates, an answer for each is more help than a question."""
+
+
+class LookUpProducts(Flow):
+    """Use for any question about goods before a sale: price, stock, options, a fact, which size fits,
+    comparing, recommending, a total, promotions, haggling, a restock notice or a bulk order."""
+
+    name = FLOW
+    intent = Intent.FAQ
+    tool = "look_up_products"
+    read_only = True
+
+    def __init__(self, answerers: Mapping[str, Answerer], not_sold: Answerer, documents: Documents) -> None:
+        self._answerers = answerers
+        self._not_sold = not_sold
+        self._documents = documents
+
+    async def run(self, context: Context) -> Result:
+        index, frame = await context.lookups.products(), context.frame
+        focus = focus_of(context.facts, index, context.messages[-1].message.page)
+        enquiry = read_enquiry(frame.story, index, focus, frame.text("product"))
+        if focus.unsettled and enquiry.is_only_a_name:
+            enquiry = read_enquiry(focus.unsettled, index, focus, enquiry.selections[0].product.id)
+        turn = Turn(context, enquiry, index, focus)
+        return _together(turn, await self._answers(turn))
+
+    async def _answers(self, turn: Turn) -> list[Answer]:
+        enquiry = turn.enquiry
+        asks = [ask for ask in self._answerers if ask in enquiry.asks]
+        if not asks or not (turn.index.everything or enquiry.asks & {"size", "promotion", "haggle"}):
+            return [await self._documents.as_any_question(turn)]
+        answers = []
+        if (
+            enquiry.unsold
+            and enquiry.unsold.is_goods
+            and not enquiry.asks & {"bulk", "promotion", "haggle", "size"}
+        ):
+            answers = [await self._not_sold(turn)]
+            if not enquiry.is_named or "compare" in asks:
+                return answers
+        if needy := [
+            ask for ask in asks if ask not in NEEDS_NO_PRODUCT or (ask == "size" and enquiry.is_named)
+        ]:
+            if not enquiry.subjects:
+                waiting = {"is_choosing": True, "unsettled": mask(turn.words)}
+                written = await self._documents.general(turn) if enquiry.about else None
+                return [written or Answer(Result([Message("products.which_at_all")]), waiting)]
+            most = min(ANSWERED_FOR_EACH.get(ask, 1) for ask in needy)
+            if unsettled := next((each for each in enquiry.subjects if len(each.found) > most), None):
+                is_general = enquiry.asks <= {"fact", "how_to"} and await self._documents.general(turn)
+                return [is_general or _which(turn, unsettled)]
+        return answers + [
+            await answer(turn) for answer in dict.fromkeys(self._answerers[ask] for ask in asks)
+        ]
+
+
+def _which(turn: Turn, subject: Subject) -> Answer:
+    products = [each.product for each in subject.selections[:MOST_CHOICES]]
+    key = "products.which" if len(products) == len(subject.found) else "products.which_of_many"
+    prompt = Message(key, count=len(subject.found), products=words.Series([*map(words.priced, products)]))
+    choices = [
+        Choice(
+            Verbatim(each.name[:LONGEST_LABEL]),
+            StartFlow(flow=FLOW, text=turn.words, slots={"product": each.id}),
+        )
+        for each in products
+    ]
+    remember = showing(products) | {"is_choosing": True, "unsettled": mask(turn.words)}
+    return Answer(Result(ask=Ask("clarify", [prompt], choices)), remember)
+
+
+def _together(turn: Turn, answers: Sequence[Answer]) -> Result:
+    results = [answer.result for answer in answers]
+    focus = _focus(turn)
+    for answer in answers:
+        focus = focus.but(**answer.remember)
+    facts = next((each.facts for each in results if each.facts), None)
+    if facts is None:  # A later question to the documents is searched with the product as its context.
+        names = [each.name for each in turn.index.products(turn.index.found(focus.products))]
+        facts = turn.context.facts.with_question(names[0] if len(names) == 1 else mask(turn.words))
+    return replace(
+        results[0],
+        say=[part for each in results for part in each.say],
+        ask=next((each.ask for each in results if each.ask), None),
+        choices=[choice for each in results for choice in each.choices],
+        effects=[effect for each in results for effect in each.effects],
+        then=[command for each in results for command in each.then],
+        sources=[hit for each in results for hit in each.sources],
+        calls=[call for each in results for call in each.calls],
+        card=next((each.card for each in results if each.card), None),
+        missed=all(each.missed for each in results),
+        facts=facts.but(shopping=focus.but(question=next(reversed(facts.questions), ""))),
+    )
+
+
+def _focus(turn: Turn) -> Shopping:
+    enquiry, selections = turn.enquiry, turn.enquiry.selections
+    focus = turn.focus.but(
+        asks=tuple(sorted(enquiry.asks)),
+        about=mask(enquiry.about),
+        is_choosing=False,
+        unsettled="",
+        measure=None,
+    )
+    if not selections:
+        return focus
+    ids = tuple(dict.fromkeys(each.product.id for each in selections))
+    options = dict(selections[0].options) if len(selections) == 1 else {}
+    return focus.but(products=ids, options=options, shown=ids if len(ids) > 1 else focus.shown)

@@ -1,0 +1,118 @@
+"""Which size fits, from the shop's chart."""
+
+import re
+
+from huoji.agents.dialogue.results import Result
+from huoji.agents.flows.products.documents import Documents
+from huoji.agents.flows.products.turn import Answer, Turn, paragraph
+from huoji.agents.responses import products as words
+from huoji.agents.responses.parts import Message, Part
+from huoji.agents.responses.products import Joined, Series
+from huoji.agents.understanding.products.variants import Selection, size_option, variants_with
+from huoji.shop.products.sizes.advice import Advice, advise
+from huoji.shop.products.sizes.chart import label_key
+from huoji.shop.products.sizes.measurements import Measurements
+from huoji.text.normalizing import normalize
+
+
+class Sizes:
+    def __init__(self, documents: Documents) -> None:
+        self._documents = documents
+
+    async def answer(self, turn: Turn) -> Answer:
+        catalogue, body = turn.index.catalogue, _body(turn)
+        sized = [
+            each for each in turn.enquiry.selections if size_option(each.product) or turn.enquiry.is_named
+        ]
+        candidates: list[Selection | None] = [*sized] or [None]
+        advice = [
+            (each, advise(chart, body, _sizes(each)))
+            for each in candidates
+            if (chart := catalogue.size_chart(each.product if each else None))
+        ]
+        if not advice:
+            return Answer((await self._without_a_chart(turn, sized)).result, {"measurements": body})
+        if needs := next((each.needs for _, each in advice if each.verdict == "ask"), None):
+            measures = Series([Message(f"products.measure.{measure}") for measure in needs])
+            asked = Result([Message("products.size.ask", measures=measures)])
+            return Answer(asked, {"measurements": body, "measure": needs[0] if len(needs) == 1 else None})
+        remember: dict[str, object] = {"measurements": body}
+        fitting = [(each, one) for each, one in advice if each and one.verdict != "none"]
+        if len(fitting) == 1 and (name := size_option(fitting[0][0].product)):
+            selection, one = fitting[0]
+            remember |= {
+                "products": (selection.product.id,),
+                "options": {**selection.options, name: [*one.sizes]},
+            }
+        return Answer(Result([part for each, one in advice for part in _said(each, one)]), remember)
+
+    async def _without_a_chart(self, turn: Turn, sized: list[Selection]) -> Answer:
+        if not sized:
+            if turn.index.everything and turn.index.catalogue.charts:
+                return Answer(Result([Message("products.which_at_all")]))
+            return await self._documents.as_any_question(turn)
+        product = sized[0].product
+        offered = (
+            Message("products.choices", options=words.choices_of(product.options))
+            if product.options
+            else None
+        )
+        admission = Joined([Message("products.size.no_chart", product=words.title(product)), offered])
+        return await self._documents.about(turn, product) or await self._documents.unknown(
+            turn, product, admission
+        )
+
+
+def chart_cells(turn: Turn) -> Part | None:
+    """A column of the chart that the message names: M码衣长多少."""
+    selection = turn.enquiry.selections[0]
+    if (chart := turn.index.catalogue.size_chart(selection.product)) is None:
+        return None
+    chosen = {label_key(value) for values in selection.options.values() for value in values}
+    offered = [chart.sizes[place] for place in chart.offered(_sizes(selection))]
+    sizes = [size for size in offered if label_key(size.name) in chosen] or offered
+    for header in sizes[0].cells if sizes else ():
+        name = re.sub(r"\s*[(\[/].*", "", normalize(header))
+        if name and name in turn.enquiry.about and sizes[0].cells[header] != sizes[0].name:
+            if len(sizes) == 1:
+                return Message(
+                    "products.size.cell", size=sizes[0].name, name=header, value=sizes[0].cells[header]
+                )
+            values = [
+                Message("products.price.of", label=size.name, price=size.cells.get(header, "-"))
+                for size in sizes
+            ]
+            return Message("products.size.cells", name=header, values=Joined(values, "products.pause"))
+    return None
+
+
+def _body(turn: Turn) -> Measurements:
+    """What they gave before still holds, unless a figure that they give again says it is someone else."""
+    known, given = turn.focus.measurements, turn.enquiry.measurements
+    is_another = any(
+        abs(known[each][0] - given[each][0]) > 0.05 * known[each][0] for each in given.keys() & known.keys()
+    )
+    return dict(given) if is_another else {**known, **given}
+
+
+def _sizes(selection: Selection | None) -> list[str]:
+    return [value for values in selection.product.options.values() for value in values] if selection else []
+
+
+def _said(selection: Selection | None, advice: Advice) -> list[Part]:
+    key = f"products.size.{advice.beyond or advice.verdict}{'_for' if selection else ''}"
+    smaller, larger = advice.sizes[0], advice.sizes[-1]
+    title = words.title(selection.product) if selection else ""
+    sentences = [Message(key, product=title, size=smaller, smaller=smaller, larger=larger)]
+    if advice.decided_by and advice.verdict != "none":
+        sentences.append(
+            Message("products.size.decided_by", measure=Message(f"products.measure.{advice.decided_by}"))
+        )
+    sentences += [Message("products.size.from_garment")] * advice.from_garment
+    if selection and advice.verdict != "none" and (name := size_option(selection.product)):
+        for size in advice.sizes:
+            options = {**selection.options, name: [size]}
+            variants = variants_with(selection.product, options)
+            if variants and all(each.availability == "sold_out" for each in variants):
+                sentences.append(Message("products.size.out", size=words.label(options)))
+    return paragraph(*sentences)

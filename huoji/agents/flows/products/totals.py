@@ -1,0 +1,109 @@
+"""What several items come to."""
+
+from collections.abc import Sequence
+
+from huoji.agents.dialogue.results import Result
+from huoji.agents.flows.products.availability import Availability, price_list, prices
+from huoji.agents.flows.products.offers import codes_in
+from huoji.agents.flows.products.turn import Answer, Turn, paragraph
+from huoji.agents.responses import products as words
+from huoji.agents.responses.parts import Message, Money, Part
+from huoji.agents.responses.products import Offer, Series
+from huoji.agents.understanding.products.variants import Selection
+from huoji.shop.products.offers import Offers
+from huoji.shop.products.totals import Line, Total
+
+_Basket = list[tuple[Selection, int]]
+
+
+class Totals:
+    def __init__(self, offers: Offers, availability: Availability) -> None:
+        self._offers = offers
+        self._availability = availability
+
+    async def total(self, turn: Turn) -> Answer:
+        if any(each.lacking or not each.variants for each in turn.enquiry.selections):
+            return await self._availability.answer(turn)
+        basket = _basket(turn)
+        codes = tuple(dict.fromkeys((*turn.focus.codes, *codes_in(turn.words, self._offers))))
+        remember: dict[str, object] = {
+            "basket": tuple((each.product.id, dict(each.options), count) for each, count in basket),
+            "codes": codes,
+        }
+        for selection, _ in basket:
+            if len({each.price for each in selection.variants}) > 1:
+                listed = price_list(selection) or words.price(selection.product, selection.variants)
+                which = Message("products.total.which", product=words.title_of(selection), prices=listed)
+                focus = {
+                    "products": (selection.product.id,),
+                    "options": dict(selection.options),
+                    "is_choosing": True,
+                }
+                return Answer(Result([which]), remember | focus)
+        lines = [Line(each.product, each.variants[0], count) for each, count in basket]
+        if (total := self._offers.total(lines, codes)) is None:
+            return Answer(Result(paragraph(*(prices(each) for each, _ in basket))), remember)
+        items = [
+            Message(
+                "products.total.line",
+                product=words.title_of(each),
+                price=Money(line.variant.price or 0, total.currency),
+                count=count,
+            )
+            for (each, count), line in zip(basket, lines, strict=True)
+        ]
+        gone = [each for each, _ in basket if all(one.availability == "sold_out" for one in each.variants)]
+        sentences = [
+            Message("products.total.sum", lines=Series(items), amount=Money(total.subtotal, total.currency)),
+            *self._promotions(total),
+            *(Message("products.total.out", product=words.title_of(each)) for each in gone),
+        ]
+        return Answer(Result(paragraph(*sentences)), remember)
+
+    def _promotions(self, total: Total) -> Sequence[Part]:
+        currency, said = total.currency, []
+        if reductions := [Offer(each.promotion, currency) for each in total.applied if each.saving]:
+            saving, amount = Money(total.subtotal - total.amount, currency), Money(total.amount, currency)
+            said.append(
+                Message("products.total.reduced", offers=Series(reductions), saving=saving, amount=amount)
+            )
+        if total.gifts:
+            said.append(Message("products.total.gift", gifts=Series(total.gifts)))
+        if postage := [
+            Offer(each.promotion, currency) for each in total.applied if each.promotion.free_postage
+        ]:
+            said.append(Message("products.total.free_postage", offers=postage[0]))
+        for near in total.within_reach[:1]:
+            if near.amount <= total.amount and not near.promotion.secret:
+                key = "products.total.near" if near.amount else "products.total.near_count"
+                offer = Offer(near.promotion, currency)
+                said.append(
+                    Message(key, amount=Money(near.amount, currency), count=near.quantity, offer=offer)
+                )
+        return said if postage else [*said, Message("products.total.postage")]
+
+
+def _basket(turn: Turn) -> _Basket:
+    """Naming goods starts afresh, unless it adds to the last total or settles a part of it."""
+    enquiry, catalogue = turn.enquiry, turn.index.catalogue
+    earlier = [
+        (Selection(product, options), count)
+        for each, options, count in turn.focus.basket
+        if (product := catalogue.product(each)) and Selection(product, options).variants
+    ]
+    if earlier and not (enquiry.is_named or enquiry.gives_options or enquiry.quantities):
+        return earlier
+    counts = {each.product.id: count for each, count in earlier} if "total" in turn.focus.asks else {}
+    given = [
+        (each, enquiry.quantity_of(subject) or counts.get(each.product.id, 1))
+        for subject in enquiry.subjects
+        for each in subject.selections
+    ]
+    if "adds" in enquiry.stated and enquiry.is_named:
+        in_focus = turn.index.products(turn.index.found(turn.focus.products))
+        before = [(Selection(each, turn.focus.options), 1) for each in in_focus if len(in_focus) == 1]
+        return [*(earlier or [one for one in before if one[0].product is not given[0][0].product]), *given]
+    if counts and (turn.focus.is_choosing or not enquiry.is_named):
+        changed = {each.product.id for each, _ in given}
+        return [*(one for one in earlier if one[0].product.id not in changed), *given]
+    return given
