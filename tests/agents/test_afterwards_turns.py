@@ -105,3 +105,12 @@ async def test_the_same_request_for_another_order_gets_its_own_ticket(bot):
 async def test_a_flats_number_is_not_another_order(bot, text):
     await bot.say(ADDRESS, text, customer="1")
     assert [ticket.details for ticket in await bot.tickets()] == [f"{ADDRESS}\n{text}"]
+
+
+async def test_a_reference_gets_the_state_of_that_request_and_only_for_its_owner(bot):
+    await bot.say(ADDRESS, "ORD-2024-001 退款", "确认", customer="1")
+    (ticket,), (refund,) = await bot.tickets(), await bot.refunds()
+    assert "还在等客服" in (await bot.say(f"{ticket.reference.lower()} 怎么样了", customer="1")).text
+    assert "¥399" in (await bot.say(refund.reference, customer="1")).text
+    assert "没有编号" in (await bot.say(refund.reference, customer="2")).text
+    assert [each.details for each in await bot.tickets()] == [ADDRESS]

@@ -22,9 +22,10 @@ async def test_small_talk_does_not_drown_the_question_beside_it(bot):
     assert (await bot.say("运费多少？另外你们老板姓啥")).sources == ["shipping.md"]
 
 
-async def test_a_stranger_who_asks_about_a_refund_gets_the_rule_and_is_asked_for_the_order(bot):
+async def test_a_stranger_who_asks_about_a_refund_gets_the_rule_and_can_go_on_with_the_order(bot):
     said = await bot.say("不想要了能退吗")
-    assert said.sources == ["returns.md"] and "请把订单号发给我" in said.text
+    assert said.sources == ["returns.md"] and "申请退款" in said.buttons and "订单号" not in said.text
+    assert "可以申请退款 ¥129" in (await bot.say("ORD-2024-002 0001")).text
 
 
 async def test_what_it_does_not_know_is_admitted_and_recorded(bot):

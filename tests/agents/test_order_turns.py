@@ -65,7 +65,20 @@ async def test_a_chat_that_passes_to_another_customer_starts_afresh(bot):
     assert "ORD-2024-001" not in reply.text
 
 
-async def test_an_order_system_that_is_down_is_admitted(start_bot):
+async def test_an_order_system_that_is_down_is_admitted_and_stops_nothing_else(start_bot):
     bot = await start_bot({"orders": {"api_url": f"http://127.0.0.1:{free_port()}"}})
     said = await bot.say("ORD-2024-001 到哪了", customer="1")
     assert "连不上" in said.text and said.buttons == ["转人工"]
+    assert (await bot.say("满多少包邮", customer="1")).sources == ["shipping.md"]
+    assert (await bot.say("ORD-2024-001 到底到哪了，转人工", customer="1")).tools == ["transfer_human"]
+    await bot.say("充电宝冒烟了", customer="2")
+    assert {(t.kind, t.priority) for t in await bot.tickets()} == {
+        ("handoff", "normal"),
+        ("complaint", "urgent"),
+    }
+
+
+async def test_an_exports_date_does_not_cover_a_refund_made_since(bot):
+    assert "截至" in (await bot.say("ORD-2024-002 到哪了", customer="1")).text
+    card = (await bot.say("ORD-2024-002 退款", "确认", "ORD-2024-002", customer="1")).text
+    assert "已取消" in card and "截至" not in card

@@ -96,10 +96,25 @@ async def test_asked_for_a_number_needs_no_shape(plain_numbers, lines):
     assert "Order #1002: Mug" in (await plain_numbers.say("where is my order", *lines)).text
 
 
-@pytest.mark.parametrize("text", ["13800000001", "SF1234567890", "我没有订单号", "不记得了"])
-async def test_without_the_number_a_person_is_offered(bot, text):
+@pytest.mark.parametrize("text", ["我没有订单号", "不记得了"])
+async def test_without_the_number_the_customer_hears_where_it_is_and_is_offered_a_person(bot, text):
     said = await bot.say("我的快递呢", text)
-    assert said.text.startswith("请把订单号发给我") and said.buttons == ["转人工"]
+    assert "订单详情页" in said.text and said.buttons == ["转人工"]
+
+
+async def test_a_phone_number_alone_goes_to_staff_until_the_order_number_turns_up(bot):
+    said = await bot.say("我的快递呢", "13800000001")
+    (ticket,) = await bot.tickets()
+    assert ticket.reference in said.text and "13800000001" in ticket.details and "SF" not in said.text
+    assert "SF1234567890" in (await bot.say(KEYBOARD)).text
+    assert [each.closed_as for each in await bot.tickets()] == ["withdrawn"]
+
+
+async def test_goods_are_found_among_all_of_a_customers_orders(bot):
+    lamp = await bot.app.shop.orders.source.get(STAND)
+    newer = [lamp.model_copy(update={"order_id": f"N-{n:03}", "ordered_at": clock.now()}) for n in range(15)]
+    await import_orders(bot.app.database, newer, clock.now())
+    assert "SF1234567890" in (await bot.say("我那个键盘到哪了", customer="1")).text
 
 
 @pytest.mark.parametrize("between", ["001", "手机号忘了", "你们卖不卖猫粮"])

@@ -1,5 +1,6 @@
 import pytest
 
+from huoji.messages import ConversationKey, Incoming
 from tests.shops import until
 
 
@@ -82,3 +83,29 @@ async def test_a_message_that_keeps_failing_is_set_aside_and_the_next_is_answere
     (ticket,) = await until(bot.tickets)
     assert ticket.kind == "failure" and ticket.reference in apology.text
     assert (await bot.say("你们的退货政策是什么样的？")).sources == ["returns.md"]
+
+
+async def test_staff_hours_come_from_the_setting_when_a_document_disagrees(start_bot):
+    bot = await start_bot({"staff": {"hours": ["10:00-17:30"], "workdays": ["mon", "tue"]}})
+    said = await bot.say("人工客服几点下班")
+    assert "周一、周二 10:00-17:30" in said.text and "21:00" not in said.text
+
+
+async def test_a_notice_follows_the_language_of_someone_who_has_written_no_words(bot):
+    message = Incoming(
+        key=ConversationKey("terminal", "visitor"),
+        account="terminal",
+        delivery_key="1",
+        sender="visitor",
+        kind="command",
+        command="human",
+        language_hint="en",
+    )
+    await bot.app.gateway.submit(message)
+    (ticket,) = await until(bot.tickets)
+    await bot.app.shop.staff_tickets.claim(ticket.reference, "amy")
+
+    async def heard():
+        return "has joined" in (await bot.say("1234")).text
+
+    await until(heard)
