@@ -78,8 +78,8 @@ async def test_the_request_that_is_named_is_the_one_taken_back(bot, between, tex
 
 
 async def test_taking_something_else_back_leaves_a_refund_alone(bot):
-    said = await bot.say(REFUND, "确认", "发票不用开了", customer="1")
-    assert said.buttons == ["转人工"] and await bot.tickets() == []
+    await bot.say(REFUND, "确认", "发票不用开了", customer="1")
+    assert [(ticket.kind, ticket.refund) for ticket in await bot.tickets()] == [("change_order", None)]
 
 
 async def test_taking_a_refund_back_is_not_a_no_to_another_orders_proposal(bot):

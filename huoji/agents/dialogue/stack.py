@@ -85,7 +85,7 @@ def _start(state: DialogueState, command: StartFlow, flows: Flows) -> DialogueSt
         other_order = _are_other_orders(same, command.slots)
         if not (same.due and other_order):  # two orders in one message are two requests
             state = state.without(same)
-            starts_over = same.proposal is not None or (same.has_run and other_order)
+            starts_over = flow.read_only or same.proposal is not None or (same.has_run and other_order)
             new = new if starts_over else same
     replaced = [
         frame
@@ -94,7 +94,11 @@ def _start(state: DialogueState, command: StartFlow, flows: Flows) -> DialogueSt
         and (flows[frame.flow].read_only or (flow.is_remedy and flows[frame.flow].is_remedy))
     ]
     for frame in replaced:
-        if frame.awaiting and not new.slots and not _are_other_orders(frame, command.slots):
+        if (
+            frame.awaiting
+            and not (new.slots or flow.read_only)
+            and not _are_other_orders(frame, command.slots)
+        ):
             new = new.but(slots={"orders": [*frame.texts("orders")]})
     return state.without(*replaced).pushing(_given(new, command.text, command.slots))
 

@@ -104,9 +104,8 @@ async def _to_other_slots(
         return []
     if not frame.has_run:
         return [SetSlots(flow=frame.flow, text=text)]
-    return [
-        SetSlots(flow=frame.flow, text=text, slots={slot.name: text}) for slot in flow.slots if slot.free_text
-    ]
+    takers = [slot.name for slot in flow.slots if slot.free_text]
+    return [SetSlots(flow=frame.flow, text=text, slots={takers[-1]: text})] if takers else []
 
 
 async def _is_a_remark(prediction: IntentPrediction, flow: Flow, context: Context) -> bool:

@@ -44,8 +44,8 @@ def any_command(rng, proposals):
     proposal = rng.choice([*proposals[-3:], *proposals[-1:] * 3, "made-up"])
     return rng.choice(
         [
-            *[start] * 5,
-            *[Confirm(proposal=proposal)] * 5,
+            *[start] * 9,
+            *[Confirm(proposal=proposal)] * 9,
             SetSlots(flow=start.flow, slots=slots),
             Decline(proposal=rng.choice([None, proposal])),
             Cancel(flows=rng.choice([(), ("refund",)])),

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 import structlog
 
+from huoji.agents.understanding import cues
 from huoji.agents.understanding.intents.features import plain
 from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, IntentPrediction, Label
 from huoji.agents.understanding.intents.model import Model
@@ -50,7 +52,15 @@ class IntentClassifier:
 
     async def read(self, text: str) -> list[IntentPrediction]:
         """One reading, or one for each of the separate requests in the message."""
-        return await separate_requests(text, self.classify) or [await self.classify(text)]
+        return await separate_requests(text, self.classify) or [await self._beside_denial(text)]
+
+    async def _beside_denial(self, text: str) -> IntentPrediction:
+        """In "no refund, just ship it", the request is what remains once the denial is taken out."""
+        whole = await self.classify(text)
+        if whole.sure or not cues.has("denial", text):
+            return whole
+        rest = await self.classify(cues.without("denial", text))
+        return replace(rest, text=text) if rest.sure and rest.intent == Intent.ORDER_QUERY else whole
 
     async def _probabilities(self, text: str) -> dict[Label, float]:
         if self._by_meaning:

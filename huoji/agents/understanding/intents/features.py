@@ -10,11 +10,17 @@ ORDER_NUMBER = "#12345"
 _ORDER_NUMBER = re.compile(
     r"(?<![a-z\d])(?:#\s?[a-z]*\d{3}|[a-z]*\d{7}|\d{3,}-\d{4}|[a-z]{1,6}[-_]\d{3}|[a-z]+\d{5})[a-z\d_-]*"
 )
+_NAMED_NUMBER = re.compile(
+    r"(?:(?<=order )|(?<=订单)|(?<=单号)|(?<=cancel )|(?<=refund ))\d{4,6}(?![\d元块])"
+)
+_WITH_PROOF = re.compile(
+    rf"{ORDER_NUMBER}[ ,.、]*(?:\d{{4}}(?![\w.])|{ORDER_NUMBER}|[\w.+-]+@[\w.-]+)", re.ASCII
+)
 _NUMBER = re.compile(r"\d+")
 _CONTACT = re.compile(
     r"(?:^|(?<=[,.;?!。 ])(?<![a-z] ))(?:my |我的?)?"
     r"(?:(?:phone|mobile)(?: number)?|e-?mail(?: address)?|(?:手机|电话)(?:号码?)?|邮箱|(?=尾号))"
-    r"(?:(?: ends (?:in|with)|的?(?:尾号|后[四4]位))[是为:]? ?\d{4}"
+    r"(?:(?: (?:ends|ending)(?: in| with)?|的?(?:尾号|后[四4]位))[是为:]? ?\d{4}"
     r"|(?: is|[是为:])? ?(?:[\w.+-]+@[\w.-]+|\+?\d[\d -]{5,}\d))(?![\w@])[,.;!。]?",
     re.ASCII,
 )
@@ -29,7 +35,8 @@ def plain(text: str) -> str:
     """The normalized text, with every order number alike. Of a long one, the start and the end."""
     if len(text) > MAX_CHARACTERS:
         text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
-    return _ORDER_NUMBER.sub(ORDER_NUMBER, without_contact(text) or normalize(text))
+    text = _NAMED_NUMBER.sub(ORDER_NUMBER, without_contact(text) or normalize(text))
+    return _WITH_PROOF.sub(ORDER_NUMBER, _ORDER_NUMBER.sub(ORDER_NUMBER, text))
 
 
 def without_contact(text: str) -> str:

@@ -49,7 +49,7 @@
   customer: 1
   turns:
     - say: ORD-2024-002 退款
-    - {say: 你们仓库招不招暑假工, says: [没有提交, 转人工客服吗]}
+    - {say: 你们公司在哪个交易所上市, says: [没有提交, 转人工客服吗]}
     - {say: 确认, tools: transfer_human}
   end:
     tickets: {kind: handoff}

@@ -1,0 +1,111 @@
+"""Readings of a message that asks for something to be done. Each gives nothing if it does not apply."""
+
+from huoji.agents.dialogue.commands import (
+    AskForPerson,
+    AskQuestion,
+    Cancel,
+    Clarify,
+    Command,
+    StartFlow,
+    Suggest,
+)
+from huoji.agents.dialogue.flow import Flow
+from huoji.agents.understanding import cues, order_references
+from huoji.agents.understanding.clauses import is_question
+from huoji.agents.understanding.intents.labels import Intent, Label
+from huoji.agents.understanding.local.request import LIKELY, Request, flows_named
+from huoji.agents.understanding.numbers import visible_orders
+from huoji.agents.understanding.open_flow import answer_to_open_flow, details_slot
+from huoji.agents.understanding.rules import MAX_ORDERS, returned_parcel
+
+
+async def person(request: Request) -> list[Command]:
+    if not request.is_surely(Label.TRANSFER_HUMAN):
+        return []
+    return [*request.numbers.for_later, AskForPerson(text=request.text, slots=request.numbers.slots)]
+
+
+async def reference(request: Request) -> list[Command]:
+    """A ticket's or a refund's reference asks how it stands."""
+    if not (references := request.entities.references) or request.prediction.label == Label.WITHDRAW:
+        return []
+    return [StartFlow(flow="request_status", text=request.text, slots={"references": [*references]})]
+
+
+async def parcel_sent_back(request: Request) -> list[Command]:
+    if is_question(request.text) or request.prediction.label == Label.INVOICE:  # a tax number
+        return []
+    sent = await returned_parcel(request.entities, request.context)
+    return [sent] if sent else []
+
+
+async def taking_back(request: Request) -> list[Command]:
+    if not request.is_surely(Label.WITHDRAW):
+        return []
+    text = request.text
+    flows = (
+        ["refund"] if cues.has("denial", text) else [flow.name for flow in flows_named(text, request.flows)]
+    )
+    named = order_references.mentioned(text, await visible_orders(request.context))
+    orders = request.numbers.orders or tuple(order.order_id for order in named)
+    return [*request.numbers.for_later, Cancel(text=text, flows=tuple(flows), orders=orders)]
+
+
+async def answer(request: Request) -> list[Command]:
+    return await answer_to_open_flow(request.prediction, request.entities, request.context, request.flows)
+
+
+async def general_question(request: Request) -> list[Command]:
+    """It has a request's words, but asks what the shop does. It gets the rule, with the action on offer."""
+    flow, text = request.flow, request.text
+    if not (flow and flow.has_policy and await _is_general(flow, request)):
+        return []
+    may_be_a_wish = (
+        request.prediction.sure and cues.has("possibility", text) and not cues.has("supposes", text)
+    )
+    if may_be_a_wish and not (await request.context.search(text)).answerable:
+        return [Clarify(options=(request.start(flow),))]
+    return [AskQuestion(text=text), Suggest(option=request.start(flow))]
+
+
+async def _is_general(flow: Flow, request: Request) -> bool:
+    text, supposes = request.text, cues.has("supposes", request.text)
+    if request.numbers.orders or not (is_question(text) or supposes):
+        return False
+    if cues.is_about_own_order(text) or await details_slot(flow, text, request.context):
+        return False
+    if request.context.facts.topic and request.prediction.sure and not supposes:
+        return False  # an order has just been discussed
+    # For their own order a refund's terms are the best answer, and they commit the customer to nothing.
+    return not (flow.intent == Intent.REFUND and await request.means_own_order())
+
+
+async def task(request: Request) -> list[Command]:
+    """On an unsure reading only a look-up runs. Anything else is asked about first."""
+    if (flow := request.flow) is None:
+        return []
+    prediction, numbers = request.prediction, request.numbers
+    if prediction.sure or (flow.read_only and numbers.orders):
+        return await start(flow, request)
+    is_own = numbers.orders or cues.is_about_own_order(request.text)
+    if not is_own and (await request.context.search(request.text)).answerable:
+        return [AskQuestion(text=request.text)]
+    if flow.read_only and prediction.confidence >= LIKELY:
+        return await start(flow, request)
+    options = request.options()
+    return [*numbers.for_later, Clarify(options=options)] if options else []
+
+
+async def start(flow: Flow, request: Request) -> list[Command]:
+    """One look-up for each order that is named; any other flow asks which is meant."""
+    orders = [[*request.numbers.orders]]
+    if flow.read_only and request.numbers.orders:
+        orders = [[number] for number in request.numbers.orders[:MAX_ORDERS]]
+    elif not request.numbers.orders and request.context.dialogue.frame_of(flow.name):
+        named = await request.orders_named()  # it may be for other goods this time
+        orders = [[named[0].order_id]] if len(named) == 1 else orders
+    starts = (
+        StartFlow(flow=flow.name, text=request.text, slots={"orders": [*each]} if each else {})
+        for each in orders
+    )
+    return [*request.numbers.commands, *starts]
