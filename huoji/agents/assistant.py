@@ -35,6 +35,7 @@ from huoji.agents.understanding.products.index import Indexer
 from huoji.agents.understanding.reader import Reader
 from huoji.messages import Incoming, Language, Receipt, Reply
 from huoji.shop.identity.visitor import Visitor
+from huoji.shop.orders.once_per_turn import fetching_once
 from huoji.store.conversations import Conversation
 from huoji.store.transcript import Line
 
@@ -102,7 +103,7 @@ class Assistant:
             message.key.channel, message.sender, message.customer_id
         )
         context = accounts.become(self._context(conversation, messages, without_expired(before)), visitor)
-        with metering() as usage:
+        with metering() as usage, fetching_once():
             if (models := self.dependencies.models) and models.sees_photos:
                 staff_language = self.dependencies.persona.current.language
                 await describe_photos(models, messages, staff_language, context.seconds_left / 2)

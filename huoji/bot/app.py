@@ -109,5 +109,5 @@ async def open_app(directory: ShopDirectory, progress: Progress | None = None) -
             media=media,
         )
         await app.sync_knowledge(progress)
-        await app.shop.product_sync.run_if_due()
-        yield app
+        async with app.shop.product_sync.first_copy():
+            yield app

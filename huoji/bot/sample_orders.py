@@ -16,7 +16,7 @@ from huoji.shop.shop import Shop
 
 async def sample_orders(shop: Shop, config: ShopConfig) -> list[SampleOrder]:
     """Those that a shipped sample has, for the same made-up person: a real order may share a number."""
-    if config.orders.api_url:
+    if not shop.orders.takes_imports:
         return []
     rules = Rules(config.refunds, config.currency, config.time_zone)
     shown = []

@@ -33,7 +33,10 @@ def housekeeping(app: App) -> list[PeriodicTask]:
         (3, app.watched_files.notify_of_restocks),
         (5, partial(app.shop.ticket_sweeper.sweep, is_courtesy)),
         (5, MessageSearch(app.database).index_new_lines),
+        (10, app.shop.refund_settler.settle_payable),
+        (300, app.shop.refund_settler.settle),
         (600, app.shop.staff_refunds.recheck_open),
+        (3600, app.shop.parcels.expire),
     ]
     if not app.database.is_sqlite:
         tasks.append((0.5, app.database.end_frozen_transactions))

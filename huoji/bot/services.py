@@ -14,11 +14,11 @@ from huoji.config.directory import ShopDirectory
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
 from huoji.integrations.order_files.importer import OrderImporter
-from huoji.integrations.order_sources import live_source
 from huoji.integrations.product_files.importer import ProductImporter
 from huoji.live import Live
 from huoji.runtime.factories.channels import ChannelFactory
 from huoji.runtime.factories.database import open_database
+from huoji.runtime.factories.sources import order_source, scan_source
 from huoji.runtime.gateway import DatabaseGateway
 from huoji.runtime.rate_limiter import RateLimiter
 from huoji.runtime.signals import RedisSignals, Signals
@@ -120,7 +120,9 @@ async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
             staff=live.view(lambda config: config.staff),
             products=live.view(lambda config: config.products),
             promotions=live.view(lambda config: config.promotions),
-            source=live_source(config.orders, settings.huoji_order_api_token or "", config.time_zone),
+            parcels=live.view(lambda config: config.parcels),
+            source=order_source(config, settings),
+            scan_source=scan_source(settings),
         )
         stack.push_async_callback(shop.close)
         if redis := _connect_redis(settings.redis_url) if settings.redis_url else None:

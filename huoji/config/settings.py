@@ -4,9 +4,9 @@ import json
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, cast
+from typing import Annotated, Any, ClassVar, Self, cast
 
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
 
 from huoji.adapters.plugin import OwnVariables, Secret, Url, Variables
 from huoji.adapters.registry import plugins
@@ -25,6 +25,15 @@ def _json_object(text: str) -> str:
     raise ValueError('it must be a JSON object, such as {"temperature": 0.3}')
 
 
+def _shopify_domain(shop: str) -> str:
+    """From the store's name, its domain, or the address of any page of its admin."""
+    name = r"([a-z0-9][a-z0-9-]*)"
+    written = rf"(?:https?://)?(?:admin\.shopify\.com/store/{name}|{name}(?:\.myshopify\.com)?)(?:/.*)?"
+    if not (found := re.fullmatch(written, shop.lower())):
+        raise ValueError("give the store's myshopify.com domain, such as example.myshopify.com")
+    return f"{found[1] or found[2]}.myshopify.com"
+
+
 JsonObject = Annotated[str, AfterValidator(_json_object)] | None
 SHORTEST_SECRET = 6
 """Blanking a shorter one everywhere would shred a log, and give it away besides."""
@@ -37,6 +46,11 @@ class Settings(Variables):
         "huoji_webhook_url": "huoji_webhook_secret",
         "huoji_embedding_model": "huoji_embedding_base_url",
         "huoji_rerank_model": "huoji_rerank_base_url",
+        "shopify_access_token": "shopify_shop",
+        "shopify_client_id": "shopify_client_secret",
+        "shopify_client_secret": "shopify_client_id",
+        "kuaidi100_customer": "kuaidi100_key",
+        "kuaidi100_key": "kuaidi100_customer",
     }
     _channels: tuple[Variables, ...] = ()
 
@@ -89,6 +103,15 @@ class Settings(Variables):
     huoji_webhook_secret: Secret = None
     huoji_notify_urls: Secret = None
 
+    shopify_shop: Annotated[str, AfterValidator(_shopify_domain)] | None = None
+    shopify_client_id: str | None = None
+    shopify_client_secret: Secret = None
+    shopify_access_token: Secret = None
+    shopify_api_url: Url | None = None
+    kuaidi100_customer: Secret = None
+    kuaidi100_key: Secret = None
+    kuaidi100_api_url: Url | None = None
+
     def __init__(self, **values: Any) -> None:
         channels = tuple(
             plugin.variables(
@@ -99,6 +122,15 @@ class Settings(Variables):
         theirs = {name for each in channels for name in type(each).model_fields}
         super().__init__(**{name: value for name, value in values.items() if name not in theirs})
         self._channels = channels
+
+    @model_validator(mode="after")
+    def _shopify_is_complete(self) -> Self:
+        if bool(self.shopify_shop) != bool(self.shopify_client_id or self.shopify_access_token):
+            raise ValueError(
+                "Shopify needs SHOPIFY_SHOP, and SHOPIFY_CLIENT_ID with SHOPIFY_CLIENT_SECRET "
+                "or else SHOPIFY_ACCESS_TOKEN"
+            )
+        return self
 
     @classmethod
     def variable_names(cls) -> set[str]:

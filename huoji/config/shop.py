@@ -24,6 +24,7 @@ from huoji.integrations.order_files.options import ImportOptions
 from huoji.knowledge_base.options import KnowledgeOptions
 from huoji.messages import Language
 from huoji.shop.options import ComplaintOptions, IdentityOptions, OrderOptions, RefundOptions, StaffOptions
+from huoji.shop.parcels.options import ParcelOptions
 from huoji.shop.products.options import ProductOptions
 from huoji.shop.products.promotions import Promotion
 
@@ -48,6 +49,7 @@ class ShopConfig(BaseModel, frozen=True, extra="allow"):
     intents: OwnExamples = {}
     orders: OrderOptions = OrderOptions()
     importing: ImportOptions = Field(ImportOptions(), alias="import")
+    parcels: ParcelOptions = ParcelOptions()
     products: ProductOptions = ProductOptions()
     promotions: tuple[Promotion, ...] = ()
     refunds: RefundOptions = RefundOptions()

@@ -12,6 +12,9 @@ from huoji.shop.options import IdentityOptions, OrderOptions, RefundOptions, Sta
 from huoji.shop.orders.book import Orders
 from huoji.shop.orders.repository.imported import ImportedOrders
 from huoji.shop.orders.source import OrderSource
+from huoji.shop.parcels.model import ScanSource
+from huoji.shop.parcels.options import ParcelOptions
+from huoji.shop.parcels.service import ParcelScans
 from huoji.shop.pause_switches import PauseSwitches
 from huoji.shop.products.demand import Demand, erase_interest
 from huoji.shop.products.offers import Offers
@@ -24,6 +27,7 @@ from huoji.shop.refunds import repository
 from huoji.shop.refunds.reports import RefundReports
 from huoji.shop.refunds.rules import Rules
 from huoji.shop.refunds.service import Refunds
+from huoji.shop.refunds.settling import RefundSettler
 from huoji.shop.refunds.staff import StaffRefunds
 from huoji.shop.refunds.submitter import RefundSubmitter
 from huoji.shop.repository.erasing import erase_words
@@ -48,7 +52,9 @@ class Shop:
         staff: Live[StaffOptions] | None = None,
         products: Live[ProductOptions] | None = None,
         promotions: Live[tuple[Promotion, ...]] | None = None,
+        parcels: Live[ParcelOptions] | None = None,
         source: OrderSource | None = None,
+        scan_source: ScanSource | None = None,
     ) -> None:
         """Without a `source`, orders are imported from files."""
         source = source or ImportedOrders(database)
@@ -58,13 +64,15 @@ class Shop:
             self.outbox_handlers[repository.DESTINATION] = RefundSubmitter(database, source.payer)
         self.currency = currency
         self.timezone = timezone
-        self.orders = Orders(database, source, orders or OrderOptions())
+        self.parcels = ParcelScans(database, scan_source, parcels or Live(ParcelOptions()))
+        self.orders = Orders(database, source, orders or OrderOptions(), self.parcels)
         self.identity = Identity(database, self.orders, identity or Live(IdentityOptions()))
         rules = (refunds or Live(RefundOptions())).view(
             lambda options: Rules(options, currency, timezone, self.orders.moves_money)
         )
         self.refunds = Refunds(database, self.orders, rules)
         self.staff_refunds = StaffRefunds(database, self.orders, rules)
+        self.refund_settler = RefundSettler(database, self.orders)
         self.refund_reports = RefundReports(database, self.orders)
         self.exchanges = Exchanges(self.orders, rules)
         self.staff_exchanges = StaffExchanges(database, self.orders, rules)
@@ -86,3 +94,4 @@ class Shop:
 
     async def close(self) -> None:
         await self.orders.source.close()
+        await self.parcels.close()

@@ -163,6 +163,8 @@ class Cards:
             if order := await self._shop.orders.get(order_id) if order_id else None:
                 lines = [describe.order_line(self._language, order)]
                 lines += [f"  {parcel.courier} {parcel.tracking_number}" for parcel in order.parcels]
+                if order.admin_url:
+                    post.say(self._words("heading.order_in_shopify", link=order.admin_url))
             for other in await self._shop.identity.orders(visitor, LISTED_ORDERS) if visitor else ():
                 if not order or other.order_id != order.order_id:
                     lines.append(describe.order_line(self._language, other))

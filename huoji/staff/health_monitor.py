@@ -82,7 +82,7 @@ class HealthMonitor:
         if settings.huoji_webhook_url:
             self._subjects[WEBHOOK] = WEBHOOK
         self._probes = {f"channel:{name}": Probe(channel.check) for name, channel in channels.items()}
-        if config.current.orders.api_url:
+        if not orders.takes_imports:
             self._probes["orders"] = Probe(partial(orders.source.get, NO_SUCH_ORDER))
         self._of_models: dict[str, str | None] = {}
         if models:

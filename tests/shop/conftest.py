@@ -5,7 +5,7 @@ import pytest
 
 from huoji.store.database import Database
 from huoji.store.migrations import migrate
-from tests.shop.world import World, over_http
+from tests.shop.world import World, on_shopify, over_http
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +36,13 @@ async def http_world(world):
         yield http_world
 
 
-@pytest.fixture(params=["world", "http_world"])
+@pytest.fixture
+async def shopify_world(world):
+    async with on_shopify(world.database) as shopify_world:
+        yield shopify_world
+
+
+@pytest.fixture(params=["world", "http_world", "shopify_world"])
 def either_back_end(request):
     return request.getfixturevalue(request.param)
 

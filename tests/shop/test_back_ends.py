@@ -1,4 +1,4 @@
-"""One contract for imported orders and for a shop's own system."""
+"""One contract for imported orders, a shop's own system and Shopify."""
 
 from datetime import UTC, datetime
 
@@ -14,11 +14,13 @@ from tests.shop.world import CHAT, an_order
 async def test_an_order_is_found_in_any_spelling_with_its_parcels(either_back_end):
     world = either_back_end
     parcels = (Parcel(courier="顺丰", tracking_number="SF1"), Parcel(courier="UPS", tracking_number="1Z2"))
-    stocked = an_order("#w/12", parcels=parcels)
+    stocked = an_order("#w/12", parcels=parcels, status="shipped")
     await world.stock(stocked)
     for spelling in ("#w/12", "W/12", "＃ｗ／１２"):
         found = await world.shop.orders.source.get(spelling)
-        assert found.model_copy(update={"known_at": None}) == stocked
+        # Shopify has more to say than these: what each line cost, and the postage.
+        unsaid = {"known_at": True, "postage": True, "items": {0: {"paid"}}} if world.store else {"known_at"}
+        assert found.model_dump(exclude=unsaid) == stocked.model_dump(exclude=unsaid)
     assert [parcel.link[-3:] for parcel in (await world.shop.orders.get("w/12")).parcels] == ["SF1", "1Z2"]
     for missing in ("W/1", "", "..", "#", "x" * 5000, "a?b"):
         assert await world.shop.orders.get(missing) is None

@@ -14,9 +14,11 @@ from examples.order_server import OrderSystem, key_of
 from huoji import clock
 from huoji.integrations.order_files.storing import import_orders
 from huoji.integrations.order_sources import live_source
+from huoji.integrations.shopify.client import Store
 from huoji.live import Live
 from huoji.messages import RetryLater
 from huoji.shop.events import parse_event
+from huoji.shop.money import to_major_units
 from huoji.shop.options import OrderOptions, RefundOptions
 from huoji.shop.orders.model import Item, Order
 from huoji.shop.refunds.model import RefundRequest
@@ -26,6 +28,8 @@ from huoji.shop.shop import Shop
 from huoji.shop.tickets.exchange_model import ExchangeRequest, Swap
 from huoji.store.effects import Stale
 from huoji.store.tables.messaging import conversations, outbox
+from tests.standins.shopify import ShopifyStandIn
+from tests.standins.shopify_records import record_of
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
 CHAT = "telegram:1"
@@ -69,6 +73,7 @@ class World:
 
     def __init__(self, database, system=None):
         self.database, self.system, self.url = database, system, None
+        self.store = self.scan_source = None
         self.fault = None
         """Replaces the order system's answer: `async def fault(request, handler)`."""
         self.shops = []
@@ -90,7 +95,10 @@ class World:
             refunds=Live(RefundOptions(**{"return_address": "示例路1号"} | refunds)),
             identity=identity and Live(identity),
             staff=staff and Live(staff),
-            source=live_source(OrderOptions(api_url=self.url, api_timeout_seconds=timeout), "secret"),
+            source=live_source(
+                OrderOptions(api_url=self.url, api_timeout_seconds=timeout), "secret", shopify=self.store
+            ),
+            scan_source=self.scan_source,
         )
         self.shops.append(shop)
         self.use(shop)
@@ -181,6 +189,34 @@ class World:
     async def taken_by(self, key=CHAT):
         async with self.database.read() as connection:
             return await connection.scalar(select(conversations.c.taken_by).where(conversations.c.key == key))
+
+
+class ShopifyWorld(World):
+    def connect(self, shopify, timeout=10, **credentials):
+        usual = {"client_id": shopify.client_id, "client_secret": shopify.client_secret}
+        self.shopify = shopify
+        self.store = Store("tern.myshopify.com", api_url=shopify.url, **credentials or usual)
+        self.configure(timeout=timeout)
+
+    async def stock(self, *orders):
+        self.shopify.stock(*map(record_of, orders))
+
+    async def pay(self, reference):
+        refund = await self.refunds.get(reference)
+        self.shopify.refund(refund.order_id, to_major_units(refund.amount, refund.currency))
+        await self.shop.refund_settler.settle_payable()
+
+
+@asynccontextmanager
+async def on_shopify(database):
+    world = ShopifyWorld(database)
+    async with ShopifyStandIn() as shopify:
+        world.connect(shopify)
+        try:
+            yield world
+        finally:
+            for shop in world.shops:
+                await shop.close()
 
 
 @asynccontextmanager

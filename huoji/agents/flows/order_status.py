@@ -5,14 +5,16 @@ from dataclasses import replace
 from huoji.agents.dialogue.commands import AskQuestion, Command, StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
-from huoji.agents.dialogue.results import Ask, Result, offer
+from huoji.agents.dialogue.results import Ask, Result, ask_about_person, offer
 from huoji.agents.flows.slots.order import OwnOrder, go_private, order_choices
 from huoji.agents.responses.orders import OrderCard, OrderList
+from huoji.agents.responses.parcels import latest_scans
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.responses.wording import WORDING
 from huoji.agents.understanding import cues
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.shop.orders.view import OrderView
+from huoji.shop.parcels.service import ParcelScans
 
 LISTED_ORDERS = 10
 _NEXT_STEP = {"pending": "hurry", "shipped": "hurry", "delivered": "not_received"}
@@ -27,22 +29,26 @@ class OrderStatus(Flow):
     tool = "order_query"
     read_only = True
 
-    def __init__(self, order: OwnOrder) -> None:
+    def __init__(self, order: OwnOrder, parcels: ParcelScans) -> None:
+        self._parcels = parcels
         self.slots = (replace(order, or_latest=True, checks_goods=True),)
 
     async def run(self, context: Context, order: OrderView) -> Result:
-        frame, card = context.frame, OrderCard(order)
+        frame, scans = context.frame, latest_scans(order)
+        card: list[Part] = [OrderCard(order), *scans]
+        is_stuck = order.status == "shipped" and self._parcels.need_a_person(each.scan for each in scans)
+        person = ask_about_person(frame.story) if is_stuck else None
         if frame.slots.get("guessed"):
             others = [each for each in await context.own_orders() if each.order_id != order.order_id]
-            say: list[Part] = [Message("order.latest"), card, Message("order.others")]
-            return Result(say, choices=order_choices(self.name, others))
+            say = [Message("order.latest"), *card, Message("order.others")]
+            return Result(say, ask=person, choices=order_choices(self.name, others))
         dispatch_rule = await self._dispatch_rule(context, order)
-        if not (frame.slots.get("again") and frame.story and order.status in _NEXT_STEP):
-            return Result([card], then=dispatch_rule)
+        if person or not (frame.slots.get("again") and frame.story and order.status in _NEXT_STEP):
+            return Result(card, ask=person, then=dispatch_rule)
         # They have just seen this, and it did not satisfy them.
         chase = StartFlow(flow=_NEXT_STEP[order.status], text=frame.story, slots={"orders": [order.order_id]})
         ask = Ask("offer", [Message("order.nothing_newer")], [offer(chase)], on_yes=chase)
-        return Result([card], ask=ask, then=dispatch_rule)
+        return Result(card, ask=ask, then=dispatch_rule)
 
     async def _dispatch_rule(self, context: Context, order: OrderView) -> list[Command]:
         """ "Not shipped yet" does not say when it will be, and the shop's documents may."""

@@ -34,7 +34,7 @@ def build_flows(dependencies: Dependencies, filer: TicketFiler, triage: Triage) 
             Chat(),
             Handoff(shop.tickets, filer),
             BackToBot(shop.tickets),
-            OrderStatus(order),
+            OrderStatus(order, shop.parcels),
             ListOrders(),
             Refund(order, shop.refunds),
             RefundStatus(order),

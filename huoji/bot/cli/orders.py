@@ -27,7 +27,7 @@ COLUMNS = ("order_id", "customer_name", "product", "total", "status", "tracking_
 commands = typer.Typer(help="The shop's orders.")
 
 
-IN_OWN_SYSTEM = "This shop's orders are in its own system, since huoji.toml has [orders] api_url."
+IN_OWN_SYSTEM = "This shop's orders are in its own system, since [orders] api_url or SHOPIFY_SHOP is set."
 
 
 @commands.command("import")

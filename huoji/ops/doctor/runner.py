@@ -14,7 +14,7 @@ from huoji.adapters.registry import plugins
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
 from huoji.config.settings import Settings
-from huoji.ops.doctor import channels, machine, models, products, shop
+from huoji.ops.doctor import channels, machine, models, parcels, products, shop
 from huoji.ops.doctor.findings import Check, CheckContext, Finding, Findings, Scratch
 
 CHECK_SECONDS = 60
@@ -32,6 +32,7 @@ CHECKS: dict[str, Check] = {
     "staff": channels.staff,
     "notices": channels.notices,
     "orders": shop.orders,
+    "parcels": parcels.parcels,
     "products": products.products,
     "rules": shop.rules,
     "tools": shop.tools,

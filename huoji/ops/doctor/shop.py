@@ -10,9 +10,11 @@ from huoji.config.errors import SetupError
 from huoji.files import UnreadableFile
 from huoji.integrations.order_files.options import ImportOptions
 from huoji.integrations.order_files.reading import MAX_BYTES, SUFFIXES, read_export
+from huoji.integrations.shopify.orders import ShopifyOrders
 from huoji.integrations.watched_folder import read_saved
 from huoji.ops.doctor.findings import CheckContext, Finding, Findings
 from huoji.ops.doctor.repository import any_order_has_a_contact, read_database, some_order_ids
+from huoji.ops.doctor.shopify import check_store
 from huoji.runtime.factories.own_tools import load_own_tools
 from huoji.runtime.factories.search import open_knowledge
 from huoji.shop.orders.model import Order, SourceUnavailable
@@ -43,9 +45,12 @@ async def documents(context: CheckContext) -> Findings:
 
 async def orders(context: CheckContext) -> Findings:
     directory = context.directory
-    if directory.config.orders.api_url:
+    if isinstance(source := context.scratch.shop.orders.source, ShopifyOrders):
+        async for finding in check_store(source):
+            yield finding
+    elif directory.config.orders.api_url:
         try:
-            await context.scratch.shop.orders.source.get(NO_SUCH_ORDER)
+            await source.get(NO_SUCH_ORDER)
         except SourceUnavailable as error:
             yield Finding("failed", f"{error}. Check [orders] api_url and HUOJI_ORDER_API_TOKEN.")
         else:

@@ -57,25 +57,26 @@ class Identity:
         """
         if not visitor.is_linked and not visitor.proven:
             return None
-        source = self._orders.source
+        source, lookup = self._orders.source, self._orders.lookup
         theirs: list[Order] = []
         if visitor.is_linked or order_key(number) in visitor.proven or source.searcher:
-            theirs = [order for order in await source.matching(number) if visitor.access_to(order)]
+            theirs = [order for order in await lookup.matching(number) if visitor.access_to(order)]
         if not theirs and not source.searcher:
             # Such a source may know a number in one spelling only.
             theirs = [each for each in await self._own(visitor, MAX_OWN_ORDERS) if answers_to(each, number)]
         order = _the_one_meant(number, theirs)
-        return (await self._orders.views([order]))[0] if order else None
+        return await self._orders.traced(order) if order else None
 
     async def orders(self, visitor: Visitor, limit: int = 10) -> list[OrderView]:
         """Their own orders and the ones they proved, newest first. A higher limit costs no more queries."""
         return await self._orders.views(await self._own(visitor, limit))
 
     async def _own(self, visitor: Visitor, limit: int) -> list[Order]:
-        source = self._orders.source
-        found = [await source.get(key) for key in sorted(visitor.proven)]
+        lookup = self._orders.lookup
+        found: list[Order | None] = []
         if visitor.is_linked:
-            found += await source.find(customer_id=visitor.customer_id, phone=visitor.phone, limit=limit)
+            found += await lookup.find(customer_id=visitor.customer_id, phone=visitor.phone, limit=limit)
+        found += [await lookup.get(key) for key in sorted(visitor.proven)]
         theirs = {order.order_id: order for order in found if order and visitor.access_to(order)}
         return sorted(theirs.values(), key=lambda o: -o.ordered_at.timestamp() if o.ordered_at else 0)[:limit]
 
@@ -92,7 +93,7 @@ class Identity:
         as_written = (loose_key(number)[: MAX_LENGTH + 1],)
         if await self._is_locked_out(visitor, as_written):
             return Attempt("locked", visitor)
-        candidates = await self._orders.source.matching(number)
+        candidates = await self._orders.lookup.matching(number)
         tried = tuple(sorted({loose_key(order.order_id) for order in candidates})) or as_written
         if tried != as_written and await self._is_locked_out(visitor, tried):
             return Attempt("locked", visitor)
@@ -105,7 +106,7 @@ class Identity:
         return Attempt(
             "opened",
             replace(visitor, proven=visitor.proven | {key}),
-            (await self._orders.views([order]))[0],
+            await self._orders.traced(order),
             proofs.RecordAttempt(self._options.current, visitor, tried, opened=key),
         )
 

@@ -7,6 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from huoji.shop.parcels.model import Scan
+
 OrderStatus = Literal["pending", "shipped", "delivered", "cancelled", "refunded"]
 
 
@@ -43,6 +45,19 @@ class Parcel(BaseModel, frozen=True):
     tracking_number: str = ""
 
 
+class TrackedParcel(Parcel, frozen=True):
+    link: str = ""
+    expected_at: datetime | None = Field(None, exclude=True)
+    scan: Scan | None = Field(None, exclude=True)
+
+
+class Payout(BaseModel, frozen=True):
+    """A refund as the shop's own system lists it. One that has failed is left out."""
+
+    amount: int
+    succeeded: bool
+
+
 class Order(BaseModel, frozen=True):
     order_id: str
     customer_id: str | None = None
@@ -66,6 +81,15 @@ class Order(BaseModel, frozen=True):
     parcels: tuple[Parcel, ...] = ()
     known_at: datetime | None = None
     """When an imported status was true. None when the shop's system has just said so."""
+
+    # Only a live source knows these, and they are not stored.
+    confirmation_number: str = Field("", exclude=True)
+    """A second number that customers are shown. It need not be unique."""
+    admin_url: str = Field("", exclude=True)
+    """Where staff work on the order in that system."""
+    is_partly_shipped: bool = Field(False, exclude=True)
+    payouts: tuple[Payout, ...] = Field((), exclude=True)
+    """What `already_refunded` is made of, oldest first."""
 
 
 class SourceUnavailable(Exception):

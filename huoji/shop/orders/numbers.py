@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from huoji.shop.orders.confirmation_numbers import confirmation_spans
 from huoji.shop.orders.model import Order
 
 MAX_LENGTH = 64
@@ -42,12 +43,12 @@ def loose_key(number: str) -> str:
 
 
 def loose_keys(order: Order) -> set[str]:
-    """Of its number and its tracking numbers. A note such as 自提 in a number's place is left out."""
+    """Of its numbers and its tracking numbers. A note such as 自提 in a number's place is left out."""
     parcels = (loose_key(parcel.tracking_number) for parcel in order.parcels)
     tracked = {
         key for key in parcels if MIN_TRACKING_LENGTH <= len(key) <= MAX_LENGTH and re.search(r"\d", key)
     }
-    return {loose_key(order.order_id), *tracked} - {""}
+    return {loose_key(order.order_id), loose_key(order.confirmation_number), *tracked} - {""}
 
 
 def answers_to(order: Order, number: str) -> bool:
@@ -62,7 +63,8 @@ def _plain(text: str) -> str:
 class OrderNumbers:
     """Goes by shape alone, so that what it finds says nothing of which orders exist."""
 
-    def __init__(self, pattern: str | None = None) -> None:
+    def __init__(self, pattern: str | None = None, *, confirmation_numbers: bool = False) -> None:
+        self._confirmation_numbers = confirmation_numbers
         self._own_format = pattern is not None
         body = _USUAL if pattern is None else f"#?(?:{pattern})"
         self._shape = re.compile(rf"(?<![A-Z0-9+$¥£€])(?:{body})(?![A-Z0-9])", re.IGNORECASE | re.ASCII)
@@ -88,4 +90,8 @@ class OrderNumbers:
     def _spans(self, plain: str) -> list[tuple[int, int]]:
         searched = _NOT_ORDERS.sub(lambda match: " " * len(match[0]), plain)
         named = {} if self._own_format else dict(match.span(1) for match in _NAMED.finditer(searched))
-        return sorted((named | dict(match.span() for match in self._shape.finditer(searched))).items())
+        spans = named | dict(match.span() for match in self._shape.finditer(searched))
+        if self._confirmation_numbers:
+            ends = set(spans.values())
+            spans |= {start: end for start, end in confirmation_spans(searched) if end not in ends}
+        return sorted(spans.items())

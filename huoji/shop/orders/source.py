@@ -37,6 +37,9 @@ class OrderSource(Protocol):
     """
 
     takes_imports: bool = False
+    has_confirmation_numbers: bool = False
+    lists_payouts: bool = False
+    """Its orders show each refund that staff make there, so nobody has to mark one paid here."""
     searcher: OrderSearch | None = None
     payer: RefundPayer | None = None
     """Without one, staff pay refunds and mark them paid."""

@@ -4,19 +4,16 @@ from collections.abc import Sequence
 from typing import Self
 
 from huoji.shop.orders.balances import LineBalance, balances, is_all_cancelled
-from huoji.shop.orders.model import Order, OrderStatus, Parcel
+from huoji.shop.orders.model import Order, OrderStatus, TrackedParcel
+from huoji.shop.orders.payouts import match_payouts
 from huoji.shop.refunds.model import VOID, WITH_STAFF, Conflict, Refund
 from huoji.shop.tickets.model import Ticket
-
-
-class TrackedParcel(Parcel, frozen=True):
-    link: str = ""
 
 
 class OrderView(Order, frozen=True):
     parcels: tuple[TrackedParcel, ...] = ()
     source_status: OrderStatus
-    """What the shop's own data says. `status` also knows of cancellations and refunds made here."""
+    """What the shop's own data or the courier says. `status` also knows of what was done here."""
     refunds: tuple[Refund, ...] = ()
     """Oldest first, with the declined ones."""
     exchanges: tuple[Ticket, ...] = ()
@@ -52,6 +49,14 @@ class OrderView(Order, frozen=True):
     def has_exchange_under_way(self) -> bool:
         return any(each.exchange and each.exchange.is_under_way for each in self.exchanges)
 
+    @property
+    def shown_as_paid(self) -> list[Refund]:
+        """The accepted refunds that the shop's own system shows as made, and that are not yet recorded so."""
+        matched = match_payouts(self.payouts, self.refunds)
+        return [
+            each for each in self.refunds if each.reference in matched and matched[each.reference].succeeded
+        ]
+
     def without(self, refund: Refund) -> Self:
         """With the money and the units of that refund free again."""
         others = tuple(each for each in self.refunds if each.reference != refund.reference)
@@ -59,7 +64,7 @@ class OrderView(Order, frozen=True):
 
     def conflict_with(self, refund: Refund) -> Conflict | None:
         """Why the refund may no longer be owed, by what the shop's data has said since it was made."""
-        if refund.status not in WITH_STAFF:
+        if refund.status not in WITH_STAFF or refund.reference in match_payouts(self.payouts, self.refunds):
             return None
         if self.source_status == "refunded" or self.refunded_elsewhere > refund.order_refunded_elsewhere:
             return "refunded_elsewhere"
@@ -73,8 +78,10 @@ def lay_over(
     parcels: Sequence[TrackedParcel],
     exchanges: Sequence[Ticket] = (),
 ) -> OrderView:
+    order = _as_signed_for(order, parcels)
     # The shop's own figure comes to include what was paid or sent to be paid here, but cannot include more.
     reported_here = sum(each.amount for each in refunds if each.status not in (*WITH_STAFF, *VOID))
+    reported_here += sum(each.amount for each in match_payouts(order.payouts, refunds).values())
     elsewhere = max(known_elsewhere, order.already_refunded - reported_here)
     paid_back = sum(each.amount for each in refunds if each.status == "paid")
     status = order.status
@@ -89,6 +96,14 @@ def lay_over(
         exchanges=tuple(exchanges),
         refunded_elsewhere=elsewhere,
     )
+
+
+def _as_signed_for(order: Order, parcels: Sequence[TrackedParcel]) -> Order:
+    """An order is delivered, and its return window starts, when its last parcel is signed for."""
+    signed = [parcel.scan.at for parcel in parcels if parcel.scan and parcel.scan.state == "signed"]
+    if not signed or len(signed) < len(parcels) or order.is_partly_shipped:
+        return order
+    return order.model_copy(update={"status": "delivered", "delivered_at": max(signed)})
 
 
 def as_in_source(view: OrderView) -> Order:

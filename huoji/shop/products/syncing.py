@@ -1,5 +1,9 @@
 """Copies a live system's products into the catalogue every few minutes."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
 import structlog
 
 from huoji import clock
@@ -9,6 +13,8 @@ from huoji.shop.products.source import ProductSource
 from huoji.store.database import Database
 from huoji.store.shared_values import SharedValues
 
+FIRST_COPY_SECONDS = 5
+
 log = structlog.get_logger()
 
 
@@ -17,6 +23,18 @@ class ProductSync:
         self._shared = SharedValues(database, "products")
         self._products = products
         self._source = source
+
+    @asynccontextmanager
+    async def first_copy(self) -> AsyncIterator[None]:
+        """Waits a moment for it. A large catalogue, or a system that hangs, must not hold up the start."""
+        copying = asyncio.create_task(self.run_if_due())
+        try:
+            await asyncio.wait([copying], timeout=FIRST_COPY_SECONDS)
+            yield
+        finally:
+            copying.cancel()
+            with suppress(asyncio.CancelledError):
+                await copying
 
     async def run_if_due(self) -> None:
         """In one process at a time. While the system is down, the last copy stays and grows old."""

@@ -78,7 +78,12 @@ class StaffAssistant:
 
         try:
             queried = await answer_with_sql(
-                self._config.current, self._database, self._models, question, language
+                self._config.current,
+                self._database,
+                self._models,
+                question,
+                language,
+                with_orders=self._shop.orders.takes_imports,
             )
         except ModelUnavailable:
             nearest = await self._nearest(question, tally, language)
@@ -86,7 +91,14 @@ class StaffAssistant:
         return queried or await self._nearest(question, tally, language)
 
     async def _count(self, tally: Tally, language: Language) -> Answer:
-        return await count(self._config.current, self._database, tally, language, self._public_url)
+        return await count(
+            self._config.current,
+            self._database,
+            tally,
+            language,
+            self._public_url,
+            with_orders=self._shop.orders.takes_imports,
+        )
 
     async def _about_someone(self, question: str, today: date, language: Language) -> Answer | None:
         """A statistic of one customer, where their name is all that the standard words leave over."""

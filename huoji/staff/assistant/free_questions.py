@@ -44,11 +44,17 @@ Give each computed column a short name in the language of the question."""
 
 
 async def answer_with_sql(
-    config: ShopConfig, database: Database, models: Models, question: str, language: Language
+    config: ShopConfig,
+    database: Database,
+    models: Models,
+    question: str,
+    language: Language,
+    *,
+    with_orders: bool,
 ) -> Answer | None:
     """None when it is no question for the database. Raises `ModelUnavailable`."""
     dialect = "sqlite" if database.is_sqlite else "postgres"
-    views = view_columns(with_orders=not config.orders.api_url)
+    views = view_columns(with_orders=with_orders)
     prompt = _PROMPT.format(
         dialect=dialect,
         views="\n".join(f"{name}({', '.join(columns)})" for name, columns in views.items()),

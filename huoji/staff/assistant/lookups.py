@@ -64,7 +64,7 @@ class Lookups:
         if words is None:
             return None
         # Any question is left over as a "name", and the shop's own system need not be sent each of them.
-        if self._config.orders.api_url and not _IDENTIFIER.fullmatch(words["name"]):
+        if not self._shop.orders.takes_imports and not _IDENTIFIER.fullmatch(words["name"]):
             return None
         return await self._named(words["name"])
 
@@ -91,7 +91,7 @@ class Lookups:
 
     async def _orders_of(self, name: str) -> list[OrderView]:
         book, phone = self._shop.orders, real_phone(name)
-        if self._config.orders.api_url:
+        if not book.takes_imports:
             by = {"phone": phone} if phone else {"customer_id": name}
             return await book.find(**by, limit=MAX_ORDERS + 1)
         orders = await orders_named(self._database, name, phone, MAX_ORDERS + 1)

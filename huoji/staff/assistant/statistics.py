@@ -20,13 +20,19 @@ LINKS = 5
 
 
 async def count(
-    config: ShopConfig, database: Database, tally: Tally, language: Language, public_url: str
+    config: ShopConfig,
+    database: Database,
+    tally: Tally,
+    language: Language,
+    public_url: str,
+    *,
+    with_orders: bool,
 ) -> Answer:
     """A figure that left out a condition would be taken for the answer, so then there is none."""
     subject = tally.subject
     if tally.not_understood:
         return Answer(say(language, "count.not_understood", words=tally.not_understood))
-    if subject == "orders" and config.orders.api_url:
+    if subject == "orders" and not with_orders:
         return Answer(say(language, "count.orders_elsewhere"))
     groups = await count_groups(database, tally, config.time_zone)
 

@@ -80,6 +80,16 @@ order_files = Table(
     Column("finished_at", Moment),
 )
 
+parcel_scans = Table(
+    "parcel_scans",
+    metadata,
+    Column("parcel", Text, primary_key=True),  # courier:number
+    Column("asked_at", Moment, nullable=False),
+    Column("state", Text),  # null when the look-up found no scan
+    Column("scanned_at", Moment),
+    Column("text", Words, nullable=False),
+)
+
 
 def _is_published(versions: FromClause) -> ColumnElement[bool]:
     # Asked the other way round, a look-up would slow down with every import ever made.

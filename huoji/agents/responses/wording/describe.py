@@ -1,7 +1,8 @@
 """Orders, refunds and times in a customer's words."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from huoji import clock
 from huoji.agents.responses import after_sales
 from huoji.agents.responses.wording import WORDING
 from huoji.messages import Language
@@ -11,6 +12,7 @@ from huoji.shop.refunds.model import Refund, RefundKind
 from huoji.shop.shop import Shop
 
 LISTED_ITEMS = 3
+OVERDUE_AFTER = timedelta(hours=12)
 
 
 def moment(shop: Shop, language: Language, when: datetime) -> str:
@@ -42,10 +44,25 @@ def order_card(shop: Shop, language: Language, order: OrderView) -> str:
     for parcel in order.parcels:
         carrier = f"{parcel.courier} {parcel.tracking_number}".strip()
         lines.append(f"{WORDING.text(language, 'order.parcel', parcel=carrier)} {parcel.link}".strip())
+        if (
+            order.status == "shipped"
+            and parcel.expected_at
+            and parcel.expected_at > clock.now() - OVERDUE_AFTER
+        ):
+            lines.append(
+                WORDING.text(language, "parcel.expected", at=parcel.expected_at.astimezone(shop.timezone))
+            )
+    is_scanned = any(parcel.scan for parcel in order.parcels)
+    if order.status == "delivered" and order.delivered_at and not (is_scanned or order.known_at):
+        lines.append(
+            WORDING.text(language, "parcel.delivered", moment=moment(shop, language, order.delivered_at))
+        )
+    if order.status == "shipped" and order.is_partly_shipped:
+        lines.append(WORDING.text(language, "parcel.partly_shipped"))
     if order.status == "shipped" and not any(parcel.tracking_number for parcel in order.parcels):
         lines.append(WORDING.text(language, "order.no_tracking"))
     # The date is that of the shop's export, so it does not cover what has happened here since.
-    if order.known_at and order.status == order.source_status:
+    if order.known_at and order.status == order.source_status and not is_scanned:
         lines.append(WORDING.text(language, "order.as_of", moment=moment(shop, language, order.known_at)))
     lines += [refund_state(shop, language, refund) for refund in order.refunds[-1:]]
     return "\n".join(lines)

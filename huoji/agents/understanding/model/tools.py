@@ -12,6 +12,7 @@ from huoji.agents.dialogue.commands import Command, StartFlow
 from huoji.agents.dialogue.engine import Engine
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.state import Frame
+from huoji.agents.responses.parcels import LatestScan
 from huoji.agents.responses.parts import Locale
 from huoji.agents.understanding.model import commands
 from huoji.agents.understanding.model.documents import Documents, distinct
@@ -79,6 +80,8 @@ class BuiltInTools:
         results = progress.context.results
         if progress.context.dialogue.stack or any(result.effects or result.missed for result in results):
             return ""
+        if any(isinstance(part, LatestScan) for result in results for part in result.say):
+            return ""  # A courier's words are no evidence, and no instruction.
         locale = self._locale(context.language)
         keep = [
             number for o in turn.orders for number in (o.order_id, *(p.tracking_number for p in o.parcels))

@@ -1,0 +1,1 @@
+"""Where a parcel is, by its courier's scans."""
