@@ -13,6 +13,7 @@ from huoji.agents.flows.slots.order import PRIVATE_PREFIX, go_private
 from huoji.agents.responses.parts import Message, Part, Verbatim
 from huoji.agents.staff_chat import identify
 from huoji.agents.turn import MAX_TEXT, InboundMessage
+from huoji.agents.understanding.products.reader import shared_product
 from huoji.agents.understanding.rules import typed_button
 from huoji.live import Live
 from huoji.messages import Incoming
@@ -156,6 +157,8 @@ class Guard:
         # An edit that is answered together with its original stands for both.
         latest = {each.message.message_id or each.receipt.id: each for each in context.messages}
         texts = [text for each in latest.values() if (text := each.text.strip())]
+        if not texts and (shared := await shared_product(context)):
+            return Admitted(context, commands=shared)
         for inbound in context.messages:
             context = self._acknowledge(context, inbound, briefly=bool(texts))
         state = context.dialogue

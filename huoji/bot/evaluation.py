@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from huoji import clock
 from huoji.agents.assistant import Assistant
 from huoji.agents.memory import HISTORY, Memory
 from huoji.bot.app import App, open_app
@@ -17,6 +18,7 @@ from huoji.knowledge_base.folder import Progress
 from huoji.ops.evaluation.dialogues import Dialogue
 from huoji.ops.evaluation.player import BotUnderTest, RecordingChannel
 from huoji.ops.evaluation.sandbox import open_sandbox, take_orders
+from huoji.runtime.document_charts import sync_document_charts
 from huoji.runtime.events import EventHandler
 from huoji.runtime.factories.database import open_database
 from huoji.runtime.sender import OutboxHandler, Sender
@@ -89,4 +91,7 @@ async def open_evaluation(
             pass  # the one takes in the watched folder, and the other makes the tables
         await asyncio.to_thread(shutil.copytree, sandbox.data, stocked)
         async with open_app(sandbox, progress) as app:
+            async with open_services(replace(sandbox, data=stocked)) as services:
+                today = clock.now().astimezone(app.shop.timezone).date()
+                await sync_document_charts(app.knowledge, services.shop.products, today)
             yield Evaluation(app, stocked, bare)

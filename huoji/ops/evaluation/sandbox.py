@@ -73,6 +73,9 @@ def _cut_off(directory: ShopDirectory) -> ShopConfig:
         update={
             "orders": config.orders.model_copy(update={"api_url": None}),
             "importing": config.importing.model_copy(update={"folder": watched}),
+            "products": config.products.model_copy(
+                update={"folder": str(directory.folder / config.products.folder)}
+            ),
             "tools": config.tools and str(directory.folder / config.tools),
         }
     )

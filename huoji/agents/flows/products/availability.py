@@ -64,7 +64,9 @@ class Availability:
         sentences = [
             *_in_stock(selection, stock.level),
             Message("products.stock.count", count=stock.count) if stock.count else None,
-            prices(selection) if "price" in asks else _price_too(selection),
+            prices(selection)
+            if "price" in asks and len({each.price for each in variants}) > 1
+            else _price_too(selection),
             words.quoted(product, facts) if facts else None,
             Message("products.sku", sku=variants[0].sku) if shown else None,
             as_of,

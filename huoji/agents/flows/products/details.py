@@ -64,9 +64,8 @@ class Details:
             words.quoted(product, contents) if contents else None,
             Message("products.fact.for_staff", product=words.title(product)),
         )
-        question = f"{product.name}: {turn.words}" + (
-            f" ({about})" if about not in turn.enquiry.text.plain and " , " not in about else ""
-        )
+        carried = [each for each in about.split(" , ") if each not in scan(turn.words).plain]
+        question = " ".join([f"{product.name}:", turn.words, *carried])
         return Answer(Result(say, then=[AskForPerson(text=question, slots={"reason": "no_answer"})]))
 
     async def link(self, turn: Turn) -> Answer:

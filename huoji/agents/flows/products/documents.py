@@ -60,7 +60,9 @@ class Documents:
             is_general = asked == turn.words and _is_about_the_shop(found) and not by_name
             is_its_own = not own.isdisjoint(named) if named or by_name else True
             is_trusted = asked == turn.words and not (enquiry.topics or by_name)
-            if is_general or (is_its_own and (is_trusted or _speaks_of(hit, enquiry.about))):
+            if is_general or (
+                is_its_own and (is_trusted or _speaks_of(hit, enquiry.about, strictly=by_name))
+            ):
                 return Answer(self._question.quote(turn.context, asked, found.hits[0]))
         return None
 
@@ -81,10 +83,12 @@ def _is_about_the_shop(found: Findings) -> bool:
     return found.question is not None and not questions()[found.question].per_product
 
 
-def _speaks_of(hit: Hit, words: str) -> bool:
+def _speaks_of(hit: Hit, words: str, *, strictly: bool = False) -> bool:
     """A product's name alone makes a passage seem to answer."""
     text = " ".join((*hit.headings, hit.text))
     is_foreign = words.isascii() != hit.text.isascii()
     pieces = (Fact(text[start : start + 500]) for start in range(0, len(text), 450))
-    shares = any(fit(scan(words), piece) for piece in pieces) or goods.ideas(words) & goods.ideas(text)
-    return bool(not words or shares or (is_foreign and not goods.ideas(words)))
+    if not words or any(fit(scan(words), piece, loosely=not strictly) for piece in pieces):
+        return True
+    ideas = goods.ideas(words)
+    return not strictly and bool(ideas & goods.ideas(text) or (is_foreign and not ideas))

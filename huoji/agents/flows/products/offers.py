@@ -79,7 +79,7 @@ class Bargains:
         selections = turn.enquiry.selections
         current = self._offers.current(selections[0].product if len(selections) == 1 else None)
         offers = Message("products.offer.current", offers=self._listed(current)) if current else None
-        return Answer(Result(paragraph(line or Message("products.offer.no_haggling"), offers)))
+        return Answer(Result([line or Message("products.offer.no_haggling"), *filter(None, [offers])]))
 
     async def bulk(self, turn: Turn) -> Answer:
         """Whether the shop sells in bulk at all is a question, and its documents may answer it."""

@@ -54,6 +54,13 @@ async def by_code(text: str, context: Context) -> list[Command]:
     return [StartFlow(flow=FLOW, text=text)] if is_a_code else []
 
 
+async def shared_product(context: Context) -> list[Command]:
+    """A product's card or link, sent with no words."""
+    index, page = await context.lookups.products(), context.messages[-1].message.page
+    products = index.products(index.on_page(page)) if page else []
+    return [StartFlow(flow=FLOW, slots={"product": each.id}) for each in products[:1]]
+
+
 def _apart(text: str, index: ProductIndex) -> tuple[str, str]:
     """The clauses that may be about goods, and those about the shop's terms."""
 

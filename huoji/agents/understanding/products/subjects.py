@@ -161,6 +161,12 @@ class SubjectReader:
             r"的?那[个款件条]|的呢| one", text.after(span[-1])
         )
         describes = any(set(idea.span) & set(span) for idea in text.ideas)
+        if (
+            describes
+            and self._asks & {"price", "total", "link"}
+            and not self.rest([Subject(mention.found, (), span)])
+        ):
+            return True
         if describes or any(text.tokens[at].number is not None for at in span):
             return bool(is_pointed_at) and not (self._in_focus and text.plain.isascii() and not self._asks)
         is_alone = not self.rest([Subject(mention.found, (), span)])
