@@ -47,7 +47,7 @@ async def test_a_part_is_cancelled_and_the_rest_ships_until_it_is_cancelled_too(
     await world.stock(tableware())
     terms = (await world.assess(units={BOWLS: 1})).terms
     assert (terms.kind, terms.amount, terms.automatic, terms.postage) == ("cancel", 3333, True, 0)
-    assert after_sales.refund_terms("en", terms) == "Items: Bowl (blue)\nStill ships: Bowl (blue) ×2, Teapot"
+    assert after_sales.refund_terms("en", terms) == "Still ships: Bowl (blue) ×2, Teapot"
     first = await world.refund(units={BOWLS: 1})
     assert "is cancelled" not in after_sales.refund_state(world.refunds, "en", first)
     assert (await world.order()).status == "pending"

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from huoji.agents.dialogue.commands import Slots, StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.results import Result, offer_person
 from huoji.agents.flows.filing import TicketFiler
 from huoji.agents.flows.slots.details import Details
+from huoji.agents.flows.slots.items import exact, items_meant, reason_in
 from huoji.agents.flows.slots.order import OwnOrder
 from huoji.agents.flows.triage import Triage
 from huoji.agents.memory import Remember
@@ -16,6 +18,7 @@ from huoji.agents.understanding import cues, order_references
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.shop.options import PRIORITIES, Priority
 from huoji.shop.orders.view import OrderView
+from huoji.shop.refunds.model import RefundRequest
 from huoji.shop.refunds.service import Made, Refunds
 from huoji.shop.tickets.model import Ticket
 from huoji.store.effects import Effect
@@ -82,12 +85,16 @@ class Complaint(Flow):
                     frame.texts("orders"),
                 )
             )
+        is_fault = cues.fault_in(frame.story) and not frame.text("urgent")
+        wants_money = is_fault and not made and cues.asks_money_back(frame.news)
+        orders: Slots = {"orders": [*frame.texts("orders")]}
         return Result(
             [*say, RefundState(made.refund)] if made else say,
             choices=[] if filed.ticket.kind == "handoff" else [offer_person(frame.story)],
             effects=effects,
             facts=context.facts.but(fault=cues.fault_in(frame.story) or context.facts.fault),
-            stays_open=True,
+            stays_open=not wants_money,
+            then=[StartFlow(flow="refund", text=frame.story, slots=orders)] if wants_money else [],
         )
 
     async def _same_matter(
@@ -109,5 +116,13 @@ class Complaint(Flow):
         named = order.order_id.lstrip("#") in story.upper() or order_references.pointed_at(story, [order])
         if order.status == "pending" and not named:
             return None
-        asked = self._refunds.request_for_complaint(order, context.visitor, context.key, story)
+        reading, reason = items_meant(context, order), reason_in(context.frame.words, order)
+        is_several = sum(line.quantity for line in order.lines) > 1
+        is_unclear = (
+            reading.doubt or None in reading.units.values() or (reason != "change_of_mind" and not reading)
+        )
+        if is_several and is_unclear:  # one broken item must not become a request for the whole order
+            return None
+        request = RefundRequest(units=exact(reading), reason=reason)
+        asked = self._refunds.request_for_complaint(order, context.visitor, context.key, story, request)
         return asked if isinstance(asked, Made) else None

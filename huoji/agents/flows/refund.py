@@ -1,27 +1,36 @@
-"""A refund: find the order, check the rules, propose, and act on a yes."""
+"""A refund: find the order and the items, check the rules, propose, and act on a yes."""
 
 from dataclasses import replace
 
-from huoji.agents.dialogue.commands import Confirm, Decline, StartFlow
+from huoji.agents.dialogue.commands import StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
-from huoji.agents.dialogue.results import Ask, Choice, Result, offer_person
+from huoji.agents.dialogue.results import Result, offer_person
 from huoji.agents.dialogue.state import Proposal
+from huoji.agents.flows.confirming import ask_to_confirm
+from huoji.agents.flows.slots.items import (
+    Items,
+    ask_which,
+    exact,
+    has_parcel,
+    items_meant,
+    reason_in,
+    reports_on,
+)
 from huoji.agents.flows.slots.order import OwnOrder
-from huoji.agents.responses.orders import Goods, RefundState, WorkingDays
-from huoji.agents.responses.parts import Message, Money
+from huoji.agents.responses.orders import RefundProposal, RefundState, Refusal
+from huoji.agents.responses.parts import Message, Part
 from huoji.agents.understanding import cues
 from huoji.agents.understanding.intents.labels import Intent, Label
+from huoji.agents.understanding.items import ItemReading
 from huoji.shop.orders.view import OrderView
 from huoji.shop.refunds import model
 from huoji.shop.refunds.service import Changed, Expired, Made, Refunds
 from huoji.text.masking import mask
 
-_ONLY_FOR_A_CHANGE_OF_MIND = ("window_closed", "non_returnable", "status")
-
 
 class Refund(Flow):
-    """Refunds, returns or cancels an order. It only proposes: the customer must confirm."""
+    """Refunds, returns or cancels an order or some of its items. It only proposes: the customer confirms."""
 
     name = "refund"
     intent = Intent.REFUND
@@ -32,58 +41,69 @@ class Refund(Flow):
     is_remedy = True
 
     def __init__(self, order: OwnOrder, refunds: Refunds) -> None:
-        self.slots = (replace(order, checks_goods=True),)
+        self.slots = (replace(order, checks_goods=True), Items(other_request="swaps"))
         self._refunds = refunds
 
-    async def run(self, context: Context, order: OrderView) -> Result:
-        decision = await self._refunds.assess(order, context.visitor)
+    async def run(self, context: Context, order: OrderView, items: object) -> Result:
+        story, reports = context.frame.story, await reports_on(context, order)
+        reading = items_meant(context, order, reports)
+        reason = reason_in([*reports, *context.frame.words], order)
+        request = model.RefundRequest(
+            units=exact(reading), reason=reason, has_parcel=has_parcel(context, order)
+        )
+        decision = await self._refunds.assess(order, context.visitor, request)
         if not isinstance(decision, model.Offer):
-            return self._why_not(context, decision, order.order_id)
-        proposal = self._refunds.propose(
-            decision, context.visitor, mask(context.frame.story, [order.order_id])
-        )
-        consequence = proposal.kind if proposal.automatic else "review"
-        terms = Message(
-            "refund.proposal",
-            order=order.order_id,
-            items=Goods(order),
-            amount=Money(proposal.amount or 0, proposal.currency),
-            consequence=Message(f"refund.consequence.{consequence}", days=WorkingDays(proposal.kind)),
-            minutes=self._refunds.options.proposal_minutes,
-        )
-        key = proposal.key
-        buttons = [
-            Choice(Message("button.confirm"), Confirm(proposal=key), "confirm", key),
-            Choice(Message("button.decline"), Decline(proposal=key), "confirm", key),
+            return _why_not(context, decision, order.order_id)
+
+        under_way = [
+            each for each in order.refunds if each.is_open and each.partial and each.origin != "staff"
         ]
-        return Result(
-            ask=Ask(
-                "confirm", [terms], buttons, proposal=Proposal(id=key, terms=proposal.model_dump(mode="json"))
-            )
-        )
+        repeated = [each for each in under_way if _asks_again(reading, each)]
+        if repeated and not cues.has("as_well", story) and "picked" not in context.frame.slots:
+            return Result([RefundState(repeated[-1]), Message("items.say_another")])
+        is_several = sum(line.quantity for line in order.lines) > 1
+        may_be_a_part = not reading and (under_way or (is_several and reason != "change_of_mind"))
+        names_items = order.items and (may_be_a_part or (reading and not reading.everything))
+        if question := ask_which(context, order, reading, offers_all=True) if names_items else None:
+            return Result([RefundState(each) for each in under_way if not reading], ask=question)
+        told = mask("\n".join(dict.fromkeys([*reports, *context.frame.words])), [order.order_id])
+        proposal = self._refunds.propose(decision, context.visitor, told)
+        ask = ask_to_confirm(proposal.key, proposal, [RefundProposal(proposal, order)], "button.confirm")
+        return Result(_photo(context, reason, "photo.with_proposal"), ask=ask)
 
     async def confirmed(self, context: Context, proposal: Proposal) -> Result:
         terms = model.Proposal.model_validate(proposal.terms)
         again = [StartFlow(flow=self.name, text=context.frame.story, slots=context.frame.slots)]
         match outcome := await self._refunds.confirm(terms, context.visitor, context.key):
             case Made(refund, effect):
-                return Result([RefundState(refund)], effects=[effect])
+                return Result(
+                    [RefundState(refund), *_photo(context, refund.reason, "photo.reminder")], effects=[effect]
+                )
             case Expired():
                 return Result([Message("refund.expired")], then=again)
             case Changed():
                 return Result([Message("refund.changed")], then=again)
             case _:
-                return self._why_not(context, outcome, terms.order_id)
+                return _why_not(context, outcome, terms.order_id)
 
     def dropped(self) -> Result:
         return Result([Message("refund.declined")], intent=self.intent, closes_topic=True)
 
-    def _why_not(self, context: Context, obstacle: model.Existing | model.Refused, order_id: str) -> Result:
-        if isinstance(obstacle, model.Existing):
-            return Result([RefundState(obstacle.refund)])
-        story = context.frame.story
-        if obstacle.reason in _ONLY_FOR_A_CHANGE_OF_MIND and (cues.fault_in(story) or context.facts.fault):
-            return Result(then=[StartFlow(flow="complaint", text=story, slots={"orders": [order_id]})])
-        return Result(
-            [Message(f"refund.refused.{obstacle.reason}", order=order_id)], choices=[offer_person(story)]
-        )
+
+def _asks_again(reading: ItemReading, refund: model.Refund) -> bool:
+    """The broken bowl, mentioned twice, is not two bowls."""
+    held = {item.key: item.quantity for item in refund.items}
+    return reading.units.keys() == held.keys() and all(
+        n in (None, held[key]) for key, n in reading.units.items()
+    )
+
+
+def _photo(context: Context, reason: model.Reason, key: str) -> list[Part]:
+    has_sent_one = any(each.message.attachments for each in context.messages)
+    return [] if reason == "change_of_mind" or has_sent_one else [Message(key)]
+
+
+def _why_not(context: Context, obstacle: model.Existing | model.Refused, order_id: str) -> Result:
+    if isinstance(obstacle, model.Existing):
+        return Result([RefundState(obstacle.refund)])
+    return Result([Refusal(order_id, obstacle)], choices=[offer_person(context.frame.story)])

@@ -5,6 +5,7 @@ from huoji.agents.dialogue.flow import Flows
 from huoji.agents.flows import requests
 from huoji.agents.flows.change_address import ChangeAddress
 from huoji.agents.flows.complaint import Complaint
+from huoji.agents.flows.exchange import Exchange
 from huoji.agents.flows.filing import TicketFiler
 from huoji.agents.flows.handoff import BackToBot, Handoff
 from huoji.agents.flows.model_answer import ModelAnswer
@@ -19,6 +20,7 @@ from huoji.agents.flows.slots.order import OwnOrder
 from huoji.agents.flows.small_talk import Chat
 from huoji.agents.flows.triage import Triage
 from huoji.agents.flows.withdraw import Withdraw
+from huoji.agents.understanding.products.index import Indexer
 
 
 def build_flows(dependencies: Dependencies, filer: TicketFiler, triage: Triage) -> Flows:
@@ -39,12 +41,12 @@ def build_flows(dependencies: Dependencies, filer: TicketFiler, triage: Triage) 
             Refund(order, shop.refunds),
             RefundStatus(order),
             ReturnAddress(shop.refunds),
-            ReturnSent(order, shop.refunds, filer),
+            ReturnSent(order, shop.refunds, shop.exchanges, filer),
             ChangeAddress(order, filer),
             requests.Hurry(order, filer),
             requests.NotReceived(order, filer),
             requests.Reship(order, filer),
-            requests.Exchange(order, filer),
+            Exchange(order, filer, shop.exchanges, shop.products, Indexer(shop.products)),
             requests.Invoice(order, filer),
             requests.PriceProtection(order, filer),
             requests.ChangeOrder(order, filer),

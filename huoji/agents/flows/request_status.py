@@ -6,7 +6,7 @@ from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.results import Result, offer_person
 from huoji.agents.flows.handoff import place_in_queue
 from huoji.agents.flows.slots.order import MAX_CHOICES, go_private
-from huoji.agents.responses.orders import RefundState
+from huoji.agents.responses.orders import ExchangeState, RefundState
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.agents.understanding.numbers import visible_orders
@@ -82,6 +82,8 @@ class RequestStatus(Flow):
         return Result(say, choices=[offer_person(context.frame.story)] if needs_a_way_out else [])
 
     async def _state_of(self, ticket: Ticket) -> Part:
+        if ticket.exchange:
+            return ExchangeState(ticket)
         if ticket.status == "closed":
             return Message("request.closed", reference=ticket.reference)
         if ticket.kind == "handoff":

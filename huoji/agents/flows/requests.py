@@ -109,17 +109,6 @@ class Reship(OrderRequest):
     same_matter = ("complaint",)
 
 
-class Exchange(OrderRequest):
-    """Asks staff to exchange an item for another size or colour."""
-
-    name = "exchange"
-    labels = (Label.EXCHANGE,)
-    subject = "换货"
-    has_policy = True
-    is_remedy = True
-    details = Details("request.details.exchange", "variant")
-
-
 class Invoice(OrderRequest):
     """Asks staff to issue an invoice."""
 

@@ -22,12 +22,13 @@ def item_list(language: Language, items: Sequence[Units]) -> str:
 
 
 def refund_terms(language: Language, terms: Terms) -> str:
-    """The lines of a proposal that say what it is for. The sum, and the question, are the caller's."""
+    """What a proposal says beside its items and its sum."""
     text, money = partial(_text, language), partial(format_money, currency=terms.currency)
+    refused = {item.key for item in terms.refused if item.reason != "already_refunded"}
+    kept = [each for each in terms.staying if each.key not in refused or terms.kind == "cancel"]
     staying = "still_ships" if terms.kind == "cancel" else "stays"
     return _lines(
-        terms.items and text("terms.items", items=item_list(language, terms.items)),
-        terms.staying and text(f"terms.{staying}", items=item_list(language, terms.staying)),
+        kept and text(f"terms.{staying}", items=item_list(language, kept)),
         *_left_out(language, terms.refused),
         terms.amount is None and text("terms.sum_by_staff"),
         terms.postage and text("terms.postage", amount=money(terms.postage)),

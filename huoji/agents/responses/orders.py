@@ -1,12 +1,16 @@
-"""Orders and refunds as parts of a reply."""
+"""Orders, refunds and exchanges as parts of a reply."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from huoji.agents.responses import after_sales
 from huoji.agents.responses.parts import Locale
 from huoji.agents.responses.wording import describe
+from huoji.shop.money import format_money
 from huoji.shop.orders.view import OrderView
-from huoji.shop.refunds.model import Refund, RefundKind
+from huoji.shop.refunds.model import Refund, Refused, Terms
+from huoji.shop.tickets.exchange_model import ExchangeOffer
+from huoji.shop.tickets.model import Ticket
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,50 @@ class RefundState:
 
 
 @dataclass(frozen=True)
-class WorkingDays:
-    kind: RefundKind
+class RefundProposal:
+    terms: Terms
+    order: OrderView
 
     def words(self, locale: Locale) -> str:
-        return describe.working_days(locale.shop, self.kind)
+        terms, language = self.terms, locale.language
+        kind = "cancel_items" if terms.kind == "cancel" and terms.staying else terms.kind
+        consequence = locale.text(
+            f"refund.consequence.{kind if terms.automatic else 'review'}",
+            days=describe.working_days(locale.shop, terms.kind),
+        )
+        offered = locale.text(
+            "refund.offer" if terms.amount else "refund.offer_without_sum",
+            order=terms.order_id,
+            items=after_sales.item_list(language, terms.items) or Goods(self.order),
+            amount=format_money(terms.amount or 0, terms.currency),
+            consequence=consequence,
+        )
+        question = locale.text("refund.to_confirm", minutes=locale.shop.refunds.options.proposal_minutes)
+        return "\n".join(filter(None, (offered, after_sales.refund_terms(language, terms), question)))
+
+
+@dataclass(frozen=True)
+class Refusal:
+    order_id: str
+    refused: Refused
+
+    def words(self, locale: Locale) -> str:
+        return after_sales.refusal(locale.language, self.order_id, self.refused)
+
+
+@dataclass(frozen=True)
+class ExchangeProposal:
+    offer: ExchangeOffer
+
+    def words(self, locale: Locale) -> str:
+        terms = after_sales.exchange_terms(locale.language, self.offer)
+        key = "exchange.offer" if self.offer.has_shipped else "exchange.offer_before_shipping"
+        return locale.text(key, order=self.offer.order_id, terms=terms)
+
+
+@dataclass(frozen=True)
+class ExchangeState:
+    ticket: Ticket
+
+    def words(self, locale: Locale) -> str:
+        return after_sales.exchange_state(locale.language, self.ticket)

@@ -45,6 +45,13 @@ def asks_money_back(text: str) -> bool:
     return has("money_back", without("drops_extra", without("denial", text)))
 
 
+def demands_refund(text: str) -> bool:
+    """In so many words, however much of the message is the names of goods."""
+    return has("demands_refund", without("drops_extra", without("denial", text))) and not has(
+        "supposes", text
+    )
+
+
 def reports_injury(text: str) -> bool:
     """As something that happened after use, even if it is put as a question."""
     return (

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import rjieba
 from py_rust_stemmers import SnowballStemmer
@@ -15,7 +16,7 @@ _NOT_GOODS_ZH = re.compile(
     r"[订运]单|单子|东西|商品|宝贝|货物|物品|产品|包裹|快递|快件|物流"
     r"|[发退换收到取]货|[退付货]款|退钱|取消|地址|发票|[运邮]费|质量|问题|客服"
     r"|申请|麻烦|帮忙|一下|不想?[要买用]|喜欢|合适|[刚现]在?才?|[今昨前明]天"
-    r"|之前|上次|最近|已经|可以|怎么|什么|还是|其[他它余]|另外|剩下"
+    r"|之前|上次|最近|已经|可以|怎么|什么|还是|其[他它余中]|全部|整[个笔]?单?|所有|部分|别的|另外|剩下"
     r"|[这那哪][个件笔单些款条双只盒]?|[一二两三四五六七八九十几\d]+[个件笔单些款条双只盒罐包瓶袋套本]"
     r"|你们|我们|收到|[留退换发]着|照发"
     r"|[我你他它的了吧啊呀呢吗嘛哦把给帮就都也还要想退换留买拍是在不没和跟与只先再掉太很货钱请查看下到发]"
@@ -92,6 +93,53 @@ def _shared_characters(piece: str, title: str) -> float:
     nouns = (word for word, tag in rjieba.tag(piece) if tag.startswith("n"))
     heads = {word[0] if word[-1] in "子儿" or word == "衣服" else word[-1] for word in nouns}
     return 0.5 * any(head in title for head in heads)
+
+
+def name_words(text: str) -> list[str]:
+    """The words of the text that might be part of a product's name, as they are written."""
+    found = []
+    for run in runs(_NOT_GOODS_ZH.sub(" ", normalize(text))):
+        if is_chinese(run):
+            found += rjieba.cut(run)
+        elif len(run) > 2 and not run.isdigit() and _stem(run) not in _common():
+            found.append(run)
+    return found
+
+
+def word_likeness(word: str, name: str) -> float:
+    """As `likeness`, for one word in the name's own language. "Phone" is some of "Smartphone"."""
+    title = normalize(name)
+    if is_chinese(word):
+        return _shared_characters(word, title) or 0.5 * (len(word) == 1 and _ends_a_name(word, title))
+    said, stems = _stem(word), [_stem(run) for run in runs(title)]
+    if said in stems or any(said == _stem(a + b) for a, b in pairwise(runs(title))):
+        return 2
+    pairs = [(said, each) for each in stems] + [(word, each) for each in runs(title)]
+    return float(any(min(len(a), len(b)) > 3 and (a.endswith(b) or b.endswith(a)) for a, b in pairs))
+
+
+def is_noun_of(word: str, name: str) -> bool:
+    """Whether the word says what the product is, as "coat" does of a Waxed Dog Coat and "dog" does not."""
+    title = normalize(name)
+    if is_chinese(word):
+        is_noun = rjieba.tag(word)[-1][1].startswith("n") and not word.endswith("色")
+        return bool(word_likeness(word, title)) and (is_noun or _ends_a_name(word, title))
+    heads = re.findall(r"((?:[a-z]+[ -])?[a-z]+)(?= (?:for|with|set|kit|pack|\d)|\W*$| ?[,(]| - )", title)
+    said = _stem(word)
+    return any(word_likeness(word, runs(head)[-1]) or said == _stem("".join(runs(head))) for head in heads)
+
+
+def _ends_a_name(word: str, title: str) -> bool:
+    return any(run.endswith(word) for run in runs(title))
+
+
+def lone_noun(phrase: str) -> str:
+    """The goods of a phrase that is only their name, such as the last of "the coat and the collar"."""
+    said = name_words(phrase)
+    if len(said) == 1 and is_chinese(said[0]):
+        return said[0] if len(said[0]) > 1 and rjieba.tag(said[0])[-1][1] in ("n", "nz") else ""
+    found = re.fullmatch(r"(?:the|my|those|these) ([a-z]+(?: [a-z]+)?)(?: too| please)?", phrase.strip())
+    return found[1] if found and said else ""
 
 
 def beside_name(text: str, name: str) -> list[str]:

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -130,7 +130,8 @@ class Player:
         refunds, staff = self._bot.shop.refunds, self._bot.shop.staff_refunds
         theirs = (each for each in await refunds.listing() if each.is_open and each.conversation == str(key))
         if not (refund := next(theirs, None)):
-            raise CannotPlay("this customer has no open refund")
+            await self._on_exchange(turn, key)
+            return
         if turn.staff == "approve":
             amount = to_minor_units(turn.amount, refund.currency) if turn.amount else None
             await staff.approve(refund.reference, STAFF, amount=amount)
@@ -142,3 +143,16 @@ class Player:
             "paid": staff.mark_paid,
         }
         await actions[str(turn.staff)](refund.reference, STAFF)
+
+    async def _on_exchange(self, turn: Turn, key: ConversationKey) -> None:
+        staff = self._bot.shop.staff_exchanges
+        tickets = await self._bot.shop.tickets.listing(statuses=("waiting", "claimed"), conversation=str(key))
+        ticket = next((each for each in tickets if each.exchange), None)
+        steps: dict[str | None, Callable[[str, str], Awaitable[object]]] = {
+            "approve": staff.approve,
+            "decline": staff.decline,
+            "returned": staff.mark_returned,
+        }
+        if ticket is None or (step := steps.get(turn.staff)) is None:
+            raise CannotPlay("this customer has no open refund")
+        await step(ticket.reference, STAFF)

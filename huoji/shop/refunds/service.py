@@ -147,7 +147,12 @@ class Refunds:
         return Made(refund, Deferred(make))
 
     def request_for_complaint(
-        self, order: OrderView, visitor: Visitor | None, conversation: str | None, customer_reason: str = ""
+        self,
+        order: OrderView,
+        visitor: Visitor | None,
+        conversation: str | None,
+        customer_reason: str = "",
+        request: RefundRequest = EVERYTHING,
     ) -> Made | Existing | Refused:
         """Always waits for approval, so the rules that refuse a customer are left to staff.
 
@@ -155,7 +160,7 @@ class Refunds:
         """
         if visitor and not visitor.access_to(order):
             return Refused("not_found")
-        terms = self._terms_for_complaint(order)
+        terms = self._terms_for_complaint(order, request)
         if not isinstance(terms, Terms):
             return terms
         offer = Offer(terms, ("complaint",))
@@ -164,7 +169,7 @@ class Refunds:
         async def make(connection: AsyncConnection) -> None:
             current = await self._locked(connection, order)
             allowed = visitor is None or (await reread_visitor(connection, visitor)).access_to(current)
-            if not allowed or self._terms_for_complaint(current) != terms:
+            if not allowed or self._terms_for_complaint(current, request) != terms:
                 raise Stale("the order changed meanwhile")
             await repository.add(connection, refund, current, CUSTOMER if visitor else SYSTEM, visitor)
 
@@ -202,12 +207,12 @@ class Refunds:
             return rules
         return replace(rules, options=rules.options.model_copy(update={"delivered_after_days": 0}))
 
-    def _terms_for_complaint(self, order: OrderView) -> Terms | Existing | Refused:
-        """A complaint names no items, so it adds nothing to a request that the customer has open."""
+    def _terms_for_complaint(self, order: OrderView, request: RefundRequest) -> Terms | Existing | Refused:
+        """A complaint adds nothing to a request that the customer has open."""
         if asked := [each for each in order.refunds if each.is_open and each.origin != "staff"]:
             return Existing(asked[-1])
         rules = self._rules.current
-        return rules.obstacle(order) or rules.terms(order, EVERYTHING, select(order, {}))
+        return rules.obstacle(order, request) or rules.terms(order, request, select(order, request.units))
 
     async def _locked(self, connection: AsyncConnection, seen: OrderView) -> OrderView:
         await lock_shop(connection)

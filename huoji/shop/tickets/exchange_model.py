@@ -23,6 +23,8 @@ class Swap(BaseModel, frozen=True):
     key: str
     """The `Item.key` of the line to exchange."""
     quantity: int = 1
+    variant_id: str = ""
+    """The catalogue's, by which the stock is checked again."""
     new_sku: str = ""
     new_variant: str
     """In words, as the catalogue or the customer gives it."""

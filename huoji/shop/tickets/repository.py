@@ -62,7 +62,12 @@ async def find_same(connection: AsyncConnection, request: TicketRequest) -> Tick
         # A ticket that was opened before its order was known takes the order on.
         without_order = request.model_copy(update={"order_id": None})
         exact = await _first(connection, tickets.c.open_key == request.open_key)
-        return exact or await _first(connection, tickets.c.open_key == without_order.open_key)
+        found = exact or await _first(connection, tickets.c.open_key == without_order.open_key)
+        if found or request.kind != "exchange":
+            return found
+        # An exchange with items has no key, since an order may have several. Remarks go to the newest.
+        others = await listing(connection, statuses=OPEN, kind="exchange", conversation=request.conversation)
+        return next((each for each in others if each.order_id == request.order_id), None)
     return await _first(
         connection, tickets.c.platform == request.platform, tickets.c.external_id == request.external_id
     )

@@ -24,6 +24,13 @@ async def reconsider(prediction: IntentPrediction, context: Context, flows: Flow
         # After asking for an invoice, 不要了 is about the invoice.
         about_the_request = last.has_policy and last.intent != Intent.REFUND and len(words(text)) <= FEW_WORDS
         return _as(prediction, Label.WITHDRAW if about_the_request else Label.REFUND)
+    is_open_to_doubt = not prediction.sure or label in (Label.RESHIP, Label.FAULTY)
+    if (
+        is_open_to_doubt
+        and cues.demands_refund(text)
+        and (cues.is_about_own_order(text) or not is_question(text))
+    ):
+        return _as(prediction, Label.REFUND)
     keeps_one_returns_another = (
         cues.has("denial", text) and cues.asks_money_back(text) and not prediction.sure
     )

@@ -56,7 +56,7 @@ class Request:
         if cues.has("supposes", text):
             return False
         leans_on_focus = len(words(text)) <= FEW_WORDS or order_references.points_back(text)
-        if facts.order and facts.topic and leans_on_focus:
+        if facts.order and facts.topic and (leans_on_focus or facts.fault):
             return True
         return cues.is_about_own_order(text) and bool(await self.orders_named())
 

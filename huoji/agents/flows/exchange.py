@@ -1,0 +1,201 @@
+"""An exchange: find the item and its new variant, check the stock, propose, and act on a yes."""
+
+from collections.abc import Sequence
+from uuid import uuid4
+
+from huoji.agents.dialogue.commands import SetSlots, StartFlow
+from huoji.agents.dialogue.context import Context
+from huoji.agents.dialogue.results import Ask, Choice, Result, offer, offer_person
+from huoji.agents.dialogue.state import Proposal
+from huoji.agents.flows.confirming import ask_to_confirm
+from huoji.agents.flows.filing import FiledTicket, TicketFiler
+from huoji.agents.flows.requests import OrderRequest
+from huoji.agents.flows.slots.details import Details
+from huoji.agents.flows.slots.items import (
+    MAX_BUTTONS,
+    Items,
+    ask_which,
+    exact,
+    has_parcel,
+    items_meant,
+    reason_in,
+    reports_on,
+)
+from huoji.agents.flows.slots.order import OwnOrder
+from huoji.agents.responses.orders import ExchangeProposal, ExchangeState, Refusal
+from huoji.agents.responses.parts import Listed, Message, Part, Verbatim
+from huoji.agents.understanding.intents.labels import Label
+from huoji.agents.understanding.items import ItemReading
+from huoji.agents.understanding.products.index import Indexer
+from huoji.agents.understanding.swaps import product_of, wanted_variants
+from huoji.shop.orders.view import OrderView
+from huoji.shop.products.model import Product, Variant
+from huoji.shop.products.service import Products
+from huoji.shop.products.stock import nearest_in_stock
+from huoji.shop.refunds.model import Refused
+from huoji.shop.tickets.exchange_model import ExchangeOffer, ExchangeRequest, Swap
+from huoji.shop.tickets.exchanges import Exchanges, ExistingExchange
+from huoji.shop.tickets.service import Filing
+from huoji.text.masking import mask
+
+TIMES_TO_ASK = 2
+
+
+class Exchange(OrderRequest):
+    """Exchanges an item for another size or colour, or changes it before the order ships.
+
+    What the catalogue cannot settle goes to staff as a plain ticket, in the customer's own words.
+    """
+
+    name = "exchange"
+    labels = (Label.EXCHANGE,)
+    subject = "换货"
+    has_policy = True
+    is_remedy = True
+    details = Details("request.details.exchange", "variant")
+
+    def __init__(
+        self, order: OwnOrder, filer: TicketFiler, exchanges: Exchanges, products: Products, index: Indexer
+    ) -> None:
+        super().__init__(order, filer)
+        self.slots = (order, Items(other_request="money_back"), self.details)
+        self._exchanges = exchanges
+        self._products = products
+        self._index = index
+
+    async def run(
+        self, context: Context, order: OrderView, details: str | None, items: object = None
+    ) -> Result:
+        frame = context.frame
+        gives_up = frame.stuck or (
+            frame.awaiting in ("items", "variant") and frame.times_asked > TIMES_TO_ASK
+        )
+        proposed = None if frame.has_run or gives_up else await self._propose(context, order)
+        return proposed or await super().run(context, order, details)
+
+    async def confirmed(self, context: Context, proposal: Proposal) -> Result:
+        terms, story = ExchangeOffer.model_validate(proposal.terms), context.frame.story
+        again = Result(
+            [Message("exchange.changed")],
+            then=[StartFlow(flow=self.name, text=story, slots=context.frame.slots)],
+        )
+        catalogue = await self._products.refresh()
+        wanted = [catalogue.variant(swap.variant_id) for swap in terms.request.swaps]
+        if not all(found and found[1].availability != "sold_out" for found in wanted):
+            return again
+        match outcome := await self._exchanges.confirm(
+            terms, context.visitor, context.key, mask(story, [terms.order_id])
+        ):
+            case Filing(ticket=ticket, effect=effect):
+                return Result([ExchangeState(ticket)], effects=[FiledTicket(ticket, True, effect)])
+            case ExchangeOffer():
+                return again
+            case _:
+                return _why_not(context, outcome, terms.order_id)
+
+    async def _propose(self, context: Context, order: OrderView) -> Result | None:
+        await self._products.refresh()
+        index, reports = await self._index.current(), await reports_on(context, order)
+        known = {line.key: found for line in order.lines if (found := product_of(line, index))}
+        if not known or order.status in ("cancelled", "refunded"):
+            return None
+        reading = items_meant(context, order, reports)
+        if not reading.units and len(only := order.lines_left or order.lines) == 1:
+            count = only[0].quantity if reading.everything else None if only[0].quantity > 1 else 1
+            reading = ItemReading({only[0].key: count})
+        if not order.lines_left and not reading.units:
+            return None
+        if question := ask_which(context, order, reading, offers_all=False):
+            return Result(ask=question)
+        (key, count), *others = exact(reading).items()
+        if others or key not in known:
+            return None
+        (product, current), reason = known[key], reason_in([*reports, *context.frame.words], order)
+        wanted = self._wanted(context, product, current, is_faulty=reason != "change_of_mind")
+        swap = _swap(key, count, order, product, current, (wanted or product.variants)[0])
+        request = ExchangeRequest(swaps=(swap,), reason=reason, has_parcel=has_parcel(context, order))
+        decision = self._exchanges.assess(order, context.visitor, request)
+        if not isinstance(decision, ExchangeOffer):
+            return _why_not(context, decision, order.order_id)
+        if wanted and len(wanted) == 1 and wanted[0].availability != "sold_out":
+            stock = [] if wanted[0].in_stock else [Message(f"exchange.stock.{wanted[0].availability}")]
+            photo = [] if reason == "change_of_mind" else [Message("photo.with_proposal")]
+            prompt: list[Part] = [*stock, ExchangeProposal(decision)]
+            return Result(
+                photo, ask=ask_to_confirm(uuid4().hex, decision, prompt, "exchange.yes", "exchange.no")
+            )
+        return (
+            self._ask_variant(context, order, product, current, wanted) if len(product.variants) > 1 else None
+        )
+
+    def _wanted(
+        self, context: Context, product: Product, current: Variant | None, *, is_faulty: bool
+    ) -> list[Variant] | None:
+        """Faulty goods are replaced by the same, unless another variant is named."""
+        named = wanted_variants(context.frame.words, product, current)
+        return [current] if named is None and is_faulty and current else named
+
+    def _ask_variant(
+        self,
+        context: Context,
+        order: OrderView,
+        product: Product,
+        current: Variant | None,
+        wanted: Sequence[Variant] | None,
+    ) -> Result:
+        say: list[Part] = []
+        on_sale = [each for each in wanted or () if each.availability != "sold_out"]
+        if wanted is not None and not on_sale:
+            title = product.title(wanted[0]) if len(wanted) == 1 else product.name
+            say.append(
+                Message("exchange.sold_out" if len(wanted) == 1 else "exchange.no_such_variant", item=title)
+            )
+        near = wanted[0] if wanted else current
+        others = (near and nearest_in_stock(product, near)) or product.variants
+        choices = [v for v in on_sale or others if v != current and v.availability != "sold_out"]
+        refund = offer(StartFlow(flow="refund", text=context.frame.story, slots={"orders": [order.order_id]}))
+        if not choices:
+            return Result(
+                [Message("exchange.none_left", item=product.name)],
+                choices=[refund, offer_person(context.frame.story)],
+            )
+        buttons = [
+            Choice(
+                Verbatim(each.label),
+                SetSlots(flow=self.name, text=each.label, slots={"orders": [order.order_id]}),
+            )
+            for each in choices[:MAX_BUTTONS]
+        ]
+        prompt = Message(
+            "exchange.which_variant",
+            item=product.name,
+            variants=Listed([v.label for v in choices[: 2 * MAX_BUTTONS]]),
+        )
+        return Result(say, ask=Ask("slot", [prompt], buttons, slot="variant"))
+
+
+def _swap(
+    key: str, count: int, order: OrderView, product: Product, current: Variant | None, new: Variant
+) -> Swap:
+    """Prices are compared list to list, so that the customer keeps any discount."""
+
+    def price(variant: Variant | None) -> int | None:
+        is_known = variant and variant.has_exact_price and product.currency == order.currency
+        return variant.price if variant and is_known else None
+
+    same_for_all = {price(each) for each in product.variants} == {price(new)}
+    return Swap(
+        key=key,
+        quantity=count,
+        variant_id=new.id,
+        new_sku=new.sku,
+        new_variant=new.label or product.name,
+        new_price=price(new),
+        old_price=price(new) if same_for_all else price(current),
+    )
+
+
+def _why_not(context: Context, obstacle: ExistingExchange | Refused, order_id: str) -> Result:
+    if isinstance(obstacle, ExistingExchange):
+        return Result([ExchangeState(obstacle.ticket)], choices=[offer_person(context.frame.story)])
+    return Result([Refusal(order_id, obstacle)], choices=[offer_person(context.frame.story)])

@@ -1,0 +1,321 @@
+"""Which items of an order a customer means: those they name, less those they keep.
+
+Where the words may mean a part and do not say which, the reading is doubtful, and never the whole order.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from huoji.agents.understanding import cues, goods
+from huoji.agents.understanding.order_lines import (
+    Mention,
+    count_in,
+    mentions_in,
+    total_in,
+    without_names,
+    without_numbers,
+)
+from huoji.shop.money import BadAmount, parse_amount
+from huoji.shop.orders.balances import LineBalance
+from huoji.shop.orders.view import OrderView
+from huoji.text.normalizing import normalize
+
+Stance = Literal["wants", "keeps", "excepts", "recalls", "remarks"]
+Doubt = Literal["which", "unknown_goods", "sum"]
+
+_CLAUSE = re.compile(
+    r"[,;!?。\n]|\.(?!\d)|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])| - (?=i |it |the )"
+    r"|(?=\b(?:but|except|apart from|other than|because|since|so)\b)"
+    r"|(?<!but )(?<!do )(?<!is )(?=\bnot (?:the|my)\b)"
+    r"|\band(?= (?:i\b|i'|want|would|need|keep|ship|send|leave"
+    r"|still|just|only|please|refund|return|cancel|one (?:of|is|was)))"
+    r"|\band(?= the \w+(?: \w+)? (?:is|are|was|were|can|fits?)\b)"
+    r"|(?=但|不过|可是|除了|其[他它余]|剩[下余]的|别的|只(?:[想要]?退|要|留))|(?<![不想保只都就我])(?=留[^着下言\W])"
+    r"|(?<=\w(?:退了|退掉|要了|留着|留下|照发|不退))(?![了吧的\d一两二三四五]|\W|$)"
+)
+_ALL_BUT = re.compile(r"\b(everything|all(?: of (?:it|them))?|whole order),? but (?=the|my|one|two)")
+_JOINT = re.compile(r"\b(?:and|plus|as well as|along with)\b|[、&+]|和|跟|与|以及|还有")
+_REPLACEMENT = re.compile(
+    r"(?<=换)(?:[成为个]|一[个件条双])?(?:(?![和跟]|还有)[\w ])*?(?:[色码号]|新的|[a-z\d]+)"
+    r"|\b(?:for|to|with) (?:an? |the |size |one in )(?:(?!and\b)[\w.']+ ?)+"
+)
+_NOT_THE_WHOLE = re.compile(
+    r"(?:不是|不用|不要|不想|别)\w{0,2}(?:整[个笔]?订?单|全部?退?|都退)"
+    r"|\b(?:not|n't \w+(?: to \w+)?) (?:the (?:whole|entire|full)|everything|all)\b"
+)
+_SUM = re.compile(
+    r"[¥$£€] ?(\d[\d,]*(?:\.\d+)?)|(\d[\d,]*(?:\.\d+)?) ?(?:元|块|dollars?|bucks|usd|rmb|pounds|euros?)"
+    r"|(?:退我?|赔我?|refund(?: me)? )(\d{2,5}(?:\.\d+)?)(?![\d个件只盒a-z-])"
+)
+_NAMES_THE_ORDER = re.compile(
+    r"的?[那这]一?[笔个]?订?单|的订?单|\w order\b(?! ?#?\d)|\border (?:with|for|of)\b"
+)
+
+
+@dataclass(frozen=True)
+class ItemReading:
+    """Without units, doubt or `everything`, nothing was said about items."""
+
+    units: Mapping[str, int | None] = field(default_factory=dict)
+    """By line key. None where the customer has not said how many."""
+    everything: bool = False
+    doubt: Doubt | None = None
+    candidates: tuple[str, ...] = ()
+    """The lines that a doubt is between, if not all."""
+    unknown: str = ""
+    """The goods that are in no line."""
+
+    def __bool__(self) -> bool:
+        return bool(self.units or self.everything or self.doubt)
+
+
+@dataclass(frozen=True)
+class _Phrase:
+    text: str
+    """Without the words of the lines' names."""
+    stance: Stance
+    mentions: Sequence[Mention]
+    count: int | None
+    unknown: str
+    is_bare: bool
+    """It holds a name and little else."""
+
+
+def read_items(text: str, order: OrderView, earlier: ItemReading | None = None) -> ItemReading:
+    """What the text says, as an answer to or a correction of what was said `earlier`."""
+    earlier, lines = earlier or ItemReading(), order.lines
+    plain = normalize(text).replace(normalize(order.order_id), " ")
+    plain = _ALL_BUT.sub(r"\1 except ", without_numbers(plain))
+    plain = _REPLACEMENT.sub(" ", plain) if cues.has("swaps", plain) else plain
+    rest = without_names(plain, lines)
+    is_part = bool(_NOT_THE_WHOLE.search(rest))
+    phrases = list(_phrases(_NOT_THE_WHOLE.sub(" ", plain), lines))
+    sums = _sums(rest, order.currency)
+    reading = _from_names(phrases, lines, earlier, rest) or _without_names(phrases, order, earlier, sums)
+    if not reading and (is_part or (_free(lines) > 1 and cues.has("a_part", rest))):
+        reading = ItemReading(doubt="which") if is_part or not earlier.units else reading
+    if reading.units and earlier.units and cues.has("as_well", rest):
+        reading = replace(reading, units={**earlier.units, **reading.units})
+    return _counted_by_sum(reading, lines, sums) or earlier
+
+
+def _phrases(text: str, lines: Sequence[LineBalance]) -> Iterator[_Phrase]:
+    before: Stance = "wants"
+    for clause in filter(None, map(str.strip, _CLAUSE.split(text))):
+        stance = _stance(without_names(clause, lines))
+        has_own_joint = any(_JOINT.search(name := normalize(line.name)) and name in clause for line in lines)
+        for position, part in enumerate([clause] if has_own_joint else _JOINT.split(clause)):
+            rest, mentions = _SUM.sub(" ", without_names(part, lines)), mentions_in(part, lines)
+            names = " ".join(line.title for mention in mentions for line in mention.lines)
+            is_bare = not goods.beside_name(part, names)
+            if stance == "remarks" and mentions and is_bare:
+                stance = before if before != "remarks" else "wants"
+            if stance == "remarks" and not any(each.by_its_noun for each in mentions) and not is_bare:
+                mentions = []
+            listed = goods.lone_noun(part) if position or part != clause else ""
+            unknown = "" if mentions or stance != "wants" else goods.named_goods(part) or listed
+            yield _Phrase(rest, stance, mentions, count_in(rest), unknown, is_bare)
+        before = stance
+
+
+def _stance(clause: str) -> Stance:
+    if cues.has("excepts", clause):
+        return "wants" if cues.has("keeps", clause) else "excepts"
+    if cues.has("keeps", clause):
+        return "keeps"
+    if cues.has("money_back", clause) or cues.has("swaps", clause) or cues.fault_in(clause):
+        return "wants"
+    return "recalls" if cues.has("recalls", clause) else "remarks"
+
+
+def _from_names(
+    phrases: Sequence[_Phrase], lines: Sequence[LineBalance], earlier: ItemReading, text: str
+) -> ItemReading:
+    def having(*stances: Stance) -> list[_Phrase]:
+        return [each for each in phrases if each.mentions and each.stance in stances]
+
+    if unknown := next((each.unknown for each in phrases if each.unknown), ""):
+        return ItemReading(doubt="unknown_goods", unknown=unknown)
+    if not having("wants") and any(map(_keeps_unknown_goods, phrases)):
+        return ItemReading(doubt="which")
+    keeps_the_rest = any(each.stance == "keeps" and _is_general(each) for each in phrases)
+    wants_the_rest = any(
+        each.stance == "wants" and not each.mentions and cues.has("the_rest", each.text) for each in phrases
+    )
+    wanted = having("wants", "excepts") if keeps_the_rest else having("wants")
+    kept = having("keeps") if keeps_the_rest else having("keeps", "excepts")
+    if wants_the_rest and not wanted:
+        kept += having("remarks")
+    elif wanted and not _keys(having("remarks")) <= _keys([*wanted, *kept]):
+        return ItemReading(doubt="which")
+    elif not wanted:
+        wanted = having("remarks") or ([] if kept else having("recalls"))
+    if any(
+        each.stance != "keeps" and not each.mentions and cues.has("whole_order", each.text)
+        for each in phrases
+    ):
+        if not (kept or keeps_the_rest):
+            return ItemReading(everything=True)
+        wanted = wanted if keeps_the_rest else []
+    if wanted:
+        if len(lines) > 1 and not (kept or keeps_the_rest) and any(map(_only_names_the_order, wanted)):
+            return ItemReading(doubt="which")
+        return _wanted(wanted, kept, phrases, text)
+    return _all_but(kept, lines, earlier) if kept else ItemReading()
+
+
+def _wanted(
+    wanted: Sequence[_Phrase], kept: Sequence[_Phrase], phrases: Sequence[_Phrase], text: str
+) -> ItemReading:
+    is_fault, units = bool(cues.fault_in(text)), dict[str, int | None]()
+    for phrase in wanted:
+        is_every = cues.has("every", phrase.text)
+        for mention in phrase.mentions:
+            free = _free(mention.lines)
+            if len(mention.lines) > 1 and not (is_every or phrase.count == free):
+                return ItemReading(doubt="which", candidates=tuple(line.key for line in mention.lines))
+            for line in mention.lines:
+                count = phrase.count if len(mention.lines) == 1 and len(phrase.mentions) == 1 else None
+                is_unsaid = not is_every and (is_fault or mention.is_singular or cues.has("a_part", text))
+                units[line.key] = count or units.get(line.key) or (None if is_unsaid else _all_of(line))
+    lines = {line.key: line for phrase in wanted for mention in phrase.mentions for line in mention.lines}
+    loose = [each for each in phrases if each.count and not each.mentions and each.stance != "recalls"]
+    loose += [each for each in kept if _keys([each]) & units.keys()]
+    if loose and not any(each.count and each.stance == "wants" for each in wanted):
+        phrase = next((each for each in loose if each.stance != "keeps"), loose[0])
+        if len(units) == 1 and phrase.count:
+            ((key, line),) = lines.items()
+            is_of_others = phrase.stance == "keeps" and phrase.count >= _all_of(line)
+            if not is_of_others:
+                units[key] = _all_of(line) - phrase.count if phrase.stance == "keeps" else phrase.count
+        elif phrase.mentions or (phrase.stance == "wants" and phrase.count != _free([*lines.values()])):
+            return ItemReading(doubt="which", candidates=tuple(units))
+    return ItemReading({key: _within(lines[key], count) for key, count in units.items()})
+
+
+def _all_but(kept: Sequence[_Phrase], lines: Sequence[LineBalance], earlier: ItemReading) -> ItemReading:
+    units: dict[str, int | None] = dict(earlier.units) or {line.key: line.quantity for line in lines}
+    for phrase in kept:
+        for mention in phrase.mentions:
+            if len(mention.lines) > 1:
+                return ItemReading(doubt="which")
+            line = mention.lines[0]
+            units[line.key] = max(0, line.quantity - phrase.count) if phrase.count else 0
+    left = {key: count for key, count in units.items() if count != 0}
+    return ItemReading(left) if left else ItemReading(doubt="which")
+
+
+def _without_names(
+    phrases: Sequence[_Phrase], order: OrderView, earlier: ItemReading, sums: Sequence[int]
+) -> ItemReading:
+    """A count, "all of them" or a sum, of the lines in question."""
+    focus = (
+        earlier.candidates
+        or [key for key, count in earlier.units.items() if count is None][:1]
+        or earlier.units
+    )
+    lines = [line for line in order.lines_left if line.key in focus or not focus]
+    said = [each for each in phrases if each.stance in ("wants", "remarks")]
+    counted = [each for each in (*said, *(each for each in phrases if each.stance == "keeps")) if each.count]
+    if counted and _free(order.lines) > 1:
+        count = counted[0].count or 0
+        total = next(filter(None, (total_in(each.text) for each in phrases)), None)
+        fitting = [line for line in lines if line.ordered == total] or lines
+        if counted[0].stance != "keeps" and count == _free(lines) and not focus:
+            return ItemReading(everything=True)
+        if len(fitting) == 1:
+            line = fitting[0]
+            count = line.quantity - count if counted[0].stance == "keeps" else count
+            return ItemReading({**earlier.units, line.key: _within(line, count)})
+        if not (by_sum := _costing(lines, sums)):
+            return ItemReading(doubt="which", candidates=earlier.candidates)
+        return by_sum
+    if any(each.stance == "keeps" and cues.has("the_rest", each.text) for each in phrases):
+        return _costing(lines, sums) or ItemReading(doubt=None if earlier.units else "which")
+    if any(cues.has("every", each.text) and (each.stance == "wants" or each.is_bare) for each in said):
+        is_asked = earlier.candidates or None in earlier.units.values()
+        return (
+            ItemReading({**earlier.units, **{line.key: line.quantity for line in lines}})
+            if is_asked
+            else ItemReading(everything=True)
+        )
+    if any(cues.has("the_rest", each.text) and each.stance == "wants" for each in said):
+        return (
+            ItemReading(everything=True)
+            if _free(order.lines) < sum(line.ordered for line in order.lines)
+            else ItemReading(doubt="which")
+        )
+    if sums and not earlier.units:
+        is_all = max(sums) >= order.refundable
+        return ItemReading(everything=True) if is_all else _costing(lines, sums) or ItemReading(doubt="sum")
+    return ItemReading()
+
+
+def _costing(lines: Sequence[LineBalance], sums: Sequence[int]) -> ItemReading:
+    """The one choice of a line's units that comes to a sum that was named."""
+    found = []
+    for line in lines:
+        for amount in sums if line.money_left and line.quantity else ():
+            count = round(amount * line.quantity / (line.money_left or 1))
+            if 0 < count <= line.quantity and abs((line.take(count).amount or 0) - amount) <= 1:
+                found.append({line.key: count})
+    return ItemReading(found[0]) if found and all(each == found[0] for each in found) else ItemReading()
+
+
+def _counted_by_sum(reading: ItemReading, lines: Sequence[LineBalance], sums: Sequence[int]) -> ItemReading:
+    open_lines = [line for line in lines if reading.units.get(line.key, 0) is None]
+    return replace(reading, units={**reading.units, **_costing(open_lines, sums).units})
+
+
+def _sums(text: str, currency: str) -> list[int]:
+    amounts = []
+    for found in _SUM.finditer(text):
+        with suppress(BadAmount):
+            amounts.append(parse_amount(next(filter(None, found.groups())).rstrip(","), currency))
+    return amounts
+
+
+def _is_general(phrase: _Phrase) -> bool:
+    return not phrase.mentions and any(
+        cues.has(cue, phrase.text) for cue in ("the_rest", "whole_order", "every")
+    )
+
+
+def _keeps_unknown_goods(phrase: _Phrase) -> bool:
+    """As in "everything but the treats", where no line is called that."""
+    is_named = cues.has("keeps_some", phrase.text) and not _is_general(phrase)
+    keeps = phrase.stance == "excepts" or (phrase.stance == "keeps" and is_named)
+    names = goods.name_words(cues.without("keeps_some", cues.without("excepts", phrase.text)))
+    return keeps and not phrase.mentions and bool(names)
+
+
+def _only_names_the_order(phrase: _Phrase) -> bool:
+    """As in "cancel the coat order", where the coat may or may not be all that is meant."""
+    text = re.sub(
+        r"\b(?:from|in|on|of|off) (?:my |the |this |that )?order\b|[那这]一?[笔个]?订?单[里中的]",
+        " ",
+        phrase.text,
+    )
+    return bool(_NAMES_THE_ORDER.search(text))
+
+
+def _keys(phrases: Sequence[_Phrase]) -> set[str]:
+    return {line.key for phrase in phrases for mention in phrase.mentions for line in mention.lines}
+
+
+def _free(lines: Sequence[LineBalance]) -> int:
+    return sum(line.quantity for line in lines)
+
+
+def _all_of(line: LineBalance) -> int:
+    """A line with nothing left is still asked for, so that the answer says where it went."""
+    return line.quantity or line.ordered
+
+
+def _within(line: LineBalance, count: int | None) -> int | None:
+    if count is not None and 0 < count <= line.ordered:
+        return count
+    return None if line.quantity > 1 else 1

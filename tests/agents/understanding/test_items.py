@@ -1,0 +1,129 @@
+import pytest
+
+from huoji.agents.understanding.items import read_items
+from huoji.shop.orders.model import Item
+from huoji.shop.orders.view import lay_over
+from tests.shop.world import an_order
+
+
+def order_of(*lines):
+    items = [
+        Item(name=name, variant=variant, quantity=count, paid=paid) for name, variant, count, paid in lines
+    ]
+    return lay_over(an_order(items=items, paid=sum(item.paid for item in items)), (), 0, ())
+
+
+PETS = order_of(
+    ("Quilted Dog Jacket - L", "L", 1, 5600),
+    ("Padded Harness - S", "S", 1, 3800),
+    ("Stainless Bowl", "", 3, 7200),
+)
+HOME = order_of(
+    ("青瓷茶杯", "天青 90ml", 3, 13500), ("纯棉直筒裤", "黑色 M", 1, 11900), ("针织开衫", "米色 L", 1, 16900)
+)
+TWINS = order_of(("Mug", "blue", 1, 1000), ("Mug", "red", 1, 1200), ("Smartphone", "black", 1, 50000))
+
+
+def read(order, *texts):
+    """Each line's count, with ? where it is not said; or `all`, a doubt, or nothing."""
+    reading = None
+    for text in texts:
+        reading = read_items(text, order, reading)
+    counts = "".join(
+        str(reading.units.get(line.key, 0) or ("?" if line.key in reading.units else 0))
+        for line in order.lines
+    )
+    return reading.doubt or ("all" if reading.everything else counts if reading else "")
+
+
+@pytest.mark.parametrize(
+    ("order", "text", "meant"),
+    [
+        (PETS, "I want to cancel my order", ""),
+        (PETS, "refund order #1043 please, I ordered it 2 days ago by mistake", ""),
+        (PETS, "return the jacket but not the harness", "100"),
+        (PETS, "cancel the jacket and ship the rest", "100"),
+        (PETS, "I'd like to send the jacket and the harness back", "110"),
+        (PETS, "return the jacket, the harness and two bowls", "112"),
+        (PETS, "the harness is too small for my dog, I want a refund", "010"),
+        (PETS, "refund everything except the harness", "103"),
+        (PETS, "I'll keep everything except the harness", "010"),
+        (PETS, "keep the jacket, cancel the rest", "013"),
+        (PETS, "I bought a jacket and a harness and want to return the harness", "010"),
+        (PETS, "the jacket is fine but the harness snapped", "010"),
+        (PETS, "one of the three bowls arrived cracked", "001"),
+        (PETS, "I ordered 3 bowls and 2 are chipped", "002"),
+        (PETS, "I want to return one of the three", "001"),
+        (PETS, "return the bowls", "003"),
+        (PETS, "return the bowl", "00?"),
+        (PETS, "return a bowl", "001"),
+        (PETS, "the bowls came broken", "00?"),
+        (PETS, "a bowl broke, please refund $24", "001"),
+        (PETS, "just refund me $38", "010"),
+        (PETS, "give me $20 back", "sum"),
+        (PETS, "the jacket is ugly, cancel the whole order", "all"),
+        (PETS, "not the whole order, only the jacket", "100"),
+        (PETS, "cancel the jacket from my order", "100"),
+        (PETS, "cancel the jacket order", "which"),
+        (PETS, "I want to return one item", "which"),
+        (PETS, "refund the broken one", "which"),
+        (PETS, "can I get a partial refund", "which"),
+        (PETS, "cancel everything but the treats", "which"),
+        (HOME, "围巾留着，都退了吧", "which"),
+        (PETS, "return the collar", "unknown_goods"),
+        (PETS, "return the jacket and the collar", "unknown_goods"),
+        (PETS, "swap the jacket for a medium", "100"),
+        (TWINS, "return the mug", "which"),
+        (TWINS, "return the red mug and the phone", "011"),
+        (TWINS, "return both mugs", "110"),
+        (TWINS, "return the blue one", "100"),
+        (TWINS, "return the cheaper mug", "100"),
+        (HOME, "我要退款", ""),
+        (HOME, "不想要了，帮我取消一下订单", ""),
+        (HOME, "裤子不要了，其他照发", "010"),
+        (HOME, "裤子退了开衫留着", "010"),
+        (HOME, "退裤子留开衫", "010"),
+        (HOME, "只退开衫", "001"),
+        (HOME, "裤子和开衫都退", "011"),
+        (HOME, "除了杯子都退", "011"),
+        (HOME, "除了杯子其他都留着", "300"),
+        (HOME, "我只要开衫，别的退掉", "310"),
+        (HOME, "杯子碎了一个，退45", "100"),
+        (HOME, "买了三个茶杯，有两个裂了", "200"),
+        (HOME, "三个杯子碎了一个", "100"),
+        (HOME, "茶杯碎了，退款", "?00"),
+        (HOME, "茶杯留两个，退一个", "100"),
+        (HOME, "把碎的那个退了", "which"),
+        (HOME, "我想退其中一件", "which"),
+        (HOME, "退我119元", "010"),
+        (HOME, "全部退掉", "all"),
+        (HOME, "不是整单退，就裤子", "010"),
+        (HOME, "把围巾退了", "unknown_goods"),
+        (HOME, "黑色那条退了", "010"),
+        (HOME, "开衫换成黑色", "001"),
+    ],
+)
+def test_which_items_are_meant(order, text, meant):
+    assert read(order, text) == meant
+
+
+@pytest.mark.parametrize(
+    ("order", "texts", "meant"),
+    [
+        (PETS, ["return the bowl", "two"], "002"),
+        (PETS, ["return the bowl", "all of them"], "003"),
+        (PETS, ["return one item", "the harness"], "010"),
+        (PETS, ["return one item", "all of it"], "all"),
+        (PETS, ["return the jacket", "the harness too"], "110"),
+        (PETS, ["return the jacket", "no, the harness"], "010"),
+        (PETS, ["return the jacket and the harness", "actually keep the jacket"], "010"),
+        (TWINS, ["return the mug", "the red one"], "010"),
+        (TWINS, ["return the mug", "both"], "110"),
+        (HOME, ["杯子碎了一个", "把碎的那个退了"], "100"),
+        (HOME, ["杯子碎了一个", "退款吧"], "100"),
+        (HOME, ["杯子碎了一个", "整单退了吧"], "all"),
+        (HOME, ["退裤子", "开衫也退"], "011"),
+    ],
+)
+def test_later_words_answer_or_correct_earlier_ones(order, texts, meant):
+    assert read(order, *texts) == meant
