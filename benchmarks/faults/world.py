@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import aiohttp
 
-from benchmarks.faults.cast import FAQ
+from benchmarks.faults.script import competently
 from huoji.runtime.consumer import LEASE_SECONDS
 from tests.shops import until
 from tests.standins.model import HANG, Call, Garbage, Status
@@ -167,6 +167,4 @@ class World:
             if fault == "garbage":
                 return self.random.choice(_NONSENSE)
             return HANG if fault == "hang" else Status(int(fault))
-        if not request.tools:
-            return "顾客问了几个问题。"  # a summary
-        return "，".join(mark for question, mark in FAQ.items() if question in request.last) + "。"
+        return competently(request)
