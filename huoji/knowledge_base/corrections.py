@@ -9,7 +9,7 @@ from typing import NamedTuple
 from huoji.knowledge_base.corpus import Corpus
 from huoji.knowledge_base.editor import Editor, is_own_entry
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable, Vectors
-from huoji.knowledge_base.entries import Entry
+from huoji.knowledge_base.entries import Entry, mostly_chinese
 from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.rewordings import Wording, rewording_margin
@@ -80,7 +80,12 @@ class Corrections:
         message, vector = Wording.of(text, self._lexicon), await self._embed(text)
         margins = {entry: _margin(message, vector, entry, own) for entry, own in current.items()}
         best = max(margins, key=margins.__getitem__)
-        return hit_of(best, 1 + margins[best]) if margins[best] > 0 else None
+        if margins[best] <= 0:
+            return None
+        # The owner may have answered a standard question in both languages.
+        versions = [each for pinned in self._corpus.pins.values() if best in pinned for each in pinned]
+        native = (each for each in versions if each in current and each.is_chinese == mostly_chinese(text))
+        return hit_of(next(native, best), 1 + margins[best])
 
     async def put_first(self, text: str, findings: Findings) -> Findings:
         """Only a notice goes before a correction."""

@@ -17,7 +17,7 @@ from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.reranker import Reranker
 from huoji.knowledge_base.scoring import Fit, Query, fit
 from huoji.knowledge_base.standard.cues import names_in
-from huoji.knowledge_base.standard.ranking import AFFINITY_TO_ANSWER, choose
+from huoji.knowledge_base.standard.ranking import AFFINITY_TO_ANSWER, FAIRLY_SURE, choose
 from huoji.knowledge_base.standard.recogniser import NO_OPINION, Recognition, recogniser
 from huoji.knowledge_base.substitution import substituted
 from huoji.knowledge_base.verdict import ANSWERABLE, Verdict
@@ -103,16 +103,18 @@ class Search:
         settled = choice.answerable and not await self._is_about_another_thing(
             texts[0], entries[choice.best], choice.affinities[choice.best]
         )
-        pinned = [n for n in order if entries[n] in self._corpus.pins.get(standard or "", ())]
+        # The owner's choice and notices need less certainty, or a linked passage would take their place.
+        likely = (recognition.question if recognition.confidence >= FAIRLY_SURE else None) or ""
+        pinned = [n for n in order if entries[n] in self._corpus.pins.get(likely, ())]
         pinned = sorted(pinned, key=lambda n: entries[n].is_chinese != mostly_chinese(texts[0]))[:1]
-        if pinned or self._corpus.pins.get(standard or "") == []:
+        if pinned or self._corpus.pins.get(likely) == []:
             order, settled = [*pinned, *(n for n in order if n not in pinned)], bool(pinned)
 
         # A notice that lists its subjects affects those; any other also affects what it resembles.
         notices = [
             n
             for n in order
-            if entries[n] in self._corpus.notices.get(standard or "", ())
+            if entries[n] in self._corpus.notices.get(likely, ())
             or (
                 settled
                 and entries[n].source.is_notice

@@ -10,7 +10,7 @@ from huoji.knowledge_base.standard.linking import ANSWERS
 from huoji.knowledge_base.standard.recogniser import Recognition
 
 LINK_WEIGHT = 1.6  # against search's score, which is about 1 for a good match
-TRANSLATED, NAMED, OTHER_NAME, ONE_PRODUCT = 0.25, 1.3, 0.3, 0.4  # factors on a link
+TRANSLATED, NAMED, OTHER_NAME, ONE_PRODUCT = 0.25, 1.3, 0.1, 0.4  # factors on a link
 FAIRLY_SURE = 0.4
 WELL_PHRASED = 3
 """With this many phrasings of its own, an entry gets half of the library's help."""
