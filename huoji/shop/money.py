@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 from babel.numbers import get_currency_precision, get_currency_symbol
 
@@ -33,10 +34,14 @@ def parse_amount(text: str, currency: str) -> int:
     signed = _SIGNED.fullmatch(written) if len(written) <= 40 else None
     if not signed:
         raise BadAmount(f"{text[:40]!r} is not an amount of money, such as 1299.50")
-    signs = {"", currency, get_currency_symbol(currency, "en"), *_LOCAL_SIGNS.get(currency, ())}
-    if not {signed["before"].upper(), signed["after"].upper()} <= signs:
+    if not {signed["before"].upper(), signed["after"].upper()} <= _signs(currency):
         raise BadAmount(f"{text!r} is not an amount in {currency}")
     return to_minor_units(_decimal(signed["number"], currency), currency)
+
+
+@lru_cache
+def _signs(currency: str) -> frozenset[str]:
+    return frozenset({"", currency, get_currency_symbol(currency, "en"), *_LOCAL_SIGNS.get(currency, ())})
 
 
 def _decimal(number: str, currency: str) -> Decimal:

@@ -124,6 +124,10 @@ class Columns:
         telling = self.header if self.missing else self.header[:1]
         return next((kind for kind, patterns in OTHER_KINDS.items() if _any_matches(patterns, telling)), None)
 
+    def is_needless(self, name: str) -> bool:
+        """Whether the platform is known to export such a column, which nobody has to look into."""
+        return _rank(self.platform.needless, name) is not None
+
     def refuse_doubled(self) -> None:
         for field in ("order_id", "status", "refunded", "currency", *PAID):
             if field in self.fields and self.header.count(self.header[self.fields[field][0]]) > 1:
@@ -133,6 +137,10 @@ class Columns:
         cells: Cells = {}
         for field, indexes in self.fields.items():
             if indexes[0] in row.merged and field in _ADDED_UP:
+                continue
+            if len(indexes) == 1:  # nearly every field, in every row
+                if (text := row.cell(indexes[0])) not in EMPTY:
+                    cells[field] = text
                 continue
             texts = [text for index in indexes if (text := row.cell(index)) not in EMPTY]
             if len(texts) > 1 and field in _JOINED:

@@ -28,6 +28,8 @@ _SPOKEN_FOR = {
     "parcels": ("tracking_number",),
     "already_refunded": ("refunded", "line_refunded", "refund", "refund_list"),
 }
+# Given outright, since `model_construct` would copy each one for each order.
+_DEFAULTS = {name: each.default for name, each in Order.model_fields.items() if not each.is_required()}
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ class Draft:
         has = self._columns.fields.keys()
         spoken = {name for name, columns in _SPOKEN_FOR.items() if not has.isdisjoint(columns)} - self._masked
         spoken |= {"paid"} if has_paid_column or not totals.paid else set()
-        fields: dict[str, Any] = {"currency": self._currency, "paid": totals.paid} | stated
+        fields: dict[str, Any] = _DEFAULTS | {"currency": self._currency, "paid": totals.paid} | stated
         return Order.model_construct(spoken | set(stated), **fields)
 
     def _is_repeat(self, entry: Entry) -> bool:

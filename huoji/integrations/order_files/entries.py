@@ -33,7 +33,12 @@ class Survey:
         fields |= dict.fromkeys(columns.numbered_items, "products")
         self._without_example = {
             index: export.columns.setdefault(
-                name, Column(titles[index], fields.get(index) or meanings.get(name, ""))
+                name,
+                Column(
+                    titles[index],
+                    fields.get(index) or meanings.get(name, ""),
+                    is_needless=columns.is_needless(name),
+                ),
             )
             for index, name in enumerate(columns.header)
             if name

@@ -73,6 +73,7 @@ class Column:
     """What it was read as: a key of `vocabulary.HEADERS`, `IGNORED`, or nothing."""
     example: str = ""
     """Its first value other than zero."""
+    is_needless: bool = False
 
 
 class LastCell(NamedTuple):

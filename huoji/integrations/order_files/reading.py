@@ -168,7 +168,7 @@ def _unread_that_matter(columns: Mapping[str, Column]) -> list[str]:
     return [
         column.title
         for name, column in columns.items()
-        if column.example and not column.field
+        if column.example and not column.field and not column.is_needless
         if (_HEADER_MATTERS.search(name) and not _HEADER_DESCRIBES.search(name))
         or _VALUE_MATTERS.fullmatch(column.example)
         or (column.example.isupper() and values.named_currency(column.example))

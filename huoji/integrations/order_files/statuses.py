@@ -80,19 +80,17 @@ class Statuses:
                 is_paid = False
         return RowState(status, is_paid, refund)
 
+    def _look_up(self, text: str, entry: Entry) -> FileStatus | None:
+        word, words = _label(text.removeprefix("wc-")), entry.columns.platform.statuses
+        if word in _AFTER_SALES and word not in self._own:
+            return _by_parcel(entry)
+        return self._own.get(word) or (words.get(word) if word else None) or _usual(word)
+
     def _meaning(self, written: str, entry: Entry) -> FileStatus:
-        words = entry.columns.platform.statuses
-
-        def look_up(text: str) -> FileStatus | None:
-            word = _label(text.removeprefix("wc-"))
-            if word in _AFTER_SALES and word not in self._own:
-                return _by_parcel(entry)
-            return self._own.get(word) or (words.get(word) if word else None) or _usual(word)
-
-        status = look_up(written)
+        status = self._look_up(written, entry)
         if status is None:
             # Of "已发货，退款成功", the later stage counts.
-            parts = [look_up(part) for part in _PART_MARK.split(written[:80]) if part.strip()]
+            parts = [self._look_up(part, entry) for part in _PART_MARK.split(written[:80]) if part.strip()]
             if parts and None not in parts:
                 status = (
                     "unpaid" if set(parts) == {"unpaid", "pending"} else max(parts, key=FILE_STATUSES.index)

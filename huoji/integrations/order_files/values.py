@@ -52,6 +52,8 @@ def whole_number(text: str) -> str:
 def phones(text: str) -> list[str]:
     """A cell may hold two numbers, a name beside one, or one that a spreadsheet shows with commas."""
     text = identifier("phone", text)
+    if text.isdigit():
+        return [text]
     if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
         return [text.replace(",", "")]
     return (

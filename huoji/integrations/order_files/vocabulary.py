@@ -137,6 +137,8 @@ class Platform:
     guest_id: str = ""
     variant_mark: str = ""
     """What stands between a product and its variant in a line's name."""
+    needless: str = ""
+    """Patterns of headers that its exports always have, and that add nothing to those that are read."""
 
 
 PLATFORMS = (
@@ -147,6 +149,10 @@ PLATFORMS = (
         statuses={"": "pending"},
         email_is_customer=True,
         variant_mark=" - ",
+        needless=r"subtotal taxes tax\d+(name|value) duties discount(code|amount) shippingmethod lineitem.* "
+        "(billing|shipping)(name|street|address.|company|city|zip|province.*) notes noteattributes tags "
+        "payment(id|references?|terms.*) acceptsmarketing vendor employee location deviceid id source "
+        "receiptnumber",
     ),
     # WooCommerce, through its export plug-ins
     Platform(

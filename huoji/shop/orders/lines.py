@@ -14,7 +14,7 @@ def settle_lines(
     in proportion. Where the postage is unknown, it is what was paid beyond the list.
     If any line has no amount, none gets one, since a guess could be refunded.
     """
-    lines = _merged(items)
+    lines = _merged(tuple(items))
     postage = None if postage is None else min(postage, paid)
     goods = paid - (postage or 0)
     listed = [line.paid for line in lines if line.paid is not None]
@@ -29,7 +29,9 @@ def settle_lines(
     return tuple(settled), postage
 
 
-def _merged(items: Iterable[Item]) -> list[Item]:
+def _merged(items: Sequence[Item]) -> list[Item]:
+    if len(items) == 1:  # as most orders are, and a key costs a hash
+        return list(items)
     lines: dict[str, Item] = {}
     for item in items:
         key = item.key

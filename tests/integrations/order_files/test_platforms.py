@@ -250,6 +250,12 @@ def test_an_unknown_payment_status_or_phone_is_named():
     assert found["unreadable_values"] == ["Payment status", "Phone"]
 
 
+def test_shopifys_own_columns_are_not_named_as_unread():
+    text = "Name,Email,Financial Status,Fulfillment Status,Subtotal,Taxes,Total,Tax 1 Value,Duties,Deposit\n"
+    text += "#1001,amy@example.com,paid,fulfilled,70.00,7.00,80.00,7.00,3.00,5.00\n"
+    assert caveats(text) == {"unread_columns": ["Deposit"]}
+
+
 def test_unread_columns_that_matter_are_named_until_they_are_mapped_or_ignored():
     text = "order_id,status,amount,Given back (refund),Who to ring,Unit,Fee,Note\n"
     text += "A,paid,9,4,13900000001,EUR,0.00,hi\n"
