@@ -19,7 +19,7 @@ from pydantic import (
 from huoji.integrations.product_api import HttpProducts, MinorUnits, ProductPage
 from huoji.shop.orders.lines import settle_lines
 from huoji.shop.orders.model import Item, Order, OrderStatus, Parcel, SourceUnavailable
-from huoji.shop.orders.numbers import MAX_LENGTH, answers_to, order_key
+from huoji.shop.orders.numbers import MAX_LENGTH, answers_to, order_key, with_number
 from huoji.shop.orders.source import OrderSource, RefundAnswer
 from huoji.shop.phones import country_code, is_mainland, likely_countries, real_phone
 
@@ -92,8 +92,7 @@ class HttpOrders(OrderSource):
         self.product_source = HttpProducts(self._product_page)
 
     async def get(self, order_id: str) -> Order | None:
-        found = await self.matching(order_id)
-        return next((order for order in found if order_key(order.order_id) == order_key(order_id)), None)
+        return with_number(await self.matching(order_id), order_id)
 
     async def matching(self, number: str) -> Sequence[Order]:
         key = order_key(number)

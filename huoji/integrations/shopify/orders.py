@@ -10,7 +10,7 @@ from huoji.integrations.shopify.order_nodes import Customer, Line, Numbered, Ord
 from huoji.integrations.shopify.products import ShopifyProducts
 from huoji.integrations.shopify.wire import Page, Wire, plain_id
 from huoji.shop.orders.model import Order, SourceUnavailable
-from huoji.shop.orders.numbers import MAX_LENGTH, loose_key, order_key
+from huoji.shop.orders.numbers import MAX_LENGTH, loose_key, order_key, with_number
 from huoji.shop.orders.source import OrderSource
 from huoji.shop.phones import is_mainland, real_phone
 
@@ -54,8 +54,7 @@ class ShopifyOrders(OrderSource):
         self._zone = zone
 
     async def get(self, order_id: str) -> Order | None:
-        found = await self.matching(order_id)
-        return next((order for order in found if order_key(order.order_id) == order_key(order_id)), None)
+        return with_number(await self.matching(order_id), order_id)
 
     async def matching(self, number: str) -> Sequence[Order]:
         """By name or by confirmation number, which several orders may share."""

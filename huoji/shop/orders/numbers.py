@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from huoji.shop.orders.confirmation_numbers import confirmation_spans
 from huoji.shop.orders.model import Order
@@ -54,6 +55,11 @@ def loose_keys(order: Order) -> set[str]:
 def answers_to(order: Order, number: str) -> bool:
     """Whether the number is a spelling of the order's own, or of one of its tracking numbers."""
     return order_key(number) == order_key(order.order_id) or loose_key(number) in loose_keys(order)
+
+
+def with_number(orders: Iterable[Order], order_id: str) -> Order | None:
+    """The one whose own number it is."""
+    return next((order for order in orders if order_key(order.order_id) == order_key(order_id)), None)
 
 
 def _plain(text: str) -> str:

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from huoji.shop.orders.model import Order, SourceUnavailable
-from huoji.shop.orders.numbers import order_key
+from huoji.shop.orders.numbers import order_key, with_number
 from huoji.shop.orders.source import OrderSource
 
 
@@ -37,8 +37,7 @@ class OncePerTurn(OrderSource):
         self._source = source
 
     async def get(self, order_id: str) -> Order | None:
-        found = await self.matching(order_id)
-        return next((order for order in found if order_key(order.order_id) == order_key(order_id)), None)
+        return with_number(await self.matching(order_id), order_id)
 
     async def matching(self, number: str) -> Sequence[Order]:
         turn, key = _turn.get(), order_key(number)
