@@ -50,10 +50,13 @@ async def test_customer_service_refunds_by_menu_and_is_silent_for_an_agent(shop)
     assert "7天" in await customer.ask(POLICY)
 
 
-async def test_a_mini_program_answers_by_push_and_passes_a_customer_to_its_desk(shop):
+async def test_a_mini_program_answers_by_push_reads_a_card_and_passes_a_customer_to_its_desk(shop):
     _, _, mini = shop
     assert "7天" in await mini.customer().ask(POLICY)
     assert not (await mini.customer().ask("/:strong/::)")).isascii()
+    await mini.customer().send_card("限时特惠", "pages/goods/detail?sku=KB87-BK-R")
+    assert "机械键盘" in (await mini.customer().next()).text
+    assert "399" in await mini.customer().ask("多少钱")
     for mini.format in ("json", "xml"):
         customer = mini.customer(mini.format)
         assert (await customer.say("转人工")).seen.how == "transfer"
