@@ -10,8 +10,10 @@ async def notices(world):
     return [after_sales.refund_notice(world.refunds, "en", event) for event in await world.events()]
 
 
-@pytest.mark.parametrize("shown", [{"already_refunded": 16000}, {"status": "refunded"}])
-async def test_a_refund_made_elsewhere_is_not_paid_again(world, shown):
+@pytest.mark.parametrize(
+    ("shown", "rest"), [({"already_refunded": 16000}, 0), ({"status": "refunded"}, 10800)]
+)
+async def test_a_refund_made_elsewhere_is_not_paid_again(world, shown, rest):
     await world.stock(tableware())
     staff, reference = world.staff_refunds, (await world.refund(units={POT: 1})).reference
     assert await refusal(staff.confirm_same(reference, "ann")) == "no_conflict"
@@ -23,7 +25,7 @@ async def test_a_refund_made_elsewhere_is_not_paid_again(world, shown):
     assert (await notices(world))[-1] is None
     same = await staff.confirm_same(reference, "ann")
     assert (same.status, same.amount, same.conflict) == ("paid", 16000, None)
-    assert (await world.order()).refunded_elsewhere == 0
+    assert (await world.order()).refunded_elsewhere == rest
 
 
 async def test_the_same_refund_is_counted_once_though_another_was_made_meanwhile(world):
