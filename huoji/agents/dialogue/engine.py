@@ -14,6 +14,7 @@ from huoji.agents.dialogue.state import DialogueState, Frame, OpenQuestion, Ques
 from huoji.agents.responses.parts import Message
 from huoji.agents.understanding.intents.labels import Intent
 from huoji.shop.orders.model import SourceUnavailable
+from huoji.shop.orders.numbers import loose_key
 
 MAX_STEPS = 12
 
@@ -56,7 +57,7 @@ class _Run:
         self._apply(commands)
         await self._run_due()
         if self._context.visitor != known:  # a proof opens the order for every request that waited for it
-            waiting = [frame for frame in self._untouched() if frame.awaiting and not frame.has_run]
+            waiting = [f for f in self._untouched() if f.awaiting and not f.has_run and self._may_go_on(f)]
             for frame in waiting:
                 self._become(self._state.replacing(frame, frame.but(due=True)))
             await self._run_due()
@@ -65,6 +66,10 @@ class _Run:
             self._become(self._state.replacing(frame, frame.but(detours=frame.detours + 1)))
         ask = self._choose_question()
         return Progress(self._context, ask)
+
+    def _may_go_on(self, frame: Frame) -> bool:
+        opened = set(map(loose_key, self._state.facts.orders))
+        return opened.issuperset(map(loose_key, frame.texts("orders")))
 
     def _apply(self, commands: Sequence[Command]) -> None:
         for command in commands:

@@ -10,7 +10,7 @@ from huoji.agents.understanding.entities import Entities
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
 from huoji.agents.understanding.numbers import awaiting_order, read_numbers, visible_orders
 from huoji.agents.understanding.order_references import numbered
-from huoji.shop.orders.numbers import order_key
+from huoji.shop.orders.numbers import loose_key, order_key
 from huoji.text.normalizing import words
 
 PLAINLY_A_QUESTION = 0.8
@@ -41,12 +41,14 @@ async def answer_to_open_flow(
     return []
 
 
-def _is_another_request(prediction: IntentPrediction, frame: Frame, flows: Flows) -> bool:
+def _is_another_request(prediction: IntentPrediction, entities: Entities, frame: Frame, flows: Flows) -> bool:
     flow = flows.for_label(prediction.label)
     if flow is None or flow.name == frame.flow or not prediction.sure:
         return False
-    # A number with no request of its own reads as a look-up.
-    return not flow.read_only or is_question(prediction.text)
+    # The number that was asked for reads as a look-up too. One that takes another's place was not asked for.
+    had = set(map(loose_key, frame.texts("orders")))
+    is_for_another_order = bool(had and entities.orders and had.isdisjoint(map(loose_key, entities.orders)))
+    return not flow.read_only or is_question(prediction.text) or is_for_another_order
 
 
 async def _to_order_question(
@@ -54,7 +56,7 @@ async def _to_order_question(
 ) -> list[Command]:
     text = prediction.text
     details = await details_slot(flows[frame.flow], text, context)
-    if not details and _is_another_request(prediction, frame, flows):
+    if not details and _is_another_request(prediction, entities, frame, flows):
         return []
     if prediction.label == Label.DONT_HAVE and not (details or entities.orders):
         numbers = await read_numbers(entities, context, frame, among_details=True)
@@ -82,7 +84,7 @@ async def _to_other_slots(
     others = numbered(entities.orders, await visible_orders(context)) if entities.orders else ()
     if any(order_key(order.order_id) not in map(order_key, frame.texts("orders")) for order in others):
         return []
-    another = _is_another_request(prediction, frame, flows)
+    another = _is_another_request(prediction, entities, frame, flows)
     # A request that is made afresh replaces its proposal; only a remark corrects it.
     restated = frame.proposal is not None and prediction.sure and label in flow.labels
     for slot in flow.slots:

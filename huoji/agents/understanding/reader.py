@@ -63,11 +63,14 @@ class Reader:
         return understood
 
     async def _as_read(self, texts: Sequence[str], context: Context) -> Sequence[str]:
-        """Messages that came together are one call to the model, unless a rule reads one of them."""
+        """Messages that came together are one call to the model, unless one must not be overlooked."""
         if len(texts) == 1 or not (self._model and self._model.available):
             return texts
-        ruled = [await self._by_rule(text, self._entities(text), context) for text in texts]
-        return texts if any(ruled) else ["\n".join(texts)]
+        for text in texts:
+            entities = self._entities(text)
+            if entities.has_numbers or await self._by_rule(text, entities, context):
+                return texts
+        return ["\n".join(texts)]
 
     async def _by_rule(self, text: str, entities: Entities, context: Context) -> list[Command]:
         if entities.is_bare and (product := await by_code(text, context)):

@@ -62,3 +62,10 @@
     - say: 先不退
   end:
     refunds: {order_id: ORD-2024-002}
+
+- name: A look-up of another order does not continue a refund
+  never_says: 可以申请退款
+  turns:
+    - {say: 我要退款，订单 ORD-2024-004，手机尾号 0001, says: 对不上}
+    - {say: 查一下订单 ORD-2024-001，手机尾号 0001, says: SF1234567890}
+    - say: 确认
