@@ -79,4 +79,9 @@ class Context:
         """Searches the public documents, with the last subject as context for a follow-up."""
         topic = WORDING.entries[self.language].get(f"subject.{self.facts.topic}")
         earlier = self.messages[-1].message.quoted or topic or next(reversed(self.facts.questions), "")
-        return await self.lookups.search(question, earlier)
+        found = await self.lookups.search(question, earlier)
+        if topic and found.near and not found.answerable:  # after a return, "the postage" is the return's
+            narrowed = await self.lookups.search(f"{topic} {question}", "")
+            if narrowed.answerable and narrowed.hits[0].id == found.near[0].id:
+                return narrowed
+        return found

@@ -51,7 +51,7 @@ def apply(state: DialogueState, command: Command, flows: Flows) -> Applied:
             return _decline(state, command, flows)
         case Cancel():
             return _cancel(state, command, flows)
-        case CannotAnswer() if (top := state.top) and top.awaiting:
+        case CannotAnswer() if (top := state.top) and (top.awaiting or top.due):
             return state.replacing(top, top.but(stuck=True, due=True)), ()
         case CannotAnswer() | Repeat():
             return _repeat(state, state.top)

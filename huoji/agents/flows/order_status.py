@@ -42,19 +42,23 @@ class OrderStatus(Flow):
             others = [each for each in await context.own_orders() if each.order_id != order.order_id]
             say = [Message("order.latest"), *card, Message("order.others")]
             return Result(say, ask=person, choices=order_choices(self.name, others))
-        dispatch_rule = await self._dispatch_rule(context, order)
+        usual_time = await self._usual_time(context, order)
         if person or not (frame.slots.get("again") and frame.story and order.status in _NEXT_STEP):
-            return Result(card, ask=person, then=dispatch_rule)
+            return Result(card, ask=person, then=usual_time)
         # They have just seen this, and it did not satisfy them.
         chase = StartFlow(flow=_NEXT_STEP[order.status], text=frame.story, slots={"orders": [order.order_id]})
         ask = Ask("offer", [Message("order.nothing_newer")], [offer(chase)], on_yes=chase)
-        return Result(card, ask=ask, then=dispatch_rule)
+        return Result(card, ask=ask, then=usual_time)
 
-    async def _dispatch_rule(self, context: Context, order: OrderView) -> list[Command]:
-        """ "Not shipped yet" does not say when it will be, and the shop's documents may."""
-        if order.status != "pending" or not order.paid or not cues.has("when", context.frame.story):
+    async def _usual_time(self, context: Context, order: OrderView) -> list[Command]:
+        """A status does not say when the order will ship or arrive, and the shop's documents may."""
+        if (
+            order.status not in ("pending", "shipped")
+            or not order.paid
+            or not cues.has("when", context.frame.story)
+        ):
             return []
-        question = WORDING.text(context.language, "order.when_does_it_ship")
+        question = WORDING.text(context.language, f"order.when.{order.status}")
         return [AskQuestion(text=question)] if (await context.search(question)).answerable else []
 
 

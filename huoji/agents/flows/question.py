@@ -46,8 +46,9 @@ def unanswered(
     if misses > 1:
         say.append(Message("answer.again"))
     elif not off_topic:
-        one_of_several = any(result.say or result.ask for result in context.results) or any(
-            frame.due for frame in context.dialogue.stack
+        one_of_several = any(
+            question in (whole := mask(each.text)) and len(whole) > len(question) + 3
+            for each in context.messages
         )
         say.append(Message("answer.unknown_part" if one_of_several else "answer.unknown", question=question))
     choices = [

@@ -5,7 +5,7 @@ from dataclasses import replace
 from huoji.agents.dialogue.commands import Repeat, StartFlow, Suggest
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
-from huoji.agents.dialogue.results import Result
+from huoji.agents.dialogue.results import Result, offer_person
 from huoji.agents.flows.slots.order import OwnOrder
 from huoji.agents.responses.orders import RefundState
 from huoji.agents.responses.parts import Message
@@ -29,7 +29,10 @@ class RefundStatus(Flow):
         if order.refunds:
             return Result([RefundState(refund) for refund in order.refunds])
         if order.status == "refunded":
-            return Result([Message("refund.refused.already_refunded", order=order.order_id)])
+            return Result(
+                [Message("refund.made_elsewhere", order=order.order_id)],
+                choices=[offer_person(context.frame.story)],
+            )
         top = context.dialogue.top
         if top and top.proposal and top.texts("orders") == [order.order_id]:
             return Result(then=[Repeat()])

@@ -15,7 +15,7 @@ _stem = SnowballStemmer("english").stem_word
 _NOT_GOODS_ZH = re.compile(
     r"[订运]单|单子|东西|商品|宝贝|货物|物品|产品|包裹|快递|快件|物流"
     r"|[发退换收到取]货|[退付货]款|退钱|取消|地址|发票|[运邮]费|质量|问题|客服"
-    r"|申请|麻烦|帮忙|一下|不想?[要买用]|喜欢|合适|[刚现]在?才?|[今昨前明]天"
+    r"|申请|麻烦|帮忙|一下|(?<![智功性全])能|不想?[要买用]|喜欢|合适|[刚现]在?才?|[今昨前明]天"
     r"|之前|上次|最近|已经|可以|怎么|什么|还是|其[他它余中]|全部|整[个笔]?单?|所有|部分|别的|另外|剩下"
     r"|[这那哪][个件笔单些款条双只盒]?|[一二两三四五六七八九十几\d]+[个件笔单些款条双只盒罐包瓶袋套本]"
     r"|你们|我们|收到|[留退换发]着|照发"
@@ -28,11 +28,12 @@ _NOT_GOODS_EN = """
     delivery shipment product refund return cancel exchange swap send back keep money payment shipping
     address rest whole entire everything last latest recent first second third new old wrong broken damaged
     size colour color status tracking number where what when how get got bought ordered arrived came yet
-    still now today yesterday goods box request
+    still now today yesterday goods box request ship shipped been going gonna coming arrive sent gone left out
 """
 _ARTICLE = re.compile(r"\b(?:the|my|those|these)((?: [a-z']+){1,3})")
 _OBJECT_EN = re.compile(
-    r"\b(?:return|cancel|refund(?: for| on)?|exchange|swap|send|where(?:'?s| is| are)|track|take)\b(.*)"
+    r"\b(?:return|cancel|refund(?: for| on)?|exchange|swap|send|where(?:'?s| is| are)|track|take"
+    r"|(?:did|has|have|is|are|will)(?= my))\b(.*)"
 )
 _OBJECT_ZH = re.compile(
     r"(?:把|[买拍订我]的|那个|这个|(?:^|[要想我])退(?:掉|一下)?|取消)(\w{1,8})"

@@ -4,7 +4,7 @@ from huoji.agents.dialogue.commands import CannotAnswer, Command, Decline, Repea
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow, Flows, Slot
 from huoji.agents.dialogue.state import Frame
-from huoji.agents.understanding import cues
+from huoji.agents.understanding import cues, short_answers
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.entities import Entities
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
@@ -16,6 +16,7 @@ from huoji.text.normalizing import words
 PLAINLY_A_QUESTION = 0.8
 SHORT = 5
 _SAYS_NOTHING = (Label.ACKNOWLEDGE, Label.GREETING, Label.REQUEST_STATUS)
+_ASKS_AFTER_IT = (Label.REQUEST_STATUS, Label.REFUND_STATUS)
 _RESEMBLES_NOTHING = (Label.SMALLTALK, Label.OUT_OF_SCOPE, Label.DONT_HAVE)
 
 
@@ -58,7 +59,7 @@ async def _to_order_question(
     details = await details_slot(flows[frame.flow], text, context)
     if not details and _is_another_request(prediction, entities, frame, flows):
         return []
-    if prediction.label == Label.DONT_HAVE and not (details or entities.orders):
+    if prediction.sure and prediction.label == Label.DONT_HAVE and not (details or entities.orders):
         numbers = await read_numbers(entities, context, frame, among_details=True)
         if frame.has_run and not numbers:
             return [Decline()]
@@ -102,7 +103,14 @@ async def _to_other_slots(
         return [Repeat()]
     if label == Label.DONT_HAVE and asked and len(words(text)) <= SHORT:
         return [Decline() if frame.has_run else CannotAnswer(text=text)]
-    if frame.proposal or entities.orders or not await _is_a_remark(prediction, flow, context):
+    is_latest = context.dialogue.question is not None and not frame.detours
+    if frame.proposal and (label in _ASKS_AFTER_IT or (is_latest and _half_agrees(text))):
+        return [Repeat()]
+    if (
+        (frame.proposal and not is_latest)
+        or entities.orders
+        or not await _is_a_remark(prediction, frame, flow, context)
+    ):
         return []
     if not frame.has_run:
         return [SetSlots(flow=frame.flow, text=text)]
@@ -110,14 +118,20 @@ async def _to_other_slots(
     return [SetSlots(flow=frame.flow, text=text, slots={takers[-1]: text})] if takers else []
 
 
-async def _is_a_remark(prediction: IntentPrediction, flow: Flow, context: Context) -> bool:
+def _half_agrees(text: str) -> bool:
+    return short_answers.resembles_yes(text) and len(words(text)) <= SHORT - 2 and not is_question(text)
+
+
+async def _is_a_remark(prediction: IntentPrediction, frame: Frame, flow: Flow, context: Context) -> bool:
     """Details resemble nothing, so whatever is not plainly something else counts."""
     text, label = prediction.text, prediction.label
     if is_question(text) or cues.has("shopping", text) or label in _SAYS_NOTHING:
         return False
     if prediction.intent == Intent.FAQ:
-        if prediction.confidence >= PLAINLY_A_QUESTION:
+        if prediction.confidence >= PLAINLY_A_QUESTION and (frame.has_run or not flow.is_remedy):
             return False
         return not (prediction.sure and (await context.search(text)).answerable)
     gives_a_reason = prediction.intent == Intent.COMPLAINT and flow.is_remedy
+    if frame.proposal:  # asking afresh replaces it, and small talk leaves it alone
+        return gives_a_reason or not (prediction.sure or label in flow.labels)
     return not prediction.sure or label in (*flow.labels, *_RESEMBLES_NOTHING) or gives_a_reason

@@ -1,5 +1,6 @@
 """Turns what a customer wrote into commands: by rule, else by the model, else by the local classifier."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,7 +10,7 @@ from huoji.agents.dialogue import stack
 from huoji.agents.dialogue.commands import AskForPerson, AskQuestion, Command, GiveProof, Repeat, StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flows
-from huoji.agents.understanding import fragments, urgent
+from huoji.agents.understanding import cues, fragments, urgent
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.entities import Entities, find_entities
 from huoji.agents.understanding.intents.classifier import IntentClassifier
@@ -53,6 +54,7 @@ class Reader:
         """Each text is read as if those before it had been answered."""
         understood = Understood()
         for text in await self._as_read(fragments.joined(texts), context):
+            text = await self._with_order_marked(text, context)
             entities = self._entities(text)
             commands = await self._by_rule(text, entities, context) or await self._classify(
                 text, entities, context, understood
@@ -61,6 +63,19 @@ class Reader:
             for command in commands:
                 context = replace(context, dialogue=stack.apply(context.dialogue, command, self._flows)[0])
         return understood
+
+    async def _with_order_marked(self, text: str, context: Context) -> str:
+        """In a shop whose orders run from #7201, the 7206 of "need one for 7206" is an order's number."""
+        entities, waiting = self._entities(text), awaiting_order(context, self._flows)
+        may_be_the_proof = waiting and waiting.texts("orders") and entities.any_proof in entities.plain
+        if entities.orders or not entities.plain or entities.is_bare or may_be_the_proof:
+            return text
+        series, outside_addresses = await self._shop.orders.series(), cues.without("address", text)
+        for number in entities.plain:
+            is_round = number.endswith("00")  # a price or a budget
+            if (len(number), number[0]) in series and number in outside_addresses and not is_round:
+                return re.sub(rf"(?<![\d#]){number}(?!\d)", f"#{number}", text, count=1)
+        return text
 
     async def _as_read(self, texts: Sequence[str], context: Context) -> Sequence[str]:
         """Messages that came together are one call to the model, unless one must not be overlooked."""

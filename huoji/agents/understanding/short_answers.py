@@ -11,6 +11,7 @@ _NO = re.compile(
     r"(?:(?:那|我|先|还是|暂时?)*(?:取消(?:退款)?|否|算|不(?:要|用|需要|想?退款?|确认)?)[了吧啦]* ?"
     r"|(?:no|nope|cancel|never mind|don't|keep it|not now) ?)+(?:谢谢|thanks|thank you)?"
 )
+_BEFORE_A_YES = re.compile(r"^(?:嗯+|好的?|是的|对的?|行|我|ok|okay|yeah|yep|i) ?(?=确[认定]|confirm|yes)")
 _NEVER_MIND = re.compile(r"算了|取消|never mind|cancel")
 _GO_AHEAD = re.compile(
     r"(?:好的? ?|那|那就|嗯 ?)?(?:要|需要|(?:麻烦|请)?(?:[帮给]我)?(?:办理?"
@@ -53,7 +54,7 @@ def _bare(text: str) -> str:
 
 
 def is_yes(text: str) -> bool:
-    return _bare(text) in _YES
+    return _BEFORE_A_YES.sub("", _bare(text)) in _YES
 
 
 def is_no(text: str) -> bool:
@@ -76,7 +77,7 @@ def says_go_ahead(text: str) -> bool:
 
 def agrees(text: str) -> bool:
     """Enough to accept an offer, and never enough for a refund."""
-    return _bare(text) in _YES | _AGREEMENT
+    return is_yes(text) or _bare(text) in _AGREEMENT
 
 
 def resembles_yes(text: str) -> bool:

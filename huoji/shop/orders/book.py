@@ -17,6 +17,8 @@ from huoji.shop.parcels.service import ParcelScans
 from huoji.shop.phones import real_phone
 from huoji.store.database import Database
 
+SERIES_SAMPLE = 20
+
 
 class Orders:
     """With a live source behind it, a look-up may raise `SourceUnavailable`."""
@@ -43,6 +45,15 @@ class Orders:
         self, *, customer_id: str | None = None, phone: str | None = None, limit: int = 10
     ) -> list[OrderView]:
         return await self.views(await self.lookup.find(customer_id=customer_id, phone=phone, limit=limit))
+
+    async def series(self) -> set[tuple[int, str]]:
+        """The length and first digit of the all-digit order numbers, which tell nothing of any one order."""
+        if not (self.takes_imports and self.source.searcher):
+            return set()
+        keys = (
+            order_key(order.order_id) for order in await self.source.searcher.search("", SERIES_SAMPLE, 0)
+        )
+        return {(len(key), key[0]) for key in keys if key.isdigit()}
 
     async def search(self, text: str = "", limit: int = 50, offset: int = 0) -> list[OrderView]:
         """For staff. A source that cannot search is asked for a whole number, customer id or phone."""

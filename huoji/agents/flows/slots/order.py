@@ -18,6 +18,7 @@ from huoji.shop.identity.service import Identity
 from huoji.shop.orders.view import OrderView
 from huoji.shop.tickets.model import TicketKind
 from huoji.shop.tickets.service import Tickets
+from huoji.store.effects import Effect
 from huoji.text.normalizing import words
 
 MAX_CHOICES = 5
@@ -165,9 +166,7 @@ class OwnOrder(Slot):
             refusal = attempt.outcome if facts.proof.offered or attempt.outcome == "locked" else refusal
         facts = facts.but(proof=None)
         if order:
-            handoff = await self.tickets.open_handoff(context.key) if frame.slots.get("passed_on") else None
-            if handoff and handoff.reason == NO_NUMBER and handoff.status == "waiting":
-                effects.append(self.tickets.withdraw(handoff))
+            effects += await self._tell_waiting_staff(order, context)
             found = Result(effects=effects, visitor=visitor, facts=facts.with_order(order.order_id))
             again = facts.order == order.order_id and facts.topic == frame.flow and not frame.awaiting
             return Filling(
@@ -185,6 +184,18 @@ class OwnOrder(Slot):
         )
         result = Result(ask=ask, effects=effects, facts=facts.but(order=number))
         return Filling(result=result, slots={"orders": [number], "order": ""})
+
+    async def _tell_waiting_staff(self, order: OrderView, context: Context) -> list[Effect]:
+        """A hand-off that lacked an order gets it. One that was only for finding it is no longer needed."""
+        passed_on = context.frame.slots.get("passed_on")
+        handoff = (
+            await self.tickets.open_handoff(context.key) if passed_on or context.facts.handed_off else None
+        )
+        if handoff is None or handoff.order_id or handoff.status != "waiting":
+            return []
+        if passed_on and handoff.reason == NO_NUMBER:
+            return [self.tickets.withdraw(handoff)]
+        return [await self.filer.file(context, "handoff", "", order_id=order.order_id)]
 
     def _ways_out(self, slot: str, context: Context) -> list[Choice | ChannelButton]:
         """Someone who has to be asked twice may not have what is asked for."""

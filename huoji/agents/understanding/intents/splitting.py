@@ -55,7 +55,10 @@ def _is_request(reading: IntentPrediction) -> bool:
         return reading.sure
     if not any(map(str.isalpha, plain(reading.text))):
         return False  # An order number only says what its neighbour is about.
-    return reading.sure and reading.intent not in (Intent.CHITCHAT, Intent.COMPLAINT)
+    return (reading.sure or is_question(reading.text)) and reading.intent not in (
+        Intent.CHITCHAT,
+        Intent.COMPLAINT,
+    )
 
 
 def _are_separate(first: IntentPrediction, second: IntentPrediction, joint: Joint) -> bool:

@@ -4,13 +4,15 @@ from dataclasses import replace
 
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flows
-from huoji.agents.understanding import cues
+from huoji.agents.understanding import cues, order_references
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
 from huoji.agents.understanding.local.request import FEW_WORDS, LIKELY, flows_named
 from huoji.agents.understanding.local.weighing import SURE
+from huoji.agents.understanding.numbers import visible_orders
 from huoji.text.normalizing import words
 
+PLAIN = 0.85
 _EASILY_CONFUSED = (Label.REFUND, Label.WITHDRAW, Label.CHANGE_ORDER, Label.INVOICE)
 
 
@@ -24,6 +26,10 @@ async def reconsider(prediction: IntentPrediction, context: Context, flows: Flow
         # After asking for an invoice, 不要了 is about the invoice.
         about_the_request = last.has_policy and last.intent != Intent.REFUND and len(words(text)) <= FEW_WORDS
         return _as(prediction, Label.WITHDRAW if about_the_request else Label.REFUND)
+    if label == Label.CHANGE_ORDER and order_references.pointed_at(text, await visible_orders(context)):
+        return (
+            _as(prediction, Label.REFUND) if prediction.confidence < PLAIN else prediction
+        )  # the goods themselves
     is_open_to_doubt = not prediction.sure or label in (Label.RESHIP, Label.FAULTY)
     if (
         is_open_to_doubt

@@ -24,6 +24,7 @@ READINGS: Sequence[Reading] = (
     tasks.parcel_sent_back,
     tasks.taking_back,
     tasks.answer,
+    tasks.without_a_number,
     talk.other_goods,
     talk.products,
     tasks.general_question,

@@ -55,10 +55,11 @@ class Request:
         facts, text = self.context.facts, self.text
         if cues.has("supposes", text):
             return False
-        leans_on_focus = len(words(text)) <= FEW_WORDS or order_references.points_back(text)
-        if facts.order and facts.topic and (leans_on_focus or facts.fault):
-            return True
-        return cues.is_about_own_order(text) and bool(await self.orders_named())
+        if await self.orders_named():
+            return cues.is_about_own_order(text) or facts.topic is not None
+        names_nothing = len(words(text)) <= FEW_WORDS and not goods.name_words(text)
+        leans_on_focus = names_nothing or order_references.points_back(text) or facts.fault
+        return bool(facts.order and facts.topic and leans_on_focus)
 
     def options(self) -> tuple[StartFlow, ...]:
         """The two likeliest things that an unsure message may be asking for."""

@@ -40,10 +40,12 @@ async def other_goods(request: Request) -> list[Command]:
         or (request.flow and request.prediction.sure)
     ):
         return []
-    only_named = any(
-        order_references.only_names(request.text, order) for order in await request.orders_named()
+    text, named = request.text, await request.orders_named()
+    only_named = any(order_references.only_names(text, order) for order in named)
+    is_a_remark = request.prediction.intent != Intent.FAQ and not (
+        is_question(text) or cues.asks_money_back(text)
     )
-    return [request.start(last)] if only_named else []
+    return [request.start(last)] if only_named or (named and is_a_remark) else []
 
 
 async def products(request: Request) -> list[Command]:
@@ -54,7 +56,11 @@ async def nudge(request: Request) -> list[Command]:
     """在吗 or ？？？ asks after whatever is with staff. A link or a question mark alone asks nothing yet."""
     text = request.text
     wordless, is_link = not words(cues.without("link", text)), cues.has("link", text)
-    puzzled = not is_link and is_question(text) and (wordless or request.prediction.label == Label.GREETING)
+    puzzled = (
+        not is_link
+        and is_question(text)
+        and (wordless or request.prediction.label in (Label.GREETING, Label.ACKNOWLEDGE))
+    )
     if puzzled and await request.context.lookups.open_tickets():
         return [StartFlow(flow="request_status", text=text)]
     return (
@@ -111,6 +117,8 @@ async def question(request: Request) -> list[Command]:
     if asked and asked.proposal and short_answers.resembles_yes(text):  # 确认，不过多久到账？
         return [AskQuestion(text=text), Repeat()]
     related = None if cues.has("policy", text) else _related_flow(request)
+    if related and related.name == request.context.facts.topic:  # it is under way already
+        related = None
     return [AskQuestion(text=text), *([Suggest(option=request.start(related))] if related else [])]
 
 

@@ -4,8 +4,10 @@ from huoji.agents.dialogue.commands import (
     AskForPerson,
     AskQuestion,
     Cancel,
+    CannotAnswer,
     Clarify,
     Command,
+    GiveProof,
     StartFlow,
     Suggest,
 )
@@ -35,8 +37,31 @@ async def reference(request: Request) -> list[Command]:
 async def parcel_sent_back(request: Request) -> list[Command]:
     if is_question(request.text) or request.prediction.label == Label.INVOICE:  # a tax number
         return []
-    sent = await returned_parcel(request.entities, request.context)
-    return [sent] if sent else []
+    if sent := await returned_parcel(request.entities, request.context):
+        return [sent]
+    tracking = [number for number in request.entities.tracking if not await _is_own_order(number, request)]
+    if not (tracking and request.is_surely(Label.RETURN_SENT)):
+        return []
+    orders = [number for number in request.entities.orders if number != tracking[-1]]
+    start = StartFlow(
+        flow="return_sent", text=request.text, slots={"tracking": tracking[-1], "orders": [*orders]}
+    )
+    return [*request.numbers.commands, start]
+
+
+async def _is_own_order(number: str, request: Request) -> bool:
+    return bool(order_references.numbered([number], await visible_orders(request.context)))
+
+
+async def without_a_number(request: Request) -> list[Command]:
+    """Someone who opens with "I've lost my order number" wants the order."""
+    text, contact = request.text, request.entities.contact
+    if not request.is_surely(Label.DONT_HAVE) or request.context.facts.order:
+        return []
+    if not (contact or cues.has("order_number", text)):
+        return []
+    proof = [GiveProof(value=contact)] if contact else []
+    return [*proof, StartFlow(flow="order_status", text=text), CannotAnswer(text=text)]
 
 
 async def taking_back(request: Request) -> list[Command]:

@@ -69,3 +69,36 @@
     - {say: 我要退款，订单 ORD-2024-004，手机尾号 0001, says: 对不上}
     - {say: 查一下订单 ORD-2024-001，手机尾号 0001, says: SF1234567890}
     - say: 确认
+
+- name: A reason or a question about its terms keeps a proposal open
+  customer: 1
+  turns:
+    - say: ORD-2024-002 退款
+    - {say: 家里放不下, says: 确认请在}
+    - {say: 那能退回来多少钱, says: ["129", 确认请在], refunds: []}
+    - say: 好的 确认
+  end:
+    refunds: {order_id: ORD-2024-002}
+
+- name: Plain digits are an order's number in a shop that has such numbers
+  orders: {order_id: "#5310", email: kim@example.com, product: Desk mat, amount: 25, status: pending}
+  turns:
+    - {say: "do you give invoices?", sources: invoices.md}
+    - {say: "great, I'd like an invoice for 5310", says: "order #5310"}
+    - say: kim@example.com
+  end:
+    tickets: {kind: invoice, order_id: "#5310"}
+
+- name: Opening with a lost number goes to staff with the phone number
+  never_says: SF1234567890
+  turns:
+    - {say: 我订单号弄丢了 电话13800000001, says: 交给客服}
+  end:
+    tickets: {kind: handoff, details: "13800000001"}
+
+- name: An order that is proved while waiting joins the hand-off
+  turns:
+    - say: 转人工
+    - say: ORD-2024-003 0001
+  end:
+    tickets: {kind: handoff, order_id: ORD-2024-003}
