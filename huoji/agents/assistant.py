@@ -70,11 +70,13 @@ class Assistant:
         if album := waiting[0].message.album:
             return list(takewhile(lambda receipt: receipt.message.album == album, waiting[:MERGED_PHOTOS]))
         together: list[Receipt] = []
+        shop = self.dependencies.shop
         for receipt in waiting[:MERGED_TEXTS] if len(waiting) > 1 else ():
-            if not self._is_plain(receipt.message):
+            numbered = [each for each in (*together, receipt) if shop.orders.numbers.find(each.message.text)]
+            if not self._is_plain(receipt.message) or len(numbered) > 1:  # a proof could be for either order
                 break
             together.append(receipt)
-            if self.dependencies.shop.identity.find_proof(receipt.message.text):
+            if shop.identity.find_proof(receipt.message.text):
                 break  # a turn tries one proof
         return together or waiting[:1]
 

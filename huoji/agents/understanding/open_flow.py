@@ -128,7 +128,9 @@ async def _is_a_remark(prediction: IntentPrediction, frame: Frame, flow: Flow, c
     if is_question(text) or cues.has("shopping", text) or label in _SAYS_NOTHING:
         return False
     if prediction.intent == Intent.FAQ:
-        if prediction.confidence >= PLAINLY_A_QUESTION and (frame.has_run or not flow.is_remedy):
+        if prediction.confidence >= PLAINLY_A_QUESTION and not (
+            flow.is_remedy and (frame.awaiting or frame.proposal)
+        ):
             return False
         return not (prediction.sure and (await context.search(text)).answerable)
     gives_a_reason = prediction.intent == Intent.COMPLAINT and flow.is_remedy

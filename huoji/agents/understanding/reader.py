@@ -53,11 +53,12 @@ class Reader:
     async def read(self, texts: Sequence[str], context: Context) -> Understood:
         """Each text is read as if those before it had been answered."""
         understood = Understood()
-        for text in await self._as_read(fragments.joined(texts), context):
-            text = await self._with_order_marked(text, context)
+        for group in await self._grouped(fragments.joined(texts), context):
+            pieces = [await self._with_order_marked(text, context) for text in group]
+            text = "\n".join(pieces)
             entities = self._entities(text)
             commands = await self._by_rule(text, entities, context) or await self._classify(
-                text, entities, context, understood
+                pieces, entities, context, understood
             )
             understood.commands += commands
             for command in commands:
@@ -77,15 +78,15 @@ class Reader:
                 return re.sub(rf"(?<![\d#]){number}(?!\d)", f"#{number}", text, count=1)
         return text
 
-    async def _as_read(self, texts: Sequence[str], context: Context) -> Sequence[str]:
+    async def _grouped(self, texts: Sequence[str], context: Context) -> Sequence[Sequence[str]]:
         """Messages that came together are one call to the model, unless one must not be overlooked."""
         if len(texts) == 1 or not (self._model and self._model.available):
-            return texts
+            return [[text] for text in texts]
         for text in texts:
             entities = self._entities(text)
             if entities.has_numbers or await self._by_rule(text, entities, context):
-                return texts
-        return ["\n".join(texts)]
+                return [[text] for text in texts]
+        return [texts]
 
     async def _by_rule(self, text: str, entities: Entities, context: Context) -> list[Command]:
         if entities.is_bare and (product := await by_code(text, context)):
@@ -99,9 +100,10 @@ class Reader:
         return find_entities(text, self._shop.orders.numbers, self._shop.identity)
 
     async def _classify(
-        self, text: str, entities: Entities, context: Context, understood: Understood
+        self, pieces: Sequence[str], entities: Entities, context: Context, understood: Understood
     ) -> list[Command]:
-        predictions = await self._classifier.read(text)
+        text = "\n".join(pieces)
+        predictions = [each for piece in pieces for each in await self._classifier.read(piece)]
         understood.predictions += predictions
         whole = predictions[0] if len(predictions) == 1 else await self._classifier.classify(text)
         parts = [(prediction, self._entities(prediction.text)) for prediction in predictions]

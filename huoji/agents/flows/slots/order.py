@@ -129,7 +129,15 @@ class OwnOrder(Slot):
         frame, proof = context.frame, context.facts.proof
         contact = proof.value if proof and len(proof.value) > PROOF_DIGITS else ""
         is_all_they_have = frame.stuck or (proof and proof.offered and "@" not in contact)
-        if contact and is_all_they_have and not (self.optional or frame.slots.get("passed_on")):
+        for ticket in await context.lookups.open_tickets():
+            if ticket.reason == NO_NUMBER or (frame.slots.get("passed_on") and ticket.kind == frame.flow):
+                looking = Message("identity.staff_are_looking", reference=ticket.reference)
+                ask = Ask("slot", [looking], slot="order", reminds=False)
+                return Filling(
+                    result=Result(ask=ask),
+                    slots={"passed_on": frame.slots.get("passed_on") or self.or_latest},
+                )
+        if contact and is_all_they_have and not self.optional:
             return await self._pass_to_staff(contact, context)
         if frame.stuck:
             return self._ask(Message("identity.find_number"), [offer_person(frame.story)], context)

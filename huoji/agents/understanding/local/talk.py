@@ -99,6 +99,10 @@ async def about_an_order(request: Request) -> list[Command]:
     """Whatever else it says, an order number gets a look-up."""
     if not request.numbers.orders:
         return []
+    asked = request.context.dialogue.question
+    offered = request.flows[asked.on_yes.flow] if asked and asked.on_yes else None
+    if offered and offered.slots and offered.intent != Intent.REFUND and not is_question(request.text):
+        return await tasks.start(offered, request)  # "I need one for #1044" takes up what was offered
     lookups = await tasks.start(request.flows["order_status"], request)
     also_asks = request.prediction.intent != Intent.CHITCHAT and await _documents_answer(request)
     return [*lookups, AskQuestion(text=request.text)] if also_asks else lookups
