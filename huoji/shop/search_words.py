@@ -27,7 +27,7 @@ def search_words(query: str) -> list[SearchWord]:
 def _national_digits(text: str) -> str:
     number = real_phone(text)
     if not number.startswith("+"):
-        return number.lstrip("0")
+        return number.removeprefix("0")
     try:
         return str(phonenumbers.parse(number).national_number)
     except phonenumbers.NumberParseException:

@@ -7,7 +7,7 @@ from huoji.console.display import link_to
 from huoji.messages import ConversationKey, Reply
 from huoji.store.message_search import MessageSearch
 from huoji.store.transcript import say
-from tests.console.staffing import hears
+from tests.console.staffing import hears, running_shop
 from tests.console.test_inbox import page_of, shows
 from tests.shops import until
 
@@ -43,7 +43,7 @@ async def test_one_search_finds_a_customer_by_anything_in_any_tab(shop, ann):
         assert await names_found(ann, query) == ["Lily"], query
     assert await names_found(ann, "wei zhang") == await names_found(ann, "chair") == ["Zhang Wei"]
     assert refund.reference in (await ann.get(f"/console?q={refund.reference}")).texts(".found .mini")[0]
-    for query in ("李四 手机", "(138) 0000-0002 004", "ord2024004"):
+    for query in ("李四 手机", "(138) 0000-0002 手机", "2024 004 0002", "ord2024004"):
         orders = await shop.app.shop.orders.search(query)
         assert [order.order_id for order in orders] == ["ORD-2024-004"], query
 
@@ -187,3 +187,15 @@ async def test_a_button_pressed_while_paused_reaches_staff_as_its_label(shop, an
     assert ticket.details.endswith("确认退款")
     assert (await ann.get(page_of(ticket))).texts(".from-customer .bubble")[-1] == "确认退款"
     assert await shop.app.shop.refunds.listing() == []
+
+
+async def test_the_queue_and_the_search_work_on_postgresql(tmp_path, postgres_url):
+    async with running_shop(tmp_path, database_url=postgres_url) as shop:
+        ann, customer = await shop.staff(), await shop.customer("Lily", linked_to="2")
+        here = page_of(await shop.hand_off(customer))
+        await ann.post(f"{here}/reply", text="在的", file=("a.png", PNG))
+        await ann.post(f"{here}/note", text="Prefers weekends")
+        customer.say("盒子上有蓝鲸")
+        await shows(ann, here, ".count, .request, .note .words", ["1", "盒子上有蓝鲸", "Prefers weekends"])
+        for query in ("蓝鲸", "138 0000 0002", "lily", "weekends"):
+            assert await names_found(ann, query) == ["Lily"], query

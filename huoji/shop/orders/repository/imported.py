@@ -10,12 +10,12 @@ from huoji.shop.orders.model import Order
 from huoji.shop.orders.numbers import answers_to, loose_key, order_key
 from huoji.shop.orders.source import OrderSource
 from huoji.shop.phones import real_phone
-from huoji.shop.search_words import SearchWord, search_words
+from huoji.shop.search_words import MOST_WORDS, SearchWord, search_words
 from huoji.store.database import Database
 from huoji.store.tables.orders import current_orders, order_aliases
 
 MAX_MATCHES = 50
-_SEARCHED = ("customer_id", "customer_name", "phone", "email", "product", "tracking_number")
+_SEARCHED = ("customer_id", "customer_name", "email", "product")
 
 
 class ImportedOrders(OrderSource):
@@ -54,8 +54,12 @@ class ImportedOrders(OrderSource):
 
     async def search(self, text: str = "", limit: int = 50, offset: int = 0) -> Sequence[Order]:
         """Those that have every word, each in any of the searched fields."""
-        words = [_has(word) for word in search_words(text)]
-        return await self._newest([and_(*words)] if words else [], limit, offset)
+        words = search_words(text)
+        # Numbers with spaces between them are one phone number, unless no order has that.
+        apart = [word for part in text.split() for word in search_words(part)][:MOST_WORDS]
+        if len(apart) > len(words) and not await self._newest([and_(*map(_has, words))], 1):
+            words = apart
+        return await self._newest([and_(*map(_has, words))] if words else [], limit, offset)
 
     async def count(self) -> int:
         async with self._database.read() as connection:
@@ -74,13 +78,11 @@ class ImportedOrders(OrderSource):
 
 
 def _has(word: SearchWord) -> ColumnElement[bool]:
-    order = current_orders.c
+    order, joined = current_orders.c, loose_key(word.text) or word.text
     undashed = func.replace(func.replace(order.order_key, "-", ""), "_", "")
-    parts = (
-        or_(
-            undashed.contains(loose_key(part) or part, autoescape=True),
-            *(order[name].icontains(part, autoescape=True) for name in _SEARCHED),
-        )
-        for part in word.text.split()
+    return or_(
+        undashed.contains(joined, autoescape=True),
+        order.tracking_number.icontains(joined, autoescape=True),
+        order.phone.contains(word.phone or joined, autoescape=True),
+        *(order[name].icontains(word.text, autoescape=True) for name in _SEARCHED),
     )
-    return or_(and_(*parts), *([order.phone.contains(word.phone)] if word.phone else []))
