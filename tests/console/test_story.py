@@ -5,6 +5,7 @@ import base64
 from playwright.async_api import expect
 
 from tests.console.staffing import PASSWORD, hears
+from tests.shops import until
 
 PICTURE = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAUwAOw==")
 
@@ -117,6 +118,43 @@ async def test_what_is_typed_survives_updates_refusals_and_reloads(shop, page):
     assert "保修" in await hears(customer, "Half a reply")
     await expect(reply).to_have_value("")
     assert [error for error in page.errors if "409" not in error] == []
+
+
+async def test_the_inbox_changes_whole_rings_and_takes_a_picture(shop, page):
+    customer = await shop.customer()
+    ticket = await shop.hand_off(customer)
+    await log_in(shop, page)
+    await page.add_init_script(
+        "window.tones = 0; OscillatorNode.prototype.start = OscillatorNode.prototype.stop = () => tones++;"
+        "window.notices = []; document.hasFocus = () => false;"
+        "window.Notification = class { constructor(title) { notices.push(title) }"
+        "static requestPermission = async () => 'granted' }"
+    )
+    await page.goto(f"/console/tickets/{ticket.reference}")
+    for label, kind in (("Sound", "sound"), ("Desktop notification", "desktop")):
+        await page.get_by_label(label).check()
+        await until(lambda kind=kind: page.evaluate(f"localStorage['alert {kind}'] == 'on'"))
+    await page.evaluate("""() => {
+        window.seen = new Set(); tones = 0;
+        const parts = () => document.querySelectorAll('.count, #chat-head .badge');
+        const note = () => parts().forEach(e => seen.add(e.textContent));
+        const changes = {subtree: true, childList: true, characterData: true};
+        new MutationObserver(note).observe(document.body, changes);
+    }""")
+    await shop.hand_off(await shop.customer("Second"))
+    await until(lambda: page.evaluate("tones > 0 && seen.has('2')"))
+    assert await page.evaluate("notices") == ["A customer is waiting"]
+
+    picture = {"name": "a.png", "mimeType": "image/png", "buffer": await page.screenshot()}
+    await page.get_by_label("Attach").set_input_files(picture)
+    await button(page, "Send").click()
+    await expect(page.get_by_alt_text("A picture from staff")).to_have_js_property("naturalWidth", 1360)
+    await expect(page.locator("#attached")).to_be_hidden()
+    for text in ("ORD-2024-001", "0001"):
+        customer.say(text)
+    await expect(page.locator("#orders .mini")).to_contain_text("ORD-2024-001")
+    assert set(await page.evaluate("[...seen]")) == {"1", "2", "Waiting", "Claimed"}
+    assert page.errors == []
 
 
 async def test_an_import_is_previewed_first_and_pages_fit_a_phone(shop, page):

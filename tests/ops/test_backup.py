@@ -20,6 +20,7 @@ from huoji.ops.backup.repository import schema
 from huoji.ops.backup.saving import back_up
 from huoji.runtime.factories.database import open_database
 from huoji.runtime.periodic_tasks import repeat
+from huoji.store.message_search import MessageSearch
 from huoji.store.migrations import alembic_config
 from huoji.store.tables import metadata
 from huoji.store.tables.messaging import attachments, inbox, shared_state, transcript
@@ -115,6 +116,18 @@ async def test_a_shop_moves_to_postgresql_and_back_and_goes_on_refunding(shop, t
         if name.startswith(("know", "huoji"))
     }
     assert files_in(tmp_path / "back") == kept
+
+
+async def test_messages_are_found_again_after_a_restore(shop, tmp_path, target):
+    await MessageSearch(shop.database).index_new_lines()
+    await back_up(shop.directory, shop.database, tmp_path / "b.zip")
+    for again in (False, True):
+        await restore(tmp_path / "b.zip", tmp_path / "new", replace=again, **target)
+        async with open_database(make_shop_directory(tmp_path / "new", **target)) as database:
+            await MessageSearch(database).index_new_lines()
+            assert len((await contents(database))["search_terms"]) == 2
+            found = await MessageSearch(database).find(["退款"])
+            assert [line.text for line in found] == ["我要退款 ORD-2024-002"]
 
 
 async def test_the_ledger_is_guarded_again_and_no_id_is_given_out_twice(shop, tmp_path, target):
