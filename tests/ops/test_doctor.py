@@ -23,6 +23,8 @@ from tests.standins.embeddings import EmbeddingsStandIn
 from tests.standins.model import ModelStandIn
 from tests.standins.telegram import TelegramStandIn
 from tests.standins.wechat import WeChatStandIn
+from tests.standins.wechat_kf import CustomerServiceStandIn
+from tests.standins.wechat_mini import MiniProgramStandIn, one_api
 
 SECRET = "hunter2-hunter2"
 REAL_ORDER = "order_id,product,amount,status\nA-1,茶杯,10,pending\n"
@@ -75,6 +77,10 @@ async def test_a_sound_shop_passes_and_is_left_as_it_was(tmp_path, postgres_url,
                 *(answering(200, {"result": {"collections": []}}), answering(404)),
             )
         ]
+        kf = await stack.enter_async_context(CustomerServiceStandIn())
+        mini = await stack.enter_async_context(MiniProgramStandIn())
+        wechats = wechat.environment | kf.environment | mini.environment
+        wechats["WECHAT_API_URL"] = await stack.enter_async_context(one_api(wechat, mini))
         staff = {"telegram_group": telegram.group().id, "telegram_ids": [telegram.customer(name="Mei").id]}
         searching = {"model": "m", "base_url": embeddings.url, "api_key": embeddings.api_key}
         directory = make_shop_directory(
@@ -102,11 +108,12 @@ async def test_a_sound_shop_passes_and_is_left_as_it_was(tmp_path, postgres_url,
                 for kind in ("embedding", "rerank")
                 for name in searching
             },
-            **{name.lower(): value for name, value in wechat.environment.items()},
+            **{name.lower(): value for name, value in wechats.items()},
         )
         (tmp_path / "knowledge/a.md").write_text("# Returns\n\nSeven days.")
         before = sorted(tmp_path.rglob("*"))
         found = await examine(directory)
+    assert found.pop("parcels").startswith("off ")
     lines = [line for lines in found.values() for line in lines.splitlines() if "ffmpeg" not in line]
     assert [line for line in lines if not line.startswith("ok ")] == []
     assert found["model"] == "ok main answers\nok small answers" and "Mei" in found["staff"]
