@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import measures, sides, sizes
+from benchmarks.speed import catalogues, measures, sides, sizes
 
 
 def report(what, figure, target=""):
@@ -69,6 +69,12 @@ async def ten_times(scratch, kept):
     report("Ten times the size", f"{times[1] / times[0]:.2f}", "at most 1.5")
 
 
+async def products(scratch):
+    small, large = catalogues.look_up_milliseconds(2_000, 20_000)
+    report("A look-up among 2,000 variants; among 20,000", f"{small:.2f} ms; {large:.2f} ms")
+    report("Ten times the catalogue", f"{large / small:.2f}", "at most 1.5")
+
+
 async def main(only, kept):
     gc.freeze()  # so that the stand-ins' own collections stay short
     print("| Measure | Result | Target |\n|---|---|---|")
@@ -78,7 +84,13 @@ async def main(only, kept):
             await (ten_times(scratch, kept or scratch) if part == "size" else PARTS[part](scratch))
 
 
-PARTS = {"baselines": against_baselines, "crowd": crowds, "start": starting, "size": ten_times}
+PARTS = {
+    "baselines": against_baselines,
+    "crowd": crowds,
+    "start": starting,
+    "size": ten_times,
+    "products": products,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -24,7 +24,9 @@ class Joined:
     """The catalogue's key for what stands between them. By default, they are the sentences of a paragraph."""
 
     def words(self, locale: Locale) -> str:
-        return locale.text(self.by).join(str(locale.word(each)) for each in self.values if each)
+        return locale.text(self.by).join(
+            filter(None, (str(locale.word(each)) for each in self.values if each))
+        )
 
 
 @dataclass(frozen=True)
@@ -110,13 +112,24 @@ def choices_of(options: Options) -> Part:
 def fact_words(fact: Fact) -> Part:
     text = re.sub(r"(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])", "，", fact.text.strip(" .。"))
     value = Series(fact.values, "products.or") if fact.values else Verbatim(text)
-    return Message("products.attribute", name=fact.name, value=value) if fact.name else value
+    return (
+        Message(
+            "products.attribute", name=fact.name.lower() if fact.name.istitle() else fact.name, value=value
+        )
+        if fact.name
+        else value
+    )
+
+
+def also(facts: Sequence[Fact]) -> Part:
+    """The same, after a sentence that has named the product."""
+    return Message("products.fact.also", facts=Joined([*map(fact_words, facts)], "products.semicolon"))
 
 
 def quoted(product: Product, facts: Sequence[Fact]) -> Part:
     """What the shop wrote, as the shop's."""
-    if [fact.text for fact in facts] == [product.name]:
-        return Message("products.fact.title", product=title(product))
+    if facts[0].is_of_title:
+        return Message("products.fact.title", product=title(product), facts=facts[0].text)
     key = "products.fact.attributes" if all(fact.name for fact in facts) else "products.fact.written"
     return Message(key, product=title(product), facts=Joined([*map(fact_words, facts)], "products.semicolon"))
 

@@ -14,6 +14,7 @@ from huoji.agents.understanding.products.text import scan
 from huoji.agents.understanding.products.variants import (
     Selection,
     colour_options,
+    is_yes,
     size_option,
     values_of,
     variants_with,
@@ -61,13 +62,19 @@ class Availability:
             return Result(paragraph(prices(selection)), card=card)
         facts = [*written_of(product)][:MOST_FACTS] if "introduce" in asks else answering("预售", selection)
         shown = selection.variant and selection.variant.sku and self._products.options.show_skus
+        flags = [
+            name
+            for name in selection.said
+            if all(map(is_yes, selection.options[name])) and product.options[name][1:]
+        ]
         sentences = [
+            *(Message("products.some_versions", name=name) for name in flags),
             *_in_stock(selection, stock.level),
             Message("products.stock.count", count=stock.count) if stock.count else None,
             prices(selection)
             if "price" in asks and len({each.price for each in variants}) > 1
             else _price_too(selection),
-            words.quoted(product, facts) if facts else None,
+            words.also(facts) if facts else None,
             Message("products.sku", sku=variants[0].sku) if shown else None,
             as_of,
         ]
@@ -129,9 +136,16 @@ def _price_too(selection: Selection) -> Part | None:
 def _in_stock(selection: Selection, level: str) -> list[Part | None]:
     title, options = words.title_of(selection), selection.open_options
     there = [each for each in selection.variants if each.in_stock]
-    if there and len(there) < len(selection.variants) and len(there) * len(options) <= 2 * MOST_LISTED:
+    if (
+        there
+        and len(there) < len(selection.variants)
+        and len(there) <= (MOST_FACTS if len(options) > 1 else 2 * MOST_LISTED)
+    ):
         labels = Series([words.label_of(each, options) for each in there])
-        return [Message("products.stock.some", product=title, values=labels), _sold_out(selection, options)]
+        return [
+            Message("products.stock.some", product=title, values=labels),
+            _sold_out(selection, options) if len(options) == 1 else None,
+        ]
     choices = {
         name: values for name, values in values_of(there or selection.variants).items() if name in options
     }

@@ -43,7 +43,10 @@ class Browsing:
             return written
         keys = [key for key, _, _ in wanted(scan(unsold.words)) if len(key) > 1]
         mentioning = index.everything.intersection(*map(index.having, keys)) if keys else frozenset()
-        similar = _first(mentioning or unsold.similar, index, MOST_SIMILAR)
+        nearest = [
+            unsold.similar & index.having(key) for key in keys if not unsold.similar <= index.having(key)
+        ]
+        similar = _first(mentioning or next(filter(None, nearest), unsold.similar), index, MOST_SIMILAR)
         instead = (
             Message("products.range_of.similar", products=_priced(similar)) if similar else whole_range(index)
         )

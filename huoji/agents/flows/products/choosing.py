@@ -98,8 +98,12 @@ def _pool(turn: Turn) -> Found:
 def _matching(turn: Turn, pool: Found) -> Found:
     """Those whose words have most of what the buyer asks for. What all of them have does not count."""
     having: dict[int, Found] = {}
-    for key, span, _ in wanted(scan(turn.enquiry.about)):
+    about = scan(turn.enquiry.about)
+    for key, span, _ in wanted(about):
         having[span.start] = having.get(span.start, frozenset()) | (turn.index.having(key) & pool)
+    if not any(having.values()):  # a Chinese noun's last character is its kind: 水泥墙 is a 墙
+        nouns = (word[-1] for word, tag in about.words.items() if tag.startswith("n"))
+        having = {at: turn.index.described.get(about.keys[at], frozenset()) & pool for at in nouns}
     counts = Counter(
         place for found in having.values() if len(found) < len(pool) or len(pool) == 1 for place in found
     )

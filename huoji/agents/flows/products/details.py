@@ -50,16 +50,16 @@ class Details:
         """Only the shop's words on this product and this very worry answer it. Anything less is for staff."""
         selection, about = turn.enquiry.selections[0], turn.enquiry.about
         product, worry = selection.product, _worry(about)
-        facts = [*facts_of(selection), Fact(product.name)]
+        facts = [*facts_of(selection), Fact(product.name, is_of_title=True)]
         if stated := [fact for fact in facts if fit(scan(worry), fact, loosely=False)]:
-            stated = [fact for fact in stated if fact.text != product.name] or stated
+            stated = [fact for fact in stated if not fact.is_of_title] or stated
             return Answer(
                 Result(paragraph(words.quoted(product, stated[:3]), Message("products.fact.careful")))
             )
         asked = replace(turn, enquiry=replace(turn.enquiry, about=worry))
         if written := await self._documents.about(asked, product, by_name=True):
             return written
-        contents = [fact for fact in facts if fit(scan("成分 含"), fact) or "含" in fact.text][:2]
+        contents = [fact for fact in facts[:-1] if fit(scan("成分"), fact) or "含" in fact.text][:2]
         say = paragraph(
             words.quoted(product, contents) if contents else None,
             Message("products.fact.for_staff", product=words.title(product)),

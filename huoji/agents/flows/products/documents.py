@@ -15,6 +15,7 @@ from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.knowledge_base.standard.library import questions
 from huoji.shop.products.model import Product
+from huoji.shop.products.sizes.tables import charts_in_text
 
 
 class Documents:
@@ -46,14 +47,22 @@ class Documents:
             return Answer(self._question.quote(turn.context, turn.words, found.hits[0]))
         return None
 
+    async def saying(self, turn: Turn, words: str) -> Answer | None:
+        """An answer that has these words in it."""
+        found = await turn.context.lookups.search(turn.words, "")
+        is_there = found.answerable and _speaks_of(found.hits[0], words, strictly=True)
+        return Answer(self._question.quote(turn.context, turn.words, found.hits[0])) if is_there else None
+
     async def about(self, turn: Turn, product: Product, *, by_name: bool = False) -> Answer | None:
         """Never what is written of another product. `by_name`, only what names this one."""
         enquiry, own = turn.enquiry, turn.index.found([product.id])
         with_name = f"{product.name} {enquiry.about if 'safety' in enquiry.asks else turn.words}"
         for asked in (turn.words, with_name):
             found = await turn.context.lookups.search(asked, "" if enquiry.is_named else product.name)
-            if not found.answerable:
-                continue
+            if not found.answerable or (
+                turn.index.catalogue.size_chart(product) and charts_in_text(found.hits[0].text)
+            ):
+                continue  # A chart's rows are no answer. Size advice reads them.
             hit = found.hits[0]
             heading = self._named(" , ".join((hit.title, *hit.headings, hit.label)), turn)
             named = heading or self._named(self._knowledge.extract(asked, hit), turn)

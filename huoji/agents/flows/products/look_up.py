@@ -103,6 +103,8 @@ def _together(turn: Turn, answers: Sequence[Answer]) -> Result:
     if facts is None:  # A later question to the documents is searched with the product as its context.
         names = [each.name for each in turn.index.products(turn.index.found(focus.products))]
         facts = turn.context.facts.with_question(names[0] if len(names) == 1 else mask(turn.words))
+    # A card is shown once, and again only when it is asked for.
+    is_news = focus.products != turn.focus.products or turn.enquiry.asks & {"link", "picture", "buy"}
     return replace(
         results[0],
         say=[part for each in results for part in each.say],
@@ -112,7 +114,7 @@ def _together(turn: Turn, answers: Sequence[Answer]) -> Result:
         then=[command for each in results for command in each.then],
         sources=[hit for each in results for hit in each.sources],
         calls=[call for each in results for call in each.calls],
-        card=next((each.card for each in results if each.card), None),
+        card=next((each.card for each in results if each.card and is_news), None),
         missed=all(each.missed for each in results),
         facts=facts.but(shopping=focus.but(question=next(reversed(facts.questions), ""))),
     )

@@ -16,7 +16,7 @@ from huoji.shop.products.promotions import Promotion
 from huoji.shop.products.service import Products
 
 MOST_WORDS = 40
-_LOOKS_LIKE_A_CODE = re.compile(r"(?<![A-Za-z\d])[A-Z]{3,}\d+(?![A-Za-z\d])")
+_LOOKS_LIKE_A_CODE = re.compile(r"(?<![A-Za-z\d])[A-Z]{2,}\d+(?![A-Za-z\d])")
 
 
 def codes_in(text: str, offers: Offers) -> list[str]:

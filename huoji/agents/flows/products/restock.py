@@ -49,7 +49,7 @@ class RestockWish(Flow):
         title = words.title_of(selection)
         if any(each.in_stock for each in selection.variants):
             return Answer(Result([Message("products.restock.no_need", product=title)]))
-        written = await self._documents.naming(turn, "补货 restock")
+        written = await self._documents.saying(turn, "补货 , restock")
         say = written.result.say if written else ()
         sources = written.result.sources if written else ()
         no_date = Message("products.restock.no_date", product=title)

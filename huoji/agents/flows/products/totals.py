@@ -8,7 +8,7 @@ from huoji.agents.flows.products.offers import codes_in
 from huoji.agents.flows.products.turn import Answer, Turn, paragraph
 from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Money, Part
-from huoji.agents.responses.products import Offer, Series
+from huoji.agents.responses.products import Joined, Offer, Series
 from huoji.agents.understanding.products.variants import Selection
 from huoji.shop.products.offers import Offers
 from huoji.shop.products.totals import Line, Total
@@ -33,7 +33,10 @@ class Totals:
         for selection, _ in basket:
             if len({each.price for each in selection.variants}) > 1:
                 listed = price_list(selection) or words.price(selection.product, selection.variants)
-                which = Message("products.total.which", product=words.title_of(selection), prices=listed)
+                which: Part = Message(
+                    "products.total.which", product=words.title_of(selection), prices=listed
+                )
+                which = Joined([_span(basket), which])
                 focus = {
                     "products": (selection.product.id,),
                     "options": dict(selection.options),
@@ -83,6 +86,32 @@ class Totals:
         return said if postage else [*said, Message("products.total.postage")]
 
 
+def _span(basket: _Basket) -> Part | None:
+    """The least and the most that it can come to."""
+    if not all(one.has_exact_price for each, _ in basket for one in each.variants):
+        return None
+    low, high = (
+        Money(
+            sum(count * end(one.price or 0 for one in each.variants) for each, count in basket),
+            basket[0][0].product.currency,
+        )
+        for end in (min, max)
+    )
+    return Message("products.total.between", low=low, high=high)
+
+
+def _lines(selection: Selection, counts: Sequence[int]) -> _Basket:
+    """Two values of one option are two lines: 5米和7.5米各一个."""
+    for name, values in selection.listed.items():
+        if len(values) > 1:
+            each = counts if len(counts) == len(values) else [counts[0]] * len(values)
+            variants = (
+                Selection(selection.product, {**selection.options, name: [value]}) for value in values
+            )
+            return list(zip(variants, each, strict=True))
+    return [(selection, counts[0])]
+
+
 def _basket(turn: Turn) -> _Basket:
     """Naming goods starts afresh, unless it adds to the last total or settles a part of it."""
     enquiry, catalogue = turn.enquiry, turn.index.catalogue
@@ -95,9 +124,10 @@ def _basket(turn: Turn) -> _Basket:
         return earlier
     counts = {each.product.id: count for each, count in earlier} if "total" in turn.focus.asks else {}
     given = [
-        (each, enquiry.quantity_of(subject) or counts.get(each.product.id, 1))
+        line
         for subject in enquiry.subjects
         for each in subject.selections
+        for line in _lines(each, enquiry.quantities_of(subject) or [counts.get(each.product.id, 1)])
     ]
     if "adds" in enquiry.stated and enquiry.is_named:
         in_focus = turn.index.products(turn.index.found(turn.focus.products))

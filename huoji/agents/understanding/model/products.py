@@ -1,16 +1,16 @@
 """The catalogue's products that a text names, as facts for the prompt and for the check."""
 
-import asyncio
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
+from huoji.agents.dialogue.context import Context
 from huoji.agents.models.tokens import clip
 from huoji.agents.responses.grounding import ProductFact
-from huoji.agents.responses.grounding.clauses import plain
-from huoji.agents.responses.grounding.terms import terms
+from huoji.agents.understanding.products.enquiry import focus_of
+from huoji.agents.understanding.products.index import ProductIndex
+from huoji.agents.understanding.products.mentions import mentions_in
+from huoji.agents.understanding.products.text import scan
 from huoji.shop.money import to_major_units
-from huoji.shop.products.catalogue import Catalogue
 from huoji.shop.products.model import Product, Variant
 from huoji.shop.products.service import Products
 
@@ -21,24 +21,14 @@ _IN_STOCK = {"in_stock": True, "few_left": True, "sold_out": False}
 class ProductFacts:
     def __init__(self, products: Products) -> None:
         self._products = products
-        self._catalogue: Catalogue | None = None
-        self._by_term: dict[str, list[int]] = {}
-        self._indexing = asyncio.Lock()
 
-    async def named_in(self, *texts: str) -> list[ProductFact]:
-        """An earlier text counts for more."""
-        async with self._indexing:
-            if (catalogue := self._products.catalogue) is not self._catalogue:
-                self._by_term = await asyncio.to_thread(_index, catalogue) if catalogue.products else {}
-                self._catalogue = catalogue
-        scores: Counter[int] = Counter()
-        for place, text in enumerate(texts if self._by_term else (), 1):
-            for term in terms(plain(text)) & self._by_term.keys():
-                having = self._by_term[term]
-                scores.update(dict.fromkeys(having, 1000 // (place * len(having))))
-        products = [
-            catalogue.products[number] for number, score in scores.most_common(MOST_PRODUCTS) if score
-        ]
+    async def named_in(self, context: Context, *texts: str) -> list[ProductFact]:
+        """Those of the first text, then those in focus, then those of the other texts."""
+        index = await context.lookups.products()
+        focus = focus_of(context.facts, index, context.messages[-1].message.page)
+        first, *others = [_named(text, index) for text in texts]
+        ranked = (*first, *index.products(index.found(focus.products)), *chain(*others))
+        products = [*{product.id: product for product in ranked}.values()][:MOST_PRODUCTS]
         return [
             self._fact(product, each) for product in products for each in product.variants[:MOST_VARIANTS]
         ]
@@ -74,10 +64,9 @@ def show_products(facts: Sequence[ProductFact]) -> list[str]:
     ]
 
 
-def _index(catalogue: Catalogue) -> dict[str, list[int]]:
-    by_term = defaultdict(list)
-    for number, product in enumerate(catalogue.products):
-        skus = " ".join(variant.sku for variant in product.variants)
-        for term in terms(plain(f"{product.name} {product.category} {' '.join(product.tags)} {skus}")):
-            by_term[term].append(number)
-    return dict(by_term)
+def _named(text: str, index: ProductIndex) -> list[Product]:
+    """The most plainly named first."""
+    lines = text.splitlines() if index.everything else ()
+    mentions = (mention for line in lines for mention in mentions_in(scan(line), index))
+    ranked = sorted(mentions, key=lambda each: (not each.is_sure, len(each.found)))
+    return [product for mention in ranked for product in index.products(mention.found)]

@@ -101,7 +101,9 @@ class PromptBuilder:
             clock.now().astimezone(self._shop.timezone).date(),
             text,
             "\n".join(each.text for each in memory.recent if each.type == "human"),
-            products=await self._products.named_in(text, *(each.text for each in memory.recent[:-3:-1])),
+            products=await self._products.named_in(
+                context, text, *(each.text for each in memory.recent[:-3:-1])
+            ),
             orders=[self._order_fact(order, context, keep) for order in listed],
             focus=[order.order_id for order in named] or [*filter(None, [context.facts.order])],
             shop="\n".join([f"{persona.shop}. {persona.name}.", self._clock(), *await _requests(context)]),

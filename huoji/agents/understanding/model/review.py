@@ -34,7 +34,7 @@ class Reviewer:
         """Raises `Refused`."""
         text, cited = turn.passages.take_citations(written)
         self._check_form(text, turn)
-        named = await self._products.named_in(text, *turn.evidence.tool_results)
+        named = await self._products.named_in(turn.context, text, *turn.evidence.tool_results)
         turn.evidence = replace(turn.evidence, products=[*dict.fromkeys([*turn.evidence.products, *named])])
         # Whatever else search found is there too: a figure may belong to one of those.
         hits = distinct([*cited, *turn.found[:FOUND_FOR_THE_MESSAGE]])

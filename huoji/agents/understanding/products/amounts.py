@@ -13,11 +13,11 @@ _WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine"
 _NUMBERS = {word: count for count, word in enumerate(_WORDS, 1)} | {"a couple": 2, "a dozen": 12}
 _QUANTITY = re.compile(
     rf"(?<![第这那哪每\d.])(?P<a>\d{{1,6}}|{NUMERAL})"
-    r" ?[个件只条双盒罐包瓶袋套本份箱台支张把副顶卷根桶片饼版对提](?!月|装|小时)"
+    r" ?[个件只条双盒罐包瓶袋套本份箱台支张把副顶卷根桶片饼版对提](?!月|装|小时|的(?:[吗呢有多还]|$))"
     r"|(?<![a-z\d])[x×*] ?(?P<b>\d{1,4})(?![\d.a-z])"
     rf"|(?<![\w$£€¥#.'-])(?<!size )(?<!the )(?<!this )(?<!that )(?P<c>\d{{1,5}}|{'|'.join(_NUMBERS)})"
     r"(?: ?x\b| (?:pairs?|packs|boxes|bags|bottles|units|pcs|copies|sets|tins|jars|rolls)\b"
-    r"|(?= [a-z])|(?=\W*$))"
+    r"|(?= [a-z])|(?=[ ?.!]*$))"
     r"(?! (?:years?|months?|days?|weeks?|dollars|bucks|pack|piece|in\b(?! (?:the|size))))",
     re.ASCII,
 )
@@ -26,7 +26,7 @@ _RANGE = re.compile(rf"(?:between |预算\D{{0,3}})?{_SUM} ?(?:-|~|到|至|to|an
 _LIMIT = re.compile(
     r"(?P<before>预算[^\d一二两三四五六七八九十]{0,3}|不超过|不到|低于|最多"
     r"|\b(?:under|below|less than|up to|max|no more than"
-    rf"|within|around|about|budget(?: is| of)?(?: around| about)?|spend|for(?= [$£€])) )?{_SUM}"
+    rf"|within|around|(?<!what )(?<!how )about|budget(?: is| of)?(?: around| about)?|spend|for(?= [$£€])) )?{_SUM}"
     r"(?P<after>以[内下]|之内|内|左右|上下|来块|多块|预算|的预算| (?:or less|budget|max|tops)|ish)?"
 )
 _IS_MONEY = re.compile(r"[$£€¥元块]|预算|budget|dollars|bucks|quid|euro|between|之间")

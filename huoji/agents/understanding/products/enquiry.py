@@ -10,7 +10,7 @@ from huoji.agents.understanding.products.amounts import Budget, budget_in, quant
 from huoji.agents.understanding.products.asks import asks_in
 from huoji.agents.understanding.products.index import ProductIndex
 from huoji.agents.understanding.products.mentions import exact_mentions, mentions_in
-from huoji.agents.understanding.products.subjects import CHOOSING, Subject, SubjectReader, Unsold
+from huoji.agents.understanding.products.subjects import CHOOSING, FOLLOWS_UP, Subject, SubjectReader, Unsold
 from huoji.agents.understanding.products.text import Text, scan
 from huoji.agents.understanding.products.thesaurus import TOPIC, thesaurus
 from huoji.agents.understanding.products.variants import Selection, size_option
@@ -20,7 +20,9 @@ from huoji.shop.products.sizes.units import ANY_MEASURE
 
 BULK = 20
 """From this many, an order is one for staff to quote."""
-_FOLLOWS_UP = re.compile(r"呢\W*$|^(?:and|what about|how about)\b")
+_WOULD_BUY = re.compile(
+    r"(?:[要买订定拍来拿购]\D{0,6}|\b(?:need|want|order|buy|get|for|take|supply)(?: [a-z]+)? )$"
+)
 _BODY = re.compile(ANY_MEASURE)
 _OF_A_VARIANT = frozenset({"price", "stock", "total", "link", "picture"})
 # The first is meant, though the words of the others are there too.
@@ -39,9 +41,9 @@ _OUTWEIGHS = {
     "picture": "have sells",
     "link": "have sells",
     "buy": "how_to sells",
-    "recommend": "how_to",
-    "cheapest": "price",
-    "dearest": "price",
+    "recommend": "how_to browse",
+    "cheapest": "price which recommend",
+    "dearest": "price which recommend",
 }
 
 
@@ -81,8 +83,8 @@ class Enquiry:
     def topics(self) -> set[str]:
         return {term.key for term in scan(self.about).ideas if term.key[0] == TOPIC}
 
-    def quantity_of(self, subject: Subject) -> int | None:
-        return next((count for span, count in self.quantities.items() if span.start in subject.reach), None)
+    def quantities_of(self, subject: Subject) -> list[int]:
+        return [count for span, count in self.quantities.items() if span.start in subject.reach]
 
 
 def focus_of(facts: Facts, index: ProductIndex, page: Page | None = None) -> Shopping:
@@ -112,12 +114,12 @@ def read_enquiry(words: str, index: ProductIndex, focus: Shopping, chosen: str =
     used = {at for name, tokens in stated.items() if name != "policy" for at in tokens}
     used |= budget.tokens if budget else set()
     counts = {} if measurements else quantities_in(text, titles | used)
-    # 两罐 is a count. A bare 42 may be a size, so the options are read first.
-    used |= {at for span in counts if len(span) > 1 for at in span}
-    reader = SubjectReader(text, index, focus, asks, used)
+    reader = SubjectReader(text, index, focus, asks, used, {at for span in counts if span[1:] for at in span})
     subjects, unsold = reader.read(index.found([chosen]))
     rest = reader.rest(subjects)
-    counts = {span: n for span, n in counts.items() if len(span) > 1 or span.start in rest | text.fillers}
+    # 30片 and 42 are counts only if they are not options.
+    options = {at for subject in subjects for each in subject.selections for at in each.used}
+    counts = {span: count for span, count in counts.items() if span.start not in options}
     rest -= {at for span in counts for at in span}
     if measurements and "size" not in asks and _are_options(text, subjects):
         measurements = {}
@@ -170,11 +172,7 @@ def _completed(enquiry: Enquiry, focus: Shopping) -> Enquiry:
     counts = enquiry.quantities.values()
     if enquiry.measurements:
         asks = _meant(asks | {"size"}) if not asks & {"recommend"} or subjects else asks
-    elif (
-        max(counts, default=0) >= BULK
-        and (subjects or asks)
-        and (not about or asks or "要" in enquiry.text.plain)
-    ):
+    elif (subjects or asks) and "haggle" not in asks and _is_bulk(enquiry):
         asks = _meant(asks | {"bulk"})
     elif subjects and counts and (max(counts) > 1 or len(counts) > 1 or "adds" in asks):
         asks = (
@@ -191,9 +189,19 @@ def _completed(enquiry: Enquiry, focus: Shopping) -> Enquiry:
         asks = asks - {"which", "recommend"} | {"compare" if is_between else "recommend"}
     if "others" in asks and asks & {"have", "sells", "stock", "browse"}:
         asks = asks - {"stock"} | {"recommend"}
-    asks -= {"adds", "others"}
+    if "arrives" in asks and any(each.is_sold_out for each in enquiry.selections):
+        asks = _meant(asks | {"restock"})
+    elif "arrives" in asks:  # It is in stock, so they ask about delivery.
+        return replace(enquiry, asks=frozenset())
+    asks -= {"adds", "others", "arrives"}
+    if enquiry.unsold and not asks:
+        asks = {"stock"}
     if asks & {"have", "sells"}:
         asks = asks - {"have", "sells"} | _having(enquiry, asks)
+    if "browse" in asks and enquiry.is_named and len(enquiry.selections) == 1 and not about:
+        asks = asks - {"browse"} | {"introduce"}
+    if not (asks or subjects) and enquiry.topics and _is_only_topics(about):
+        asks = {"fact"}
     if asks & CHOOSING:
         is_of_one = len(subjects) == 1 and len(subjects[0].found) == 1 and "browse" in asks and about
         asks = asks - {"browse"} | {"fact"} if is_of_one and enquiry.topics else asks - {"stock", "price"}
@@ -202,6 +210,20 @@ def _completed(enquiry: Enquiry, focus: Shopping) -> Enquiry:
     if asks or not subjects:
         return replace(enquiry, asks=frozenset(asks))
     return _without_an_ask(enquiry, focus)
+
+
+def _is_only_topics(about: str) -> bool:
+    text = scan(about)
+    return len({at for idea in text.ideas if idea.key[0] == TOPIC for at in idea.span}) == len(text.keys)
+
+
+def _is_bulk(enquiry: Enquiry) -> bool:
+    """A large count of what they would buy, and not of what a box holds."""
+    return any(
+        count >= BULK
+        and (_WOULD_BUY.search(enquiry.text.before(span.start)) or (span[1:] and "price" in enquiry.asks))
+        for span, count in enquiry.quantities.items()
+    )
 
 
 def _having(enquiry: Enquiry, asks: set[str]) -> set[str]:
@@ -228,10 +250,16 @@ def _without_an_ask(enquiry: Enquiry, focus: Shopping) -> Enquiry:
     earlier = frozenset(focus.asks)
     if enquiry.about and (enquiry.topics or not enquiry.gives_options):
         allergens = {parent for topic in enquiry.topics for parent in thesaurus().ancestors(topic)}
-        return replace(enquiry, asks=frozenset({"safety" if "?过敏原" in allergens else "fact"}))
+        asks = {"safety" if "?过敏原" in allergens else "fact"}
+        # Whether it runs small is asked in order to pick a size.
+        asks |= {"size"} if "?版型" in enquiry.topics and focus.measurements else set()
+        return replace(enquiry, asks=frozenset(asks))
     again = earlier - CHOOSING - {"compare", "bulk", "haggle", *["notify"] * (not focus.is_choosing)}
-    if again and enquiry.is_named and (focus.is_choosing or _FOLLOWS_UP.search(enquiry.text.plain)):
+    if again and enquiry.is_named and (focus.is_choosing or FOLLOWS_UP.search(enquiry.text.plain)):
         return replace(enquiry, asks=again, about=focus.about)
+    differs = any(variant.attributes for each in enquiry.selections for variant in each.variants)
+    if enquiry.gives_options and differs and "fact" in earlier and FOLLOWS_UP.search(enquiry.text.plain):
+        return replace(enquiry, asks=earlier, about=focus.about)
     if enquiry.gives_options:
         return replace(enquiry, asks=earlier & _OF_A_VARIANT or frozenset({"stock"}))
     return replace(

@@ -20,7 +20,8 @@ _REMARKS = re.compile(
 _TOO_BROAD = frozenset(
     {"?功效", "?尺寸", "?连接", "?保暖", "?透气", "?味道", "?电池", "?厚度", "?重量", "?送礼"}
 )
-_WORD, _KIND = 1.0, 0.5
+_NEGATIONS = frozenset({"不", "无", "免", "非", "防", "抗", "no", "non", "anti"})
+_BY_NAME, _WORD, _KIND = 1.5, 1.0, 0.5
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Fact:
     """The attribute's or the option's, if it is one."""
     values: tuple[str, ...] = ()
     """An option's, where variants differ."""
+    is_of_title: bool = False
 
 
 def facts_of(selection: Selection) -> list[Fact]:
@@ -40,7 +42,9 @@ def facts_of(selection: Selection) -> list[Fact]:
         each = {variant.label: variant.attributes[name] for variant in variants if name in variant.attributes}
         is_same = len(set(each.values())) == 1 and len(each) == len(variants)
         values = [*each.values()][:1] if is_same else [f"{value} ({label})" for label, value in each.items()]
-        found.append(Fact(" ".join(values), name, tuple(values)))
+        found.append(
+            Fact("; ".join(values)) if _REMARKS.search(name) else Fact(" ".join(values), name, tuple(values))
+        )
     return found + [Fact(" ".join(values), name, tuple(values)) for name, values in options.items()]
 
 
@@ -61,9 +65,24 @@ def answering(question: str, selection: Selection) -> list[Fact]:
         if best := max(scores, default=0):
             found += [(score, fact) for fact, score in zip(facts, scores, strict=True) if score == best]
     if not found and fit(scan(question), title := Fact(selection.product.name)):
-        return [title]
+        return [Fact(_excerpt(scan(question), scan(title.text)), is_of_title=True)]
     ranked = [fact for score, fact in sorted(found, key=lambda each: -each[0])]
     return list(dict.fromkeys(ranked))[:MOST_QUOTED]
+
+
+def _excerpt(question: Text, title: Text) -> str:
+    """The part of a title that answers, with the figure or the 不 before it."""
+    keys = {key for key, _, _ in wanted(question, loosely=True)}
+    spans = (
+        term.span for term in title.terms if not keys.isdisjoint({term.key, *thesaurus().ancestors(term.key)})
+    )
+    tokens = {at for span in spans for at in span}
+    tokens |= {at for at, token in enumerate(title.tokens) if keys & thesaurus().ancestors(f"#{token.unit}")}
+    leads = {
+        at - 1 for at in tokens if at and (title.keys[at - 1] in _NEGATIONS or title.tokens[at - 1].number)
+    }
+    tails = {at + 1 for at in tokens if title.keys[at + 1 : at + 2] == ["free"]}
+    return ", ".join(dict.fromkeys(map(title.said, title.stretches(tokens | leads | tails)))) or title.plain
 
 
 def fit(question: Text, fact: Fact, *, loosely: bool = True) -> float:
@@ -71,7 +90,7 @@ def fit(question: Text, fact: Fact, *, loosely: bool = True) -> float:
     name, offered = scan(fact.name).offered, scan(fact.text).offered
     scores: dict[int, float] = {}
     for key, span, weight in wanted(question, loosely=loosely):
-        score = weight * (1.5 * (key in name) or key in offered)
+        score = _BY_NAME if key in name and weight == _WORD else weight * (key in name or key in offered)
         scores |= {at: max(scores.get(at, 0), score) for at in span}
     return sum(scores.values())
 

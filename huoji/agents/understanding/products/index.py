@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
+from itertools import chain
 from urllib.parse import parse_qs
 
 from huoji import clock
@@ -47,6 +48,10 @@ class ProductIndex:
         self.heads = self._by(_head_terms)
         """By the noun that says what it is: a keyboard cover is no keyboard."""
         self.described = self._by(_description_terms)
+        self.valued = self._by(
+            lambda product: chain(*(scan(each).offered for each in chain(*product.options.values())))
+        )
+        """By the terms of its options' values."""
         self.names = self._by(lambda product: [" ".join(scan(product.name).keys)])
         self.codes = self._by(_codes)
         self.categories = self._by(lambda product: filter(None, [product.category]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from huoji.agents.understanding.products.index import NOTHING, Found, ProductIndex
 from huoji.agents.understanding.products.text import Term, Text, scan
-from huoji.agents.understanding.products.thesaurus import GOODS, is_idea
+from huoji.agents.understanding.products.thesaurus import GOODS, TOPIC, is_idea
 from huoji.shop.products.model import Product, Variant
 from huoji.text.normalizing import is_chinese
 
@@ -111,16 +111,17 @@ def _hits(text: Text, index: ProductIndex) -> list[Term]:
     pairs = {hit.span.start for hit in hits if is_chinese(hit.key) and len(hit.span) == 2}
     edges = {edge for word in text.words for edge in (word.start, word.stop)}
 
+    def around(hit: Term) -> list[Term]:
+        longer = [idea for idea in text.ideas if set(hit.span) < set(idea.span)]
+        return [] if any(idea.key in index.named for idea in longer) else longer
+
     def is_chance(hit: Term) -> bool:
-        """Two characters from two words, or a shop's own spelling of part of a longer idea."""
+        """Two characters from two words, or a part of a word for something else: 螺丝 in 螺丝刀."""
         start, stop = hit.span.start, hit.span.stop
         if is_idea(hit.key) or not is_chinese(hit.key):
             return False
-        if len(hit.span) == 1:
-            return any(
-                start in idea.span and len(idea.span) > 1 and idea.key not in index.named
-                for idea in text.ideas
-            )
+        if len(hit.span) == 1 or any(idea.key[0] == GOODS for idea in around(hit)):
+            return bool(around(hit))
         straddles = start + 1 in edges and not (start in edges and stop in edges)
         return straddles and not {start - 1, start + 1} & pairs and hit.key not in index.heads
 
@@ -146,6 +147,11 @@ def _of_stretch(hits: Sequence[Term], text: Text, index: ProductIndex) -> Iterat
             groups.append((found, same))
     for found, terms in groups:
         span = range(min(term.span.start for term in terms), max(term.span.stop for term in terms))
+        # In 洗面奶敏感肌能用吗 the title has all of it, but the name ends where the question begins.
+        topics = {at for idea in text.ideas if idea.key[0] == TOPIC for at in idea.span}
+        topics -= {at for idea in text.ideas if idea.key[0] == GOODS for at in idea.span}
+        if found <= index.long_titled and (own := [at for at in span if at not in topics]):
+            span = range(span.start, own[-1] + 1)
         mention = Mention(_likeliest(found, terms, index), span)
         yield replace(mention, is_sure=_names_goods(mention, terms, text, index))
 

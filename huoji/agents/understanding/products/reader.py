@@ -14,6 +14,7 @@ from huoji.agents.understanding.products.mentions import exact_mentions
 from huoji.agents.understanding.products.text import scan
 
 FLOW = "products"
+A_GUESS = 0.3
 _NEEDS_NO_CATALOGUE = frozenset({"size", "promotion", "haggle"})
 _NEEDS_A_PRODUCT = frozenset(
     {"fact", "safety", "how_to", "introduce", "picture", "buy", "compare", "link", "restock"}
@@ -81,12 +82,16 @@ def _apart(text: str, index: ProductIndex) -> tuple[str, str]:
 def _is_answerable(enquiry: Enquiry, index: ProductIndex) -> bool:
     if not index.everything:
         return bool(enquiry.asks & _NEEDS_NO_CATALOGUE)
-    return bool(enquiry.asks - _NEEDS_A_PRODUCT or (enquiry.asks and enquiry.subjects))
+    return bool(
+        enquiry.asks - _NEEDS_A_PRODUCT or (enquiry.asks and enquiry.subjects) or enquiry.asks == {"fact"}
+    )
 
 
 def _is_before_a_sale(enquiry: Enquiry, prediction: IntentPrediction, context: Context) -> bool:
     """The less the classifier thinks so, the more plainly the words must say it."""
-    is_stated = bool(enquiry.stated - _VAGUE)
+    is_stated = bool(
+        enquiry.stated - _VAGUE or "bulk" in enquiry.asks or (enquiry.is_named and "which" in enquiry.stated)
+    )
     is_faq = prediction.intent == Intent.FAQ
     if "placed" in enquiry.stated:  # 上次买的茶还有货吗
         return is_faq and enquiry.is_named and bool(enquiry.asks & {"stock", "price", "how_to", "fact"})
@@ -103,8 +108,15 @@ def _is_before_a_sale(enquiry: Enquiry, prediction: IntentPrediction, context: C
         is_asked = enquiry.is_named or bool(enquiry.subjects and enquiry.topics)
         is_request = prediction.intent not in (Intent.CHITCHAT, Intent.OUT_OF_SCOPE)
         if is_asked and not is_stated and not is_plain and is_request:
-            return is_question(prediction.text) and bool(enquiry.topics)
-        return is_plain or is_asked or unsold or (is_stated and not enquiry.about) or bool(enquiry.budget)
+            asks = is_question(prediction.text) or bool(re.search("几|多[少大高]", prediction.text))
+            return asks and (bool(enquiry.topics) or prediction.confidence < A_GUESS)
+        return (
+            is_plain
+            or is_asked
+            or unsold
+            or (is_stated and (not enquiry.about or (is_request and bool(enquiry.subjects))))
+            or bool(enquiry.budget)
+        )
     if prediction.intent == Intent.CHITCHAT:
         return is_plain or (is_stated and bool(enquiry.subjects) and not enquiry.about)
     if is_stated:

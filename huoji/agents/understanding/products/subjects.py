@@ -24,10 +24,12 @@ _AS_AN_OBJECT = re.compile(
     r"|\b(?:my|our|fits?|(?:works?|compatible|use|used|go|comes?) (?:it )?(?:with|on|in)(?: an?| the)?"
     r"|(?<!looking )for an?) (?:\w+ )?$"
 )
-_HAS_A_SUBJECT = re.compile(r"\b(?:it|its|they)\b|它|这[个款](?=[是能可有带含会])")
+_HAS_A_SUBJECT = re.compile(r"\b(?:it|its|they)\b|它|这[个款](?=[是能可有带含会])|(?:会|容易)$")
 _POINTS = re.compile(r"(?:\b(?:the|that|those|your)|[那这][个款件条双本]?) ?$")
 _ARTICLE = re.compile(r"\b(?:the|an?|any|your|some|those|are) $")
 _BETWEEN = re.compile(r"[,;、+&]|和|跟|与|加|还有|还是|\b(?:and|plus|or|vs|versus|with)\b")
+_TOO_GENERAL = frozenset("机器子品具儿头")
+FOLLOWS_UP = re.compile(r"呢\W*$|^and\b|\b(?:what|how) about\b")
 _ORDINALS = ("一1|first|1st", "二2|second|2nd", "三3|third|3rd", "四4|fourth|4th", "五5|fifth|5th")
 
 
@@ -55,8 +57,16 @@ class SubjectReader:
     """For one message."""
 
     def __init__(
-        self, text: Text, index: ProductIndex, focus: Shopping, asks: Collection[str], used: Collection[int]
+        self,
+        text: Text,
+        index: ProductIndex,
+        focus: Shopping,
+        asks: Collection[str],
+        used: Collection[int],
+        counts: Collection[int],
     ) -> None:
+        """`used` are the tokens that say what is asked, and `counts` those that may say how many."""
+        self._counts = set(counts)
         self._text = text
         self._index = index
         self._focus = focus
@@ -72,11 +82,14 @@ class SubjectReader:
         subjects = [
             self._subject(each, reach) for each, reach in zip(mentions, self._reaches(mentions), strict=True)
         ]
-        if not subjects and (found := self._in_focus or self._only_product()):
+        if not subjects and (found := self._in_focus or self._only_product() or self._by_value()):
             subjects = [self._subject(Mention(found, range(0)), range(len(self._text.keys)))]
         rest = self.rest(subjects)
         if not self._asks & (FOR_SALE | CHOOSING | {"compare"}):
-            return subjects, None
+            # 那螺丝刀呢 names goods and nothing else.
+            is_goods = rest and any(set(t.span) == rest and t.key[0] == GOODS for t in self._text.ideas)
+            follows_up = is_goods and not (mentions or self._asks) and FOLLOWS_UP.search(self._text.plain)
+            return subjects, self._unknown_goods(rest, beside_others=False) if follows_up else None
         for place, mention in enumerate(mentions):
             narrowed, unsold = self._qualified(replace(mention, found=subjects[place].found), rest)
             if unsold:
@@ -89,10 +102,26 @@ class SubjectReader:
         explained = {at for each in subjects for at in each.span}
         explained |= {at for each in subjects for selection in each.selections for at in selection.used}
         ideas = {at for idea in self._text.ideas for at in idea.span}
-        return set(range(len(self._text.keys))) - self._used - explained - (self._text.fillers - ideas)
+        return (
+            set(range(len(self._text.keys)))
+            - self._used
+            - self._counts
+            - explained
+            - (self._text.fillers - ideas)
+        )
 
     def _only_product(self) -> Found:
         return self._index.everything if len(self._index.everything) == 1 else NOTHING
+
+    def _by_value(self) -> Found:
+        """Those with an option that is all that the message names, such as a lipstick's shade."""
+        rest = self.rest([])
+        terms = [
+            term for term in self._text.terms if rest.issuperset(term.span) and term.key in self._index.valued
+        ]
+        if not (terms and self._asks & FOR_SALE) or rest - {at for term in terms for at in term.span}:
+            return NOTHING
+        return self._index.everything.intersection(*(self._index.valued[term.key] for term in terms))
 
     def _ordinal(self) -> list[Mention]:
         """第二个, of those last listed."""
@@ -114,12 +143,16 @@ class SubjectReader:
 
     def _named(self) -> list[Mention]:
         text = self._text
-        mentions = mentions_in(text, self._index, self._used)
+        mentions = mentions_in(text, self._index, self._used | self._counts)
         as_options = {at for p in self._index.products(self._in_focus)[:1] for at in select(text, p).used}
         mentions = [each for each in mentions if not self._is_an_object(each)]
         sure = [each for each in mentions if each.is_sure and not (as_options > set(each.span))]
         if self._asks & {"compare", "which", "total"}:  # "the trail or the city harness"
-            sure = [each for each in mentions if each in sure or (sure and self._is_listed(each, sure))]
+            sure = [
+                each
+                for each in mentions
+                if each in sure or each.span.start - 1 in self._counts or self._is_listed(each, sure)
+            ]
         if not sure:
             hints = (each for each in mentions if as_options.isdisjoint(each.span) and self._may_name(each))
             sure = sorted(hints, key=lambda each: len(each.found))[: 2 if "compare" in self._asks else 1]
@@ -282,6 +315,8 @@ class SubjectReader:
             goods = [term for term in text.ideas if term.key[0] == GOODS and term.span.start in span]
             is_known = any(term.key not in self._index.named for term in goods)
             before = text.before(span.start)
+            if "total" in self._asks and beside_others and span.start - 1 in self._counts:
+                return Unsold(text.said(span), span, self._similar(span))
             if _AS_AN_OBJECT.search(before) or (
                 beside_others and not (is_known and self._asks & {"total", "compare"})
             ):
@@ -316,4 +351,5 @@ class SubjectReader:
         while kinds := {parent for each in kinds for parent in thesaurus().parents(each)}:
             if found := NOTHING.union(*(self._index.heads.get(each, NOTHING) for each in kinds)):
                 return found
-        return self._index.heads.get(text.keys[span[-1]], NOTHING)
+        noun = text.keys[span[-1]]
+        return NOTHING if noun in _TOO_GENERAL else self._index.heads.get(noun, NOTHING)

@@ -13,6 +13,8 @@ from huoji.agents.understanding.products.tokens import tokens_of
 from huoji.text.normalizing import is_chinese, normalize
 
 MAX_LENGTH = 600
+_KIND_IN_A_TITLE = re.compile(r"([\u4e00-\u9fff])(?=[男女])")
+_COUNT = re.compile(r"\d ?[个片支块颗张包袋瓶条卷枚粒]")
 _SUFFIXES = "子儿"
 
 
@@ -95,6 +97,8 @@ class Text:
         found |= {f"#{token.unit}" for token in self.tokens if token.unit}
         # A Chinese noun's last character is its kind: 阔腿裤 is a 裤.
         kinds = {self.keys[word[-1]] for word in self.words if is_chinese(self.keys[word[-1]])}
+        kinds |= set(_KIND_IN_A_TITLE.findall(self.plain))
+        found |= {"#count"} if _COUNT.search(self.plain) else set()
         found |= kinds | {
             idea for kind in kinds for _, ideas in thesaurus().ideas_in([kind]) for idea in ideas
         }

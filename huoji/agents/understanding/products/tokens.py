@@ -35,7 +35,8 @@ NUMERAL = "[一二两三四五六七八九十][零一二两三四五六七八九
 _TOKEN = re.compile(
     r"\dx[sl](?![a-z])"
     # After a space, m and l are sizes and "in" is a word.
-    rf"|(?P<number>\d{{1,9}}(?:\.\d+)?|(?:{NUMERAL}|半)(?=[米斤升寸克瓦]|公斤|毫[升安]))"
+    rf"|(?P<number>\d{{1,9}}(?:\.\d+)?|(?:{NUMERAL}|半)(?=[米斤升寸克瓦]|公斤|毫[升安])"
+    r"|(?:a|one)(?= (?:kilo|litre|liter|metre|meter)\b))"
     rf"(?:(?:[ -](?!(?:[mlt]|in)\b|[ml]码))?(?P<unit>{_ANY_UNIT})(?!(?<=[a-z'])[a-z]))?"
     r"|[a-z]{1,2}\d+[a-z]?(?![a-z\d])|[a-zà-ÿ]+(?:'[a-z]+)?|[^\W\d_]"
 )
@@ -76,6 +77,6 @@ def _token(found: re.Match[str]) -> Token:
     if not found["number"]:
         word = found[0].removesuffix("'s")
         return Token(_stem(word) if word.isascii() else word, *found.span())
-    number = number_of(found["number"])
+    number = 1 if found["number"] in ("a", "one") else number_of(found["number"])
     unit, factor = _UNIT_OF.get(found["unit"], ("", 1))
     return Token(f"{number * factor:.10g}{unit}", *found.span(), number, unit)

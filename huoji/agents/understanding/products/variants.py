@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from string import digits
 
 from huoji.agents.understanding.products.text import Text, scan
 from huoji.agents.understanding.products.thesaurus import COLOUR, is_idea, thesaurus
@@ -23,6 +24,11 @@ _DENIED = re.compile(
     r"(?:不要|不想要|不是|除了|不带|\b(?:not|no|non|without|instead of|except|than)(?: the| an?| in)?)[ -]?$"
 )
 _COUNTS = re.compile(r" ?(?:[个件只条双盒罐包瓶袋套本份箱台支张元块岁天]|of\b|x\b|dollars|bucks|for\b)")
+_MAGNITUDE = re.compile(
+    r"(?:(?P<large>(?<![多加])[大长]|\b(?:big|large|long)(?:g?e?r|g?e?st)? )"
+    r"|[小短]|\b(?:small|short)(?:er|est)? )"
+    r"(?:[瓶包罐盒袋份桶]|容量|规格|一?点?的|(?:one|bottle|bag|pack|jar|tin|box|size)\b)"
+)
 _WHOLE, _SAME_IDEA, _PART, _SAME_FAMILY = 4, 3, 2, 1
 
 
@@ -36,6 +42,8 @@ class Selection:
     """What they asked for and it does not come in, by option. That is "" if it has no such option."""
     used: frozenset[int] = frozenset()
     """The tokens that said all this."""
+    listed: Options = field(default_factory=dict)
+    """The values that were each said by words of their own, in the order in which they were said."""
 
     @property
     def variants(self) -> list[Variant]:
@@ -46,6 +54,10 @@ class Selection:
         """The one that is meant, if that is settled."""
         variants = self.variants
         return variants[0] if len(variants) == 1 and not self.lacking else None
+
+    @property
+    def is_sold_out(self) -> bool:
+        return {each.availability for each in self.variants} == {"sold_out"}
 
     @property
     def open_options(self) -> dict[str, list[str]]:
@@ -86,7 +98,12 @@ def size_option(product: Product) -> str | None:
     options = product.options
     sized = [name for name, values in options.items() if any(is_size(label_key(each)) for each in values)]
     lettered = (name for name in sized if any(is_letter_size(label_key(each)) for each in options[name]))
-    return next(filter(names_size, sized), None) or next(lettered, None)
+    numbered = (
+        name
+        for name in sized
+        if all(re.fullmatch(r"[1-4]\d(\.5)?", label_key(each)) for each in options[name])
+    )
+    return next(filter(names_size, sized), None) or next(lettered, None) or next(numbered, None)
 
 
 def colour_options(product: Product) -> list[str]:
@@ -118,11 +135,18 @@ def select(
         if tokens.isdisjoint({*used, *skip}) and name not in said:
             lacking[name] = text.said(range(min(tokens), max(tokens) + 1))
             used |= tokens
+    for name in (*said, *lacking):  # the RAM of "32GB RAM"
+        used |= {at for at, key in enumerate(text.keys) if key in scan(name).keys and at not in skip}
     options = dict(said)
     for name, kept in (earlier or {}).items():
         if name not in said and name not in lacking and variants_with(product, {**options, name: kept}):
             options[name] = list(kept)
-    return Selection(product, options, frozenset(said), lacking, frozenset(used))
+    in_order = {min(m.tokens): m for m in sorted(matches, key=lambda m: min(m.tokens))}.values()
+    listed = {
+        name: [*dict.fromkeys(m.value for m in in_order if m.option == name and m.value in said[name])]
+        for name in said
+    }
+    return Selection(product, options, frozenset(said), lacking, frozenset(used), listed)
 
 
 def _is_flag(value: str) -> bool:
@@ -142,6 +166,7 @@ def _matches(text: Text, product: Product) -> Iterator[_Match]:
         shared = (
             frozenset.intersection(*(scan(value).offered for value in values)) if values[1:] else frozenset()
         )
+        yield from _by_magnitude(text, name, values)
         for value in values:
             if _is_flag(value):
                 yield from _flag(text, name, value)
@@ -152,6 +177,16 @@ def _matches(text: Text, product: Product) -> Iterator[_Match]:
             if not is_letter_size(key):
                 found = _value(text, scan(value), shared, is_a_colour=name in colours)
                 yield from (_Match(name, value, tokens, strength) for tokens, strength in found)
+
+
+def _by_magnitude(text: Text, name: str, values: Sequence[str]) -> Iterator[_Match]:
+    """大瓶的, "the smaller one", where each value is a figure in one unit."""
+    figures = [next((token for token in scan(value).tokens if token.unit), None) for value in values]
+    sizes = [float(each.key.removesuffix(each.unit)) for each in figures if each]
+    is_graded = len(sizes) == len(values) > 1 and len({each.unit for each in figures if each}) == 1
+    if is_graded and (found := _MAGNITUDE.search(text.plain)):
+        size = max(sizes) if found["large"] else min(sizes)
+        yield _Match(name, values[sizes.index(size)], frozenset(text.within(found)), _PART)
 
 
 def _flag(text: Text, name: str, value: str) -> Iterator[_Match]:
@@ -247,8 +282,12 @@ def _unoffered(text: Text, product: Product) -> Iterator[tuple[str, frozenset[in
         yield from ((sized, tokens) for _, tokens in _sizes(text))
     for name, values in product.options.items():
         units = {token.unit for value in values for token in scan(value).tokens if token.unit}
+        series = {key.rstrip(digits) for value in values for key in scan(value).keys if key[-1].isdigit()} - {
+            ""
+        }
         for at, token in enumerate(text.tokens):
-            if token.unit in units and token.key not in written:
+            is_alike = token.unit in units or (token.key[-1].isdigit() and token.key.rstrip(digits) in series)
+            if is_alike and token.key not in written:
                 yield name, frozenset([at])
         # Silk, where the option's values are cotton and linen.
         kinds = [{p for term in scan(value).ideas for p in thesaurus().parents(term.key)} for value in values]

@@ -1,0 +1,40 @@
+from datetime import timedelta
+
+GOODS = """名称,颜色,尺码,价格,库存,描述,链接
+灯芯绒衬衫,绿色,M,120,9,纯棉。可以机洗。,https://shop.example.com/shirt
+灯芯绒衬衫,绿色,L,120,0,纯棉。可以机洗。,https://shop.example.com/shirt
+核桃酥,,,20,9,含小麦和核桃。,
+芝麻酥,,,25,9,酥脆。,
+"""
+CHART = """# 衬衫尺码
+
+| 尺码 | 身高(cm) | 体重(kg) |
+|---|---|---|
+| M | 160-170 | 50-62 |
+| L | 171-180 | 63-75 |
+"""
+
+
+async def test_a_sale_from_the_owners_files(start_bot, tmp_path):
+    """One shop for all of it, since opening one is slow."""
+    bot = await start_bot()
+    (tmp_path / "shop/products/more.csv").write_text(GOODS)
+    (tmp_path / "shop/knowledge/sizes.md").write_text(CHART)
+    await bot.app.watched_files.import_products(timedelta())
+    await bot.app.sync_knowledge()
+
+    assert "身高和体重" in (await bot.say("衬衫穿什么码")).text
+    advice = (await bot.say("175 140斤")).text
+    assert "建议选 L" in advice
+    assert "没货" in advice
+    assert "一到货" in (await bot.say("有货吗", "好的")).text
+    assert "https://shop.example.com/shirt" in (await bot.say("链接发我一下")).text
+
+    assert "哪一款" in (await bot.say("酥 链接", user="second")).text
+    assert "含小麦和核桃" in (await bot.say("核桃酥有麸质吗 我过敏", user="third")).text
+    assert not await bot.tickets()
+    assert "核桃" not in (await bot.say("芝麻酥呢", user="third")).text
+    assert [ticket.kind for ticket in await bot.tickets()] == ["handoff"]
+
+    assert "订单号" in (await bot.say("我买的衬衫怎么还没发货", user="fourth")).text
+    assert "退货" in (await bot.say("衬衫不合适可以退货吗", user="fifth")).text
