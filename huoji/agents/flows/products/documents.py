@@ -15,7 +15,6 @@ from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.knowledge_base.standard.library import questions
 from huoji.shop.products.model import Product
-from huoji.shop.products.sizes.tables import charts_in_text
 
 
 class Documents:
@@ -59,10 +58,8 @@ class Documents:
         with_name = f"{product.name} {enquiry.about if 'safety' in enquiry.asks else turn.words}"
         for asked in (turn.words, with_name):
             found = await turn.context.lookups.search(asked, "" if enquiry.is_named else product.name)
-            if not found.answerable or (
-                turn.index.catalogue.size_chart(product) and charts_in_text(found.hits[0].text)
-            ):
-                continue  # A chart's rows are no answer. Size advice reads them.
+            if not found.answerable or _is_a_size_chart(found.hits[0], turn):
+                continue
             hit = found.hits[0]
             heading = self._named(" , ".join((hit.title, *hit.headings, hit.label)), turn)
             named = heading or self._named(self._knowledge.extract(asked, hit), turn)
@@ -78,7 +75,7 @@ class Documents:
     async def unknown(self, turn: Turn, product: Product, admission: Part) -> Answer:
         """Records the question with the product's name, and offers a person."""
         found = await turn.context.lookups.search(turn.words, "")
-        if _is_about_the_shop(found):
+        if _is_about_the_shop(found) and not (found.hits and _is_a_size_chart(found.hits[0], turn)):
             return await self.as_any_question(turn)
         asked = turn.words if turn.enquiry.is_named else f"{product.name} {turn.words}"
         result: Result = unanswered(turn.context, asked)
@@ -86,6 +83,12 @@ class Documents:
 
     def _named(self, words: str, turn: Turn) -> Found:
         return NOTHING.union(*(each.found for each in mentions_in(scan(words), turn.index) if each.is_sure))
+
+
+def _is_a_size_chart(hit: Hit, turn: Turn) -> bool:
+    """Its rows are no answer. Size advice reads them."""
+    headers = (chart.sizes[0].cells for chart in turn.index.catalogue.charts)
+    return any(all(f"{header}:" in hit.text for header in each) for each in headers if each)
 
 
 def _is_about_the_shop(found: Findings) -> bool:

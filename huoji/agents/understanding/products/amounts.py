@@ -26,7 +26,8 @@ _RANGE = re.compile(rf"(?:between |预算\D{{0,3}})?{_SUM} ?(?:-|~|到|至|to|an
 _LIMIT = re.compile(
     r"(?P<before>预算[^\d一二两三四五六七八九十]{0,3}|不超过|不到|低于|最多"
     r"|\b(?:under|below|less than|up to|max|no more than"
-    rf"|within|around|(?<!what )(?<!how )about|budget(?: is| of)?(?: around| about)?|spend|for(?= [$£€])) )?{_SUM}"
+    r"|within|around|(?<!what )(?<!how )about"
+    rf"|budget(?: is| of)?(?: around| about)?|spend|for(?= [$£€])) )?{_SUM}"
     r"(?P<after>以[内下]|之内|内|左右|上下|来块|多块|预算|的预算| (?:or less|budget|max|tops)|ish)?"
 )
 _IS_MONEY = re.compile(r"[$£€¥元块]|预算|budget|dollars|bucks|quid|euro|between|之间")
