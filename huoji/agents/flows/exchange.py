@@ -26,7 +26,6 @@ from huoji.agents.responses.orders import ExchangeProposal, ExchangeState, Refus
 from huoji.agents.responses.parts import Listed, Message, Part, Verbatim
 from huoji.agents.understanding.intents.labels import Label
 from huoji.agents.understanding.items import ItemReading
-from huoji.agents.understanding.products.index import Indexer
 from huoji.agents.understanding.swaps import product_of, wanted_variants
 from huoji.shop.orders.view import OrderView
 from huoji.shop.products.model import Product, Variant
@@ -54,14 +53,11 @@ class Exchange(OrderRequest):
     is_remedy = True
     details = Details("request.details.exchange", "variant")
 
-    def __init__(
-        self, order: OwnOrder, filer: TicketFiler, exchanges: Exchanges, products: Products, index: Indexer
-    ) -> None:
+    def __init__(self, order: OwnOrder, filer: TicketFiler, exchanges: Exchanges, products: Products) -> None:
         super().__init__(order, filer)
         self.slots = (order, Items(other_request="money_back"), self.details)
         self._exchanges = exchanges
         self._products = products
-        self._index = index
 
     async def run(
         self, context: Context, order: OrderView, details: str | None, items: object = None
@@ -95,7 +91,7 @@ class Exchange(OrderRequest):
 
     async def _propose(self, context: Context, order: OrderView) -> Result | None:
         await self._products.refresh()
-        index, reports = await self._index.current(), await reports_on(context, order)
+        index, reports = await context.lookups.products(), await reports_on(context, order)
         known = {line.key: found for line in order.lines if (found := product_of(line, index))}
         if not known or order.status in ("cancelled", "refunded"):
             return None

@@ -20,7 +20,6 @@ from huoji.agents.flows.slots.order import OwnOrder
 from huoji.agents.flows.small_talk import Chat
 from huoji.agents.flows.triage import Triage
 from huoji.agents.flows.withdraw import Withdraw
-from huoji.agents.understanding.products.index import Indexer
 
 
 def build_flows(dependencies: Dependencies, filer: TicketFiler, triage: Triage) -> Flows:
@@ -46,7 +45,7 @@ def build_flows(dependencies: Dependencies, filer: TicketFiler, triage: Triage) 
             requests.Hurry(order, filer),
             requests.NotReceived(order, filer),
             requests.Reship(order, filer),
-            Exchange(order, filer, shop.exchanges, shop.products, Indexer(shop.products)),
+            Exchange(order, filer, shop.exchanges, shop.products),
             requests.Invoice(order, filer),
             requests.PriceProtection(order, filer),
             requests.ChangeOrder(order, filer),
