@@ -55,7 +55,9 @@ def choose(
     contradicted = titled_otherwise and recognition.sure
     needed = CLEAR_MATCH_AGAINST_TITLE * _trust(entries[found]) if contradicted else CLEAR_MATCH
     stands_out = best == found or (unlinked and scores[found] - scores[best] >= 2 * CLEAR_MATCH)
-    if margin is not None and margin >= needed and stands_out:
+    # So does an entry on the same subject that alone has the courier, place or way to pay that was named.
+    has_the_name = affinities[found] > 0 and _has(entries[found], names) and not _has(entries[best], names)
+    if margin is not None and (has_the_name or (margin >= needed and stands_out)):
         totals[found] = totals[best] + (best != found) * CLEAR_MATCH
         return Choice(totals, affinities, found, answerable=True)
 
@@ -84,10 +86,14 @@ def _affinity(entry: Entry, probabilities: Mapping[str, float], names: set[tuple
             total += probability * link.strength * (ONE_PRODUCT if one_product else 1)
     if not total or not names:
         return total
-    if names & names_in(f"{entry.content.labels[0]} {entry.content.text}"):
+    if _has(entry, names):
         return total * NAMED
     kinds = {kind for kind, _ in names_in(entry.content.labels[-1])}
     return total * (OTHER_NAME if any(kind in kinds for kind, _ in names) else 1)
+
+
+def _has(entry: Entry, names: set[tuple[str, str]]) -> bool:
+    return bool(names and names & names_in(f"{entry.content.labels[0]} {entry.content.text}"))
 
 
 def _trust(entry: Entry) -> float:
