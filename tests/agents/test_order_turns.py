@@ -69,7 +69,8 @@ async def test_an_order_system_that_is_down_is_admitted_and_stops_nothing_else(s
     bot = await start_bot({"orders": {"api_url": f"http://127.0.0.1:{free_port()}"}})
     said = await bot.say("ORD-2024-001 到哪了", customer="1")
     assert "连不上" in said.text and said.buttons == ["转人工"]
-    assert (await bot.say("满多少包邮", customer="1")).sources == ["shipping.md"]
+    answer = await bot.say("满多少包邮", customer="1")
+    assert answer.sources == ["shipping.md"] and "连不上" not in answer.text
     assert (await bot.say("ORD-2024-001 到底到哪了，转人工", customer="1")).tools == ["transfer_human"]
     await bot.say("充电宝冒烟了", customer="2")
     assert {(t.kind, t.priority) for t in await bot.tickets()} == {

@@ -99,9 +99,9 @@ class _Run:
             result, ask = await self._step(flow)
         except SourceUnavailable:
             self._note(Result([Message("order.unavailable")], choices=[offer_person(before.story)]), flow)
-            self._keep(
-                self._context.frame.but(awaiting=before.awaiting or (None if before.proposal else "order"))
-            )
+            # It goes on when the customer comes back to it. A reminder would only meet the outage again.
+            waiting = before.awaiting or (None if before.proposal else "order")
+            self._keep(self._context.frame.but(awaiting=waiting, times_asked=1), detours=1)
             return
         frame = self._context.frame
         if frame.slots.get(UNSPOKEN) and not (ask and ask.kind == "slot"):
@@ -151,8 +151,8 @@ class _Run:
                 return Filling()
             raise
 
-    def _keep(self, frame: Frame) -> Frame:
-        frame = frame.but(due=False, confirmed=False, detours=0, updated_at=clock.now())
+    def _keep(self, frame: Frame, detours: int = 0) -> Frame:
+        frame = frame.but(due=False, confirmed=False, detours=detours, updated_at=clock.now())
         self._advanced.append(frame)
         self._become(self._state.pushing(frame))
         return frame

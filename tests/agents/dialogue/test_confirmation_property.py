@@ -27,6 +27,7 @@ from huoji.agents.dialogue.stack import MAX_OPEN_FLOWS, without_expired
 from huoji.agents.dialogue.state import DialogueState
 from huoji.agents.dialogue.upgrade import load_state
 from huoji.agents.turn import InboundMessage
+from huoji.agents.understanding.products.index import Indexer
 from huoji.messages import ConversationKey, Incoming, Receipt
 from huoji.shop.identity.visitor import Visitor
 from huoji.shop.refunds.service import Made
@@ -65,7 +66,7 @@ def any_command(rng, proposals):
 def context_for(app, visitor, state):
     message = Incoming(key=KEY, account="terminal", delivery_key="1", sender="someone")
     inbound = InboundMessage(Receipt(1, message, clock.now(), 1), "")
-    lookups = Lookups(app.shop, app.knowledge, str(KEY))
+    lookups = Lookups(app.shop, app.knowledge, str(KEY), Indexer(app.shop.products))
     return Context(Conversation(KEY), [inbound], visitor, state, lookups, clock.now() + timedelta(minutes=1))
 
 
