@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from huoji import clock
 from huoji.console.explanation import explain
-from huoji.console.wording import WORDING
+from huoji.console.wording import WORDING, in_language
 from huoji.knowledge_base.notices import period_of
 from huoji.messages import Language
 from huoji.shop.money import format_money, to_major_units
@@ -62,6 +62,14 @@ class Translator:
     def term(self, table: str, code: str) -> str:
         """For a code from an open set, such as a channel's name. One with no translation stands as it is."""
         return WORDING.entries[self.language].get(f"{table}.{code}", code)
+
+    def optional(self, key: str) -> str:
+        """Empty where the wording has no such entry, as for a field that needs no hint."""
+        return WORDING.entries[self.language].get(key, "")
+
+    def cause(self, problem: object) -> str:
+        """Why a file, a setting or a connection was refused, which the program says in English."""
+        return in_language(self.language, problem)
 
     @property
     def today(self) -> date:

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from huoji.console.wording import WORDING
+from huoji.console.wording import WORDING, in_language
 from huoji.messages import Language
 
 Thing = TypeVar("Thing")
@@ -16,7 +16,12 @@ class Problem(Exception):
         self.key, self.status, self.values = key, status, values
 
     def in_words(self, language: Language) -> str:
-        return WORDING.text(language, f"problem.{self.key}", **self.values)
+        causes = {
+            name: in_language(language, value)
+            for name, value in self.values.items()
+            if isinstance(value, Exception)
+        }
+        return WORDING.text(language, f"problem.{self.key}", **self.values | causes)
 
 
 def found(thing: Thing | None) -> Thing:
