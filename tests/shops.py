@@ -9,6 +9,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from huoji.bot import app as app_module
+from huoji.bot import supervisor
 from huoji.bot.new_shop import create_shop
 from huoji.bot.serve import serve
 from huoji.config.directory import ShopDirectory
@@ -54,6 +55,22 @@ async def serving(app, role="all"):
     stop, told = asyncio.Event(), []
     task = asyncio.create_task(serve(app, role, stop, told.append))
     await until(lambda: task.done() or listening(app.directory.settings.huoji_port))
+    try:
+        if task.done():
+            task.result()
+        yield told
+    finally:
+        stop.set()
+        await task
+
+
+@asynccontextmanager
+async def supervised(directory, role="all"):
+    """`huoji serve` with its restarts. Gives the lines that it tells the owner."""
+    encoder, stop, told = await shared_encoder(), asyncio.Event(), []
+    with patch.object(supervisor, "open_encoder", lambda _: nullcontext(encoder)):
+        task = asyncio.create_task(supervisor.supervise(directory, role, stop, told.append))
+        await until(lambda: task.done() or listening(directory.settings.huoji_port))
     try:
         if task.done():
             task.result()

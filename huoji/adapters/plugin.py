@@ -1,7 +1,7 @@
 """How a channel declares its settings, and how it is built from them."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
@@ -52,6 +52,8 @@ class ShopProfile:
     name: str
     assistant: str
     language: Language
+    welcomes: Mapping[Language, str] = field(default_factory=dict)
+    """The owner's own welcome, in the languages that have one."""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """What the assistant is built from. Flows and steps are each given only the parts that they use."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from langchain_core.tools import BaseTool
 
@@ -26,6 +26,7 @@ class Persona:
     language: Language = "zh"
     blocked_words: Sequence[str] = ()
     max_attachment_mb: float = 10
+    welcomes: Mapping[Language, str] = field(default_factory=dict)
 
     def blocks(self, text: str) -> bool:
         if not self.blocked_words:

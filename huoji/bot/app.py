@@ -1,8 +1,8 @@
 """Builds everything that answers customers, whichever command runs it."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field, replace
 
 from platformdirs import user_cache_path
 
@@ -16,7 +16,9 @@ from huoji.agents.models.tracing import mask_traces
 from huoji.agents.understanding.intents.classifier import IntentClassifier
 from huoji.bot.services import Services, open_services
 from huoji.config.directory import ShopDirectory
+from huoji.config.reloading import ConfigWatcher
 from huoji.config.shop import ShopConfig
+from huoji.knowledge_base.encoders import Encoder
 from huoji.knowledge_base.folder import Progress
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.runtime.document_charts import sync_document_charts
@@ -68,18 +70,25 @@ def _persona(config: ShopConfig) -> Persona:
         config.language,
         config.blocked_words,
         config.max_attachment_mb,
+        config.welcomes,
     )
 
 
 @asynccontextmanager
-async def open_app(directory: ShopDirectory, progress: Progress | None = None) -> AsyncIterator[App]:
-    config, settings = directory.config, directory.settings
+async def open_app(
+    directory: ShopDirectory,
+    progress: Progress | None = None,
+    file: ConfigWatcher | None = None,
+    shared_encoder: AbstractAsyncContextManager[Encoder | None] | None = None,
+) -> AsyncIterator[App]:
+    """A server passes the last two from one set of services to the next."""
     mask_traces()
-    own_tools = load_own_tools(directory)
+    own_tools = load_own_tools(replace(directory, config=file.config) if file else directory)
     async with AsyncExitStack() as stack:
-        services = await stack.enter_async_context(open_services(directory))
-        database = services.database
-        encoder = await stack.enter_async_context(open_encoder(directory))
+        services = await stack.enter_async_context(open_services(directory, file))
+        directory, database = services.started_with, services.database
+        config, settings = directory.config, directory.settings
+        encoder = await stack.enter_async_context(shared_encoder or open_encoder(directory))
         knowledge = await stack.enter_async_context(open_knowledge(directory, database, encoder))
         if models := build_models(directory, database):
             stack.push_async_callback(models.close)

@@ -7,9 +7,11 @@ from dotenv import load_dotenv
 from platformdirs import user_data_path
 from pydantic import ValidationError
 
+from huoji.bot.logs import hide_in_logs
 from huoji.bot.new_shop import DEFAULT_SAMPLE, SAMPLES
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError, explain
+from huoji.config.reloading import saved_at
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
 from huoji.files import UnreadableFile, decode_text
@@ -35,6 +37,17 @@ def find_shop_directory(named: Path | None) -> ShopDirectory:
         data = settings.huoji_data_dir or folder / "data"
     config, is_sample = ShopConfig.read(folder / "huoji.toml"), folder == SAMPLES / DEFAULT_SAMPLE
     return ShopDirectory(folder, data.expanduser().resolve(), config, settings, is_sample)
+
+
+async def with_console_settings(directory: ShopDirectory) -> ShopDirectory:
+    """For commands that do not open the services. It neither makes nor migrates the database."""
+    from huoji.config.merging import merge
+    from huoji.ops.doctor.repository import stored_settings
+
+    stored = await stored_settings(directory)
+    merged = merge(directory, saved_at(directory.folder / "huoji.toml"), stored).directory
+    hide_in_logs(merged.settings.secrets())
+    return merged
 
 
 def _load_secrets(path: Path) -> None:

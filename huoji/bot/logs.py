@@ -12,13 +12,19 @@ from huoji.text.masking import mask_log
 
 
 class _Blanking(structlog.stdlib.ProcessorFormatter):
-    secrets: list[str]
+    secrets: tuple[str, ...] = ()
 
     def format(self, record: logging.LogRecord) -> str:
         line = super().format(record)
         for secret in self.secrets:
             line = line.replace(secret, "[secret]")
         return line
+
+
+def hide_in_logs(secrets: Iterable[str]) -> None:
+    """From now on, beside those that are hidden already."""
+    hidden = {*_Blanking.secrets, *(each for each in secrets if len(each) >= SHORTEST_SECRET)}
+    _Blanking.secrets = tuple(sorted(hidden, key=len, reverse=True))
 
 
 def configure_logs(*, as_json: bool, secrets: Iterable[str], level: int) -> None:
@@ -42,7 +48,7 @@ def configure_logs(*, as_json: bool, secrets: Iterable[str], level: int) -> None
             renderer,
         ],
     )
-    formatter.secrets = sorted((s for s in secrets if len(s) >= SHORTEST_SECRET), key=len, reverse=True)
+    hide_in_logs(secrets)
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(formatter)
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

@@ -6,18 +6,18 @@ from functools import partial
 from huoji import clock
 from huoji.agents.understanding.substance import is_courtesy
 from huoji.bot.app import App
-from huoji.config.reloading import ConfigWatcher
 from huoji.knowledge_base.questions import expire_questions
 from huoji.runtime.factories.models import phrasing_writer
 from huoji.runtime.periodic_tasks import PeriodicTask
 from huoji.shop.products.demand import expire_interest
+from huoji.staff.alerts import SettingsAlert
 from huoji.store.message_search import MessageSearch
 
 
 def keeping_current(app: App) -> list[PeriodicTask]:
     """For every process that answers: what the owner or another process changed."""
     return [
-        (1, ConfigWatcher(app.started_with.folder / "huoji.toml", app.config).check),
+        (1, app.follower.follow),
         (1, app.knowledge.refresh),
         (1, app.shop.products.refresh),
         *([(5, app.models.flush)] if app.models else []),
@@ -26,6 +26,7 @@ def keeping_current(app: App) -> list[PeriodicTask]:
 
 def housekeeping(app: App) -> list[PeriodicTask]:
     tasks: list[PeriodicTask] = [
+        (1, SettingsAlert(app.alerts, lambda: app.follower.problem).report),
         (3, app.sync_knowledge),
         (3, app.watched_files.import_orders),
         (3, app.watched_files.import_products),

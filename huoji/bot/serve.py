@@ -13,8 +13,8 @@ from aiohttp import web
 from huoji.adapters.registry import capabilities_of
 from huoji.bot import schedule
 from huoji.bot.app import App
+from huoji.bot.listener import Listener
 from huoji.bot.wiring import build_api, build_channels, build_console, build_outbox_handlers, build_staff
-from huoji.config.errors import SetupError
 from huoji.console.app import mount_console
 from huoji.runtime.consumer import QueueConsumer
 from huoji.runtime.http import health
@@ -24,14 +24,20 @@ from huoji.runtime.sender import Sender
 Role = Literal["all", "intake", "worker"]
 
 GRACE_SECONDS = 25
-LISTEN_BACKLOG = 2048
 YOUNG_OBJECTS = 20_000  # at the default of 700, a turn would be interrupted by several collections
 
 log = structlog.get_logger()
 
 
-async def serve(app: App, role: Role, stop: asyncio.Event, tell: Callable[[str], None]) -> None:
-    """Until `stop` is set. `tell` shows the owner the addresses to open."""
+async def serve(
+    app: App,
+    role: Role,
+    stop: asyncio.Event,
+    tell: Callable[[str], None],
+    listener: Listener | None = None,
+    on_ready: Callable[[], None] = lambda: None,
+) -> None:
+    """Runs one set of services until `stop` is set. `tell` shows the owner the addresses to open."""
     staff = build_staff(app)
     channels = build_channels(app, staff)
     staff.attach(channels)
@@ -55,8 +61,8 @@ async def serve(app: App, role: Role, stop: asyncio.Event, tell: Callable[[str],
     async with AsyncExitStack() as stack:
         for channel in channels.values():
             stack.push_async_callback(channel.close)
-        runner = await _listen(web_app, app)
-        stack.push_async_callback(runner.cleanup)
+        listener = listener or Listener(app.settings.huoji_host, app.settings.huoji_port)
+        await stack.enter_async_context(listener.serving(web_app))
         timed = [*schedule.keeping_current(app), *schedule.housekeeping(app), (15, staff.watch)]
         background = _start(stack, stop, app.signals.run(), *(repeat(*task) for task in timed))
         intake = _start(stack, stop, *(each.receive() for each in channels.values() if takes_in))
@@ -68,12 +74,12 @@ async def serve(app: App, role: Role, stop: asyncio.Event, tell: Callable[[str],
         log.info("Ready", shop=app.directory.config.name, role=role, channels=list(channels))
         for line in addresses if takes_in else ():
             tell(line)
+        on_ready()
 
         await stop.wait()
         log.info("Stopping once the turns in flight are done")
         await _cancel(intake)
-        for site in runner.sites:
-            await site.stop()
+        await listener.stop_accepting(web_app)
         with suppress(TimeoutError):
             async with asyncio.timeout(GRACE_SECONDS):
                 for consumer, task in zip(consumers, consuming, strict=True):
@@ -84,26 +90,10 @@ async def serve(app: App, role: Role, stop: asyncio.Event, tell: Callable[[str],
             task.result()
 
 
-def stop_on_signals() -> asyncio.Event:
-    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+def stop_on_signals(stop: asyncio.Event) -> None:
+    loop = asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    return stop
-
-
-async def _listen(web_app: web.Application, app: App) -> web.AppRunner:
-    host, port = app.directory.settings.huoji_host, app.directory.settings.huoji_port
-    # No access log: a WeChat callback's address and a set-up link are credentials.
-    runner = web.AppRunner(web_app, access_log=None, shutdown_timeout=5)
-    await runner.setup()
-    try:
-        await web.TCPSite(runner, host, port, backlog=LISTEN_BACKLOG).start()
-    except OSError as error:
-        await runner.cleanup()
-        raise SetupError(
-            f"Cannot listen on {host}:{port} ({error.strerror}). Change HUOJI_PORT or HUOJI_HOST."
-        ) from error
-    return runner
 
 
 def _start(

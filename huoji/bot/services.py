@@ -9,8 +9,10 @@ from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
+from huoji.bot.logs import hide_in_logs
 from huoji.bot.sample_orders import sample_orders
 from huoji.config.directory import ShopDirectory
+from huoji.config.reloading import ConfigWatcher
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
 from huoji.integrations.order_files.importer import OrderImporter
@@ -21,11 +23,14 @@ from huoji.runtime.factories.database import open_database
 from huoji.runtime.factories.sources import order_source, scan_source
 from huoji.runtime.gateway import DatabaseGateway
 from huoji.runtime.rate_limiter import RateLimiter
+from huoji.runtime.settings.follower import SettingsFollower
 from huoji.runtime.signals import RedisSignals, Signals
 from huoji.runtime.staff_replies import StaffReplies
 from huoji.runtime.watched_files import WatchedFiles
 from huoji.shop.shop import Shop
+from huoji.staff.alerts import Alerts
 from huoji.staff.notifier import StaffNotifier
+from huoji.store import settings as stored_settings
 from huoji.store.database import Database
 
 REDIS_SECONDS = 2
@@ -33,15 +38,22 @@ REDIS_SECONDS = 2
 
 @dataclass(frozen=True)
 class Services:
-    started_with: ShopDirectory
-    config: Live[ShopConfig]
-    """The one holder of huoji.toml. Replacing its snapshot reaches every service."""
+    follower: SettingsFollower
     database: Database
     shop: Shop
     redis: Redis | None
     signals: Signals
     rate_limiter: RateLimiter
     gateway: DatabaseGateway
+
+    @property
+    def started_with(self) -> ShopDirectory:
+        return self.follower.started_with
+
+    @property
+    def config(self) -> Live[ShopConfig]:
+        """The one holder of the shop's settings. Replacing its snapshot reaches every service."""
+        return self.follower.config
 
     @property
     def directory(self) -> ShopDirectory:
@@ -55,6 +67,10 @@ class Services:
     @property
     def notifier(self) -> StaffNotifier:
         return StaffNotifier(self.config, self.settings)
+
+    @property
+    def alerts(self) -> Alerts:
+        return Alerts(self.config, self.settings, self.database, self.signals, self.shop.pause_switches)
 
     @property
     def staff_replies(self) -> StaffReplies:
@@ -105,11 +121,17 @@ class Services:
 
 
 @asynccontextmanager
-async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
-    config, settings = directory.config, directory.settings
-    live = Live(config)
+async def open_services(
+    directory: ShopDirectory, file: ConfigWatcher | None = None
+) -> AsyncIterator[Services]:
+    """What the console has stored is laid over `directory`. `file` is a watcher that is running already."""
+    file = file or ConfigWatcher(directory.folder / "huoji.toml", directory.config)
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(directory))
+        async with database.read() as connection:
+            follower = SettingsFollower(directory, file, await stored_settings.read(connection), database)
+        live, config, settings = follower.config, follower.started_with.config, follower.started_with.settings
+        hide_in_logs(settings.secrets())
         shop = Shop(
             database,
             currency=config.currency,
@@ -129,8 +151,7 @@ async def open_services(directory: ShopDirectory) -> AsyncIterator[Services]:
             stack.push_async_callback(redis.aclose)
         signals = RedisSignals(redis) if redis else Signals()
         services = Services(
-            directory,
-            live,
+            follower,
             database,
             shop,
             redis,

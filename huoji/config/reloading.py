@@ -1,16 +1,18 @@
 """Follows huoji.toml while the program runs."""
 
 import asyncio
+from datetime import UTC, datetime
 from pathlib import Path
 
 import structlog
 
+from huoji.adapters.registry import plugins
 from huoji.config.errors import SetupError
 from huoji.config.shop import ShopConfig
 from huoji.live import Live
 
 NEED_A_RESTART = ("time_zone", "currency", "tools", "intents", "knowledge", "orders")
-"""Connections, models and indexes are built from these at the start."""
+"""Connections, models and indexes are built from these. `huoji serve` builds them again by itself."""
 
 log = structlog.get_logger()
 
@@ -22,13 +24,29 @@ def apply_config(live: Live[ShopConfig], new: ShopConfig) -> list[str]:
     return [name for name, value in kept.items() if getattr(new, name) != value]
 
 
-class ConfigWatcher:
-    """Applies the file whenever it has changed. A file with a mistake leaves the settings as they were."""
+def channels_differ(old: ShopConfig, new: ShopConfig) -> bool:
+    """A channel may read its section and the language only when it is built."""
+    return old.language != new.language or any(old.section_of(p) != new.section_of(p) for p in plugins())
 
-    def __init__(self, path: Path, live: Live[ShopConfig]) -> None:
+
+def saved_at(path: Path) -> datetime:
+    """A file that is copied into place keeps its old time of modification, but not its time of change."""
+    try:
+        status = path.stat()
+    except OSError:
+        return datetime.fromtimestamp(0, UTC)
+    return datetime.fromtimestamp(max(status.st_mtime, status.st_ctime), UTC)
+
+
+class ConfigWatcher:
+    """Holds the last good reading of the file, and what is wrong with the present one."""
+
+    def __init__(self, path: Path, config: ShopConfig) -> None:
         self._path = path
-        self._live = live
         self._handled = self._seen = self._content()
+        self.config = config
+        self.saved_at = saved_at(path)
+        self.problem: str | None = None
 
     async def check(self) -> None:
         """A change counts at the second look, since a file that is half saved may be valid and laxer."""
@@ -36,17 +54,16 @@ class ConfigWatcher:
         if self._seen != earlier or self._seen == self._handled:
             return
         self._handled = self._seen
-        if not self._seen:
-            log.warning("huoji.toml is empty or cannot be read, so the settings stay as they were")
-            return
         try:
-            waiting = apply_config(self._live, ShopConfig.parse(self._seen, self._path))
+            if not self._seen:
+                raise SetupError("huoji.toml is empty or cannot be read")
+            self.config = ShopConfig.parse(self._seen, self._path)
         except SetupError as problem:
-            log.warning("The settings stay as they were", reason=str(problem))
-            return
-        log.info("Applied huoji.toml")
-        if waiting:
-            log.warning("Some changes need a restart", settings=", ".join(waiting))
+            self.problem = str(problem)
+            log.warning("The settings stay as they were", reason=self.problem)
+        else:
+            self.saved_at, self.problem = saved_at(self._path), None
+            log.info("Applied huoji.toml")
 
     def _content(self) -> bytes:
         try:

@@ -40,7 +40,7 @@ SHORTEST_SECRET = 6
 
 
 class Settings(Variables):
-    """Huoji's own variables, and through `of` each channel's. All are read once, at the start."""
+    """Huoji's own variables, and through `of` each channel's. The console may add to them."""
 
     needs: ClassVar = {
         "huoji_webhook_url": "huoji_webhook_secret",
@@ -141,6 +141,11 @@ class Settings(Variables):
         """A channel's variables. Settings made by `model_construct` have no channel set up."""
         given = (each for each in self._channels if type(each) is kind)
         return cast(OwnVariables, next(given, None) or kind.model_construct())
+
+    def given(self) -> dict[str, Any]:
+        """The variables that are set, by their names in lower case."""
+        groups = (self, *self._channels)
+        return {name: getattr(group, name) for group in groups for name in group.model_fields_set}
 
     @property
     def public_url(self) -> str:

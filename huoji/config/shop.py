@@ -22,7 +22,7 @@ from huoji.config.errors import SetupError, explain
 from huoji.files import UnreadableFile, decode_text
 from huoji.integrations.order_files.options import ImportOptions
 from huoji.knowledge_base.options import KnowledgeOptions
-from huoji.messages import Language
+from huoji.messages import LANGUAGES, Language
 from huoji.shop.options import ComplaintOptions, IdentityOptions, OrderOptions, RefundOptions, StaffOptions
 from huoji.shop.parcels.options import ParcelOptions
 from huoji.shop.products.options import ProductOptions
@@ -37,6 +37,8 @@ class ShopConfig(BaseModel, frozen=True, extra="allow"):
     name: Text = "我的小店"
     assistant: Text = "小G"
     persona: str = ""
+    welcome: Text | dict[Language, Text] | None = None
+    """In place of the built-in one: one text, or one for each language."""
     language: Language = "zh"
     time_zone: ZoneInfo = ZoneInfo("Asia/Shanghai")
     currency: Annotated[str, StringConstraints(to_upper=True, pattern="^[A-Za-z]{3}$")] = "CNY"
@@ -65,6 +67,10 @@ class ShopConfig(BaseModel, frozen=True, extra="allow"):
             read = create_model("Channels", __base__=Options, **sections).model_validate(given)
             given.update({name: getattr(read, name) for name in given})
         return self
+
+    @property
+    def welcomes(self) -> dict[Language, str]:
+        return dict.fromkeys(LANGUAGES, self.welcome) if isinstance(self.welcome, str) else self.welcome or {}
 
     def section_of(self, plugin: ChannelPlugin[Any, OwnOptions]) -> OwnOptions:
         return (self.model_extra or {}).get(plugin.name) or plugin.options()

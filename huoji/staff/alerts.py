@@ -1,7 +1,7 @@
 """Tells staff once that something is wrong, and once that it is over, however many processes notice."""
 
 import secrets
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import structlog
 
@@ -20,6 +20,7 @@ from huoji.store.database import Database
 FAILED_ATTEMPTS = 4
 """So many failures in a row of one outbox row are no longer bad luck."""
 LONGEST_PROBLEM = 400
+SETTINGS = "settings"
 _SWITCHES = ("paused_bot", "paused_refunds")
 
 log = structlog.get_logger()
@@ -60,7 +61,7 @@ class Alerts:
 
     async def forget_all_but(self, subjects: Collection[str]) -> None:
         """What was taken out of the settings while it failed will never recover."""
-        if gone := (await self.active()).keys() - {*subjects, *_SWITCHES}:
+        if gone := (await self.active()).keys() - {*subjects, *_SWITCHES, SETTINGS}:
             async with self._database.write() as connection:
                 await repository.end_alerts(connection, gone)
 
@@ -89,3 +90,17 @@ class Alerts:
             named = WORDING.text(language, f"alert.subject.{kind}", name=name)
             text = WORDING.text(language, f"alert.{state}", at=at, subject=named)
         return f"{text}\n{clip(self._settings.without_secrets(problem or ''), LONGEST_PROBLEM)}".strip()
+
+
+class SettingsAlert:
+    """Tells staff of settings that cannot be applied. Each process reports only its own changes."""
+
+    def __init__(self, alerts: Alerts, problem: Callable[[], str | None]) -> None:
+        self._alerts = alerts
+        self._problem = problem
+        self._reported: str | None = ""
+
+    async def report(self) -> None:
+        if (problem := self._problem()) != self._reported:
+            await self._alerts.report({SETTINGS: problem})
+            self._reported = problem

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -101,6 +102,13 @@ async def test_lists_print_in_any_locale_and_in_the_shops_time(tmp_path):
 async def test_init_warns_of_a_samples_loose_refund_rules(tmp_path):
     done = await huoji("init", tmp_path, "--sample", "geek-mall")
     assert done.status == 0 and "refund rules are loose" in done.err
+
+
+async def test_init_takes_a_language_and_a_currency(tmp_path):
+    assert "XYZ is not a currency" in (await huoji("init", tmp_path, "--currency", "xyz")).err
+    await huoji("init", tmp_path, "--language", "en", "--currency", "gbp")
+    written = tomllib.loads((tmp_path / "huoji.toml").read_text("utf-8"))
+    assert (written["name"], written["language"], written["currency"]) == ("My shop", "en", "GBP")
 
 
 async def test_init_overwrites_nothing(tmp_path):

@@ -6,7 +6,6 @@ from structlog.testing import capture_logs
 from huoji.bot.talking import open_terminal
 from huoji.config.reloading import ConfigWatcher, apply_config
 from huoji.config.shop import ShopConfig
-from huoji.live import Live
 from tests.console.staffing import running_shop
 from tests.shops import open_shop, until
 from tests.staff.office import AMY, BOSS, open_office, shown
@@ -60,14 +59,13 @@ async def test_notices_and_commands_follow_a_new_staff_list(tmp_path):
 def save(tmp_path):
     """Saves a text as huoji.toml, lets the watcher look at it, and gives the settings."""
     (file := tmp_path / "huoji.toml").write_text('name = "Before"')
-    live = Live(ShopConfig.read(file))
-    watcher = ConfigWatcher(file, live)
+    watcher = ConfigWatcher(file, ShopConfig.read(file))
 
     async def save(text, looks=2):
         file.unlink() if text is None else file.write_text(text)
         for _ in range(looks):
             await watcher.check()
-        return live.current
+        return watcher.config
 
     return save
 
@@ -83,10 +81,3 @@ async def test_a_spoiled_file_changes_nothing_and_is_reported_once(save, text):
 async def test_a_file_that_is_still_being_written_is_not_applied(save):
     assert (await save('name = "Half"', looks=1)).name == "Before"
     assert (await save('name = "Half"\nassistant = "Whole"', looks=1)).name == "Before"
-
-
-async def test_what_needs_a_restart_keeps_its_value_and_is_named(save):
-    with capture_logs() as logged:
-        config = await save('name = "After"\ncurrency = "USD"')
-    assert (config.name, config.currency) == ("After", "CNY")
-    assert logged[-1]["settings"] == "currency"

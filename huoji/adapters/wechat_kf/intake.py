@@ -78,8 +78,10 @@ class Intake:
         if clock.now().timestamp() - entry.send_time > WELCOME_SECONDS:
             return
         shop = self.context.shop.current
-        text = self.context.options.current.welcome or WORDING.text(
-            shop.language, "customer.welcome", shop=shop.name, assistant=shop.assistant
+        text = (
+            self.context.options.current.welcome
+            or shop.welcomes.get(shop.language)
+            or WORDING.text(shop.language, "customer.welcome", shop=shop.name, assistant=shop.assistant)
         )
         try:
             await self.service.welcome(entry.details.welcome_code, text)

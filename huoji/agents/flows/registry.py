@@ -32,7 +32,7 @@ def build_flows(dependencies: Dependencies, filer: TicketFiler, triage: Triage) 
             *product_flows(shop, dependencies.knowledge, question, filer),
             ModelAnswer(dependencies.knowledge),
             Feedback(),
-            Chat(),
+            Chat(dependencies.persona),
             Handoff(shop.tickets, filer),
             BackToBot(shop.tickets),
             OrderStatus(order, shop.parcels),

@@ -21,11 +21,13 @@ def doctor(shop: ShopOption = None, as_json: JsonOption = False) -> None:
     async def command(directory: "ShopDirectory") -> "list[tuple[str, Finding]]":
         import logging
 
+        from huoji.bot.find_shop import with_console_settings
         from huoji.bot.sample_orders import shipped_orders
         from huoji.bot.services import open_services
         from huoji.ops.doctor.runner import examine
 
         logging.disable(logging.ERROR)  # The findings say the same, with advice.
+        directory = await with_console_settings(directory)
         return await examine(directory, open_services, {row["order_id"] for row in shipped_orders()})
 
     findings = run(shop, command)

@@ -38,8 +38,10 @@ def evaluate(
 
     async def command(directory: "ShopDirectory") -> bool:
         from huoji.bot.cli import reports
+        from huoji.bot.find_shop import with_console_settings
         from huoji.ops.evaluation.files import read_cases
 
+        directory = await with_console_settings(directory)
         cases = read_cases(file, directory.config)
         if cases.dialogues:
             return await reports.report_dialogues(

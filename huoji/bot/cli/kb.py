@@ -31,10 +31,12 @@ commands = typer.Typer(help="The shop's documents.")
 async def _synced(
     directory: "ShopDirectory", *, phrasings: bool
 ) -> "AsyncIterator[tuple[KnowledgeBase, SyncReport]]":
+    from huoji.bot.find_shop import with_console_settings
     from huoji.runtime.factories.database import open_database
     from huoji.runtime.factories.models import build_models, phrasing_writer
     from huoji.runtime.factories.search import open_encoder, open_knowledge
 
+    directory = await with_console_settings(directory)
     async with (
         open_database(directory) as database,
         open_encoder(directory) as encoder,

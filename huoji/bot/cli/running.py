@@ -1,9 +1,11 @@
 """Making a shop, serving it, and linking its customers."""
 
 import gc
+import sys
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -43,12 +45,14 @@ def serve(
     """Run every configured channel, the workers, the web chat and the console."""
 
     async def command(directory: "ShopDirectory") -> None:
-        from huoji.bot import serve as serving
-        from huoji.bot.app import open_app
+        import asyncio
+
+        from huoji.bot.serve import stop_on_signals
+        from huoji.bot.supervisor import supervise
 
         with progress_bar("Reading documents") as progress:
-            async with open_app(directory, progress) as app:
-                await serving.serve(app, role, serving.stop_on_signals(), note)
+            stop = asyncio.Event()
+            await supervise(directory, role, stop, note, progress, lambda: stop_on_signals(stop))
 
     gc.disable()  # until it is ready: collecting among the imports only slows the start
     run(shop, command, chatty=True)
@@ -58,13 +62,24 @@ def serve(
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     sample: Annotated[Sample | None, typer.Option(help="Start from a sample's documents and orders.")] = None,
+    language: Annotated[Literal["zh", "en"] | None, typer.Option(help="The shop's own language.")] = None,
+    currency: Annotated[str | None, typer.Option(metavar="CODE", help="Such as CNY or USD.")] = None,
 ) -> None:
-    """Make a shop's folder."""
+    """Make a shop's folder. At a terminal, it asks for the language and the currency."""
+    from babel.numbers import is_currency
+
     from huoji.bot.new_shop import create_shop
     from huoji.config.errors import SetupError
 
+    if not sample and sys.stdin.isatty():
+        language = language or _ask(
+            "Language 语言 (zh, en)", "zh", lambda text: text in ("zh", "en"), str.lower
+        )
+        currency = currency or _ask(
+            "Currency 币种", "USD" if language == "en" else "CNY", is_currency, str.upper
+        )
     try:
-        create_shop(folder, sample)
+        create_shop(folder, sample, language, currency)
     except SetupError as problem:
         fail(str(problem))
     typer.echo(f"Made {folder}. Put documents in knowledge/, order exports in orders/ and secrets in .env.")
@@ -74,6 +89,15 @@ def init(
             "[refunds] in huoji.toml, and orders/orders.csv. If you tried the sample, delete data/ too."
         )
     typer.echo(f"Try it with: huoji chat --shop {folder}")
+    typer.echo(
+        f"Or set it up in a browser: run `huoji serve --shop {folder}` and open the link that it prints."
+    )
+
+
+def _ask(question: str, default: str, is_valid: Callable[[str], bool], spell: Callable[[str], str]) -> Any:
+    while not is_valid(answer := spell(typer.prompt(question, default).strip())):
+        note(f"{answer} is not one of the choices.")
+    return answer
 
 
 @commands.command()
@@ -108,14 +132,9 @@ def menu(shop: ShopOption = None) -> None:
     """Publish the menu in huoji.toml."""
 
     async def command(services: "Services") -> None:
-        from huoji.adapters.wechat.plugin import PLUGIN, build
+        from huoji.bot.wechat_menu import publish_menu
 
-        if not (channel := build(services.channel_factory.context(PLUGIN))):
-            fail("WeChat is not set up. Set WECHAT_APP_ID, WECHAT_APP_SECRET and WECHAT_TOKEN.")
-        try:
-            await channel.publish_menu()
-        finally:
-            await channel.close()
+        await publish_menu(services.channel_factory)
         typer.echo("The menu is published. Followers may take a few minutes to see it.")
 
     with_services(shop, command)

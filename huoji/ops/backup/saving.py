@@ -1,4 +1,4 @@
-"""Writes a backup. It blocks its event loop, so it is for a command and not for the running bot."""
+"""Writes a backup. It blocks its event loop, so the running bot gives it a thread of its own."""
 
 import os
 import tempfile
@@ -38,6 +38,7 @@ def shop_files(directory: ShopDirectory) -> tuple[list[str], list[str]]:
     names = [CONFIG, *sorted(path.relative_to(directory.folder).as_posix() for path in documents)]
     left_out = [
         ".env (the secrets)",
+        "the connections made in the console, with their keys",
         f"{directory.config.importing.folder}/ (its imported orders are included)",
     ]
     if tools := directory.config.tools and Path(directory.config.tools).as_posix():

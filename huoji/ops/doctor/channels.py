@@ -60,7 +60,7 @@ async def staff(context: CheckContext) -> Findings:
             yield Finding("warning", "The ids were not checked, since Telegram does not answer.")
             return
         else:
-            yield Finding("ok", f"{chat} is {found.effective_name}")
+            yield Finding("ok", f"{chat} belongs to {found.effective_name}")
 
 
 async def notices(context: CheckContext) -> Findings:

@@ -31,6 +31,8 @@ class CheckContext:
     channels: Mapping[str, Channel]
     """Those that the shop has turned on, by name."""
     sample_order_ids: Collection[str]
+    in_server: bool = False
+    """Whether the console asks, so that the port and the local encoder are in use already."""
 
 
 @dataclass(frozen=True)

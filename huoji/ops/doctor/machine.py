@@ -45,6 +45,8 @@ async def settings(context: CheckContext) -> Findings:
 
 
 async def port(context: CheckContext) -> Findings:
+    if context.in_server:
+        return
     settings = context.directory.settings
     place = f"{settings.huoji_host}:{settings.huoji_port}"
     try:

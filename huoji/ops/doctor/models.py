@@ -39,6 +39,9 @@ async def encoder(context: CheckContext) -> Findings:
                 "where Hugging Face is out of reach, set HF_ENDPOINT to a mirror.",
             )
             return
+        if context.in_server:
+            yield Finding("ok", settings.huoji_encoder)
+            return
     async with open_encoder(context.directory) as opened:
         if opened is None:
             yield Finding(

@@ -1,7 +1,7 @@
 """The shop's real database, for reading: neither made nor migrated."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import exists, or_, select
@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
+from huoji.store import settings
 from huoji.store.database import Database, is_outage
 from huoji.store.tables.orders import order_versions
 
@@ -38,6 +39,15 @@ async def read_database(directory: ShopDirectory) -> AsyncIterator[AsyncConnecti
         raise SetupError(f"The database cannot be read: {str(cause) or 'no answer'}. {advice}.") from error
     finally:
         await database.close()
+
+
+async def stored_settings(directory: ShopDirectory) -> settings.StoredSettings:
+    """Empty where the database cannot be read, which its own check reports."""
+    with suppress(SetupError):
+        async with read_database(directory) as connection:
+            if connection and await settings.has_tables(connection):
+                return await settings.read(connection)
+    return settings.StoredSettings()
 
 
 async def some_order_ids(connection: AsyncConnection, limit: int) -> set[str]:

@@ -16,6 +16,9 @@ from huoji.config.errors import SetupError
 from huoji.config.settings import Settings
 from huoji.ops.doctor import channels, machine, models, parcels, products, shop
 from huoji.ops.doctor.findings import Check, CheckContext, Finding, Findings, Scratch
+from huoji.runtime.factories.models import build_models
+
+OpenScratch = Callable[[ShopDirectory], AbstractAsyncContextManager[Scratch]]
 
 CHECK_SECONDS = 60
 CHECKS: dict[str, Check] = {
@@ -45,21 +48,18 @@ def all_checks() -> dict[str, Check]:
 
 async def examine(
     directory: ShopDirectory,
-    open_scratch: Callable[[ShopDirectory], AbstractAsyncContextManager[Scratch]],
+    open_scratch: OpenScratch,
     sample_order_ids: Collection[str],
     seconds: float = CHECK_SECONDS,
+    *,
+    only: Collection[str] | None = None,
+    in_server: bool = False,
 ) -> list[tuple[str, Finding]]:
     """Changes nothing in the shop, and sends nobody a message."""
     _import_libraries(directory.settings)
-    unshared = directory.settings.model_copy(
-        update=dict.fromkeys(("database_url", "redis_url", "qdrant_url"))
-    )
     checks = all_checks()
     async with AsyncExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="huoji-doctor-")))
-        scratch = await stack.enter_async_context(
-            open_scratch(ShopDirectory(folder, folder, directory.config, unshared))
-        )
+        scratch = await _enter_scratch(stack, directory, open_scratch)
         built = {}
         for plugin in plugins():
             try:
@@ -68,13 +68,41 @@ async def examine(
                     built[plugin.name] = channel
             except Exception as error:  # It is that channel's finding, and the other checks go on.
                 checks[plugin.name] = partial(_not_built, error)
-        context = CheckContext(directory, scratch, built, sample_order_ids)
+        checks = {name: check for name, check in checks.items() if only is None or name in only}
+        context = CheckContext(directory, scratch, built, sample_order_ids, in_server)
         results = await asyncio.gather(*(_run(check, context, seconds) for check in checks.values()))
     return [
         (subject, replace(finding, text=directory.settings.without_secrets(finding.text)))
         for subject, findings in zip(checks, results, strict=True)
         for finding in findings
     ]
+
+
+async def rehearse(directory: ShopDirectory, open_scratch: OpenScratch) -> None:
+    """Builds what a server would, and calls nobody. Raises `SetupError` if a server could not start."""
+    _import_libraries(directory.settings)
+    try:
+        async with AsyncExitStack() as stack:
+            scratch = await _enter_scratch(stack, directory, open_scratch)
+            if chat_models := build_models(directory, scratch.database):
+                stack.push_async_callback(chat_models.close)
+            for plugin in plugins():
+                if channel := plugin.build(scratch.channel_factory.context(plugin)):
+                    stack.push_async_callback(channel.close)
+    except Exception as error:
+        raise SetupError(directory.settings.without_secrets(str(error) or repr(error))) from None
+
+
+async def _enter_scratch(
+    stack: AsyncExitStack, directory: ShopDirectory, open_scratch: OpenScratch
+) -> Scratch:
+    unshared = directory.settings.model_copy(
+        update=dict.fromkeys(("database_url", "redis_url", "qdrant_url"))
+    )
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="huoji-doctor-")))
+    return await stack.enter_async_context(
+        open_scratch(ShopDirectory(folder, folder, directory.config, unshared))
+    )
 
 
 async def _not_built(error: Exception, _: CheckContext) -> Findings:

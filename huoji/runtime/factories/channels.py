@@ -36,7 +36,9 @@ class ChannelFactory:
         return ChannelContext(
             variables=self.settings.of(plugin.variables),
             options=self.config.view(lambda config: config.section_of(plugin)),
-            shop=self.config.view(lambda config: ShopProfile(config.name, config.assistant, config.language)),
+            shop=self.config.view(
+                lambda config: ShopProfile(config.name, config.assistant, config.language, config.welcomes)
+            ),
             gateway=self.gateway,
             state=ChannelState(self.database, self.rate_limiter, plugin.name),
             chats=DatabaseChats(self.database, self.signals),

@@ -32,7 +32,7 @@ def write_rows(connection: Connection, table: Table, out: IO[bytes]) -> int:
     holds_files = any(isinstance(column.type, LargeBinary) for column in table.c)
     query = select(*columns).execution_options(yield_per=FILES_AT_ONCE if holds_files else ROWS_AT_ONCE)
     out.write(_line(table.c.keys()))
-    if table.info.get("derived"):
+    if table.info.get("derived") or table.info.get("secret"):
         return 0
     count = 0
     with connection.execute(query) as result:

@@ -13,11 +13,13 @@ from huoji.store.database import allow_long_transaction
 from huoji.store.migrations import alembic_config
 from huoji.store.tables import metadata
 from huoji.store.tables.search import SEARCH_INDEX
+from huoji.store.tables.settings import console_connections
 from huoji.store.tables.shop import refunds
 
 
 async def tables_with_rows(connection: AsyncConnection) -> list[str]:
-    return [each.name for each in metadata.sorted_tables if await connection.scalar(select(exists(each)))]
+    saved = (each for each in metadata.sorted_tables if not each.info.get("secret"))
+    return [each.name for each in saved if await connection.scalar(select(exists(each)))]
 
 
 async def refunded_orders(connection: AsyncConnection) -> dict[str, str]:
@@ -38,6 +40,8 @@ def save_tables(connection: Connection, archive: ZipFile) -> dict[str, int]:
 def load_tables(connection: Connection, archive: ZipFile, manifest: Manifest) -> None:
     """The tables are built as they were when the backup was made, filled, and then migrated."""
     allow_long_transaction(connection)
+    # Like .env, the keys that were entered in this shop's console outlast a restore.
+    keys = [dict(row) for row in connection.execute(select(console_connections)).mappings()]
     schema.drop_tables(connection)
     foreign = {*inspect(connection).get_table_names(), schema.VERSION_TABLE}
     command.upgrade(alembic_config(connection), manifest.revision)
@@ -52,3 +56,6 @@ def load_tables(connection: Connection, archive: ZipFile, manifest: Manifest) ->
                     raise ValueError(f"{table.name} has {count} rows of {manifest.rows[table.name]}")
             schema.set_counter(connection, table, manifest.counters)
     command.upgrade(alembic_config(connection), "head")
+    connection.execute(console_connections.delete())
+    if keys:
+        connection.execute(console_connections.insert(), keys)
