@@ -8,6 +8,8 @@ from huoji.adapters.ports import Channel
 from huoji.adapters.registry import plugins
 from huoji.agents.memory import HISTORY
 from huoji.bot.app import App
+from huoji.bot.maintenance import BackgroundMaintenance
+from huoji.bot.wechat_menu import publish_menu
 from huoji.console.services import ConsoleServices
 from huoji.runtime.events import WEBHOOK, EventHandler
 from huoji.runtime.http import api
@@ -50,6 +52,9 @@ def build_console(app: App) -> ConsoleServices:
         order_importer=app.order_importer,
         staff_replies=app.staff_replies,
         staff_assistant=app.staff_assistant,
+        follower=app.follower,
+        maintenance=BackgroundMaintenance(),
+        publish_wechat_menu=lambda: publish_menu(app.channel_factory),
     )
 
 

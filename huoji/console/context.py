@@ -107,6 +107,7 @@ class RequestContext:
     async def page(self, template: str, /, **values: object) -> web.Response:
         if self.account:
             values["waiting"] = asdict(await self.services.inbox.waiting(self.account.name))
+            values["checklist"] = await self.services.checklist.progress() if self.account.is_admin else None
             values["pauses"] = await self.services.shop.pause_switches.paused()
         key = "" if self.is_refresh else self.request.cookies.get(NOTICE_COOKIE, "")
         notice = WORDING.entries[self.t.language].get(f"done.{key}")

@@ -35,6 +35,10 @@ ACCESS = {
         *("GET /knowledge/standard/source", "POST /knowledge/standard/answer"),
         *("POST /knowledge/standard/point", "POST /knowledge/standard/reset"),
         *("GET /knowledge/correct", "POST /knowledge/correct", "POST /knowledge/audience"),
+        *(f"GET /settings/{page}" for page in ["1", "history", "connections", "checks", "backup"]),
+        *("POST /settings/1", "POST /settings/checks", "POST /settings/wechat/menu"),
+        *("POST /connections/1", "POST /connections/1/test", "POST /connections/1/remove"),
+        *("GET /start", "POST /start/shop", "POST /start/web", "POST /start/skip", "POST /start/try"),
         *("GET /team", "POST /team", "POST /team/1/link", "POST /team/1/role", "POST /team/1/access"),
     ],
 }

@@ -2,12 +2,14 @@
 
 from huoji.console.pages import (
     assistant,
+    connections,
     corrections,
     faq,
     importing,
     inbox,
     knowledge,
     login,
+    maintenance,
     notices,
     orders,
     overview,
@@ -16,7 +18,9 @@ from huoji.console.pages import (
     questions,
     refunds,
     settings,
+    shop_settings,
     standard_questions,
+    start,
     team,
     tickets,
 )
@@ -38,6 +42,10 @@ ROUTES = (
     *assistant.routes,
     *overview.routes,
     *settings.routes,
+    *connections.routes,
+    *maintenance.routes,
+    *shop_settings.routes,  # after those two, as it has the page for every other name under /settings
+    *start.routes,
     *team.routes,
     *login.routes,  # last, as it has the page for every other address
 )

@@ -49,8 +49,13 @@ async def setup_page(context: RequestContext) -> web.Response:
 @routes.post("/setup/{token}", "anyone")
 async def set_up(context: RequestContext) -> web.Response:
     accounts = context.services.accounts
+    is_first = not await accounts.listing()
     account = await accounts.use_link(context.part("token"), context.text("name"), _new_password(context))
-    return await _let_in(context, account, "/console", "welcome")
+    if is_first:
+        await context.services.checklist.mark()
+    # A shop that has documents already answers, so the checklist's banner is enough.
+    is_empty = is_first and not await context.services.knowledge.documents()
+    return await _let_in(context, account, "/console/start" if is_empty else "/console", "welcome")
 
 
 @routes.post("/password", "agent")

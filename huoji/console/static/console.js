@@ -2,6 +2,7 @@
 //
 // On a form:   data-confirm asks first; data-stay empties it and refreshes the page's live parts;
 //              data-into names where the answer is shown, above earlier ones with data-adds.
+// On a button: data-confirm and data-into, in place of the form's.
 // On a field:  data-draft keeps its text for as long as the tab is open.
 // On a button or a select: data-fills names the field that its text is added to.
 
@@ -48,7 +49,7 @@ async function send(form, button) {
   }
   if (button?.dataset.fills) return fill(button.dataset.fills, text);
 
-  const { into, adds, stay } = form.dataset;
+  const { into, adds, stay } = { ...form.dataset, ...button?.dataset };
   if (into) {
     if (adds === undefined) byId(into).replaceChildren();
     byId(into).insertAdjacentHTML("afterbegin", text);
