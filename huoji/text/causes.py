@@ -30,8 +30,8 @@ class Causes:
             for file in sorted(folder.glob("*.toml"))
             for english, translated in tomllib.loads(file.read_text("utf-8")).items()
         }
-        # The sentence with the most words of its own is tried first.
-        ordered = sorted(self.entries, key=lambda english: -len(_BLANK.sub("", english)))
+        # A blank at the start would swallow another sentence's opening. Then the most exact goes first.
+        ordered = sorted(self.entries, key=lambda each: (each.startswith("{"), -len(_BLANK.sub("", each))))
         self._templates = [(_BLANK.split(english), english) for english in ordered]
 
     def translate(self, text: str) -> str:
