@@ -6,9 +6,10 @@ from sqlalchemy import delete, insert
 
 from huoji import clock
 from huoji.console.repository.figures import read_figures
-from huoji.console.repository.queues import VIEWS, read_queue
+from huoji.console.repository.inbox import InboxRepository
 from huoji.console.repository.threads import read_thread
 from huoji.messages import ConversationKey
+from huoji.shop.search_words import search_words
 from huoji.shop.shop import Shop
 from huoji.shop.tickets.model import TicketRequest
 from huoji.store.tables.memory import model_usage
@@ -88,13 +89,10 @@ async def test_the_queue_and_a_thread_read_alike_on_both_databases(any_database)
     await shop.staff_tickets.take_over("wechat:held", "Ann")
     await exchange(any_database, "wechat:held", 11)
 
+    inbox = InboxRepository(any_database)
+    assert [each.name for each in await inbox.queue("open", "Ann", 9, 0)] == ["angry", "calm 100%", "held"]
+    assert [each.name for each in await inbox.search(search_words("%"), [], 9, 0)] == ["calm 100%"]
     async with any_database.read() as connection:
-
-        async def names(view, search=""):
-            return [row.sender_name for row in await read_queue(connection, view, "Ann", search, 9, 0)]
-
-        assert await names("open") == ["angry", "calm 100%", "held"]
-        assert [await names(view, "%") for view in VIEWS] == [["calm 100%"], [], [], ["calm 100%"]]
         thread = await read_thread(connection, ConversationKey("wechat", "held"))
     assert [line.delivery and line.delivery.state for line in thread.lines] == [None, "delivered"]
     assert thread.window_seconds == 47 * 3600

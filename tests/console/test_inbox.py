@@ -92,7 +92,7 @@ async def test_a_customers_text_is_markup_on_no_page(shop, ann):
     markup = '"><i id=planted>'
     customer = await shop.customer(markup, linked_to="2")
     refund = await shop.ask_refund(customer, "ORD-2024-004", markup)
-    await customer.ask(f"你们卖电竞椅吗{markup}")
+    await customer.ask(f"你们招实习生吗{markup}")
     here = page_of(await shop.hand_off(customer))
     for path in ("/console", here, link_to("refunds", refund.reference), "/console/questions"):
         page = await ann.get(path)

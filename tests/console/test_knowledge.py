@@ -63,7 +63,7 @@ async def test_what_cannot_be_a_document_is_refused_with_its_cause(shop, ann):
 
 
 async def test_open_questions_are_grouped_and_one_that_is_unticked_stays_open(shop, ann):
-    for question in ("你们卖电竞椅吗？", "请问你们卖电竞椅吗"):
+    for question in ("你们招实习生吗？", "请问你们招实习生吗"):
         await (await shop.customer()).ask(question)
     customer = await shop.customer()
     customer.press(list((await customer.ask("键盘保修多久？")).buttons)[1])
@@ -71,7 +71,7 @@ async def test_open_questions_are_grouped_and_one_that_is_unticked_stays_open(sh
     page = await ann.get("/console/questions")
     assert page.texts(".question .badge") == ["Asked 2×", "Asked 1×", "Not helpful 1×"]
     group = {name: page.value(name) for name in ("ids", "first")}
-    await ann.post("/console/questions/answer", question="有椅子吗", answer="没有。", **group)
+    await ann.post("/console/questions/answer", question="有食堂吗", answer="没有。", **group)
     assert page.value("phrasing") in [
         each.phrasings[0] for each in await shop.app.knowledge.questions.groups()
     ]

@@ -70,14 +70,14 @@ async def test_a_day_at_the_shop(shop, page):
     await expect(page.locator(".trail strong")).to_have_text(["Requested", "Approved", "Paid"])
 
     # A question without an answer gets one.
-    await (await shop.customer()).ask("你们卖电竞椅吗？")
+    await (await shop.customer()).ask("你们招实习生吗？")
     await page.get_by_role("link", name="Knowledge").click()
     await page.get_by_role("link", name="Open questions").click()
-    question = page.locator(".question", has=page.locator("[value='你们卖电竞椅吗？']"))
-    await question.get_by_label("Answer").fill("电竞椅三月上架，现在可以预约。")
+    question = page.locator(".question", has=page.locator("[value='你们招实习生吗？']"))
+    await question.get_by_label("Answer").fill("实习生三月开始招，欢迎来信。")
     await button(question, "Add to the FAQ").click()
     await expect(question).to_have_count(0)
-    assert "电竞椅三月上架" in (await (await shop.customer()).ask("请问有电竞椅卖吗")).text
+    assert "实习生三月开始招" in (await (await shop.customer()).ask("请问招不招实习生")).text
 
     assert page.errors == []
 
