@@ -34,6 +34,7 @@ def names(enquiry):
         ),
         ("would you take 25", "Garden Hose", {"haggle"}, ["Garden Hose"]),
         ("let me know when it's back", "Garden Hose", {"notify"}, ["Garden Hose"]),
+        ("i'll take 3, total?", "Garden Hose", {"total"}, ["Garden Hose"]),
         ("要100个保温杯", None, {"bulk"}, ["保温杯"]),
     ],
 )

@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+from tests.standins.model import Call
+
 GOODS = """名称,颜色,尺码,价格,库存,描述,链接
 灯芯绒衬衫,绿色,M,120,9,纯棉。可以机洗。,https://shop.example.com/shirt
 灯芯绒衬衫,绿色,L,120,0,纯棉。可以机洗。,https://shop.example.com/shirt
@@ -38,3 +40,12 @@ async def test_a_sale_from_the_owners_files(start_bot, tmp_path):
 
     assert "订单号" in (await bot.say("我买的衬衫怎么还没发货", user="fourth")).text
     assert "退货" in (await bot.say("衬衫不合适可以退货吗", user="fifth")).text
+
+
+async def test_a_model_looks_products_up_and_cannot_misquote_them(model_bot, scripted):
+    scripted.say([Call("look_up_products", {"words": "鼠标多少钱"})], "无线鼠标 159 元。")
+    assert (await model_bot.say("鼠标多少钱")).text.startswith("无线鼠标 159 元。")
+    assert "¥159" in scripted.requests[-1].tool_results[0]
+
+    scripted.say("充电宝 159 元。", "充电宝 159 元。")
+    assert "¥149" in (await model_bot.say("充电宝多少钱")).text

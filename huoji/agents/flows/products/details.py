@@ -8,11 +8,15 @@ from huoji.agents.flows.products.documents import Documents
 from huoji.agents.flows.products.sizes import chart_cells
 from huoji.agents.flows.products.turn import Answer, Turn, paragraph
 from huoji.agents.responses import products as words
-from huoji.agents.responses.parts import Message
-from huoji.agents.understanding.products.facts import Fact, answering, facts_of, fit
+from huoji.agents.responses.parts import Message, Part
+from huoji.agents.responses.products import Joined
+from huoji.agents.understanding.products.asks import asks_in
+from huoji.agents.understanding.products.facts import Fact, answering, facts_of, fit, written_of
 from huoji.agents.understanding.products.text import scan
+from huoji.agents.understanding.products.variants import Selection
 from huoji.shop.products.cards import card_of
 
+SHORT_DESCRIPTION, MOST_ON_SAFETY = 100, 3
 _ABOUT_SAFETY = "过敏 致敏 安全 无毒 禁忌 allergy allergen safe toxic"
 
 
@@ -41,25 +45,29 @@ class Details:
             ]
             return Answer(Result(said))
         title = words.Series([words.title(each) for each, _ in found])
-        admission = Message("products.fact.unknown", product=title)
+        admission: Part = Message("products.fact.unknown", product=title)
         if enquiry.unsold:
             admission = Message("products.fact.nor_sold", product=title, words=enquiry.unsold.words)
+        # A short description may answer it in other words, and the buyer can judge that.
+        described = [*written_of(product)]
+        if len(found) == 1 and 0 < sum(len(fact.text) for fact in described) <= SHORT_DESCRIPTION:
+            admission = Joined([admission, words.also(described)])
         return await self._documents.unknown(turn, product, admission)
 
     async def safety(self, turn: Turn) -> Answer:
         """Only the shop's words on this product and this very worry answer it. Anything less is for staff."""
-        selection, about = turn.enquiry.selections[0], turn.enquiry.about
-        product, worry = selection.product, _worry(about)
-        facts = [*facts_of(selection), Fact(product.name, is_of_title=True)]
-        if stated := [fact for fact in facts if fit(scan(worry), fact, loosely=False)]:
-            stated = [fact for fact in stated if not fact.is_of_title] or stated
-            return Answer(
-                Result(paragraph(words.quoted(product, stated[:3]), Message("products.fact.careful")))
-            )
+        selections, about = turn.enquiry.selections, turn.enquiry.about
+        worry = _worry(about)
+        stated = [(each, _on_the_worry(each, worry)) for each in selections]
+        if all(facts for _, facts in stated):
+            quotes = (words.quoted(each.product, facts) for each, facts in stated)
+            return Answer(Result(paragraph(*quotes, Message("products.fact.careful"))))
+        selection = next(each for each, facts in stated if not facts)
+        product = selection.product
         asked = replace(turn, enquiry=replace(turn.enquiry, about=worry))
         if written := await self._documents.about(asked, product, by_name=True):
             return written
-        contents = [fact for fact in facts[:-1] if fit(scan("成分"), fact) or "含" in fact.text][:2]
+        contents = [fact for fact in facts_of(selection) if fit(scan("成分"), fact) or "含" in fact.text][:2]
         say = paragraph(
             words.quoted(product, contents) if contents else None,
             Message("products.fact.for_staff", product=words.title(product)),
@@ -79,6 +87,15 @@ class Details:
             say = [*[lacking] * ("buy" not in asks), *written.result.say]
             return Answer(replace(written.result, say=say))
         return await self._documents.unknown(turn, selection.product, lacking)
+
+
+def _on_the_worry(selection: Selection, worry: str) -> list[Fact]:
+    """Being dishwasher safe says nothing of being safe."""
+    facts = [fact for fact in facts_of(selection) if fit(scan(worry), fact, loosely=False)]
+    if worry == _ABOUT_SAFETY:
+        facts = [fact for fact in facts if "safety" in asks_in(scan(fact.text))]
+    title = Fact(selection.product.name, is_of_title=True)
+    return facts[:MOST_ON_SAFETY] or [title] * bool(fit(scan(worry), title, loosely=False))
 
 
 def _worry(about: str) -> str:

@@ -22,7 +22,7 @@ MOST_CHOICES, LONGEST_LABEL = 5, 40
 NEEDS_NO_PRODUCT = frozenset(
     {"size", "promotion", "haggle", "bulk", "recommend", "browse", "cheapest", "dearest", "stop_notifying"}
 )
-ANSWERED_FOR_EACH = {"compare": 8, "fact": 3, "how_to": 8, "price": 3, "stock": 2, "size": 3}
+ANSWERED_FOR_EACH = {"compare": 8, "fact": 3, "safety": 2, "how_to": 8, "price": 3, "stock": 2, "size": 3}
 """Up to this many candidates, an answer for each is more help than a question."""
 
 

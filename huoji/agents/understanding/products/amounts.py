@@ -17,7 +17,7 @@ _QUANTITY = re.compile(
     r"|(?<![a-z\d])[x×*] ?(?P<b>\d{1,4})(?![\d.a-z])"
     rf"|(?<![\w$£€¥#.'-])(?<!size )(?<!the )(?<!this )(?<!that )(?P<c>\d{{1,5}}|{'|'.join(_NUMBERS)})"
     r"(?: ?x\b| (?:pairs?|packs|boxes|bags|bottles|units|pcs|copies|sets|tins|jars|rolls)\b"
-    r"|(?= [a-z])|(?=[ ?.!]*$))"
+    r"|(?= [a-z])|(?=[,?!]| *\.? *$))"
     r"(?! (?:years?|months?|days?|weeks?|dollars|bucks|pack|piece|in\b(?! (?:the|size))))",
     re.ASCII,
 )

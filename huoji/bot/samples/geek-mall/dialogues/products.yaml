@@ -18,7 +18,7 @@
 
 - name: What the shop does not sell
   turns:
-    - {say: 有手机壳吗, says: 没有找到}
+    - {say: 你们卖打印机吗, says: 没有找到}
     - {say: 你家都卖啥, says: [机械键盘, 充电宝]}
 
 - name: A recommendation for a use and a budget
