@@ -74,7 +74,9 @@ def _parts(title: str, text: str) -> Mapping[str, str]:
     sizes, colours = [part for part in parts if is_size(part)], [part for part in parts if is_colour(part)]
     colour, size = ("Colour", "Size") if title.isascii() else ("颜色", "尺码")
     if len(sizes) == 1 and (colours or _PART_MARK.search(text) or is_letter_size(sizes[0])):
-        return {colour: parts[parts[0] == sizes[0]], size: sizes[0]}
+        other = parts[parts[0] == sizes[0]]
+        # The 54片 of "M码 54片" is no colour.
+        return {title if other[0].isdigit() and not colours else colour: other, size: sizes[0]}
     if len(colours) == 1 and not sizes and _PART_MARK.search(text):
         return {colour: colours[0], title: parts[parts[0] == colours[0]]}
     return {title: text}
