@@ -6,8 +6,7 @@ import structlog
 from hypothesis import settings
 
 from huoji import clock
-from huoji.store.database import Database
-from huoji.store.migrations import migrate
+from tests import databases
 from tests.servers import PostgresServer, RedisServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -47,8 +46,7 @@ def postgres_url(postgres_server):
 @pytest.fixture
 async def database(tmp_path):
     """An empty, migrated database on SQLite."""
-    database = Database.in_file(tmp_path / "huoji.db")
-    await migrate(database)
+    database = await databases.on_sqlite(tmp_path / "huoji.db")
     yield database
     await database.close()
 
@@ -57,10 +55,9 @@ async def database(tmp_path):
 async def any_database(request, tmp_path):
     """An empty, migrated database, once of each kind."""
     if request.param == "sqlite":
-        database = Database.in_file(tmp_path / "any.db")
+        database = await databases.on_sqlite(tmp_path / "any.db")
     else:
-        database = Database(request.getfixturevalue("postgres_url"))
-    await migrate(database)
+        database = await databases.on_postgresql(request.getfixturevalue("postgres_server"))
     yield database
     await database.close()
 

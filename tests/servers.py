@@ -87,7 +87,7 @@ class PostgresServer(Server):
         self.command = [self.programs / "postgres", "-D", "data", "-F", "-k", "", *self.address]
         self.ready_command = [self.programs / "pg_isready", "-U", "huoji", *self.address]
 
-    def create_database(self, name):
-        createdb = [self.programs / "createdb", "-U", "huoji", *self.address, name]
+    def create_database(self, name, template="template1"):
+        createdb = [self.programs / "createdb", "-U", "huoji", *self.address, "-T", template, name]
         subprocess.run(createdb, check=True, **self.run_options)
         return f"postgresql://huoji@127.0.0.1:{self.port}/{name}"

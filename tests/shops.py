@@ -19,6 +19,7 @@ from tests.encoders import shared_encoder
 from tests.servers import free_port
 
 _scratch = tempfile.TemporaryDirectory(prefix="huoji-test-")
+_load_classifier, _classifiers = app_module.IntentClassifier.load, {}
 
 
 def make_shop_directory(folder, sample="geek-mall", config=None, **settings):
@@ -33,12 +34,22 @@ def make_shop_directory(folder, sample="geek-mall", config=None, **settings):
         return ShopDirectory(folder, folder / "data", ShopConfig.model_validate(given), Settings(**settings))
 
 
+async def _shared_classifier(encoder, cache_dir, own_examples):
+    key = repr(own_examples)
+    if key not in _classifiers:
+        _classifiers[key] = await _load_classifier(encoder, cache_dir, own_examples)
+    return _classifiers[key]
+
+
 @asynccontextmanager
 async def open_shop(folder, sample="geek-mall", config=None, **settings):
-    """Gives the `App`. The encoder is loaded, and a sample's documents embedded, once for all tests."""
+    """Gives the `App`. The encoder, the classifier and a sample's embeddings are made once for all tests."""
     encoder = await shared_encoder()
     directory = make_shop_directory(folder, sample, config, **settings)
-    with patch.object(app_module, "open_encoder", lambda _: nullcontext(encoder)):
+    with (
+        patch.object(app_module, "open_encoder", lambda _: nullcontext(encoder)),
+        patch.object(app_module.IntentClassifier, "load", _shared_classifier),
+    ):
         if sample and not directory.data.exists() and not directory.settings.database_url:
             template = Path(_scratch.name) / sample
             if not template.exists():

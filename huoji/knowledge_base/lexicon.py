@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
@@ -36,6 +37,12 @@ def _units(run: str) -> list[str]:
     return list(run) if is_chinese(run) else [_stem(run)]
 
 
+@cache
+def _phrase(text: str) -> _Phrase:
+    """Cached, since every lexicon in a process holds the same vocabulary."""
+    return tuple(unit for run in runs(text) for unit in _units(run))
+
+
 class Lexicon:
     def __init__(self, synonyms: Iterable[Sequence[str]] = ()) -> None:
         self._fillers = frozenset(" ".join(_lines("fillers.txt")).split())
@@ -48,8 +55,7 @@ class Lexicon:
         self._ideas: dict[_Phrase, set[str]] = {}
         for number, (kind, phrases) in enumerate(groups):
             for phrase in phrases:
-                units = tuple(unit for run in runs(phrase) for unit in _units(run))
-                self._ideas.setdefault(units, set()).add(f"{kind}{number}")
+                self._ideas.setdefault(_phrase(phrase), set()).add(f"{kind}{number}")
         self._beginnings = {phrase[:end] for phrase in self._ideas for end in range(1, len(phrase) + 1)}
         recipe = repr((groups, sorted(self._fillers), NAMING_WORD, INNER_PHRASE, ASPECT_WEIGHT, CHARACTER))
         self.name = hashlib.sha256(recipe.encode()).hexdigest()[:12]

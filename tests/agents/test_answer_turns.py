@@ -29,10 +29,10 @@ async def test_a_stranger_who_asks_about_a_refund_gets_the_rule_and_can_go_on_wi
 
 
 async def test_what_it_does_not_know_is_admitted_and_recorded(bot):
-    said = await bot.say("你们卖不卖猫粮，我电话13912345678")
+    said = await bot.say("你们公司啥时候上市，我电话13912345678")
     assert "转人工" in said.buttons and said.sources == []
     (group,) = await bot.app.knowledge.questions.groups()
-    assert "猫粮" in group.phrasings[0] and "13912345678" not in group.phrasings[0]
+    assert "上市" in group.phrasings[0] and "13912345678" not in group.phrasings[0]
 
 
 async def test_a_thumbs_down_is_recorded_once(bot):

@@ -148,14 +148,10 @@ class Offer:
             return locale.text(f"products.offer.{key}", **values) if is_so else ""
 
         percent = offer.percent_off or Decimal(0)
+        rate = 10 - percent / 10 if locale.language == "zh" else percent  # 8折 is 20% off
         gives = [
             said("off", offer.off, amount=self._money(offer.off)),
-            said(
-                "percent",
-                percent,
-                percent=f"{percent.normalize():f}",
-                tenths=f"{(10 - percent / 10).normalize():f}",
-            ),
+            said("percent", percent, rate=f"{rate.normalize():f}"),
             said("gift", offer.gift, gift=offer.gift),
             said("free_postage", offer.free_postage),
         ]

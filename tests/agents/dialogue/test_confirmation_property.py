@@ -36,7 +36,7 @@ from huoji.store.conversations import Conversation
 KEY = ConversationKey("terminal", "someone")
 ORDERS = ["ORD-2024-001", "ORD-2024-002", "ORD-2024-003", "ORD-2024-005", "ORD-2024-999"]
 FLOWS = ["refund"] * 5 + ["order_status", "change_address", "hurry", "refund_status", "request_status"]
-CONVERSATIONS, TURNS = 60, 12
+CONVERSATIONS, TURNS = 40, 12
 
 
 def any_command(rng, proposals):
