@@ -147,7 +147,7 @@ async def test_a_translation_must_keep_one_of_the_rules_figures(model_bot, scrip
 async def test_without_a_document_the_model_cannot_make_an_answer_up(model_bot, scripted, answer):
     scripted.say(answer)
     said = await model_bot.say("你们卖不卖猫粮")
-    assert "猫粮" not in said.text and "转人工" in said.buttons
+    assert "应有尽有" not in said.text and "没有找到“猫粮”" in said.text
 
 
 async def test_the_model_can_only_propose_a_refund(model_bot, scripted):
