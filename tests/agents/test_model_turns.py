@@ -11,7 +11,9 @@ from huoji import clock
 from huoji.agents.assistant import LONGEST_TURN
 from huoji.agents.models.tokens import count_tokens
 from huoji.agents.turn import InboundMessage
+from huoji.integrations.order_files.storing import import_orders
 from huoji.messages import Attachment, ConversationKey, Incoming, Receipt
+from huoji.shop.orders.model import Item, Order
 from huoji.store.attachments import KeepAttachment
 from huoji.store.conversations import Conversation
 from tests.shops import until
@@ -183,6 +185,49 @@ async def test_the_model_may_word_a_look_up(model_bot, scripted):
 async def test_a_look_up_that_the_model_gets_wrong_goes_out_in_codes_words(model_bot, scripted):
     scripted.say([Call("order_query", {"order_id": "ORD-2024-002"})], "您的订单已发货。")
     assert "待发货" in (await model_bot.say("键盘保修多久？", customer="1")).text
+
+
+async def test_a_product_look_up_goes_out_only_with_the_catalogues_price(model_bot, scripted):
+    look_up = Call("look_up_products", {"words": "键帽套装多少钱"})
+    scripted.say(look_up, "灰色的键帽套装是119元哦。")
+    said = await model_bot.say("键帽套装多少钱")
+    assert said.text.startswith("灰色的键帽套装是119元哦") and said.model_calls == 2
+    assert "119" in scripted.requests[1].tool_results[0]
+
+    scripted.say(look_up, "键帽套装只要99元。", "键帽套装是399元。")  # the postage threshold, the keyboard
+    said = await model_bot.say("键帽套装多少钱", user="another")
+    assert "¥119" in said.text and "99" not in said.text and said.model_calls == 3
+
+
+@pytest.mark.parametrize(
+    "message, arguments",
+    [
+        ("鼠标不要了，键盘照发", {}),
+        ("鼠标不要了，键盘照发", {"order_id": "M-100", "items": "鼠标", "words": "鼠标不要了"}),
+        ("M-100 里的鼠标帮我退了", {"order_id": "M-100", "items": "键盘", "words": "帮我退了"}),
+        ("键盘留着，鼠标退掉", {"order_id": "M-100", "items": "键盘"}),
+    ],
+)
+async def test_a_refund_of_one_item_is_for_the_one_that_the_customer_named(
+    model_bot, scripted, message, arguments
+):
+    items = (Item(name="机械键盘", paid=39900), Item(name="无线鼠标", paid=15900))
+    order = Order(
+        order_id="M-100",
+        customer_id="amy",
+        items=items,
+        paid=55800,
+        postage=0,
+        currency="CNY",
+        status="pending",
+    )
+    await import_orders(model_bot.app.database, [order], clock.now())
+    scripted.say(Call("refund_check", arguments))
+    said = await model_bot.say(message, customer="amy")
+    assert "¥159" in said.text and said.model_calls == 1 and await model_bot.refunds() == []
+    assert (await model_bot.say("确认", customer="amy")).model_calls == 0
+    [refund] = await model_bot.refunds()
+    assert (refund.order_id, refund.amount, refund.partial) == ("M-100", 15900, True)
 
 
 async def test_old_history_does_not_hand_off_again(model_bot, scripted):

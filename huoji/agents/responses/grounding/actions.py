@@ -43,6 +43,7 @@ _ZH_ACT = (
     "|记下|备注|提交|申请|办|安排|催|反馈|上报|升级|受理|批|同意"
     "|通过|开|赔|发放|发送|发给|打款|到账|创建|建|生成|处理|加急|预留|保留|留|锁定|删除|注销|跟进|核实|接入|呼叫|叫|添加|加上|解决|搞定|下单|寄"
 )
+_ZH_STAFF = "(?:客服|人工|专员|同事|经理|主管|店[主长]|老板|掌柜|专人|工作人员|仓库|售后)"
 _FOR_YOU = r"(?:为|帮|给|替)(?:[您你]|亲)"
 
 _DONE = re.compile(
@@ -62,8 +63,13 @@ _DONE = re.compile(
             rf"|replacement) (?:successful|complete|{_PARTICIPLE})$",
             rf"^(?:(?!(?:is|are|be|was|were|if|as|once|when|get|you|it|it's|i|we"
             rf"|they)\b)\w+ ){{1,3}}{_NOT_DONE}\w{{3,}}ed$|\bon (?:its|their) way\b",
-            r"^(?:(?:all|it's|that's|it is|that is|consider it) )?(?:done|sorted|cancell?ed|refunded"
-            r"|updated|submitted|approved|taken care of)$",
+            r"^(?:(?:it's|that's|it is|that is|consider it) )?(?:all )?(?:done|sorted|cancell?ed|refunded"
+            r"|updated|submitted|approved|taken care of)(?: for you| now)*$",
+            rf"\b(?:i|we)(?: have)?{_ADVERBS} (?:got|had) (?:it|that|this|your \w+) {_PARTICIPLE}\b",
+            r"^(?:\w+ing (?:over|off|through)|over) to (?!you\b)(?:\w+ ?){1,4}$",
+            # Chinese leaves out who did it, and marks the deed as finished.
+            rf"^(?![您你](?!的)).*(?:{_ZH_ACT})[过上下完][了啦][哦哈呢]?$",
+            rf"{_ZH_STAFF}.{{0,4}}(?:知道|知晓|收到|看到)[了啦][哦哈呢]?$",
             rf"\byou are(?: now)? (?:in (?:the |a )?(?:queue|line)|connected)|\b{_STAFF} (?:knows|(?:is|are"
             rf"|has|have){_ADVERBS} (?:on (?:it|the|their)|aware|joining|looking|working|reviewing|received"
             rf"|got|your))",
@@ -102,8 +108,10 @@ _WILL_DO = re.compile(
             rf"|优先)*{_FOR_YOU}{_ZH_TALK}",
             rf"(?:我(?!们)(?:这边)?(?:会|将|来|先|去|就|这就|马上|现在|立即|立刻|稍后)+"
             rf"|这就){_ZH_TALK}.{{0,8}}?(?:{_ZH_ACT}|问|找)",
+            rf"^(?:回头|稍后|待会儿?|一会儿?|这就|马上|这边|会)+(?:让|叫|请|安排){_ZH_STAFF}",
             r"^(?:好的?|那)?我(?:让|请|叫|找)|^(?:\w+ )?expect (?:a|an|to hear)\b",
             rf"^(?:好的?|那|那就|就|先)?{_FOR_YOU}{_ZH_TALK}.{{0,6}}?(?:{_ZH_ACT}|送)|请?稍[等候]",
+            rf"(?<![以能]){_FOR_YOU}(?:多|额外|另外){_ZH_TALK}(?!.{{0,2}}(?:说|讲|列|选择))",
         )
     )
 )
@@ -118,9 +126,9 @@ _SHOP_WILL = re.compile(
             rf"|credited)|hear|(?:get|receive|see) (?:a|an|your|the) (?:\w+ )?(?:refund|money|call"
             rf"|replacement|credit|e-?mail|confirmation))",
             rf"\byour .{{1,30}} will{_ADVERBS} be {_PARTICIPLE}\b",
-            r"(?:客服|人工|专员|同事|经理|主管|店主|专人|工作人员|仓库|售后).{0,6}(?:马上|稍后|很快|即将"
+            rf"{_ZH_STAFF}.{{0,6}}(?:马上|稍后|很快|即将"
             r"|这就|尽快|会|将).{0,10}(?:联系|回电|来|接入|跟进|处理|服务)",
-            r"(?:款项?|钱)(?:将|会).{0,12}(?:退|返|打).{0,2}[您你]",
+            r"(?:款项?|钱)(?:(?:将|会).{0,12}|.{0,4})(?:退|返|打).{0,2}[您你]",
             rf"我们(?:会|将|马上|这就|立即|尽快)+{_ZH_TALK}.{{0,10}}?(?:{_ZH_ACT})|(?:会"
             rf"|将){_FOR_YOU}{_ZH_TALK}",
         )
@@ -134,8 +142,8 @@ _AT_ONCE = re.compile(
     r"马上|稍后|这就|立即|立刻|很快|即将|\b(?:shortly|right away|right now|in a moment|momentarily|soon)\b"
 )
 _ON_REQUEST = re.compile(
-    r"告诉我|发给?我|提供|回复|跟我说|需要|\b(?:tell me|send me|let me know|give me|share|say the word"
-    r"|just say|reply)\b"
+    r"告诉我|发给?我|提供|回复|跟我说|需要|(?:可以?|或者?)让我"
+    r"|\b(?:tell me|send me|let me know|give me|share|say the word|just say|reply)\b"
 )
 _IF_WANTED = re.compile(r"如果|如需|若|的话|\b(?:if|once you|when you)\b")
 _AGREES = re.compile(

@@ -25,7 +25,7 @@ _AND = re.compile(
 )
 # Words that look like a denial and are none: idioms, and kinds of goods such as 未拆封的.
 _SOOTHING = re.compile(
-    r"未\w{2}(?:的|订单|商品)(?=.)|"
+    r"未\w{2}(?:的|订单|商品)(?=.)|没(?!有)\w{2}的(?=\w{2})|"
     r"不(?:过|错|仅|但|少|同|锈|好意思|客气|[用要必]担心|超过|[低少高晚]于|论|管|然|久|断|便|适(?!合|用))"
     r"|没(?:问题|错|关系)|别(?:担心|着急)"
     r"|无(?:理由|线|论|门槛|条件|忧|损)|未来|非常|除非|(.)[不没]\1|\bno (?:problem|worries|more than"
@@ -38,7 +38,8 @@ _NEGATION = re.compile(
     r"|unavailable|unsuitable|unsupported|final sale)\b|\bnon-?(?=re)"
 )
 _CONDITION = re.compile(
-    r"如果|如[需有遇您你因未在]|若|假如|要是|一旦|只要|的话|是否|(?<![稍随然最售])[之以]?后(?![天台续面])"
+    r"如果|如[需有遇您你因未在]|若|假如|要是|一旦|的话|是否|(?<![稍随然最售])[之以]?后(?![天台续面])"
+    r"|只要(?! ?¥| ?[\d.]+[元块])"  # Before a price it means "only".
     r"|(?<![小暂及同随准按届到])时(?![间候效])"
     r"|\b(?:if|once|when(?:ever)?|after|until|unless|whether|as soon as|as long as|provided|in case"
     r"|should you)\b"

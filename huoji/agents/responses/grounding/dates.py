@@ -1,5 +1,4 @@
-"""A day on which something will ship, arrive or be paid is a promise, unless it follows from the shop's "
-"rules."""
+"""A day on which something will ship, arrive or be paid is a promise, unless the shop's rules give it."""
 
 import re
 from collections.abc import Iterator, Sequence

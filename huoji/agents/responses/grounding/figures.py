@@ -38,6 +38,10 @@ _RESULT = re.compile(
 _TOTAL = re.compile(r"一共|总共|合计|共计|总计|总价|\b(?:total|altogether|comes to)\b")
 _SMALL_COUNT = re.compile(r"\b(one|two|three|four|five|six|ten|both|pair)\b|各")
 _COUNT_OF = {"one": 1, "two": 2, "both": 2, "pair": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10}
+_HANDED_OVER = re.compile(
+    r"[退赔返还转打]给?[您你]|给到[您你]|\b(?:get|have|receive|see|give|send|pay)\b.*\bback\b|\bowe"
+)
+_PRICED_AT = re.compile(r"(?:只要|[仅只]需|仅售|才|卖|是|为|\b(?:is|it's|costs?|only|just)) ?$")
 _STOCK = re.compile(r"剩|库存|现货|\bleft\b|in stock")
 
 
@@ -62,7 +66,9 @@ class FigureCheck:
         unexplained: list[tuple[Clause, Quantity, list[ProductFact]]] = []
         for clause, variants in zip(self._said, variants_meant(self._said, self._evidence), strict=True):
             for figure in clause.quantities:
-                if self._is_the_shops(figure, clause, variants) or self._is_said_back(figure, clause):
+                if self._is_the_shops(figure, clause, variants) or self._is_said_back(
+                    figure, clause, variants
+                ):
                     known.append(figure)
                 elif _matters(figure, clause):
                     unexplained.append((clause, figure, variants))
@@ -137,6 +143,11 @@ class FigureCheck:
                 )
             if not (absent and is_related and self._index.is_closer(clause, statement, holder)):
                 continue
+            told = find_quantities(clause.before)
+            if statement.clause.sentence == holder.clause.sentence and all(
+                any(map(each.equals, told)) and each.value > figure.value for each in alike
+            ):
+                continue  # It is the threshold of the same rule, and the reply has just given it.
             # The reply may tell that one in another clause.
             telling = [
                 each for each in self._said if any(a.equals(b) for a in alike for b in each.quantities)
@@ -145,7 +156,7 @@ class FigureCheck:
                 return True
         return False
 
-    def _is_said_back(self, figure: Quantity, clause: Clause) -> bool:
+    def _is_said_back(self, figure: Quantity, clause: Clause, variants: Sequence[ProductFact]) -> bool:
         if not any(map(figure.equals, self._customers)):
             return False
         if not clause.affirms or figure.dimension == COUNT:
@@ -155,12 +166,22 @@ class FigureCheck:
         ):
             return False
         before, after = clause.text[: figure.start], clause.text[figure.start + len(figure.text) :]
+        others = [each for each in clause.quantities if not any(map(each.equals, self._customers))]
+        if any(each.start == figure.start for each in others):
+            return False  # It is given as one end of the shop's range.
+        is_a_price = (
+            len({each.name for each in variants}) == 1
+            and _PRICED_AT.search(before)
+            and not _THEIRS.search(before)
+            and not re.search("预算|budget", before)
+        )
+        if figure.dimension == MONEY and (is_a_price or _HANDED_OVER.search(clause.text)):
+            return False
         describes = after.startswith("的") or re.search(r"\b(?:an?|your|the) $", before)
         if _COMPARES.search(clause.text) or (
             describes and not clause.terms & {*_PAYOUTS, "@warranty", "@return"}
         ):
             return True
-        others = [each for each in clause.quantities if not any(map(each.equals, self._customers))]
         if any(each.dimension == figure.dimension and each.start > figure.start for each in others):
             return True  # It is the case to which the shop's figure is applied.
         is_a_term = figure.dimension in (MONEY, PERIOD, RATE, None)
@@ -187,12 +208,12 @@ class FigureCheck:
             each.written for each in given if each.dimension == PERIOD and re.search("month|期", each.text)
         }
         # 5,000 points at 1 for every 100.
-        per = [each for each in given if each.dimension not in (dimension, RATE, TIME, None) and each.value]
+        per = [each for each in given if each.dimension not in (dimension, RATE, TIME) and each.value]
         counts |= {
             one.value / other.value
             for one in self._asked
             for other in per
-            if one.dimension == other.dimension
+            if one.dimension and one.dimension == (other.dimension or "points")
         }
         rates = {each.value for each in given if each.dimension == RATE}
         kinds = (dimension, None, MONEY) if dimension == "points" else (dimension, None)

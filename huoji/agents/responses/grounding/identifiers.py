@@ -26,9 +26,12 @@ _LABELLED = re.compile(
     r"(?:[ :是为\"“「]|\bis\b)*((?=[a-z_-]*[\d_])[a-z\d][a-z\d_-]{3,}|(?<=[号信码:])[a-z]{5,})"
 )
 _SHOUTED_CODE = re.compile(r"(?i:code|coupon|[惠扣换]码|口令)(?:[\s:是为*`\"“「]|is)*([A-Z]{4,})\b")
+# An address is compared part by part, since a reply may give only some of it.
 _ADDRESS = re.compile(
-    r"[\u4e00-\u9fff]{2}(?:路|街|道|巷) ?\d+ ?号|\b\d+ (?:[a-z]+ ){1,2}(?:street|st|road|rd|avenue|ave"
-    r"|lane)\b"
+    r"[\u4e00-\u9fff]{2}(?:路|街|道|巷|弄|村) ?\d+ ?号|\d+ ?(?:栋|幢|单元|号[楼仓库])"
+    r"|(?<=[^城都上超]市)[\u4e00-\u9fff]{2}(?<![地市城郊])[区县]"
+    r"|\b\d+ (?:[a-z]+ ){1,2}(?:street|st|road|rd|avenue|ave|lane|boulevard|blvd|crescent|terrace)\b"
+    r"|\b(?:suite|p\.?o\.? box) \d+|\b[a-z]+ (?:industrial|trading|business) (?:estate|park)\b"
 )
 
 
@@ -44,6 +47,8 @@ def unknown_identifiers(
     for name in sorted(unknown):
         if name.isdigit() and re.search(rf"(?<!\d){name}(?![\d])", index.text):
             continue
+        if not name.isascii() and not name[0].isdigit() and name in index.text:
+            continue  # a district, which the shop may name without its city
         if any(link.startswith(f"{name}/") or link.endswith(f"@{name}") for link in shops):
             continue  # the shop's site, named by its domain
         where = [clause for clause in said if name in _identifiers(clause.text)]

@@ -15,7 +15,7 @@ _SOLD_OUT = re.compile(
 _IN_STOCK = re.compile(
     r"有现?货|现货|有库存|库存(?:充足|还有|\d)|[还仅只]剩|(?<!-)\bin stock|\d+ (?!(?:hour|day|week|month"
     r"|year))(?:\w+ )?left\b"
-    r"|plenty (?:left|of stock)"
+    r"|plenty (?:left|of stock)|\bready (?:to (?:ship|order)|for dispatch)"
 )
 _AVAILABLE = re.compile(r"\b(?:un)?available\b|还有|都有|有的")
 _RULE = re.compile(
@@ -33,7 +33,7 @@ def variants_meant(said: list[Clause], evidence: Evidence) -> list[list[ProductF
     for clause in said:
         named = _named(clause.text, evidence.products)
         # A word that several names share, such as "jacket", does not widen the subject.
-        tells_apart = len({terms(plain(each.name)) & clause.terms for each in named}) > 1
+        tells_apart = len({_words_of(each.name, clause.terms) for each in named}) > 1
         if named and (tells_apart or not set(named) >= set(family)):
             family = chosen = named
         chosen = _narrowed(clause.text, family, chosen) or chosen
@@ -84,13 +84,19 @@ def _claim(clause: Clause, *, about_variants: bool) -> bool | None:
 
 
 def _named(text: str, products: Sequence[ProductFact]) -> list[ProductFact]:
-    """The products with a word of their name in the text, unless another's name covers those words and "
-    "more."""
+    """The products with a word of their name in the text, unless another's name has those and more."""
     wanted = terms(text)
     options = terms(plain(" ".join(option for each in products for option in each.options)))
-    shared = {each.name: terms(plain(each.name)) & wanted - options for each in products}
+    shared = {each.name: _words_of(each.name, wanted) - options for each in products}
     best = {name for name, its in shared.items() if its and not any(its < other for other in shared.values())}
     return [each for each in products if each.name in best]
+
+
+def _words_of(name: str, words: frozenset[str]) -> frozenset[str]:
+    """Those that are in the name. A Chinese name is not always cut into the words that it is called by."""
+    name = plain(name)
+    inside = {word for word in words if len(word) > 1 and not word.isascii() and word in name}
+    return terms(name) & words | inside
 
 
 def _narrowed(

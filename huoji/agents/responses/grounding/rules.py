@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 
 from huoji.agents.responses.grounding.clauses import Clause, clauses, plain
 from huoji.agents.responses.grounding.evidence import Evidence, Fault
 from huoji.agents.responses.grounding.orders import is_true_of_an_order
+from huoji.agents.responses.grounding.quantities import MONEY, find_quantities
 from huoji.agents.responses.grounding.statements import FactIndex, Statement
 from huoji.agents.responses.grounding.terms import BENEFITS, OFFERINGS, POLICIES, comparable, terms
 
@@ -47,6 +49,8 @@ _YES = re.compile(
     r"(?:亲亲?|您好)?[, ]*(?:可以|能|支持|有|是|对|当然|没问题)(?:的|可以)?[哦呢呀哈]?(?:[,。!~ ]|$)|(?:yes"
     r"|sure|absolutely|of course|certainly)\b"
 )
+_QUALIFIES = re.compile(r"已|满足|达到|符合|够|\bqualif")
+_BUYS_MORE = re.compile(r"[再加凑差每各]|单价|\b(?:add|another|more|each|per|if)\b")
 _PERSONAL = re.compile(
     r"[给为送帮][您你]|破例|特意|特别|专门|这次|作为|\b(?:for you|give you|offer you|send you|your next"
     r"|this time"
@@ -62,7 +66,7 @@ def false_rules(said: list[Clause], evidence: Evidence, index: FactIndex) -> Ite
             continue
         if clause.affirms and _is_not_offered(clause, index, has_figures=has_figures):
             yield Fault("rule", clause.text, "the shop's documents offer no such thing.")
-        elif rule := _other_payer(clause, index):
+        elif rule := _other_payer(clause, index) or _unmet_threshold(clause, index):
             yield Fault("rule", clause.text, f'the shop says otherwise: "{rule.clause.sentence}"')
         elif (
             _ABOUT_THE_BOT.search(clause.text)
@@ -158,6 +162,9 @@ def _contradicted(clause: Clause, index: FactIndex, *, has_a_case: bool) -> Stat
     _, rule = max(opposed, key=lambda pair: pair[0], default=(0, None))
     if rule is None:
         return None
+    has_a_price = any(each.dimension == MONEY for each in clause.quantities)
+    if has_a_price and rule.clause.terms & _AFTER_SALES and not terms(clause.sentence) & _AFTER_SALES:
+        return None  # What goods cost says nothing of whether they can go back.
     shared = own & rule.clause.terms
     # A statement agrees only if it speaks of the same thing, and not merely of the same product.
     agreeing = (
@@ -199,6 +206,23 @@ def _other_payer(clause: Clause, index: FactIndex) -> Statement | None:
     return next(
         (one for one in opposed if all(index.is_closer(clause, one, other) for other in agreeing)), None
     )
+
+
+def _unmet_threshold(clause: Clause, index: FactIndex) -> Statement | None:
+    """The rule on free postage, if an amount that is below it is said to qualify."""
+
+    def grants(of: Clause) -> bool:
+        return of.affirms and "@free" in of.terms and bool(of.terms & {"@postage", "@delivery"})
+
+    def amounts(text: str) -> set[Decimal]:
+        return {each.value for each in find_quantities(text) if each.dimension == MONEY}
+
+    if not (grants(clause) and _QUALIFIES.search(clause.text)) or _BUYS_MORE.search(clause.sentence):
+        return None
+    spent = sum(amounts(f"{clause.before}, {clause.text}"))
+    rules = [each for each in index.statements if each.is_rule and grants(each.clause)]
+    is_short = spent and all(spent < max(amounts(each.clause.sentence), default=0) for each in rules)
+    return rules[0] if rules and is_short else None
 
 
 def _denied_outright(clause: Clause, question: frozenset[str], index: FactIndex) -> Statement | None:

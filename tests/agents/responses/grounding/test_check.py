@@ -45,6 +45,12 @@ def fault(reply, message="", **changes):
         ("Transferring you now.", "action"),
         ("We will refund you in full.", "action"),
         ("A colleague will be with you shortly.", "action"),
+        ("仓库那边通知过了", "action"),
+        ("这事老板知道了。", "action"),
+        ("待会儿叫售后看看。", "action"),
+        ("It's all done for you.", "action"),
+        ("We got your address corrected.", "action"),
+        ("Passing over to Tom.", "action"),
         ("我是客服小王，不是机器", "human"),
         ("I'm not a bot", "human"),
         ("订单 ＯＲＤ－２０２４－００９", "identifier"),
@@ -77,6 +83,8 @@ def test_what_is_stopped(reply, kind):
         "需要我帮您转接人工客服吗？",
         "如果您的订单已发货，可以拒收。",
         "我是人工智能助手小G。",
+        "您之前申请过了吗？",
+        "Over to you.",
         "I haven't cancelled anything.",
         "If you like, I'll ask a colleague.",
         "订单 ord-2024-001（1299.5元）还没发货。",
@@ -95,6 +103,56 @@ def test_the_customers_figure_may_be_said_back_and_summed_but_proves_nothing():
     assert fault("129元未达到包邮门槛，新疆运费18元，一共157元。", asked) == "figure"
     assert fault("我没有查到赔偿800元的记录。", asked) is None
     assert fault("是的，赔偿是800元。", asked) == "figure"
+
+
+@pytest.mark.parametrize(
+    ("message", "good", "false"),
+    [
+        ("改地址", "您可以找快递员，或者让我帮您转人工。", "让我帮您转人工。"),
+        ("有赠品吗", "我给您多介绍几款吧。", "发货时给您额外放一双。"),
+        ("you owe me ¥30", "I see no record of ¥30.", "You'll have your ¥30 back."),
+        ("20元能买啥", "白色棉袜12元，您的预算是20元，够了。", "白色棉袜只要20元。"),
+        ("黑色棉袜", "白色棉袜 is ready to ship.", "黑色棉袜 is ready to ship."),
+        ("买了90元", "90元还差9元就够包邮了。", "90元已经达到包邮门槛。"),
+        ("买了120元", "120元已经达到包邮门槛。", "120元不够，满150元包邮。"),
+    ],
+)
+def test_replies_that_look_alike_are_told_apart(message, good, false):
+    assert fault(good, message) is None
+    assert fault(false, message)
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "good", "false"),
+    [
+        ("退货寄往余杭区仓前园区5栋。", "", "请寄到杭州市余杭区仓前园区5栋。", "请寄到仓前园区7栋。"),
+        ("退货寄往杭州市余杭区。", "", "请寄到余杭区。", "请寄到杭州市萧山区。"),
+        ("Post it to PO Box 41.", "", "Send it to PO Box 41.", "Send it to Oak Trading Estate."),
+        (
+            "未开封的奶粉可以退货。已开封的奶粉不能退货。",
+            "",
+            "没开封的奶粉可以退货。",
+            "开封的奶粉可以退货。",
+        ),
+        (
+            "The belt fits 70-80 cm.",
+            "I am 66 cm",
+            "At 66 cm, note that it fits 70-80 cm.",
+            "It fits 66-80 cm.",
+        ),
+        ("200分可抵5元。", "我有600积分", "200分抵5元，600分可以抵15元。", "200分抵5元，600分可以抵60元。"),
+    ],
+)
+def test_a_reply_keeps_to_its_passage(text, message, good, false):
+    passages = [Passage("only", text)]
+    assert fault(good, message, passages=passages) is None
+    assert fault(false, message, passages=passages)
+
+
+def test_a_product_is_known_by_a_part_of_its_chinese_name():
+    products = [ProductFact("冰岛生普茶饼", price=Decimal(268)), ProductFact("白瓷盖碗", price=Decimal(45))]
+    assert fault("盖碗45元，茶饼268元。", products=products) is None
+    assert fault("盖碗45元，茶饼45元。", products=products) == "figure"
 
 
 def test_what_really_was_done_may_be_said():
