@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from huoji.adapters.wechat.plugin import PLUGIN as WECHAT
 from huoji.bot.services import open_services
 from huoji.config.connections import connections
 from huoji.config.merging import is_file_only
@@ -144,7 +145,7 @@ async def test_a_models_key_is_written_and_never_read(server):
 
 
 async def test_channels_connect_and_restarts_lose_no_message(server):
-    ann, wechat = server.ann, server.wechat
+    ann, other, wechat = server.ann, server.other, server.wechat
     refused = await ann.post(
         "/console/connections/wechat", wechat_app_id="wx1", wechat_token="t", wechat_aes_key="x"
     )
@@ -180,4 +181,7 @@ async def test_channels_connect_and_restarts_lose_no_message(server):
     await (follower := wechat.customer("o-li")).ask("官网")
     assert follower.texts == ["在这里"]
     assert (await ann.post("/console/settings/wechat/menu")).status == 204
+    backup = zipfile.ZipFile(io.BytesIO((await ann.get("/console/settings/backup")).body))
+    assert await other.channel_factory.context(WECHAT).state.get(f"token:{variables['wechat_app_id']}")
+    assert b"token:" not in backup.read("tables/shared_state.jsonl")
     assert "Telegram Not connected" in (await ann.get("/console/settings/connections")).text

@@ -20,6 +20,8 @@ from sqlalchemy import (
     select,
 )
 
+from huoji.store.tables.messaging import shared_state
+
 ROWS_AT_ONCE = 1000
 FILES_AT_ONCE = 4
 """For tables whose rows may each hold a whole document or attachment."""
@@ -31,6 +33,8 @@ def write_rows(connection: Connection, table: Table, out: IO[bytes]) -> int:
     columns = [cast(column, Text) if _is_json(column) else column for column in table.c]
     holds_files = any(isinstance(column.type, LargeBinary) for column in table.c)
     query = select(*columns).execution_options(yield_per=FILES_AT_ONCE if holds_files else ROWS_AT_ONCE)
+    if table is shared_state:  # WeChat's access tokens are secrets, and are fetched again
+        query = query.where(~shared_state.c.name.startswith("token:"))
     out.write(_line(table.c.keys()))
     if table.info.get("derived") or table.info.get("secret"):
         return 0
