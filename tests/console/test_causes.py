@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import huoji
-from huoji.console.wording import CHINESE_CAUSES
+from huoji.console.wording import CHINESE_CAUSES, CONSOLE_ADVICE
 from tests.console.staffing import running_shop
 
 SAYS_WHY = {"UnreadableFile", "BadEntry", "BadAmount", "AmbiguousDate", "Finding", "Misconfigured"}
@@ -29,6 +29,10 @@ def test_every_refusal_and_finding_has_its_chinese():
     found = {each for each in sentences() if not each.startswith("7") and ".7" not in each}
     assert len(found) > 100
     assert sorted(each for each in found if ENGLISH.search(CHINESE_CAUSES.translate(each))) == []
+
+
+def test_the_english_advice_is_for_sentences_that_exist():
+    assert {each.rstrip(".") for each in CONSOLE_ADVICE} <= CHINESE_CAUSES.entries.keys()
 
 
 def test_each_entry_is_found_by_its_own_sentence():

@@ -85,7 +85,7 @@ async def test_from_an_empty_shop_to_an_answer_a_refund_and_a_hand_off(shop, pag
         await page.get_by_label("Ask as a customer would").fill("How much is the speckled mug?")
         await button(page, "Ask").click()
         await expect(page.locator("#tried")).to_contain_text("£18.50")
-        await page.get_by_role("link", name="Next step").click()
+        await button(page, "Next step").click()
         await expect(page.get_by_text("Your shop is ready")).to_be_visible()
 
         await page.goto("/chat")

@@ -1,3 +1,4 @@
+import tomllib
 from pathlib import Path
 
 from huoji.messages import Language
@@ -6,7 +7,9 @@ from huoji.text.translations import Translations
 
 WORDING = Translations(Path(__file__).parent)
 CHINESE_CAUSES = Causes(Path(__file__).parent / "causes")
+CONSOLE_ADVICE: dict[str, str] = tomllib.loads((Path(__file__).parent / "advice.toml").read_text("utf-8"))
 
 
 def in_language(language: Language, cause: object) -> str:
-    return CHINESE_CAUSES.translate(str(cause)) if language == "zh" else str(cause)
+    text = str(cause)
+    return CHINESE_CAUSES.translate(text) if language == "zh" else CONSOLE_ADVICE.get(text, text)
