@@ -14,7 +14,7 @@ ACCESS = {
         *("GET /waiting", "POST /tickets/1/reopen"),
         *(
             f"POST /tickets/1/{act}"
-            for act in ["claim", "reply", "suggest", "note", "hand-back", "close", "link", "exchange/paid"]
+            for act in ["claim", "reply", "suggest", "note", "hand-back", "close", "link", "exchange/sent"]
         ),
         *("GET /refunds", "GET /refunds/1", "GET /do-not-ship", "GET /orders", "GET /orders/1"),
         *("GET /knowledge", "GET /knowledge/search", "GET /knowledge/document", "GET /knowledge/download"),
@@ -47,7 +47,8 @@ TABLE = [(access, *entry.split(" ")) for access, entries in ACCESS.items() for e
 
 def test_the_table_names_every_route():
     def example(route):
-        path = re.sub(r"\{step:[^/]*", "paid", route.path.removeprefix("/console"))
+        step = "sent" if "/exchange/" in route.path else "paid"
+        path = re.sub(r"\{step:[^/]*", step, route.path.removeprefix("/console"))
         return re.sub(r"\{(\[\^/\]|[^/])*\}", "1", path)
 
     assert sorted((route.access, route.method, example(route)) for route in ROUTES) == sorted(TABLE)
