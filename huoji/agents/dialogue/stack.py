@@ -27,6 +27,7 @@ from huoji.shop.orders.numbers import order_key
 
 MAX_OPEN_FLOWS = 8
 MAX_WORDS = 20
+MAX_REPLACED = 4
 KEPT_FOR = timedelta(hours=24)
 DETOURS_UNFINISHED, DETOURS_FOR_DETAILS = 5, 3
 
@@ -100,7 +101,17 @@ def _start(state: DialogueState, command: StartFlow, flows: Flows) -> DialogueSt
             and not _are_other_orders(frame, command.slots)
         ):
             new = new.but(slots={"orders": [*frame.texts("orders")]})
+    if remedies := [f for f in (same, *replaced) if f and f.words != new.words and flows[f.flow].is_remedy]:
+        new = _succeeding(new, remedies[-1]) if flow.is_remedy else new
     return state.without(*replaced).pushing(_given(new, command.text, command.slots))
+
+
+def _succeeding(new: Frame, old: Frame) -> Frame:
+    """After an exchange of the gloves, "then refund them" is still about the gloves."""
+    own = {name: value for name, value in old.slots.items() if name != "replaced"}
+    frames = [*old.replaced, old.but(slots=own)][-MAX_REPLACED:]
+    kept = [frame.model_dump(mode="json", include={"flow", "words", "slots"}) for frame in frames]
+    return new.but(slots=new.slots | {"replaced": kept})
 
 
 def _set_slots(state: DialogueState, command: SetSlots, flows: Flows) -> DialogueState:

@@ -62,6 +62,12 @@ class Frame(Value, frozen=True):
         """What was said since it last ran."""
         return "\n".join(self.words[self.words_used :])
 
+    @property
+    def replaced(self) -> list["Frame"]:
+        """The unfinished remedies whose place it took, oldest first."""
+        frames = self.slots.get("replaced")
+        return [Frame.model_validate(each) for each in frames] if isinstance(frames, list) else []
+
     def text(self, slot: str) -> str:
         return str(self.slots.get(slot) or "")
 

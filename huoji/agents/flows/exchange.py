@@ -20,6 +20,7 @@ from huoji.agents.flows.slots.items import (
     items_meant,
     reason_in,
     reports_on,
+    said_about,
 )
 from huoji.agents.flows.slots.order import OwnOrder
 from huoji.agents.responses.orders import ExchangeProposal, ExchangeState, Refusal
@@ -106,7 +107,7 @@ class Exchange(OrderRequest):
         (key, count), *others = exact(reading).items()
         if others or key not in known:
             return None
-        (product, current), reason = known[key], reason_in([*reports, *context.frame.words], order)
+        (product, current), reason = known[key], reason_in([*reports, *said_about(context, order)], order)
         wanted = self._wanted(context, product, current, is_faulty=reason != "change_of_mind")
         swap = _swap(key, count, order, product, current, (wanted or product.variants)[0])
         request = ExchangeRequest(swaps=(swap,), reason=reason, has_parcel=has_parcel(context, order))

@@ -16,6 +16,7 @@ from huoji.agents.flows.slots.items import (
     items_meant,
     reason_in,
     reports_on,
+    said_about,
 )
 from huoji.agents.flows.slots.order import OwnOrder
 from huoji.agents.responses.orders import RefundProposal, RefundState, Refusal
@@ -47,7 +48,8 @@ class Refund(Flow):
     async def run(self, context: Context, order: OrderView, items: object) -> Result:
         story, reports = context.frame.story, await reports_on(context, order)
         reading = items_meant(context, order, reports)
-        reason = reason_in([*reports, *context.frame.words], order)
+        said = [*reports, *said_about(context, order)]
+        reason = reason_in(said, order)
         request = model.RefundRequest(
             units=exact(reading), reason=reason, has_parcel=has_parcel(context, order)
         )
@@ -62,11 +64,14 @@ class Refund(Flow):
         if repeated and not cues.has("as_well", story) and "picked" not in context.frame.slots:
             return Result([RefundState(repeated[-1]), Message("items.say_another")])
         is_several = sum(line.quantity for line in order.lines) > 1
-        may_be_a_part = not reading and (under_way or (is_several and reason != "change_of_mind"))
+        were_items_discussed = context.facts.topic == "exchange" or context.frame.awaiting == "items"
+        may_be_a_part = not reading and (
+            under_way or (is_several and (reason != "change_of_mind" or were_items_discussed))
+        )
         names_items = order.items and (may_be_a_part or (reading and not reading.everything))
         if question := ask_which(context, order, reading, offers_all=True) if names_items else None:
             return Result([RefundState(each) for each in under_way if not reading], ask=question)
-        told = mask("\n".join(dict.fromkeys([*reports, *context.frame.words])), [order.order_id])
+        told = mask("\n".join(dict.fromkeys(said)), [order.order_id])
         proposal = self._refunds.propose(decision, context.visitor, told)
         ask = ask_to_confirm(proposal.key, proposal, [RefundProposal(proposal, order)], "button.confirm")
         return Result(_photo(context, reason, "photo.with_proposal"), ask=ask)

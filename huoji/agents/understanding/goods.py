@@ -17,7 +17,7 @@ _NOT_GOODS_ZH = re.compile(
     r"|[发退换收到取]货|[退付货]款|退钱|取消|地址|发票|[运邮]费|质量|问题|客服"
     r"|申请|麻烦|帮忙|一下|(?<![智功性全])能|不想?[要买用]|喜欢|合适|[刚现]在?才?|[今昨前明]天"
     r"|之前|上次|最近|已经|可以|怎么|什么|还是|其[他它余中]|全部|整[个笔]?单?|所有|部分|别的|另外|剩下"
-    r"|[这那哪][个件笔单些款条双只盒]?|[一二两三四五六七八九十几\d]+[个件笔单些款条双只盒罐包瓶袋套本]"
+    r"|[这那哪][个件笔单些款条双只盒]?|[一二两三四五六七八九十几\d]+(?!件套)[个件笔单些款条双只盒罐包瓶袋套本]"
     r"|你们|我们|收到|[留退换发]着|照发"
     r"|[我你他它的了吧啊呀呢吗嘛哦把给帮就都也还要想退换留买拍是在不没和跟与只先再掉太很货钱请查看下到发]"
 )
@@ -39,6 +39,17 @@ _OBJECT_ZH = re.compile(
     r"(?:把|[买拍订我]的|那个|这个|(?:^|[要想我])退(?:掉|一下)?|取消)(\w{1,8})"
     r"|(?:^|\W)(\w{1,8}?)(?:我|也|都|就|帮我|给我)*(?:不想?要了"
     r"|[要想]退|退[了掉货款]|取消|到哪|发货了|[还怎咋].{0,3}[没不]发)"
+)
+_SUBJECT_EN = re.compile(
+    r"\b(?:received|got|bought|ordered|about|like) the ([a-z]+)"
+    r"|^(?:.* and )?the ([a-z]+) (?:[a-z]+ )?(?:is|are|was|were|do|does|did|feels?|looks?|smells?)(?:n'?t)?\b"
+)
+_SUBJECT_ZH = re.compile(r"^(\w{2,6}?)(?:太|不|有点|很)")
+# What a reason for a refund is often about, other than goods.
+_CIRCUMSTANCES = re.compile(
+    r"价|色|[尺号]码|尺寸|[面材]料|材质|做工|效果|味|款式|包装|时间|速度|态度|服务|[店商卖]家|家[里人]|老[公婆]|孩子|朋友|感觉|手感"
+    r"|\b(?:price|cost|total|quality|fit|material|fabric|wait|service|courier|date|event|trip|wedding|party|same"
+    r"|code|coupon|discount|card|e-?mail|confirmation|delay|look|style|smell|taste|reason)"
 )
 
 
@@ -113,7 +124,11 @@ def word_likeness(word: str, name: str) -> float:
     if is_chinese(word):
         return _shared_characters(word, title) or 0.5 * (len(word) == 1 and _ends_a_name(word, title))
     said, stems = _stem(word), [_stem(run) for run in runs(title)]
-    if said in stems or any(said == _stem(a + b) for a, b in pairwise(runs(title))):
+    if (
+        said in stems
+        or _names_its_use(word, title)
+        or any(said == _stem(a + b) for a, b in pairwise(runs(title)))
+    ):
         return 2
     pairs = [(said, each) for each in stems] + [(word, each) for each in runs(title)]
     return float(any(min(len(a), len(b)) > 3 and (a.endswith(b) or b.endswith(a)) for a, b in pairs))
@@ -127,7 +142,16 @@ def is_noun_of(word: str, name: str) -> bool:
         return bool(word_likeness(word, title)) and (is_noun or _ends_a_name(word, title))
     heads = re.findall(r"((?:[a-z]+[ -])?[a-z]+)(?= (?:for|with|set|kit|pack|\d)|\W*$| ?[,(]| - )", title)
     said = _stem(word)
-    return any(word_likeness(word, runs(head)[-1]) or said == _stem("".join(runs(head))) for head in heads)
+    # The "can" of a Watering Can is too common a word to be read, so the one before it stands in.
+    nouns = [runs(head)[0 if _stem(runs(head)[-1]) in _common() else -1] for head in heads]
+    is_compound = any(said == _stem("".join(runs(head))) for head in heads)
+    return is_compound or _names_its_use(word, title) or any(word_likeness(word, noun) for noun in nouns)
+
+
+def _names_its_use(word: str, title: str) -> bool:
+    """As "pruners" does of Pruning Shears."""
+    verb = re.fullmatch(r"([a-z]{4,})ers?", word)
+    return bool(verb and f"{verb[1]}ing" in runs(title))
 
 
 def _ends_a_name(word: str, title: str) -> bool:
@@ -141,6 +165,14 @@ def lone_noun(phrase: str) -> str:
         return said[0] if len(said[0]) > 1 and rjieba.tag(said[0])[-1][1] in ("n", "nz") else ""
     found = re.fullmatch(r"(?:the|my|those|these) ([a-z]+(?: [a-z]+)?)(?: too| please)?", phrase.strip())
     return found[1] if found and said else ""
+
+
+def is_about_goods(clause: str) -> bool:
+    """Whether a remark has some goods for its subject, as "the shoes aren't for me" has."""
+    if found := _SUBJECT_EN.search(clause):
+        return bool(name_words(found[1] or found[2])) and not _CIRCUMSTANCES.search(found[0])
+    found = _SUBJECT_ZH.search(clause)
+    return bool(found and lone_noun(found[1]) and not _CIRCUMSTANCES.search(found[1]))
 
 
 def beside_name(text: str, name: str) -> list[str]:

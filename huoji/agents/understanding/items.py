@@ -33,13 +33,13 @@ _CLAUSE = re.compile(
     r"|\band(?= (?:i\b|i'|want|would|need|keep|ship|send|leave"
     r"|still|just|only|please|refund|return|cancel|one (?:of|is|was)))"
     r"|\band(?= the \w+(?: \w+)? (?:is|are|was|were|can|fits?)\b)"
-    r"|(?=但|不过|可是|除了|其[他它余]|剩[下余]的|别的|只(?:[想要]?退|要|留))|(?<![不想保只都就我])(?=留[^着下言\W])"
+    r"|(?=但|不过|可是|除了|其[他它余]|剩[下余]的|别的|只(?:[想要]?退|要|留|收到|[到发寄]了))|(?<![不想保只都就我])(?=留[^着下言\W])"
     r"|(?<=\w(?:退了|退掉|要了|留着|留下|照发|不退))(?![了吧的\d一两二三四五]|\W|$)"
 )
 _ALL_BUT = re.compile(r"\b(everything|all(?: of (?:it|them))?|whole order),? but (?=the|my|one|two)")
 _JOINT = re.compile(r"\b(?:and|plus|as well as|along with)\b|[、&+]|和|跟|与|以及|还有")
 _REPLACEMENT = re.compile(
-    r"(?<=换)(?:[成为个]|一[个件条双])?(?:(?![和跟]|还有)[\w ])*?(?:[色码号]|新的|[a-z\d]+)"
+    r"(?<=[换改])(?:[成为个]|一[个件条双])?(?:(?![和跟]|还有)[\w ])*?(?:[色码号]|新的|[a-z\d]+)"
     r"|\b(?:for|to|with) (?:an? |the |size |one in )(?:(?!and\b)[\w.']+ ?)+"
 )
 _NOT_THE_WHOLE = re.compile(
@@ -82,6 +82,7 @@ class _Phrase:
     unknown: str
     is_bare: bool
     """It holds a name and little else."""
+    is_about_goods: bool
 
 
 def read_items(text: str, order: OrderView, earlier: ItemReading | None = None) -> ItemReading:
@@ -97,9 +98,23 @@ def read_items(text: str, order: OrderView, earlier: ItemReading | None = None) 
     reading = _from_names(phrases, lines, earlier, rest) or _without_names(phrases, order, earlier, sums)
     if not reading and (is_part or (_free(lines) > 1 and cues.has("a_part", rest))):
         reading = ItemReading(doubt="which") if is_part or not earlier.units else reading
-    if reading.units and earlier.units and cues.has("as_well", rest):
+    if not (reading or earlier) and len(lines) > 1 and any(each.is_about_goods for each in phrases):
+        reading = ItemReading(doubt="which")
+    if (
+        reading.units
+        and earlier.units
+        and (cues.has("as_well", rest) or _recounts(reading, earlier, phrases))
+    ):
         reading = replace(reading, units={**earlier.units, **reading.units})
     return _counted_by_sum(reading, lines, sums) or earlier
+
+
+def _recounts(reading: ItemReading, earlier: ItemReading, phrases: Sequence[_Phrase]) -> bool:
+    """Whether it changes how many of one item are meant, which leaves the other items as they were."""
+    if any(cues.has("only", each.text) or each.stance in ("keeps", "excepts") for each in phrases):
+        return False
+    is_counted = any(each.count or cues.has("every", each.text) for each in phrases)
+    return is_counted and all(earlier.units.get(key, n) != n for key, n in reading.units.items())
 
 
 def _phrases(text: str, lines: Sequence[LineBalance]) -> Iterator[_Phrase]:
@@ -117,7 +132,9 @@ def _phrases(text: str, lines: Sequence[LineBalance]) -> Iterator[_Phrase]:
                 mentions = []
             listed = goods.lone_noun(part) if position or part != clause else ""
             unknown = "" if mentions or stance != "wants" else goods.named_goods(part) or listed
-            yield _Phrase(rest, stance, mentions, count_in(rest), unknown, is_bare)
+            yield _Phrase(
+                rest, stance, mentions, count_in(rest), unknown, is_bare, goods.is_about_goods(part.strip())
+            )
         before = stance
 
 
@@ -164,7 +181,25 @@ def _from_names(
         if len(lines) > 1 and not (kept or keeps_the_rest) and any(map(_only_names_the_order, wanted)):
             return ItemReading(doubt="which")
         return _wanted(wanted, kept, phrases, text)
-    return _all_but(kept, lines, earlier) if kept else ItemReading()
+    return (_surplus(kept, phrases, earlier) or _all_but(kept, lines, earlier)) if kept else ItemReading()
+
+
+def _surplus(kept: Sequence[_Phrase], phrases: Sequence[_Phrase], earlier: ItemReading) -> ItemReading:
+    """Needing, or getting, only one of three bowls is about the other two, and not about the other goods."""
+    units: dict[str, int] = {}
+    for phrase in kept:
+        line, *others = (line for mention in phrase.mentions for line in mention.lines)
+        if others or not phrase.count or phrase.count >= line.quantity:
+            return ItemReading()
+        units[line.key] = line.quantity - phrase.count
+    general = [each for each in phrases if each.stance == "wants" and _is_general(each)]
+    if earlier.units or earlier.everything or any(each.stance == "excepts" for each in kept):
+        return ItemReading()
+    if any(cues.has("every", each.text) or cues.has("whole_order", each.text) for each in general):
+        return ItemReading()
+    is_short = any(cues.has("came_short", each.text) for each in kept)
+    is_plain = is_short or all(each.count == sum(units.values()) for each in general)
+    return ItemReading(units) if is_plain else ItemReading(doubt="which")
 
 
 def _wanted(

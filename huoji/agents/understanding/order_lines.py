@@ -16,22 +16,23 @@ _NUMBERS = {
 } | {"两": 2, "俩": 2, "single": 1}
 _ZH = r"(?:[一两二三四五六七八九十]|(?<![\d.])\d{1,3} ?)"
 _EN = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|single|(?<![#$£€¥.-])\d{1,3})"
-_UNIT = "[个件只条双盒罐包瓶袋套本支台张把份根副顶]"
+_UNIT = "(?!件套)[个件只条双盒罐包瓶袋套本支台张把份根副顶]"
 # How many were bought, which is not how many are meant.
 _OUT_OF = re.compile(
-    rf"(?:[买拍订]了|[买拍订]的|收到[了的]|共)({_ZH}){_UNIT}|({_ZH}){_UNIT}(?=\w{{0,6}}?(?:里|中|[碎坏破裂]了{_ZH}|有{_ZH}))"
+    rf"(?:[买拍订]了|[买拍订]的|(?<!只)收到[了的]|共)({_ZH}){_UNIT}|({_ZH}){_UNIT}(?=\w{{0,6}}?(?:里|中|[碎坏破裂]了{_ZH}|有{_ZH}))"
     rf"|\b(?:of|ordered|bought|purchased) (?:the |my |these |those )?({_EN})\b"
 )
 _COUNT = re.compile(
     rf"(?<![第这那哪统])({_ZH})(?:{_UNIT})|(俩)|(?<![a-z])[x×*] ?(\d{{1,3}})\b"
-    rf"|(?<!size )(?<!order )\b({_EN})\b(?![.:/%-]\d"
+    rf"|(?<!size )(?<!order )(?<!\d-)\b({_EN})\b(?![.:/%-]\d"
     r"| ?(?:days?|weeks?|months?|years?|hours?|minutes?|times?|sizes?|dollars?|bucks|ft|cm|inch))"
 )
 _ONE_AS_PRONOUN = re.compile(
     r"\b(?:the|that|this|which)(?: \w+){0,2} one\b(?! of)|的那一?(?:个|只|件)|\ban? (?=_)"
 )
 _IDENTIFIER = re.compile(
-    r"#\w+|[!-~]+@[!-~]+|(?<![a-z\d])[a-z]*(?:-?\d){4,}(?![\da-z毫克瓦元块]|\.\d)|\b(?!size)[a-z]+-\d+\b",
+    r"#\w+|[!-~]+@[!-~]+|(?<![a-z\d])(?!\d\d-\d\d(?![\d-]))[a-z]*(?:-?\d){4,}(?![\da-z毫克瓦元块]|\.\d)"
+    r"|\b(?!size)[a-z]+-\d+\b",
     re.ASCII,
 )
 _PURPOSE = re.compile(

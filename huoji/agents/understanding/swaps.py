@@ -8,7 +8,7 @@ from huoji.agents.understanding.products.index import ProductIndex
 from huoji.agents.understanding.products.mentions import find_product
 from huoji.agents.understanding.products.variants import Selection, select, size_option, variants_with
 from huoji.shop.products.model import Product, Variant
-from huoji.shop.products.option_values import LETTER_SIZES, size_key
+from huoji.shop.products.option_values import LETTER_SIZES, names_size, size_key
 from huoji.shop.refunds.model import Units
 from huoji.text.normalizing import normalize
 
@@ -18,7 +18,8 @@ _UP = re.compile(
 )
 _DOWN = re.compile(r"小一个?[码号]|小一?点的|\b(?:size (?:down|smaller)|smaller (?:size|one))")
 _EXCHANGES = re.compile("[换改](?:成|为|一?个)?")
-_HOW_IT_FITS = re.compile(r"\b(?:too|runs?|bit|little|is|was) (?:small|large)\b|[大小]了一个?[码号]")
+_HOW_IT_FITS = re.compile(r"\b(?:too|runs?|bit|little|is|was|are|were) (?:small|large)\b|[大小]了一个?[码号]")
+_PLURAL_SIZE = re.compile(r"\b(small|medium|large)s\b")
 
 
 def product_of(line: Units, index: ProductIndex) -> tuple[Product, Variant | None] | None:
@@ -37,7 +38,7 @@ def wanted_variants(texts: Sequence[str], product: Product, current: Variant | N
     had, chosen, is_lacking = current.options if current else {}, dict[str, Sequence[str]](), False
     for text in texts:
         plain = _HOW_IT_FITS.sub(" ", without_numbers(text).replace(normalize(product.name), " "))
-        said = select(_EXCHANGES.sub(" ", plain), product)
+        said = select(_EXCHANGES.sub(" ", _PLURAL_SIZE.sub(r"\1", plain)), product)
         new = _other_values(said, had) or _next_size(plain, product, had)
         if new or said.lacking:
             still = {name: values for name, values in chosen.items() if name not in said.options}
@@ -57,13 +58,15 @@ def _other_values(said: Selection, had: Mapping[str, str]) -> dict[str, Sequence
 
 
 def _next_size(text: str, product: Product, had: Mapping[str, str]) -> dict[str, Sequence[str]]:
-    step, option = bool(_UP.search(text)) - bool(_DOWN.search(text)), size_option(product)
+    step = bool(_UP.search(text)) - bool(_DOWN.search(text))
+    option = size_option(product) or next(filter(names_size, product.options), None)
     if not step or option is None or option not in had:
         return {}
     sizes = product.options[option]
     if all(size_key(each) in LETTER_SIZES for each in sizes):
         sizes.sort(key=lambda each: LETTER_SIZES.index(size_key(each)))
-    elif all(re.fullmatch(r"\d+(?:\.5)?", size_key(each)) for each in sizes):
-        sizes.sort(key=lambda each: float(size_key(each)))
+    else:
+        figures = {each: float(found[0]) for each in sizes if (found := re.search(r"\d+(?:\.\d+)?", each))}
+        sizes = sorted(sizes, key=figures.__getitem__) if len(figures) == len(sizes) else sizes
     place = sizes.index(had[option]) + step
     return {option: [sizes[place]] if 0 <= place < len(sizes) else []}

@@ -1,6 +1,7 @@
 """An order as the rest of Huoji sees it, whichever system holds it."""
 
 import hashlib
+import re
 import unicodedata
 from datetime import datetime
 from typing import Literal
@@ -10,6 +11,8 @@ from pydantic import BaseModel, Field
 from huoji.shop.parcels.model import Scan
 
 OrderStatus = Literal["pending", "shipped", "delivered", "cancelled", "refunded"]
+# Marketplaces export a variant as 颜色分类:白色;尺码:M, where the values say enough.
+_OPTION_NAME = re.compile(r"(?:^|[;；] ?)(?:颜色分类|主要颜色|颜色|尺码|尺寸|鞋码|规格|口味)[:：] ?")
 
 
 class Item(BaseModel, frozen=True):
@@ -37,7 +40,8 @@ class Item(BaseModel, frozen=True):
     def title(self) -> str:
         """The name with its variant, as a person would list it."""
         is_named = not self.variant or self.name.endswith(f" {self.variant}")
-        return self.name if is_named else f"{self.name} ({self.variant})"
+        values = " / ".join(filter(None, _OPTION_NAME.split(self.variant)))
+        return self.name if is_named else f"{self.name} ({values})"
 
 
 class Parcel(BaseModel, frozen=True):

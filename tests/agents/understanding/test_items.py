@@ -21,6 +21,10 @@ PETS = order_of(
 HOME = order_of(
     ("青瓷茶杯", "天青 90ml", 3, 13500), ("纯棉直筒裤", "黑色 M", 1, 11900), ("针织开衫", "米色 L", 1, 16900)
 )
+BEDDING = order_of(
+    ("全棉四件套床单被套", "雾蓝", 1, 19900), ("乳胶枕头", "", 2, 17800), ("纯棉毛巾", "", 3, 6000)
+)
+GARDEN = order_of(("Steel Watering Can", "", 1, 3600), ("Foam Kneeling Pad", "", 1, 900))
 TWINS = order_of(("Mug", "blue", 1, 1000), ("Mug", "red", 1, 1200), ("Smartphone", "black", 1, 50000))
 
 
@@ -101,6 +105,22 @@ def read(order, *texts):
         (HOME, "把围巾退了", "unknown_goods"),
         (HOME, "黑色那条退了", "010"),
         (HOME, "开衫换成黑色", "001"),
+        (HOME, "围巾太薄了，退款", "which"),
+        (HOME, "价格太贵了，退款", ""),
+        (BEDDING, "除了四件套其他都退", "023"),
+        (BEDDING, "四件套退了", "100"),
+        (BEDDING, "毛巾买了三条只收到两条，退款", "001"),
+        (BEDDING, "只收到了一条毛巾，退钱", "002"),
+        (BEDDING, "毛巾拍多了，只要一条", "002"),
+        (BEDDING, "只要一条毛巾，其他都退", "122"),
+        (PETS, "I only got 2 of the 3 bowls, refund the rest", "001"),
+        (PETS, "I only need 1 bowl, not 3. refund the other two", "002"),
+        (PETS, "keep one bowl and refund the rest", "which"),
+        (PETS, "I want to return something", "which"),
+        (PETS, "the shoes aren't for me. refund please", "which"),
+        (PETS, "the price is too high, cancel it", ""),
+        (GARDEN, "ok what about the watering can, can I return that", "10"),
+        (GARDEN, "I received the kneeler and want to return it", "01"),
     ],
 )
 def test_which_items_are_meant(order, text, meant):
@@ -123,6 +143,8 @@ def test_which_items_are_meant(order, text, meant):
         (HOME, ["杯子碎了一个", "退款吧"], "100"),
         (HOME, ["杯子碎了一个", "整单退了吧"], "all"),
         (HOME, ["退裤子", "开衫也退"], "011"),
+        (BEDDING, ["退两条毛巾和一个枕头", "等下，毛巾三条都退"], "013"),
+        (BEDDING, ["退两条毛巾和一个枕头", "只退一条毛巾"], "001"),
     ],
 )
 def test_later_words_answer_or_correct_earlier_ones(order, texts, meant):

@@ -9,6 +9,7 @@ from huoji.agents.dialogue.commands import SetSlots
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Filling, Slot
 from huoji.agents.dialogue.results import Ask, Choice, offer_person
+from huoji.agents.dialogue.state import Frame
 from huoji.agents.responses.parts import Listed, Message, Verbatim
 from huoji.agents.understanding import cues, goods, short_answers
 from huoji.agents.understanding.clauses import is_question
@@ -72,15 +73,41 @@ def reason_in(texts: Sequence[str], order: OrderView) -> Reason:
 
 def has_parcel(context: Context, order: OrderView) -> bool:
     """ "Too big" says so of a shipped order, but may be a second thought about an unshipped one."""
-    return cues.has("received" if order.source_status == "pending" else "has_parcel", context.frame.story)
+    cue = "received" if order.source_status == "pending" else "has_parcel"
+    return any(cues.has(cue, text) for text in said_about(context, order))
+
+
+def said_about(context: Context, order: OrderView) -> list[str]:
+    """The words of this request, after those of the requests that it replaced."""
+    return [text for frame in _frames(context, order) for text in frame.words]
+
+
+def _frames(context: Context, order: OrderView) -> list[Frame]:
+    frame = context.frame
+    return [*(each for each in frame.replaced if each.texts("orders") == [order.order_id]), frame]
 
 
 def items_meant(context: Context, order: OrderView, reports: Sequence[str] = ()) -> ItemReading:
     """The latest words win over earlier ones, over a press on the list, and over the earlier `reports`."""
-    frame, reading = context.frame, ItemReading()
+    reading = ItemReading()
+    for report in reports:
+        reading = read_items(report, order, reading)
+    for frame in _frames(context, order):
+        reading = _read_frame(frame, order, reading)
+    if (
+        reading.doubt in _ONLY_ITEM
+        and context.frame.awaiting == "items"
+        and len(order.lines_left) == 1
+        and _said_yes(context)
+    ):
+        return ItemReading({order.lines_left[0].key: None if order.lines_left[0].quantity > 1 else 1})
+    return reading
+
+
+def _read_frame(frame: Frame, order: OrderView, reading: ItemReading) -> ItemReading:
     picked, after = frame.slots.get("picked"), frame.slots.get("picked_after")
     quoted = frame.text("items")
-    texts = [*reports, *([quoted] if quoted not in frame.story else []), *frame.words]
+    texts = [*([quoted] if quoted not in frame.story else []), *frame.words]
     if isinstance(picked, dict) and frame.text("picked_in") == order.order_id and isinstance(after, int):
         units = {key: count if isinstance(count, int) else None for key, count in picked.items()}
         reading, texts = ItemReading(units, everything=not units), [*frame.words[after:]]
@@ -89,13 +116,6 @@ def items_meant(context: Context, order: OrderView, reports: Sequence[str] = ())
         is_settled = frame.flow == "exchange" and reading.units and None not in reading.units.values()
         if not is_settled or any(goods.likeness(text, item.name) for item in order.items):
             reading = read_items(text, order, reading)
-    if (
-        reading.doubt in _ONLY_ITEM
-        and frame.awaiting == "items"
-        and len(order.lines_left) == 1
-        and _said_yes(context)
-    ):
-        return ItemReading({order.lines_left[0].key: None if order.lines_left[0].quantity > 1 else 1})
     return reading
 
 

@@ -11,7 +11,7 @@ from huoji.agents.dialogue.results import Ask, ChannelButton, Choice, Result, of
 from huoji.agents.flows.filing import TicketFiler
 from huoji.agents.responses.orders import OrderLabel
 from huoji.agents.responses.parts import Message, Part, Verbatim
-from huoji.agents.understanding import goods, order_references
+from huoji.agents.understanding import cues, goods, order_references
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.numbers import PROOF_DIGITS, visible_orders
 from huoji.shop.identity.service import Identity
@@ -97,6 +97,10 @@ class OwnOrder(Slot):
         facts = context.facts
         if named := [order.order_id for order in order_references.pointed_at(said, own)]:
             return named[0] if len(named) == 1 else facts.order if facts.order in named else None
+        holding = order_references.mentioned(said, own)
+        keeps_goods = cues.has("excepts", said) or cues.has("keeps_some", said)
+        if keeps_goods and len(holding) == 1 and len(holding[0].items) > 1:  # "all but the coat"
+            return holding[0].order_id
         if self._describes_another(said, own, context) or (
             len(own) > 1 and context.frame.awaiting == "order"
         ):

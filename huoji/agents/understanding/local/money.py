@@ -1,5 +1,6 @@
 """Checks a reading that touches a refund against what the words really say."""
 
+import re
 from dataclasses import replace
 
 from huoji.agents.dialogue.context import Context
@@ -13,12 +14,17 @@ from huoji.agents.understanding.numbers import visible_orders
 from huoji.text.normalizing import words
 
 PLAIN = 0.85
+_SENTENCE = re.compile(r"[.!。！\n]")
 _EASILY_CONFUSED = (Label.REFUND, Label.WITHDRAW, Label.CHANGE_ORDER, Label.INVOICE)
 
 
 async def reconsider(prediction: IntentPrediction, context: Context, flows: Flows) -> IntentPrediction:
     """A refund is read only in words that ask for one, and giving up on an order is such words."""
     text, label = prediction.text, prediction.label
+    if _gives_a_reason(prediction, context):
+        return _as(prediction, Label.REFUND)
+    if overlooked := await _overlooked(prediction, context):
+        return _as(prediction, overlooked)
     if label in _EASILY_CONFUSED and not cues.asks_money_back(text):
         return await _without_a_refund(prediction, context, flows)
     last = flows[context.facts.last_flow] if context.facts.last_flow else None
@@ -42,6 +48,32 @@ async def reconsider(prediction: IntentPrediction, context: Context, flows: Flow
     )
     is_likely = keeps_one_returns_another or (label == Label.REFUND and prediction.confidence >= LIKELY)
     return _as(prediction, Label.REFUND) if is_likely and not is_question(text) else prediction
+
+
+def _gives_a_reason(prediction: IntentPrediction, context: Context) -> bool:
+    """不喜欢 or "it came yesterday" adds to the refund that is proposed, which is then proposed again."""
+    text, top = prediction.text, context.dialogue.top
+    if not (top and top.flow == "refund" and top.proposal) or is_question(text) or cues.has("denial", text):
+        return False
+    if prediction.label in (Label.HURRY, Label.ORDER_STATUS):
+        return cues.has("has_parcel", text)
+    return prediction.label == Label.REFUND and not prediction.sure
+
+
+async def _overlooked(prediction: IntentPrediction, context: Context) -> Label | None:
+    """What a statement about their own goods asks for, where the names hid it from the classifier."""
+    text = prediction.text
+    is_unclear = not prediction.sure or (prediction.intent == Intent.FAQ and prediction.confidence < PLAIN)
+    if not is_unclear or is_question(text):
+        return None
+    if not (own := await visible_orders(context)):
+        return None
+    if cues.has("too_many", text) and not cues.has("denial", text) and order_references.pointed_at(text, own):
+        return Label.REFUND
+    fault = cues.fault_in(" ".join(s for s in _SENTENCE.split(text) if not cues.has("hearsay", s)))
+    asks_a_remedy = cues.asks_money_back(text) or cues.has("swaps", text)
+    is_a_report = fault == "wrong" or (fault and cues.has("compensation", text))
+    return Label.FAULTY if is_a_report and not asks_a_remedy else None
 
 
 async def _without_a_refund(prediction: IntentPrediction, context: Context, flows: Flows) -> IntentPrediction:
