@@ -97,6 +97,7 @@ class Worker(QueueConsumer[Claim]):
         await self._end(claim, outcome, "done")
 
     async def _end(self, claim: Claim, outcome: Outcome, status: Literal["done", "set_aside"]) -> None:
+        has_files = any(receipt.message.attachments for receipt, _ in outcome.heard)
         lines, more_waiting = await self._turns.end(
             Ending(
                 claim,
@@ -108,7 +109,7 @@ class Worker(QueueConsumer[Claim]):
                 outcome.effects,
                 outcome.trace,
                 status,
-                self._relay if outcome.for_staff else None,
+                self._relay if outcome.for_staff or has_files else None,
             )
         )
         self.signals.notify("outbox")

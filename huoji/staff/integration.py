@@ -121,7 +121,7 @@ class StaffIntegration:
     async def relay(
         self, connection: AsyncConnection, conversation: Conversation, lines: Sequence[Line]
     ) -> None:
-        """What a customer wrote while the bot is silent."""
+        """What a customer wrote while the bot is silent, and any message with a file."""
         await self._notifier.relay(connection, conversation, lines)
 
     async def watch(self) -> None:

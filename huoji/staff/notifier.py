@@ -85,10 +85,12 @@ class StaffNotifier:
         self, connection: AsyncConnection, conversation: Conversation, lines: Sequence[Line]
     ) -> None:
         key = str(conversation.key)
-        reference = await repository.ticket_in_hand(connection, key) if self.chats else None
-        if reference is None:
+        if not self.chats:
             return
-        for line in lines:
+        in_hand = await repository.ticket_in_hand(connection, key)
+        if (reference := in_hand or await repository.fault_under_review(connection, key)) is None:
+            return
+        for line in lines if in_hand else ():
             for offset in range(0, len(line.text), RELAYED_AT_ONCE):
                 news = News(kind="line", reference=reference, row=line.id, offset=offset)
                 await self.post(connection, news, f"line:{line.id}:{offset}", self.chats)

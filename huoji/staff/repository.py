@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from huoji.shop.tickets.model import Ticket
 from huoji.store.database import upsert
 from huoji.store.tables.messaging import attachments, shared_state, transcript
-from huoji.store.tables.shop import tickets
+from huoji.store.tables.shop import refunds, tickets
 
 _ALERTS = "alerts"
 """The scope of their rows in the shared state."""
@@ -59,6 +59,17 @@ async def recent_files(connection: AsyncConnection, conversation: str, line_coun
 
 async def files_of_lines(connection: AsyncConnection, conversation: str, ids: Sequence[int]) -> Sequence[int]:
     return await _files(connection, conversation, transcript.c.id.in_(ids))
+
+
+async def fault_under_review(connection: AsyncConnection, conversation: str) -> str | None:
+    """The reference of the newest refund for which the customer was asked for a photo."""
+    query = select(refunds.c.reference).where(
+        refunds.c.conversation == conversation,
+        refunds.c.status == "awaiting_approval",
+        refunds.c.reason != "change_of_mind",
+    )
+    reference: str | None = await connection.scalar(query.order_by(refunds.c.created_at.desc()).limit(1))
+    return reference
 
 
 async def ticket_in_hand(connection: AsyncConnection, conversation: str) -> str | None:

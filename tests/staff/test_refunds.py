@@ -1,4 +1,5 @@
 from tests.shop.world import BOWLS, POT, World, tableware
+from tests.shops import until
 from tests.staff.office import reference_of, shown
 
 
@@ -81,6 +82,16 @@ async def test_items_are_approved_held_and_declined_from_their_cards(office):
     office.boss.say("/refuse It is packed.", reply_to=await shown(office.group, "no longer on hold"))
     await shown(office.group, "SHIP these items of order A-1001 after all")
     await shown(customer.chat, "It is packed.")
+
+
+async def test_a_photo_sent_after_confirming_reaches_the_group(office):
+    customer = await office.linked_customer("13800000001")
+    world = World.around(office.app.shop, office.app.database, f"telegram:{customer.id}")
+    await world.stock(tableware(status="delivered"))
+    await world.refund(units={BOWLS: 1}, reason="damaged")
+    await shown(office.group, "Bowl")
+    customer.send_photo(b"a cracked bowl")
+    await until(lambda: [sent for sent in office.group.sent if sent.file == b"a cracked bowl"])
 
 
 async def test_any_staff_take_an_exchange_to_its_end(office):
