@@ -90,5 +90,5 @@ async def test_metrics_count_turns_and_their_stages(site):
     async with open_terminal(app) as terminal:
         await terminal.exchange("someone", "保修多久？")
     figures = await (await http.get("/metrics")).text()
-    assert 'huoji_turn_stage_seconds_count{stage="retrieve"}' in figures
+    assert 'huoji_turn_stage_seconds_count{stage="understand"}' in figures
     assert "huoji_inbox_waiting 0.0" in figures

@@ -3,7 +3,7 @@
 from huoji.messages import ConversationKey
 from tests.console.staffing import hears
 
-SHEET = "品名,价格,库存,进价\n<b>鼠标垫</b>,19,5,3.33\n".encode()
+SHEET = "品名,价格,库存,进价\n&lt;b&gt;鼠标垫&lt;/b&gt;,19,5,3.33\n".encode()
 CHART = "| 尺码 | 腕围(cm) |\n|-|-|\n| 42mm | 13-17 |\n| 46mm | 17-21 |".encode()
 
 

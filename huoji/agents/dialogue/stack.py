@@ -159,6 +159,8 @@ def _confirm(state: DialogueState, command: Confirm) -> Applied:
 
 
 def _repeat(state: DialogueState, frame: Frame | None) -> Applied:
+    if frame and frame.due and not frame.confirmed:
+        return state, ()  # it is about to ask anyway
     if frame is None or not (frame.awaiting or frame.proposal):
         return state, [Result([Message("dialogue.nothing_open")])]
     note = [Result([Message("dialogue.needs_plain_yes")])] if frame.proposal else []
