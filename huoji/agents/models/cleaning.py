@@ -44,6 +44,8 @@ _CONTROL = re.compile(
     r"|/no_think\b|[\x00-\x08\x0b-\x1f\x7f]",
     re.I,
 )
+# The staff assistant asks for SQL, whose functions look like tool calls. It has a guard of its own.
+_QUERY = re.compile(r"(?i:```sql)|(?:```\s*)?(?:SELECT\s|WITH\s+(?:RECURSIVE\s+)?\w+\W+(?:\w+\W+){0,9}?AS\b)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LOOP = re.compile(
     r"(?P<unit>[^\d\s|*=_.·…—–-].{0,11}?)(?P=unit){9}|(?P<phrase>\D.{5,80}?)(?P=phrase){3}", re.S
@@ -61,6 +63,8 @@ def clean(text: str) -> str:
     if has_lone_surrogate(text):
         raise BrokenText("text that is not valid Unicode")
     text = _BEFORE_THE_ANSWER.sub("", _REASONING.sub("", text)).strip()
+    if _QUERY.match(text):
+        return text
     if _TOOL_CALL.search(text):
         raise BrokenText("a tool call written as text")
     if _ONLY_REASONING.search(text):
