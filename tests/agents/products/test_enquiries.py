@@ -2,11 +2,15 @@ import random
 
 import pytest
 
+from huoji import clock
 from huoji.agents.dialogue.state import Shopping
 from huoji.agents.understanding.products.enquiry import read_enquiry
 from huoji.agents.understanding.products.facts import answering
+from huoji.agents.understanding.products.index import ProductIndex
 from huoji.messages import Page
-from tests.agents.products.goods import DRESS, INDEX, PRODUCTS
+from huoji.shop.products.catalogue import Catalogue
+from huoji.shop.products.sizes.chart import Size, SizeChart, Span, charts_for
+from tests.agents.products.goods import DRESS, INDEX, PRODUCTS, made
 
 
 def read(text, focus=None, **remembered):
@@ -35,6 +39,8 @@ def names(enquiry):
         ("would you take 25", "Garden Hose", {"haggle"}, ["Garden Hose"]),
         ("let me know when it's back", "Garden Hose", {"notify"}, ["Garden Hose"]),
         ("i'll take 3, total?", "Garden Hose", {"total"}, ["Garden Hose"]),
+        ("有湿疹能穿吗", "直筒牛仔裤", {"safety"}, ["直筒牛仔裤"]),
+        ("裤子有哪些", None, {"introduce"}, ["直筒牛仔裤"]),
         ("要100个保温杯", None, {"bulk"}, ["保温杯"]),
     ],
 )
@@ -49,6 +55,31 @@ def test_what_is_asked_and_of_what(text, focus, asks, products):
 )
 def test_unknown_goods_do_not_get_the_price_of_the_product_in_focus(text, words):
     assert read(text, "保温杯").unsold.words == words
+
+
+def index_of(*products):
+    return ProductIndex(Catalogue(products, clock.now()))
+
+
+def test_a_numeral_in_a_title_names_nothing():
+    index = index_of(made("二合一洗发水", 30), made("香皂", 5))
+    assert not read_enquiry("双十一的折扣还有吗", index, Shopping()).is_named
+
+
+def test_a_choice_is_among_all_of_a_kind_whatever_their_names():
+    index = index_of(made("Jade Plant", 9), made("Aloe", 8, category="Houseplants"), made("Trowel", 5))
+    assert names(read_enquiry("recommend a plant", index, Shopping())) == ["Jade Plant", "Aloe"]
+
+
+def test_what_is_offered_instead_is_of_the_nearest_kind():
+    index = index_of(made("羽绒服", 300), made("百褶裙", 80), skirt := made("牛仔裙", 90))
+    assert index.instead_of(skirt) == index.found(["百褶裙"])
+
+
+def test_sizes_that_are_heights_fit_goods_that_the_charts_title_does_not_name():
+    sizes = tuple(Size((str(top),), {"height": Span(top - 10, top)}, {}) for top in (110, 120))
+    chart, vest = SizeChart("童装尺码", sizes), made("马甲", 50, {"尺码": ["110", "120"]})
+    assert charts_for(vest, [chart], [made("儿童外套", 90), vest]) == [chart]
 
 
 def test_counts_and_options_go_with_the_nearest_name():

@@ -38,6 +38,7 @@ async def test_a_sale_from_the_owners_files(start_bot, tmp_path):
     assert "核桃" not in (await bot.say("芝麻酥呢", user="third")).text
     assert [ticket.kind for ticket in await bot.tickets()] == ["handoff"]
 
+    assert "商品介绍" not in (await bot.say("好评有返现吗", user="sixth")).text
     assert "订单号" in (await bot.say("我买的衬衫怎么还没发货", user="fourth")).text
     assert "退货" in (await bot.say("衬衫不合适可以退货吗", user="fifth")).text
 

@@ -83,7 +83,7 @@ class Availability:
     def _instead(self, selection: Selection, turn: Turn) -> Part | None:
         if nearest := _nearest(selection, selection.variants[0]):
             return nearest
-        others = turn.index.products(turn.index.like(selection.product) & turn.index.in_stock)[:MOST_NEAREST]
+        others = turn.index.products(turn.index.instead_of(selection.product))[:MOST_NEAREST]
         return (
             Message("products.stock.instead", products=Series([*map(words.priced, others)]))
             if others

@@ -14,6 +14,7 @@ from huoji.agents.responses.products import Joined
 from huoji.agents.understanding.products.facts import Fact, facts_of, fit, wanted, written_of
 from huoji.agents.understanding.products.index import Found
 from huoji.agents.understanding.products.text import scan
+from huoji.agents.understanding.products.thesaurus import WHO
 from huoji.agents.understanding.products.variants import Selection, select, values_of
 from huoji.shop.money import to_major_units
 from huoji.shop.products.cards import card_of
@@ -33,6 +34,12 @@ class Choosing:
         is_unmet = not matching and enquiry.about and not enquiry.budget
         if is_unmet and (written := await self._documents.naming(turn, enquiry.about)):
             return written
+        if (
+            is_unmet
+            and "recommend" not in enquiry.stated
+            and (terms := await self._documents.of_the_shop(turn))
+        ):
+            return terms
         if not pool:
             return Answer(Result([Message("products.advice.no_others")]))
         if not (matching or enquiry.budget) and pool is index.everything and len(pool) > MOST_RECOMMENDED:
@@ -101,12 +108,15 @@ def _matching(turn: Turn, pool: Found) -> Found:
     about = scan(turn.enquiry.about)
     for key, span, _ in wanted(about):
         having[span.start] = having.get(span.start, frozenset()) | (turn.index.having(key) & pool)
+    who = {at for idea in about.ideas if idea.key in WHO for at in idea.span}
     if not any(having.values()):  # a Chinese noun's last character is its kind: 水泥墙 is a 墙
         nouns = (word[-1] for word, tag in about.words.items() if tag.startswith("n"))
         having = {at: turn.index.described.get(about.keys[at], frozenset()) & pool for at in nouns}
-    counts = Counter(
-        place for found in having.values() if len(found) < len(pool) or len(pool) == 1 for place in found
-    )
+    counts: Counter[int] = Counter()
+    for at, found in having.items():
+        if len(found) < len(pool) or len(pool) == 1:
+            # A title seldom says whom it is for, so that counts for less than what it is for.
+            counts.update(dict.fromkeys(found, 1 if at in who else 2))
     most = max(counts.values(), default=0)
     return frozenset(place for place, count in counts.items() if count == most)
 

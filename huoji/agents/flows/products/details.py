@@ -13,6 +13,7 @@ from huoji.agents.responses.products import Joined
 from huoji.agents.understanding.products.asks import asks_in
 from huoji.agents.understanding.products.facts import Fact, answering, facts_of, fit, written_of
 from huoji.agents.understanding.products.text import scan
+from huoji.agents.understanding.products.thesaurus import WHO
 from huoji.agents.understanding.products.variants import Selection
 from huoji.shop.products.cards import card_of
 
@@ -101,7 +102,7 @@ def _on_the_worry(selection: Selection, worry: str) -> list[Fact]:
 def _worry(about: str) -> str:
     """The allergen or the condition, without who has it: "for kids" does not answer "a child with asthma"."""
     text = scan(about)
-    who = {at for term in text.ideas if term.key in ("?儿童", "?老人", "?男士", "?女士") for at in term.span}
+    who = {at for term in text.ideas if term.key in WHO for at in term.span}
     acts = {
         at
         for at, key in enumerate(text.keys)

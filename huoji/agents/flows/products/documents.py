@@ -29,9 +29,16 @@ class Documents:
     async def general(self, turn: Turn, standard: str = "") -> Answer | None:
         """The answer to the message, or else to that standard question."""
         found = await turn.context.lookups.search(turn.words, "")
-        if found.answerable:
+        if found.answerable and not _is_a_size_chart(found.hits[0], turn):
             return Answer(self._question.quote(turn.context, turn.words, found.hits[0]))
         return await self.standard(turn, standard) if standard else None
+
+    async def of_the_shop(self, turn: Turn) -> Answer | None:
+        """A standard question about the shop is not the catalogue's, even if the shop has not answered it."""
+        found = await turn.context.lookups.search(turn.words, "")
+        if _is_about_the_shop(found) and not (found.hits and _is_a_size_chart(found.hits[0], turn)):
+            return await self.as_any_question(turn)
+        return None
 
     async def standard(self, turn: Turn, question: str) -> Answer | None:
         """The answer to a standard question, however the message put it."""
@@ -42,7 +49,9 @@ class Documents:
     async def naming(self, turn: Turn, words: str) -> Answer | None:
         """An answer that speaks of these very words, such as a service that the catalogue does not list."""
         found = await turn.context.lookups.search(turn.words, "")
-        if found.answerable and (_is_about_the_shop(found) or _speaks_of(found.hits[0], words)):
+        if not found.answerable or _is_a_size_chart(found.hits[0], turn):
+            return None
+        if _is_about_the_shop(found) or _speaks_of(found.hits[0], words):
             return Answer(self._question.quote(turn.context, turn.words, found.hits[0]))
         return None
 
@@ -74,9 +83,8 @@ class Documents:
 
     async def unknown(self, turn: Turn, product: Product, admission: Part) -> Answer:
         """Records the question with the product's name, and offers a person."""
-        found = await turn.context.lookups.search(turn.words, "")
-        if _is_about_the_shop(found) and not (found.hits and _is_a_size_chart(found.hits[0], turn)):
-            return await self.as_any_question(turn)
+        if terms := await self.of_the_shop(turn):
+            return terms
         asked = turn.words if turn.enquiry.is_named else f"{product.name} {turn.words}"
         result: Result = unanswered(turn.context, asked)
         return Answer(replace(result, say=[admission]))

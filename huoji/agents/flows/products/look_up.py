@@ -72,7 +72,9 @@ class LookUpProducts(Flow):
                 return [written or Answer(Result([Message("products.which_at_all")]), waiting)]
             most = min(ANSWERED_FOR_EACH.get(ask, 1) for ask in needy)
             if unsettled := next((each for each in enquiry.subjects if len(each.found) > most), None):
-                is_general = enquiry.asks <= {"fact", "how_to"} and await self._documents.general(turn)
+                is_general = enquiry.asks <= {"fact", "how_to"} and (
+                    await self._documents.general(turn) or await self._documents.of_the_shop(turn)
+                )
                 return [is_general or _which(turn, unsettled)]
         return answers + [
             await answer(turn) for answer in dict.fromkeys(self._answerers[ask] for ask in asks)

@@ -9,8 +9,9 @@ from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.responses.products import Joined, Series
 from huoji.agents.understanding.products.variants import Selection, size_option, variants_with
+from huoji.shop.products.catalogue import Catalogue
 from huoji.shop.products.sizes.advice import Advice, advise
-from huoji.shop.products.sizes.chart import label_key
+from huoji.shop.products.sizes.chart import SizeChart, label_key
 from huoji.shop.products.sizes.measurements import Measurements
 from huoji.text.normalizing import normalize
 
@@ -28,7 +29,7 @@ class Sizes:
         advice = [
             (each, advise(chart, body, _sizes(each)))
             for each in candidates
-            if (chart := catalogue.size_chart(each.product if each else None))
+            if (chart := catalogue.size_chart(each.product) if each else _shops_chart(catalogue, body))
         ]
         if not advice:
             return Answer((await self._without_a_chart(turn, sized)).result, {"measurements": body})
@@ -84,6 +85,12 @@ def chart_cells(turn: Turn) -> Part | None:
             ]
             return Message("products.size.cells", name=header, values=Joined(values, "products.pause"))
     return None
+
+
+def _shops_chart(catalogue: Catalogue, body: Measurements) -> SizeChart | None:
+    """With no product named: the shop's one chart, or the only one that goes by what they measured."""
+    measuring = [chart for chart in catalogue.charts if not body.keys().isdisjoint(chart.measures)]
+    return catalogue.size_chart() or (measuring[0] if len(measuring) == 1 else None)
 
 
 def _body(turn: Turn) -> Measurements:

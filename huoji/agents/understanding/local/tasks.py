@@ -20,6 +20,8 @@ from huoji.agents.understanding.numbers import visible_orders
 from huoji.agents.understanding.open_flow import answer_to_open_flow, details_slot
 from huoji.agents.understanding.rules import MAX_ORDERS, returned_parcel
 
+BEYOND_DOUBT = 0.7
+
 
 async def person(request: Request) -> list[Command]:
     if not request.is_surely(Label.TRANSFER_HUMAN):
@@ -83,6 +85,8 @@ async def answer(request: Request) -> list[Command]:
 async def general_question(request: Request) -> list[Command]:
     """It has a request's words, but asks what the shop does. It gets the rule, with the action on offer."""
     flow, text = request.flow, request.text
+    if flow and await _is_rather_a_standard_question(request):
+        return [AskQuestion(text=text)]
     if not (flow and flow.has_policy and await _is_general(flow, request)):
         return []
     may_be_a_wish = (
@@ -91,6 +95,17 @@ async def general_question(request: Request) -> list[Command]:
     if may_be_a_wish and not (await request.context.search(text)).answerable:
         return [Clarify(options=(request.start(flow),))]
     return [AskQuestion(text=text), Suggest(option=request.start(flow))]
+
+
+async def _is_rather_a_standard_question(request: Request) -> bool:
+    """With no order in sight, a question that the shop has answered outweighs a look-up that is in doubt."""
+    flow, text, context = request.flow, request.text, request.context
+    if not (flow and flow.read_only) or request.prediction.confidence >= BEYOND_DOUBT:
+        return False
+    if request.numbers.orders or context.facts.topic or cues.is_about_own_order(text):
+        return False
+    found = await context.search(text)
+    return found.answerable and found.question is not None and not await visible_orders(context)
 
 
 async def _is_general(flow: Flow, request: Request) -> bool:

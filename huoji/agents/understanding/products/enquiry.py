@@ -37,7 +37,7 @@ _OUTWEIGHS = {
     "options": "browse have sells stock which others",
     "compare": "browse have which recommend",
     "total": "price sells",
-    "safety": "have how_to",
+    "safety": "have how_to size",
     "picture": "have sells",
     "link": "have sells",
     "buy": "how_to sells",
@@ -171,7 +171,7 @@ def _completed(enquiry: Enquiry, focus: Shopping) -> Enquiry:
     asks, subjects, about = set(enquiry.asks), enquiry.subjects, enquiry.about
     counts = enquiry.quantities.values()
     if enquiry.measurements:
-        asks = _meant(asks | {"size"}) if not asks & {"recommend"} or subjects else asks
+        asks = _meant(asks | {"size"}) if "recommend" not in asks or "which" in asks or subjects else asks
     elif (subjects or asks) and "haggle" not in asks and _is_bulk(enquiry):
         asks = _meant(asks | {"bulk"})
     elif subjects and counts and (max(counts) > 1 or len(counts) > 1 or "adds" in asks):
@@ -186,7 +186,8 @@ def _completed(enquiry: Enquiry, focus: Shopping) -> Enquiry:
         is_between = len(subjects) > 1 or any(
             len(v) > 1 for s in enquiry.selections for v in s.options.values()
         )
-        asks = asks - {"which", "recommend"} | {"compare" if is_between else "recommend"}
+        choice = "compare" if is_between else "browse" if "browse" in asks and not about else "recommend"
+        asks = asks - {"which", "recommend", "browse"} | {choice}
     if "others" in asks and asks & {"have", "sells", "stock", "browse"}:
         asks = asks - {"stock"} | {"recommend"}
     if "arrives" in asks and any(each.is_sold_out for each in enquiry.selections):

@@ -100,10 +100,19 @@ class ProductIndex:
 
     def like(self, product: Product) -> Found:
         """The others of its kind: by its noun, a broader kind or its category."""
-        own, keys = self.found([product.id]), {key for key in _head_terms(product) if key[0] != TOPIC}
-        kinds = [found for key in keys if len(found := self.heads.get(key, NOTHING)) > 1]
+        own, kinds = self.found([product.id]), self._kinds_of(product)
         narrow = [found for found in kinds if len(found) <= MOST_SHOWN and found != self.everything]
         return (NOTHING.union(*narrow) or min(kinds, key=len, default=NOTHING)) - own
+
+    def instead_of(self, product: Product) -> Found:
+        """The others in stock of the narrowest kind that has any: a dress for a dress, before a coat."""
+        others = self.like(product) & self.in_stock
+        return next(filter(None, (others & kind for kind in self._kinds_of(product))), NOTHING)
+
+    def _kinds_of(self, product: Product) -> list[Found]:
+        """The narrowest first."""
+        keys = sorted({key for key in _head_terms(product) if key[0] != TOPIC})
+        return sorted((found for key in keys if len(found := self.heads.get(key, NOTHING)) > 1), key=len)
 
     def dearest(self, found: Found, at_most: float) -> Iterator[Product]:
         """Those that begin at no more than this many major units, from the dearest down."""

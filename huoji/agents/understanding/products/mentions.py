@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from huoji.agents.understanding.products.index import NOTHING, Found, ProductIndex
 from huoji.agents.understanding.products.text import Term, Text, scan
 from huoji.agents.understanding.products.thesaurus import GOODS, TOPIC, is_idea
+from huoji.agents.understanding.products.tokens import NUMERAL
 from huoji.shop.products.model import Product, Variant
 from huoji.text.normalizing import is_chinese
 
@@ -120,6 +121,8 @@ def _hits(text: Text, index: ProductIndex) -> list[Term]:
         start, stop = hit.span.start, hit.span.stop
         if is_idea(hit.key) or not is_chinese(hit.key):
             return False
+        if re.fullmatch(NUMERAL, hit.key) and len(hit.span) == 1:  # the 一 of 双十一 and of 三合一
+            return True
         if len(hit.span) == 1 or any(idea.key[0] == GOODS for idea in around(hit)):
             return bool(around(hit))
         straddles = start + 1 in edges and not (start in edges and stop in edges)

@@ -107,6 +107,8 @@ def _is_before_a_sale(enquiry: Enquiry, prediction: IntentPrediction, context: C
     if prediction.label in _RESEMBLES_NOTHING or not prediction.sure:
         is_asked = enquiry.is_named or bool(enquiry.subjects and enquiry.topics)
         is_request = prediction.intent not in (Intent.CHITCHAT, Intent.OUT_OF_SCOPE)
+        # A question about "it" is more likely of the product in view than a request that is only guessed at.
+        is_asked |= bool(enquiry.subjects) and is_request and not is_stated and not is_plain
         if is_asked and not is_stated and not is_plain and is_request:
             asks = is_question(prediction.text) or bool(re.search("几|多[少大高]", prediction.text))
             return asks and (bool(enquiry.topics) or prediction.confidence < A_GUESS)

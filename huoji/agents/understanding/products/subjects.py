@@ -213,7 +213,11 @@ class SubjectReader:
         return bool(is_pointed_at or is_asked_for or is_first or follows_up or not self._in_focus)
 
     def _in_context(self, mention: Mention) -> Mention:
-        """Of several that fit, the one that was being talked about."""
+        """Of several that fit, the one that was being talked about. To choose from, all of the kind."""
+        if self._asks & (CHOOSING - {"which"}) and not mention.is_exact:
+            kinds = (t.key for t in self._text.ideas if t.key[0] == GOODS and t.span == mention.span)
+            found = mention.found.union(*(self._index.heads.get(kind, NOTHING) for kind in kinds))
+            return replace(mention, found=found)
         if len(mention.found) == 1 or self._asks & (CHOOSING | {"compare", "sells", "have", "others"}):
             return mention
         recent = (self._in_focus, self._index.found(self._focus.shown))

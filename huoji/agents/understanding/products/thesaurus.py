@@ -10,6 +10,8 @@ from huoji.agents.understanding.products.tokens import tokens_of
 VOCABULARY = Path(__file__).parent / "vocabulary"
 GOODS, COLOUR, TOPIC = "@", "%", "?"
 """An idea is one of these marks and its first word, such as `%黑`."""
+WHO = frozenset({"?儿童", "?老人", "?男士", "?女士"})
+"""The topics that say whom goods are for."""
 LONGEST_PHRASE = 6
 
 _Phrase = tuple[str, ...]

@@ -94,7 +94,19 @@ def charts_for(product: Product, charts: Sequence[SizeChart], others: Iterable[P
         return general
     # A title that names none of the shop's goods, such as the shop's own name, limits nothing.
     others = list(islice(others, MAX_COMPARED))
-    return [chart for chart, subject in usable if not any(_score(subject, other) for other in others)]
+    return [
+        chart
+        for chart, subject in usable
+        if _is_by_height(chart) or not any(_score(subject, other) for other in others)
+    ]
+
+
+def _is_by_height(chart: SizeChart) -> bool:
+    """Sizes named after the wearer's height, as children's are, mean the same on any garment."""
+    return all(
+        size.name.isdecimal() and "height" in size.spans and not size.spans["height"].distance(int(size.name))
+        for size in chart.sizes
+    )
 
 
 def _subject(title: str) -> list[str]:
