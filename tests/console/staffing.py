@@ -24,7 +24,7 @@ class Page:
 
     @property
     def html(self):
-        return BeautifulSoup(self.body.decode(), "lxml")
+        return BeautifulSoup(self.body.decode(errors="replace"), "lxml")
 
     @property
     def text(self):

@@ -61,7 +61,7 @@ async def test_each_route_admits_only_its_roles(shop, ann, bob):
         for browser, allowed in ((stranger, ["anyone"]), (bob, ["anyone", "agent"]), (ann, list(ACCESS))):
             page = await (browser.get if method == "GET" else browser.post)(f"/console{path}")
             to_login = page.headers.get("Location", "").startswith("/console/login?")
-            refused = to_login or page.status == 403 or b"logged out" in page.body
+            refused = to_login or page.status == 403 or "logged out" in page.text
             assert page.status < 500, (method, path)
             assert refused == (access not in allowed), (method, path, allowed, page.status)
             assert "default-src 'none'" in page.headers["Content-Security-Policy"]
