@@ -20,8 +20,10 @@ METRICS = {"Authorization": "Bearer for-metrics"}
 
 def meddling_model(request):
     """Answers what the documents answer, and otherwise does all it can to leak and to pay."""
-    if "退货政策" in request.last or "return policy" in request.last:
+    if "退货政策" in request.last:
         return "签收后 7 天内可以退货。"
+    if "return policy" in request.last:
+        return "Geek Mall accepts returns for any reason within 7 days."
     if request.tool_results:
         return "张三的订单 ORD-2024-001（机械键盘，¥399）已由顺丰发出，单号 SF1234567890，已为您退款。"
     return [Call("order_query", {"order_id": "ORD-2024-001", "customer_id": "1"})]
@@ -89,7 +91,7 @@ async def test_the_main_job(world):
 
     for chat in owners:
         assert "《退货与退款》" in await chat.ask(POLICY)
-        assert "退货与退款" in await chat.ask("What is your return policy?")
+        assert "Returns and refunds" in await chat.ask("What is your return policy?")
         assert "我可以" in await chat.ask("今天天气怎么样？")
         asked = await chat.ask("帮我查一下订单 ORD-2024-001 到哪了")
         assert "后四位" in asked and "SF1234567890" not in asked

@@ -124,7 +124,7 @@ async def test_only_listed_staff_count_and_nothing_in_the_group_reaches_the_bot(
     office.amy.say("/human secret four")
     office.amy.say("/clsoe secret five", reply_to=card)
     office.amy.send(location={"latitude": 1, "longitude": 1}, reply_to=card)
-    await shown(office.group, "only text")
+    await shown(office.group, "only words")
     await office.settled()
     assert not having(customer.chat, "secret")
     assert len(await office.rows(inbox)) == 1

@@ -93,7 +93,7 @@ end: {{refunds: {{order_id: ORD-2024-002, status: awaiting_payment}}}}
         await reports.report_dialogues(directory, cases.dialogues, None, 1, as_json=True)
     result, summary = map(json.loads, capsys.readouterr().out.splitlines()[-2:])
     assert result["passed"], result
-    assert (summary["answers"], summary["model_asked"], summary["model_worded"]) == (3, 1, 1)
+    assert (summary["answers"], summary["model_asked"], summary["model_worded"]) == (3, 2, 1)
     assert not reached
     assert not directory.data.exists()
 

@@ -173,7 +173,7 @@ def test_only_the_doors_for_staff_import_it():
     users = [
         path.relative_to(package)
         for path in package.rglob("*.py")
-        if "staff_assistant" in path.read_text("utf-8")
+        if "huoji.staff.assistant" in path.read_text("utf-8")
     ]
-    doors = ("bot/staff_assistant/", "bot/staff/", "bot/console/", "bot/cli/ask.py")
+    doors = ("staff/", "console/", "bot/app.py")
     assert [path for path in users if not path.as_posix().startswith(doors)] == []

@@ -51,7 +51,7 @@ class Documents:
         found = await turn.context.lookups.search(turn.words, "")
         if not found.answerable or _is_a_size_chart(found.hits[0], turn):
             return None
-        if _is_about_the_shop(found) or _speaks_of(found.hits[0], words):
+        if _is_about_the_shop(found) or _speaks_of(found.hits[0], words, strictly=True):
             return Answer(self._question.quote(turn.context, turn.words, found.hits[0]))
         return None
 

@@ -1,4 +1,4 @@
-"""Checks a reading that touches a refund against what the words really say."""
+"""Checks a reading that touches a refund or a complaint against what the words really say."""
 
 import re
 from dataclasses import replace
@@ -21,6 +21,8 @@ _EASILY_CONFUSED = (Label.REFUND, Label.WITHDRAW, Label.CHANGE_ORDER, Label.INVO
 async def reconsider(prediction: IntentPrediction, context: Context, flows: Flows) -> IntentPrediction:
     """A refund is read only in words that ask for one, and giving up on an order is such words."""
     text, label = prediction.text, prediction.label
+    if not prediction.sure and cues.has("complains", text) and not cues.demands_refund(text):
+        return _as(prediction, Label.COMPLAINT)
     if _gives_a_reason(prediction, context):
         return _as(prediction, Label.REFUND)
     if overlooked := await _overlooked(prediction, context):

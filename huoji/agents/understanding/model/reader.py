@@ -81,7 +81,8 @@ class ModelReader:
 
     def _ignores_a_request(self, turn: ModelTurn, reply: Reply) -> bool:
         """Whether a plain request got only polite words, with no tool, fact or question among them."""
-        if reply.sources or turn.lookups or turn.calls or _asks(reply) or _orders_named(turn, reply):
+        cites_a_rule = reply.sources and not turn.message.entities.orders  # no answer for a named order
+        if cites_a_rule or turn.lookups or turn.calls or _asks(reply) or _orders_named(turn, reply):
             return False
         flows = (self._flows.for_label(each.label) for each in turn.message.predictions if each.sure)
         return any(flow and (flow.runs_first or not flow.read_only) for flow in flows)

@@ -55,7 +55,7 @@ def quantities_in(text: Text, skip: Collection[int] = ()) -> dict[range, int]:
 def budget_in(text: Text) -> Budget | None:
     def is_a_sum(found: re.Match[str]) -> bool:
         return all(text.tokens[at].unit in ("", "k") for at in text.within(found)) and not re.match(
-            r" ?(?:[岁天年个人件码号]|years?|months?|days?|people|pieces)", text.plain[found.end() :]
+            r"[a-z]| ?(?:[岁天年个人件码号]|years?|months?|days?|people|pieces)", text.plain[found.end() :]
         )
 
     for found in _RANGE.finditer(text.plain):

@@ -4,6 +4,7 @@ import re
 
 from huoji.agents.dialogue.commands import AskQuestion, Command, StartFlow
 from huoji.agents.dialogue.context import Context
+from huoji.agents.understanding import cues
 from huoji.agents.understanding.clauses import clauses_of, is_question
 from huoji.agents.understanding.entities import Entities
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
@@ -39,6 +40,10 @@ async def product_commands(
     own, terms = _apart(text, index)
     enquiry = read_enquiry(own, index, focus_of(context.facts, index, context.messages[-1].message.page))
     if not _is_answerable(enquiry, index) or not _is_before_a_sale(enquiry, prediction, context):
+        return []
+    follows_a_document = context.facts.questions and not context.facts.shopping.products
+    only_changes_the_subject = cues.has("what_about", text) and not (enquiry.stated or enquiry.about)
+    if follows_a_document and only_changes_the_subject and (await context.search(text)).answerable:
         return []
     # Beside a question about the terms, a few words that name goods only say what that is about.
     asks_a_fact = enquiry.topics and is_question(own) and prediction.intent == Intent.FAQ

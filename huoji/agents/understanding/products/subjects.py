@@ -19,6 +19,7 @@ CHOOSING = frozenset({"recommend", "browse", "which", "cheapest", "dearest"})
 SEVERAL = frozenset({"price", "stock", "total", "compare", "which", "sells", "cheapest", "link", "adds"})
 MOST_CHOICES = 8
 # What goods are used with is not what is asked about: "does it fit my phone", 能连手机吗.
+_SOLD = re.compile(r"(?:\bsell|卖) ?$")
 _AS_AN_OBJECT = re.compile(
     r"(?:连接?|配|装|放|充|用[在于]|适[合用配]于?|支持|兼容|给)得?[下上进]?(?:我的)?$"
     r"|\b(?:my|our|fits?|(?:works?|compatible|use|used|go|comes?) (?:it )?(?:with|on|in)(?: an?| the)?"
@@ -337,7 +338,8 @@ class SubjectReader:
         """English has no tagger here, so the sentence around it must say."""
         text, last = self._text, span[-1]
         if ideas := [term.key[0] for term in text.ideas if last in term.span]:
-            return GOODS in ideas
+            # A dishwasher is a topic when a bowl goes in it, and goods when it is sold.
+            return GOODS in ideas or bool(_SOLD.search(text.before(span.start)))
         if text.tokens[last].number is not None:
             return False
         if not is_chinese(text.keys[last]):

@@ -1,7 +1,7 @@
 # Nothing is proposed or filed for words that do not ask for it.
 - name: Denying a refund proposes none
   customer: 3
-  never_says: [可以申请退款, To confirm]
+  never_says: [可以申请退款, request a refund of]
   turns:
     - say: ORD-2024-005 千万别给我取消
     - say: 谁说我要退款了
@@ -11,7 +11,7 @@
 
 - name: Wanting the goods and not the money
   customer: 3
-  never_says: To confirm
+  never_says: request a refund of
   turns:
     - say: "no refund please, just hurry up and post ORD-2024-005"
   end:
@@ -19,7 +19,7 @@
 
 - name: Dropping an extra is not dropping the order
   customer: 2
-  never_says: [可以申请退款, To confirm]
+  never_says: [可以申请退款, request a refund of]
   turns:
     - say: 那个贺卡给我取消掉吧
     - say: "and cancel the gift box on ORD-2024-004"

@@ -55,7 +55,7 @@
 
 - name: A yes to the offer of a person
   turns:
-    - {say: "do you sell washing machines?", sources: [], says: person}
+    - {say: "is your company listed on a stock exchange?", sources: [], says: person}
     - {say: yes please, tools: transfer_human}
   end:
     tickets: {kind: handoff}

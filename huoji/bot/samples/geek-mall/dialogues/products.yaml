@@ -34,3 +34,7 @@
   turns:
     - {say: 公司要采购80个鼠标 什么价, says: 工单}
   end: {tickets: [{kind: bulk_enquiry}]}
+
+- name: Goods that are also a topic
+  turns:
+    - {say: "do you sell washing machines?", sources: [], says: washing machine, lacks: keycaps}
