@@ -1,1 +1,1 @@
-"""Customers talk to three `huoji serve` processes while things break. See docs/faults.md."""
+"""Customers talk to three `huoji serve` processes while things break. See docs/measurements.md."""

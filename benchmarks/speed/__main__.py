@@ -1,4 +1,4 @@
-"""Huoji against two baselines, in one run: `python -m benchmarks.speed`. docs/performance.md explains it."""
+"""Huoji against two baselines, in one run: `python -m benchmarks.speed`. docs/measurements.md explains it."""
 
 import argparse
 import asyncio

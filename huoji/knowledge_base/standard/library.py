@@ -1,4 +1,4 @@
-"""The shipped standard questions. Each file in questions/ is a group; docs/knowledge.md has the format."""
+"""The shipped standard questions. Each file in questions/ is a group, with one table for each question."""
 
 import hashlib
 import tomllib
@@ -25,7 +25,10 @@ class StandardQuestion:
     headings: tuple[str, ...]
     """How shops title its answer."""
     cues: tuple[str, ...]
-    """What a sentence that answers it contains."""
+    """What a sentence that answers it contains. `a|b + c ! d` is a or b, with c, and without d.
+
+    `<time>`, `<money>`, `<clock>` and the kinds in names.toml stand for any such value.
+    """
     related: tuple[str, ...]
     """Questions whose entry may hold this one's answer too."""
     per_product: bool

@@ -17,6 +17,6 @@ async def parcels(context: CheckContext) -> Findings:
         with suppress(ParcelRefused):
             await source.latest("yuantong", made_up, "")
     except ScansUnavailable as error:
-        yield Finding("failed", f"{error}. See docs/parcels.md.")
+        yield Finding("failed", f"{error}. See docs/orders.md.")
     else:
         yield Finding("ok", "Kuaidi100 accepts the account")

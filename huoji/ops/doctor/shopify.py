@@ -21,14 +21,14 @@ async def check_store(source: ShopifyOrders) -> Findings:
     try:
         access = await read_access(source.client)
         if not access.may_read("orders"):
-            yield Finding("failed", "The Shopify app lacks the scope read_orders. See docs/shopify.md.")
+            yield Finding("failed", "The Shopify app lacks the scope read_orders. See docs/orders.md.")
             return
         latest = await source.latest()
     except AccessDenied as error:
         yield Finding("failed", f"{error}. {_SWITCH_ON}")
         return
     except SourceUnavailable as error:
-        yield Finding("failed", f"{error}. See docs/shopify.md.")
+        yield Finding("failed", f"{error}. See docs/orders.md.")
         return
     yield Finding("ok", f"Shopify answers for {access.shop.name}")
     if denied := source.client.denied - (set() if access.may_read("customers") else {"customer"}):

@@ -1,4 +1,4 @@
-"""What a dialogue file may say. docs/quality.md describes it for shop owners."""
+"""What a dialogue file may say. docs/commands.md describes the format."""
 
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self, TypeVar
