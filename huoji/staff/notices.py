@@ -20,10 +20,9 @@ SEND_SECONDS = 20
 NOTICES_A_MINUTE = 18
 """WeCom and DingTalk take no more than 20."""
 
-# Any @ but the one inside an e-mail address, and the < of <at user_id="all">, <@all> and <!channel>.
-_CALLS_PEOPLE = re.compile(
-    r"(?<!\w)@|@(?![\w-]+\.\w)|@(?=(?:all|everyone|here)\b)|<", re.ASCII | re.IGNORECASE
-)
+# Any @ but that of an e-mail address which no platform could read as a call,
+# and the < of <at user_id="all">, <@all> and <!channel>.
+_CALLS_PEOPLE = re.compile(r"(?<!\w)@|@(?![\w-]+\.\w)|@(?=(?:all|everyone|here))|<", re.ASCII | re.IGNORECASE)
 _HARMLESS = {"@": "＠", "<": "＜"}
 
 # Its warnings quote addresses and servers' answers, and an address is the secret.

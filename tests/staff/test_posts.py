@@ -2,7 +2,7 @@ import re
 from string import Formatter
 from typing import get_args
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from huoji.shop.refunds.model import RefundChange, RefundStatus, ReviewReason
@@ -36,9 +36,10 @@ def test_any_words_fit_one_message_inside_its_quotations(quotations):
 
 
 @given(customers_words)
+@example(["x@all0.0", "x@ALLy.com"])
 def test_any_words_are_set_apart_in_a_notice_and_call_nobody(quotations):
     title, body = as_notice(post_of(quotations))
-    assert not re.search("@all|@所有人|<", body)
+    assert not re.search("(?i)@all|@所有人|<", body)
     assert not title or all(line.startswith("│ ") for line in body.splitlines())
 
 
