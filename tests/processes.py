@@ -48,7 +48,8 @@ async def huoji(*arguments, lines=(), cwd=None, **settings):
         env=environment(**settings),
     )
     out, err = await process.communicate("".join(f"{line}\n" for line in lines).encode())
-    return Finished(process.returncode, out.decode(), err.decode())
+    encoding = "utf-8" if "--json" in arguments else settings.get("PYTHONIOENCODING", "utf-8")
+    return Finished(process.returncode, out.decode(encoding), err.decode(encoding))
 
 
 class Served:

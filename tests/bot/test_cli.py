@@ -96,7 +96,7 @@ async def test_lists_print_in_any_locale_and_in_the_shops_time(tmp_path):
     (refund,) = (await huoji("refunds", "list", "--json", cwd=tmp_path, PYTHONIOENCODING="gbk")).rows
     assert refund["total"] == "¥800"
     created = datetime.fromisoformat(refund["created_at"]).astimezone(ZoneInfo("Asia/Shanghai"))
-    assert f"{created:%Y-%m-%d %H:%M}" in table.out
+    assert f"{created:%Y-%m-%d %H:%M}" in table.out and "龙井" in table.out
 
 
 async def test_init_warns_of_a_samples_loose_refund_rules(tmp_path):
