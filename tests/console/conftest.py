@@ -5,6 +5,7 @@ from argon2 import PasswordHasher, profiles
 from playwright.async_api import async_playwright, expect
 
 from huoji.console import passwords
+from tests.console.browsing import MARK_LEAVING
 from tests.console.staffing import running_shop
 from tests.servers import require
 
@@ -38,6 +39,7 @@ async def page(shop):
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=require("chromium"), args=switches)
         page = await browser.new_page(locale="en", viewport={"width": 1360, "height": 820}, base_url=shop.url)
+        await page.add_init_script(MARK_LEAVING)
         page.errors = []
         # Chromium reports a breach of the content security policy as a console error.
         page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))

@@ -4,6 +4,7 @@ import io
 from playwright.async_api import expect
 
 from huoji.console.display import link_to
+from tests.console.browsing import click, log_in
 from tests.console.staffing import hears
 from tests.console.test_refunds import offered
 from tests.shop.world import BOWLS, POT, World, tableware
@@ -20,14 +21,12 @@ async def test_approving_by_line_follows_the_units_and_reaches_do_not_ship(shop,
     customer, world = await customer_of(shop, tableware(customer_name="王小明"))
     await shop.app.shop.pause_switches.pause("refunds", "Ann")
     refund = await world.refund()
-    await page.context.add_cookies(
-        [{"name": "huoji_session", "value": await shop.session("Ann", "admin"), "url": shop.url}]
-    )
+    await log_in(shop, page)
     await page.goto(link_to("refunds", refund.reference))
     await page.get_by_label("Teapot").fill("0")
     await page.get_by_label("Bowl").fill("2")
     await expect(page.locator("[name=amount]")).to_have_value("66.66")
-    await page.get_by_role("button", name="Approve").click()
+    await click(page.get_by_role("button", name="Approve"))
     await hears(customer, "Bowl (blue) ×2 已取消")
 
     await page.goto("/console/do-not-ship")

@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 from playwright.async_api import expect
 
 from huoji import clock
+from tests.console.browsing import click, log_in
 
 WRAP = "# 礼品包装\n\n礼品包装每件收费 {} 元，附赠贺卡。"
 
@@ -115,22 +116,21 @@ async def test_the_owner_corrects_a_reply_and_sees_what_customers_now_get(shop, 
 
 
 async def test_a_notice_outlasts_an_expired_login_and_then_changes_the_answer(shop, ann, page):
-    async def log_in():
-        token = await shop.session("Ann", "admin")
-        await page.context.add_cookies([{"name": "huoji_session", "value": token, "url": shop.url}])
+    async def open_the_form():
+        await log_in(shop, page)
         await page.goto("/console/knowledge/notice")
 
     day = clock.now().date() + timedelta(days=9)
     text = f"仓库放假盘点，期间的订单{day.month}月{day.day}日起陆续发货"
-    await log_in()
+    await open_the_form()
     await page.get_by_label("What customers are told").fill(text)
     await expect(page.get_by_label("Last day")).to_have_value(str(day))
     await expect(page.locator("[value=dispatch_time]")).to_be_checked()
     await page.context.clear_cookies()
-    await page.get_by_role("button", name="Save and ask again").click()
+    await click(page.get_by_role("button", name="Save and ask again"))
     await expect(page.get_by_role("alert")).to_contain_text("logged out")
-    await log_in()
-    await page.get_by_role("button", name="Save and ask again").click()
+    await open_the_form()
+    await click(page.get_by_role("button", name="Save and ask again"))
     await expect(page.locator(".verdict.is-good")).to_contain_text(text)
     assert text in (await (await shop.customer()).ask("什么时候发货")).text
 

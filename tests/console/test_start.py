@@ -8,6 +8,7 @@ from playwright.async_api import expect
 from yarl import URL
 
 from huoji import clock
+from tests.console.browsing import button, click
 from tests.console.staffing import PASSWORD, hears
 from tests.shops import make_shop_directory, supervised, until
 from tests.standins.telegram import TelegramStandIn
@@ -21,17 +22,13 @@ async def shop(tmp_path):
         yield SimpleNamespace(url=directory.settings.public_url, setup_path=URL(told[-1].split()[-1]).path)
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
 async def upload(page, text):
     file = {"name": "export.csv", "mimeType": "text/csv", "buffer": text.encode()}
     await page.locator("[type=file]").set_input_files(file)
-    await button(page, "Preview").click()
-    await page.locator("button[name=previewed]").click()
+    await click(button(page, "Preview"))
+    await click(page.locator("button[name=previewed]"))
     await page.locator("#preview a.button").wait_for()
-    await page.get_by_role("link", name="Continue").click()
+    await click(page.get_by_role("link", name="Continue"))
 
 
 async def test_from_an_empty_shop_to_an_answer_a_refund_and_a_hand_off(shop, page):
@@ -39,24 +36,23 @@ async def test_from_an_empty_shop_to_an_answer_a_refund_and_a_hand_off(shop, pag
     await page.get_by_label("Name").fill("Ann")
     await page.get_by_label("New password").fill(PASSWORD)
     await page.get_by_label("Type it again").fill(PASSWORD)
-    await button(page, "Get started").click()
+    await click(button(page, "Get started"))
 
     await page.get_by_label("Shop name").fill("Fern Pottery")
     await page.get_by_label("Shop language").select_option("en")
     await page.get_by_label("Currency").select_option("GBP")
     await page.get_by_label("Time zone").select_option("Europe/London")
-    await button(page, "Save and continue").click()
+    await click(button(page, "Save and continue"))
 
-    await page.get_by_role("link", name="Answer the standard questions").click()
+    await click(page.get_by_role("link", name="Answer the standard questions"))
     question = page.locator("form.standard").first
     await question.locator("[name=answer]").fill("We ship within two working days.")
-    async with page.expect_navigation():
-        await question.locator("button").first.click()
-    await page.get_by_role("link", name="Continue").click()
+    await click(question.locator("button").first)
+    await click(page.get_by_role("link", name="Continue"))
 
-    await page.get_by_role("link", name="Import products").click()
+    await click(page.get_by_role("link", name="Import products"))
     await upload(page, "name,sku,price,stock\nSpeckled mug,MUG-1,18.50,12\n")
-    await page.get_by_role("link", name="Import orders").click()
+    await click(page.get_by_role("link", name="Import orders"))
     placed = (clock.now() - timedelta(hours=2)).isoformat()
     await upload(
         page,
@@ -64,28 +60,27 @@ async def test_from_an_empty_shop_to_an_answer_a_refund_and_a_hand_off(shop, pag
         f"FP-10021,c1,jo@example.com,Speckled mug,18.50,pending,{placed}\n",
     )
     await expect(page.locator("#model")).to_be_visible()
-    await button(page, "Skip for now").click()
+    await click(button(page, "Skip for now"))
 
     async with TelegramStandIn(rate_limits=False) as telegram:
         await page.get_by_label("Turn the web chat on").check()
-        async with page.expect_navigation():
-            await button(page, "Save").first.click()
+        await click(button(page, "Save").first)
         card = page.locator("#telegram")
-        await card.locator("summary").first.click()
-        await card.get_by_text("More options").click()
+        await click(card.locator("summary").first)
+        await click(card.get_by_text("More options"))
         await card.get_by_label("Telegram API address").fill(telegram.url)
         await card.get_by_label("Bot token").fill("123456:not-the-token")
-        await button(card, "Test").click()
+        await click(button(card, "Test"))
         await expect(card).to_contain_text("Telegram rejected the token")
         await card.get_by_label("Bot token").fill(telegram.token)
-        await button(card, "Save").click()
+        await click(button(card, "Save"))
         await expect(card.locator("summary .badge")).to_have_text("Set up")
-        await page.get_by_role("link", name="Next step").click()
+        await click(page.get_by_role("link", name="Next step"))
 
         await page.get_by_label("Ask as a customer would").fill("How much is the speckled mug?")
-        await button(page, "Ask").click()
+        await click(button(page, "Ask"))
         await expect(page.locator("#tried")).to_contain_text("£18.50")
-        await button(page, "Next step").click()
+        await click(button(page, "Next step"))
         await expect(page.get_by_text("Your shop is ready")).to_be_visible()
 
         await page.goto("/chat")
@@ -104,8 +99,8 @@ async def test_from_an_empty_shop_to_an_answer_a_refund_and_a_hand_off(shop, pag
         await customer.ask("I want to talk to a person")
         await page.goto("/console")
         await expect(page.locator(".checklist-banner")).to_have_count(0)
-        await page.locator(".entry", has_text="Sam").click()
+        await click(page.locator(".entry", has_text="Sam"))
         await page.get_by_label("Reply", exact=True).fill("Hello, this is Ann.")
-        await button(page, "Send").click()
+        await click(button(page, "Send"))
         await hears(customer, "Hello, this is Ann.")
     assert page.errors == []

@@ -4,19 +4,11 @@ import base64
 
 from playwright.async_api import expect
 
+from tests.console.browsing import button, click, log_in
 from tests.console.staffing import PASSWORD, hears
 from tests.shops import until
 
 PICTURE = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAUwAOw==")
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-async def log_in(shop, page):
-    token = await shop.session("Ann", "admin")
-    await page.context.add_cookies([{"name": "huoji_session", "value": token, "url": shop.url}])
 
 
 async def test_a_day_at_the_shop(shop, page):
@@ -24,7 +16,7 @@ async def test_a_day_at_the_shop(shop, page):
     await page.get_by_label("Name").fill("Ann")
     await page.get_by_label("New password").fill(PASSWORD)
     await page.get_by_label("Type it again").fill(PASSWORD)
-    await button(page, "Get started").click()
+    await click(button(page, "Get started"))
     await expect(page.get_by_text("Nobody is waiting")).to_be_visible()
 
     # Two customers ask for a person, and appear without a reload.
@@ -35,47 +27,47 @@ async def test_a_day_at_the_shop(shop, page):
     await expect(page.locator(".entry")).to_have_count(2)
     await expect(page).to_have_title("(2) Inbox · 极客商城")
 
-    await page.locator(".entry", has_text="<b>Zhang</b>").click()
-    await button(page, "Claim").click()
+    await click(page.locator(".entry", has_text="<b>Zhang</b>"))
+    await click(button(page, "Claim"))
     await expect(page.locator("#chat-head")).to_contain_text("With Ann")
     await page.get_by_label("Reply", exact=True).fill("您好，我是 Ann。")
-    await button(page, "Send").click()
+    await click(button(page, "Send"))
     await hears(on_telegram, "您好，我是 Ann。")
     await expect(page.locator(".from-staff")).to_contain_text("Delivered")
     on_telegram.say("<img src=x> 问题解决了，谢谢")
     await expect(page.locator(".from-customer").last).to_contain_text("<img src=x> 问题解决了，谢谢")
-    await button(page, "Hand back").click()
+    await click(button(page, "Hand back"))
     await hears(on_telegram, "人工服务已结束")
     await expect(page.locator(".entry")).to_have_count(1)
 
-    await page.locator(".entry", has_text="WeChat").click()
+    await click(page.locator(".entry", has_text="WeChat"))
     await expect(page.get_by_alt_text("A photo from the customer")).to_have_js_property("naturalWidth", 1)
     await expect(page.locator("#window")).to_contain_text("closes in 47 h")
     await page.get_by_label("Reply", exact=True).fill("照片收到了，马上为您处理。")
     await page.keyboard.press("Control+Enter")
     await hears(on_wechat, "照片收到了，马上为您处理。")
-    await button(page, "Close").click()
+    await click(button(page, "Close"))
     await expect(page.get_by_text("Nobody is waiting")).to_be_visible()
 
     # A refund above the limit waits for an admin.
     li = await shop.customer("Li", linked_to="2")
     refund = await shop.ask_refund(li, "ORD-2024-004")
-    await page.get_by_role("link", name="Refunds").click()
-    await page.get_by_role("link", name=refund.reference).click()
+    await click(page.get_by_role("link", name="Refunds"))
+    await click(page.get_by_role("link", name=refund.reference))
     await expect(page.get_by_text("Above the automatic limit")).to_be_visible()
-    await button(page, "Approve").click()
+    await click(button(page, "Approve"))
     assert "¥4,999" in await hears(li, "正在等待商家打款")
-    await button(page, "Mark paid").click()
+    await click(button(page, "Mark paid"))
     await hears(li, "商家已打款")
     await expect(page.locator(".trail strong")).to_have_text(["Requested", "Approved", "Paid"])
 
     # A question without an answer gets one.
     await (await shop.customer()).ask("你们招实习生吗？")
-    await page.get_by_role("link", name="Knowledge").click()
-    await page.get_by_role("link", name="Open questions").click()
+    await click(page.get_by_role("link", name="Knowledge"))
+    await click(page.get_by_role("link", name="Open questions"))
     question = page.locator(".question", has=page.locator("[value='你们招实习生吗？']"))
     await question.get_by_label("Answer").fill("实习生三月开始招，欢迎来信。")
-    await button(question, "Add to the FAQ").click()
+    await click(button(question, "Add to the FAQ"))
     await expect(question).to_have_count(0)
     assert "实习生三月开始招" in (await (await shop.customer()).ask("请问招不招实习生")).text
 
@@ -88,7 +80,7 @@ async def test_what_is_typed_survives_updates_refusals_and_reloads(shop, page):
     ticket = await shop.hand_off(customer)
     await log_in(shop, page)
     await page.goto(f"/console/tickets/{ticket.reference}")
-    await page.get_by_text("Why it said that").first.click()
+    await click(page.get_by_text("Why it said that").first)
     reply = page.get_by_label("Reply", exact=True)
     await reply.fill("Half a")
 
@@ -105,16 +97,16 @@ async def test_what_is_typed_survives_updates_refusals_and_reloads(shop, page):
     await expect(page.locator(".entry").last).to_contain_text("Bob")
     await expect(page.locator(".entry").last).to_be_focused()
 
-    await button(page, "Send").click()
+    await click(button(page, "Send"))
     await expect(page.get_by_role("alert")).to_have_text("A colleague is already talking to this customer.")
-    await button(page, "Take over").click()
+    await click(button(page, "Take over"))
     await expect(page.locator("#chat-head")).to_contain_text("With Ann")
     await expect(reply).to_have_value("Half a reply")
 
-    await button(page, "Suggest").click()
+    await click(button(page, "Suggest"))
     await expect(reply).not_to_have_value("Half a reply")
     assert (await reply.input_value()).startswith("Half a reply\n")
-    await button(page, "Send").click()
+    await click(button(page, "Send"))
     assert "保修" in await hears(customer, "Half a reply")
     await expect(reply).to_have_value("")
     assert [error for error in page.errors if "409" not in error] == []
@@ -147,7 +139,7 @@ async def test_the_inbox_changes_whole_rings_and_takes_a_picture(shop, page):
 
     picture = {"name": "a.png", "mimeType": "image/png", "buffer": await page.screenshot()}
     await page.get_by_label("Attach").set_input_files(picture)
-    await button(page, "Send").click()
+    await click(button(page, "Send"))
     await expect(page.get_by_alt_text("A picture from staff")).to_have_js_property("naturalWidth", 1360)
     await expect(page.locator("#attached")).to_be_hidden()
     for text in ("ORD-2024-001", "0001"):
@@ -165,10 +157,10 @@ async def test_an_import_is_previewed_first_and_pages_fit_a_phone(shop, page):
     await page.get_by_label("File").set_input_files(
         {"name": "new.csv", "mimeType": "text/csv", "buffer": table.encode()}
     )
-    await button(page, "Preview").click()
+    await click(button(page, "Preview"))
     await expect(page.locator("#preview")).to_contain_text("¥12.50")
     assert await shop.app.shop.orders.get("NEW-1") is None
-    await button(page, "Import").click()
+    await click(button(page, "Import"))
     await expect(page.locator("#preview")).to_contain_text("1 new, 0 updated")
 
     ticket = await shop.hand_off(await shop.customer("W" * 64, linked_to="9"))
