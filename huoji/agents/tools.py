@@ -1,12 +1,10 @@
 """What a shop's own tools may ask of the turn that called them."""
 
-from langgraph.runtime import get_runtime
-
-from huoji.agents.understanding.model.turn import ModelTurn
+from huoji.agents.understanding.model.own_tools import CUSTOMER
 
 BUILT_IN = ("order_query", "refund_check", "transfer_human", "file_request", "search_knowledge")
 
 
 def current_customer() -> str | None:
     """For a shop's own tools: the verified customer of this turn, or None."""
-    return get_runtime(ModelTurn).context.customer_id
+    return CUSTOMER.get()

@@ -298,6 +298,21 @@ async def test_a_shops_own_tool_wins_its_name_and_knows_the_customer(start_bot, 
     assert scripted.requests[1].tool_results == ["customer 1"]
 
 
+async def test_a_turn_runs_eight_tools_at_most_and_answers_every_call(start_bot, scripted, tmp_path):
+    tools = tmp_path / "tools.py"
+    tools.write_text(
+        "from langchain.tools import ToolRuntime, tool\n@tool\n"
+        "def double(n: int, runtime: ToolRuntime) -> str:\n    'Twice.'\n    return str(2 * n)\n"
+    )
+    bot = await start_bot({"tools": str(tools)}, huoji_model="m", openai_base_url=scripted.url)
+    scripted.say([Call("halve"), *(Call("double", {"n": n}) for n in ("x", 1, 2, 3))])
+    scripted.say([Call("double", {"n": n}) for n in (4, 5, 6, 7)])
+    await bot.say("今天天气怎么样？")
+    unknown, malformed, *results, ninth = scripted.requests[2].tool_results
+    assert results == ["2", "4", "6", "8", "10", "12"]
+    assert "no such tool" in unknown and "valid integer" in malformed and "Too many" in ninth
+
+
 async def test_the_owner_can_cap_an_answer(start_bot, scripted):
     bot = await start_bot(huoji_model="m", openai_base_url=scripted.url, huoji_model_max_tokens=100)
     await bot.say(POLICY)

@@ -8,12 +8,11 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_openai_tool
-from pydantic import Field, PrivateAttr
+from pydantic import Field
 
 
 class GuardedChat(BaseChatModel):
     ask: Callable[..., Awaitable[AIMessage]] = Field(exclude=True, repr=False)
-    _schemas: dict[int, tuple[object, dict[str, Any]]] = PrivateAttr(default_factory=dict)
 
     @property
     def _llm_type(self) -> str:
@@ -23,15 +22,7 @@ class GuardedChat(BaseChatModel):
         self, tools: Sequence[Any], *, tool_choice: str | None = None, **options: Any
     ) -> Runnable[LanguageModelInput, AIMessage]:
         """`tool_choice` is not passed on: most providers refuse or ignore a forced call."""
-        return self.bind(tools=[self._schema(tool) for tool in tools], **options) if tools else self
-
-    def _schema(self, tool: Any) -> dict[str, Any]:
-        # An agent binds its tools anew at every step. Holding the tool keeps its id from being reused.
-        if id(tool) not in self._schemas:
-            if len(self._schemas) >= 256:
-                self._schemas.clear()
-            self._schemas[id(tool)] = tool, convert_to_openai_tool(tool)
-        return self._schemas[id(tool)][1]
+        return self.bind(tools=[convert_to_openai_tool(tool) for tool in tools], **options) if tools else self
 
     async def _agenerate(
         self,

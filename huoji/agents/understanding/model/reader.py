@@ -18,8 +18,9 @@ from huoji.agents.models.tokens import count_tokens
 from huoji.agents.responses.parts import Locale
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.labels import Intent
-from huoji.agents.understanding.model.agent import build_agent
+from huoji.agents.understanding.model.agent import Agent
 from huoji.agents.understanding.model.documents import Documents
+from huoji.agents.understanding.model.own_tools import OwnTools
 from huoji.agents.understanding.model.products import ProductFacts
 from huoji.agents.understanding.model.prompt import PromptBuilder
 from huoji.agents.understanding.model.review import Reviewer
@@ -47,10 +48,8 @@ class ModelReader:
         described += [(tool.description, tool.args) for tool in own]
         tool_tokens = count_tokens(json.dumps(described, default=str).replace('"', ""))
         self._prompts = PromptBuilder(dependencies, models, documents, products, locale, tool_tokens)
-        built_in = list(map(BuiltInTools(engine, documents, locale).tool, schemas))
-        self._agent = build_agent(
-            models.chat, built_in, own, Reviewer(dependencies.persona, documents, products)
-        )
+        tools = BuiltInTools(schemas, engine, documents, locale), OwnTools(own)
+        self._agent = Agent(models.chat, tools, Reviewer(dependencies.persona, documents, products))
 
     @property
     def available(self) -> bool:
@@ -64,10 +63,10 @@ class ModelReader:
         try:
             async with asyncio.timeout(context.seconds_left):
                 prompt, turn = await self._prompts.build(message, context)
-                await self._agent.ainvoke({"messages": prompt}, context=turn)
+                await self._agent.run(prompt, turn)
         except (ModelUnavailable, TimeoutError) as failure:
             trace["model"] = str(failure) or "no answer in time"
-        except Exception as failure:  # A malformed answer can break the agent's own plumbing.
+        except Exception as failure:  # A malformed answer can break a tool.
             log.exception("The agent failed, so the local classifier reads the message")
             trace["model"] = type(failure).__name__
         if turn is None:

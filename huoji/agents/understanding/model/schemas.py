@@ -30,8 +30,11 @@ class ToolSchema:
     """The flow that it starts, or those among which its `kind` chooses."""
 
     @property
-    def parameters(self) -> dict[str, Any]:
-        return {"type": "object", "properties": dict(self.arguments), "required": [*self.required]}
+    def definition(self) -> dict[str, Any]:
+        """As the Chat Completions API takes it."""
+        parameters = {"type": "object", "properties": dict(self.arguments), "required": [*self.required]}
+        function = {"name": self.name, "description": self.description, "parameters": parameters}
+        return {"type": "function", "function": function}
 
 
 def tool_schemas(flows: Flows, taken: Iterable[str]) -> list[ToolSchema]:

@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from langchain_core.tools import BaseTool, StructuredTool
-from langgraph.runtime import get_runtime
+from langchain_core.messages import ToolCall, ToolMessage
 
 from huoji.agents.dialogue.commands import Command, StartFlow
 from huoji.agents.dialogue.engine import Engine
@@ -26,19 +25,23 @@ HANDED_OVER = "The shop's system takes this over and tells the customer itself. 
 
 
 class BuiltInTools:
-    def __init__(self, engine: Engine, documents: Documents, locale: Callable[[Language], Locale]) -> None:
+    def __init__(
+        self,
+        schemas: Sequence[ToolSchema],
+        engine: Engine,
+        documents: Documents,
+        locale: Callable[[Language], Locale],
+    ) -> None:
+        self.definitions = {schema.name: schema.definition for schema in schemas}
+        self._schemas = {schema.name: schema for schema in schemas}
         self._engine = engine
         self._flows = engine.flows
         self._documents = documents
         self._locale = locale
 
-    def tool(self, schema: ToolSchema) -> BaseTool:
-        async def run(**arguments: Any) -> str:
-            return await self._run(schema, arguments, get_runtime(ModelTurn).context)
-
-        return StructuredTool(
-            name=schema.name, description=schema.description, args_schema=schema.parameters, coroutine=run
-        )
+    async def run(self, call: ToolCall, turn: ModelTurn) -> ToolMessage:
+        result = await self._run(self._schemas[call["name"]], call["args"], turn)
+        return ToolMessage(result, tool_call_id=call["id"])
 
     async def _run(self, schema: ToolSchema, arguments: dict[str, Any], turn: ModelTurn) -> str:
         if schema.name == SEARCH:

@@ -1,6 +1,5 @@
 """What one turn gave the model, and what the model has done with it so far."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,7 +34,7 @@ class Reply:
 
 @dataclass
 class ModelTurn:
-    """The agent's runtime context. Tools add to it; nothing in it is acted on until the agent has ended."""
+    """The agent's working state. Tools add to it; nothing in it is acted on until the agent has ended."""
 
     message: Message
     context: Context
@@ -55,11 +54,4 @@ class ModelTurn:
     """A tool has returned something that the model has yet to read."""
     reply: Reply | None = None
     knows_no_answer: bool = False
-    refusals: int = 0
-    call_began: float = 0
     trace: dict[str, Any] = field(default_factory=dict)
-    one_tool_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
-
-    @property
-    def customer_id(self) -> str | None:
-        return self.context.customer_id
