@@ -1,6 +1,6 @@
 """Chat and transcription models behind OpenAI-compatible endpoints.
 
-Importing this is cheap: LangChain and the OpenAI SDK load when a client is built.
+Importing this is cheap: LangChain and aiohttp load when a client is built.
 """
 
 from huoji.agents.models.endpoint import PRESETS, Endpoint, ModelUnavailable

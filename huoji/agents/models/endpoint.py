@@ -81,5 +81,5 @@ class Endpoint:
 
     @property
     def key(self) -> str:
-        # Never empty: the SDK would send OPENAI_API_KEY, which may be another provider's.
+        # Never empty: a server that needs no key may still refuse a request without the header.
         return self.api_key or "none"

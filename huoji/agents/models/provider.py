@@ -61,7 +61,7 @@ class Provider:
     async def close(self) -> None:
         self._abandon_calls()
         await asyncio.gather(*self._calls, return_exceptions=True)
-        await self._transport.client.close()
+        await self._transport.close()
 
     async def _call(
         self, messages: list[BaseMessage], options: dict[str, Any], probe: bool
@@ -99,8 +99,7 @@ class Provider:
             whole = {**tried[-1], **self.endpoint.extra_body, **request}
             body = {name: value for name, value in whole.items() if value is not None}
             try:
-                # Not `chat.completions.create`, which walks over every field of every tool's schema.
-                completion = await self._transport.client.post("/chat/completions", cast_to=object, body=body)
+                completion = await self._transport.chat(body)
             except Exception as error:
                 mended = _mend(tried[-1], providers_words(error), self.endpoint.extra_body)
                 if not is_about_the_request(error) or mended in tried:

@@ -35,7 +35,6 @@ class Transcriber:
         self._breaker = Breaker()
         self._calls: set[asyncio.Task[str | ModelUnavailable]] = set()
         self._transport = Transport(endpoint)
-        self._client = self._transport.client
 
     async def transcribe(self, audio: bytes, mime: str = "") -> str:
         """The words that were spoken. Raises `ModelUnavailable`, also when none were made out."""
@@ -58,7 +57,7 @@ class Transcriber:
         for call in self._calls:
             call.cancel()
         await asyncio.gather(*self._calls, return_exceptions=True)
-        await self._client.close()
+        await self._transport.close()
 
     async def _call(self, audio: bytes, mime: str, probe: bool) -> str | ModelUnavailable:
         from huoji.agents.models.transport import is_about_the_request, is_unknown_model
@@ -66,9 +65,8 @@ class Transcriber:
         answers_before = self._breaker.answers
         try:
             async with asyncio.timeout(self._timeout):
-                file = await _as_file(audio, mime)
-                heard = await self._client.audio.transcriptions.create(model=self._model, file=file)
-            text = heard.text.strip()
+                heard = await self._transport.transcribe(self._model, *await _as_file(audio, mime))
+            text = str.strip(heard["text"])
         except Exception as error:  # A body in the wrong shape can raise anything in the parser.
             reason = "it refused the audio; WeChat's AMR needs ffmpeg on this machine"
             if is_unknown_model(error) or not is_about_the_request(error):

@@ -234,5 +234,5 @@ async def test_check_says_what_to_change(provider, connect):
 
 
 def test_the_types_import_without_langchain():
-    code = "import sys, huoji.agents.models; sys.exit(bool({'langchain_core', 'openai'} & set(sys.modules)))"
+    code = "import sys, huoji.agents.models; sys.exit(bool({'langchain_core', 'aiohttp'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
