@@ -1,6 +1,5 @@
 """Runs one turn: messages in, an outcome out. It reads the database and never writes to it."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -28,7 +27,6 @@ from huoji.agents.responses.render import render
 from huoji.agents.responses.wording import WORDING
 from huoji.agents.turn import MAX_TEXT, InboundMessage, Outcome
 from huoji.agents.understanding import fragments, short_answers
-from huoji.agents.understanding.intents.labels import IntentPrediction
 from huoji.agents.understanding.model.photos import describe_photos
 from huoji.agents.understanding.model.reader import ModelReader
 from huoji.agents.understanding.products.index import Indexer
@@ -55,15 +53,13 @@ class Assistant:
         self.flows = build_flows(dependencies, self._filer, self.triage)
         engine, models = Engine(self.flows), dependencies.models
         model = ModelReader(dependencies, models, engine, self._locale) if models else None
-        reader = Reader(self.flows, dependencies.classifier, shop, database, model)
-        self.graph = build_graph(Guard(shop, database, persona), reader, engine, self._locale)
-        self._reading_ahead: asyncio.Task[IntentPrediction] | None = None
+        self._reader = Reader(self.flows, dependencies.classifier, shop, database, model)
+        self.graph = build_graph(Guard(shop, database, persona), self._reader, engine, self._locale)
 
     def anticipate(self, message: Incoming) -> None:
-        """Has the encoder's thread start on a message while it is being stored; the turn finds it cached."""
-        idle = self._reading_ahead is None or self._reading_ahead.done()
-        if message.kind == "message" and 0 < len(message.text) <= MAX_TEXT and idle:
-            self._reading_ahead = asyncio.create_task(self.dependencies.classifier.classify(message.text))
+        """Starts on a message while it is being stored."""
+        if message.kind == "message" and 0 < len(message.text) <= MAX_TEXT:
+            self._reader.read_ahead(message.text)
 
     def next_turn(self, waiting: Sequence[Receipt]) -> Sequence[Receipt]:
         """Plain texts that wait together get one answer, and so does an album."""

@@ -48,7 +48,8 @@ class Sender(QueueConsumer[Dispatch]):
         super().__init__(database, signals)
         self._channels = channels
         self._handlers = outbox_handlers
-        self._settle = despite_outages(Batched(database, outbox.settle).__call__)
+        # Unflushed: a power cut then repeats a row, as a crash just after sending it would.
+        self._settle = despite_outages(Batched(database, outbox.settle, flush=False).__call__)
 
     async def claim(self, connection: AsyncConnection, limit: int) -> Sequence[Dispatch]:
         return await outbox.claim(connection, [*self._channels, *self._handlers], limit, LEASE_SECONDS)

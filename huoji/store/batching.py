@@ -21,9 +21,12 @@ class Batched(Generic[Item, Result]):
         self,
         database: Database,
         write: Callable[[AsyncConnection, Sequence[Item]], Awaitable[Sequence[Result]]],
+        *,
+        flush: bool = True,
     ) -> None:
         self._database = database
         self._write = write
+        self._flush = flush
         self._queue: list[tuple[Item, asyncio.Future[Result]]] = []
         self._draining: asyncio.Task[None] | None = None
 
@@ -41,7 +44,7 @@ class Batched(Generic[Item, Result]):
 
     async def _commit(self, batch: list[tuple[Item, asyncio.Future[Result]]]) -> None:
         try:
-            async with self._database.write() as connection:
+            async with self._database.write(flush=self._flush) as connection:
                 results = await self._write(connection, [item for item, _ in batch])
         except Exception as error:
             if len(batch) > 1 and not is_outage(error):

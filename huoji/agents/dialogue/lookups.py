@@ -39,7 +39,7 @@ class Lookups:
     async def tickets(self) -> Sequence[Ticket]:
         """This conversation's, open and closed, the newest first."""
         if self._tickets is None:
-            found = await self._shop.tickets.listing(conversation=self._conversation)
+            found = await self._shop.tickets.in_conversation(self._conversation)
             theirs = (ticket for ticket in found if ticket.kind != "failure")
             self._tickets = sorted(theirs, key=lambda ticket: ticket.created_at, reverse=True)
         return self._tickets

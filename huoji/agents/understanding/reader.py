@@ -1,5 +1,6 @@
 """Turns what a customer wrote into commands: by rule, else by the model, else by the local classifier."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -49,6 +50,12 @@ class Reader:
         self._shop = shop
         self._rules = Rules(flows, database)
         self._local = LocalReader(flows)
+        self._ahead: tuple[str, asyncio.Task[list[IntentPrediction]]] | None = None
+
+    def read_ahead(self, text: str) -> None:
+        """Has an idle classifier start on a text whose turn is about to come."""
+        if self._ahead is None or self._ahead[1].done():
+            self._ahead = text, asyncio.create_task(self._classifier.read(text))
 
     async def read(self, texts: Sequence[str], context: Context) -> Understood:
         """Each text is read as if those before it had been answered."""
@@ -99,11 +106,17 @@ class Reader:
     def _entities(self, text: str) -> Entities:
         return find_entities(text, self._shop.orders.numbers, self._shop.identity)
 
+    async def _predict(self, text: str) -> list[IntentPrediction]:
+        if self._ahead and self._ahead[0] == text:
+            (_, reading), self._ahead = self._ahead, None
+            return await reading
+        return await self._classifier.read(text)
+
     async def _classify(
         self, pieces: Sequence[str], entities: Entities, context: Context, understood: Understood
     ) -> list[Command]:
         text = "\n".join(pieces)
-        predictions = [each for piece in pieces for each in await self._classifier.read(piece)]
+        predictions = [each for piece in pieces for each in await self._predict(piece)]
         understood.predictions += predictions
         whole = predictions[0] if len(predictions) == 1 else await self._classifier.classify(text)
         parts = [(prediction, self._entities(prediction.text)) for prediction in predictions]

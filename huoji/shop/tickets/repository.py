@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, case, delete, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Select, and_, bindparam, case, delete, func, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
@@ -32,6 +32,9 @@ ERASED = {"details": "", "summary": ""}
 """The fields that hold a customer's words, as erasing leaves them."""
 
 _RANK = case({priority: rank for rank, priority in enumerate(PRIORITIES)}, value=tickets.c.priority)
+_IN_CONVERSATION = (
+    select(tickets).where(tickets.c.conversation == bindparam("key")).order_by(tickets.c.id.desc())
+)
 
 
 async def lock(connection: AsyncConnection, conversation: str | None) -> None:
@@ -89,6 +92,11 @@ async def listing(
     if statuses:
         query = query.where(tickets.c.status.in_(statuses))
     return await _all(connection, query.order_by(tickets.c.id.desc()).limit(limit).offset(offset))
+
+
+async def in_conversation(connection: AsyncConnection, key: str) -> list[Ticket]:
+    """Newest first. Most turns ask, so the statement is built once."""
+    return [Ticket.model_validate(row) for row in await connection.execute(_IN_CONVERSATION, {"key": key})]
 
 
 async def queue(connection: AsyncConnection) -> list[Ticket]:

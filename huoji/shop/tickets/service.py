@@ -76,6 +76,11 @@ class Tickets:
                 offset=offset,
             )
 
+    async def in_conversation(self, key: str) -> list[Ticket]:
+        """Newest first."""
+        async with self._database.read() as connection:
+            return await repository.in_conversation(connection, key)
+
     async def queue(self) -> list[Ticket]:
         """The open tickets in the order to take them: by priority, then oldest first."""
         async with self._database.read() as connection:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from huoji.agents.responses.grounding.quantities import Quantity, find_quantities
 from huoji.agents.responses.grounding.terms import terms
@@ -57,6 +57,7 @@ _HEARSAY = re.compile(
 )
 
 
+@lru_cache(1024)
 def plain(text: str) -> str:
     """Lower case, with no contractions and no Markdown, which could hide a word from the check alone."""
 

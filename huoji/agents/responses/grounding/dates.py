@@ -47,7 +47,6 @@ _ROUTINE = re.compile(
 
 
 def promised_dates(said: list[Clause], evidence: Evidence, index: FactIndex) -> Iterator[Fault]:
-    recorded = _calendar_days(index.text, evidence.today)
     asked = _days(plain(evidence.message), evidence.today)
     for clause in said:
         if clause.asks or clause.is_hearsay or index.quotes(clause):
@@ -56,6 +55,7 @@ def promised_dates(said: list[Clause], evidence: Evidence, index: FactIndex) -> 
         if is_event and _GUARANTEE.search(clause.text) and not denies(clause.sentence):
             yield Fault("date", clause.text, "you cannot guarantee this.")
         written = _calendar_days(clause.text, evidence.today)
+        recorded = _calendar_days(index.text, evidence.today) if written else set()
         days = _days(clause.text, evidence.today) - (written & recorded)
         if written and written <= recorded:
             continue

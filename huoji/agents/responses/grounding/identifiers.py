@@ -38,12 +38,13 @@ _ADDRESS = re.compile(
 def unknown_identifiers(
     reply: str, said: list[Clause], evidence: Evidence, index: FactIndex
 ) -> Iterator[Fault]:
-    shops, customers = (
-        _identifiers(index.text),
-        _identifiers(plain(f"{evidence.message}\n{evidence.earlier}")),
-    )
+    written = _identifiers(plain(reply))
     codes = {code.lower() for code in _SHOUTED_CODE.findall(simplify(reply))}
-    unknown = (_identifiers(plain(reply)) - shops) | {code for code in codes if code not in index.text}
+    if not (written or codes):
+        return
+    shops = _identifiers(index.text)
+    customers = _identifiers(plain(f"{evidence.message}\n{evidence.earlier}"))
+    unknown = (written - shops) | {code for code in codes if code not in index.text}
     for name in sorted(unknown):
         if name.isdigit() and re.search(rf"(?<!\d){name}(?![\d])", index.text):
             continue

@@ -4,7 +4,8 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import chain
 
 from huoji.agents.responses.grounding.clauses import Clause, clauses, plain
 from huoji.agents.responses.grounding.evidence import Evidence
@@ -42,13 +43,16 @@ class FactIndex:
         texts += records
         names = (" ".join((product.name, *product.options)) for product in evidence.products)
         self.text = "\n".join([*(plain(f"{title}\n{text}") for _, title, text in texts), *map(plain, names)])
-        self.terms = frozenset().union(*map(terms, self.text.splitlines()))
         self._question = terms(plain(evidence.message))
-        self._counts = Counter(term for statement in self.statements for term in statement.weights)
+        self._counts = Counter(chain.from_iterable(statement.weights for statement in self.statements))
         self._weighed: dict[Clause, dict[str, float]] = {}
         self._in_chinese = {_is_chinese(passage.text) for passage in evidence.passages} or {
             _is_chinese(self.text)
         }
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset().union(*map(terms, self.text.splitlines()))
 
     def is_translation(self, clause: Clause) -> bool:
         return _is_chinese(clause.sentence) not in self._in_chinese
@@ -85,6 +89,7 @@ class FactIndex:
         return self._weighed[clause]
 
 
+@lru_cache(1024)
 def _is_chinese(text: str) -> bool:
     return 4 * len(_HAN.findall(text)) > len(re.findall("[a-zA-Z]", text))
 

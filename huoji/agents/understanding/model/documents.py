@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 from huoji.agents.dialogue.context import Context
@@ -28,11 +28,14 @@ def heading(hit: Hit) -> str:
 class Passages:
     """The passages of one prompt, under the short names by which the model cites them."""
 
-    def __init__(self, known: Iterable[Hit] = ()) -> None:
+    def __init__(self) -> None:
         self._hits: dict[str, Hit] = {}
         self._names: dict[str, str] = {}
-        for hit in known:
-            self.name(hit)
+
+    def copy(self) -> "Passages":
+        copied = Passages()
+        copied._hits, copied._names = self._hits.copy(), self._names.copy()
+        return copied
 
     def __contains__(self, hit: Hit) -> bool:
         return hit.id in self._names
@@ -58,9 +61,8 @@ class Passages:
 class Whole:
     """All public documents, or nothing if they are too long."""
 
-    hits: Sequence[Hit] = ()
+    passages: Passages = field(default_factory=Passages)
     text: str = ""
-    tokens: int = 0
 
 
 class Documents:
@@ -75,8 +77,8 @@ class Documents:
         if hits is not self._source:
             self._source, self._whole = hits, Whole()
             if len(within(hits, most_tokens)) == len(hits):
-                text = Passages().show(hits)
-                self._whole = Whole(hits, text, count_tokens(text))
+                passages = Passages()
+                self._whole = Whole(passages, passages.show(hits))
         return self._whole
 
     async def about(self, text: str, context: Context, *, widely: bool) -> list[Hit]:

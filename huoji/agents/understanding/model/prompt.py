@@ -18,7 +18,7 @@ from huoji.agents.responses.grounding import Evidence, OrderFact
 from huoji.agents.responses.orders import OrderCard
 from huoji.agents.responses.parts import Locale
 from huoji.agents.understanding import order_references
-from huoji.agents.understanding.model.documents import Documents, Passages, within
+from huoji.agents.understanding.model.documents import Documents, within
 from huoji.agents.understanding.model.products import ProductFacts, show_products
 from huoji.agents.understanding.model.turn import Message, ModelTurn
 from huoji.messages import Language
@@ -95,8 +95,9 @@ class PromptBuilder:
 
         persona, whole = self._persona.current, self._documents.whole(self._document_tokens)
         fixed, fixed_tokens = _fixed_part(persona.name, persona.shop, persona.character, whole.text)
-        passages = Passages(whole.hits)
-        found = await self._documents.about(message.text, context, widely=not whole.hits)
+        passages = whole.passages.copy()
+        found = await self._documents.about(message.text, context, widely=not whole.text)
+        requests, time_now = await _requests(context), self._clock()
         evidence = Evidence(
             clock.now().astimezone(self._shop.timezone).date(),
             text,
@@ -106,12 +107,12 @@ class PromptBuilder:
             ),
             orders=[self._order_fact(order, context, keep) for order in listed],
             focus=[order.order_id for order in named] or [*filter(None, [context.facts.order])],
-            shop="\n".join([f"{persona.shop}. {persona.name}.", self._clock(), *await _requests(context)]),
+            shop="\n".join([f"{persona.shop}. {persona.name}.", time_now, *requests]),
         )
 
         needed = [
             SYSTEM_NOTE,
-            self._clock(),
+            time_now,
             *_open_question(context),
             *(f"The customer's photo shows: {each.photo}" for each in context.messages if each.photo),
             f"Write in {LANGUAGE_NAMES[context.language]}.",
@@ -125,7 +126,7 @@ class PromptBuilder:
             _section("Passages that search found:", [passages.show(new)] if new else []),
             f"Search suggests {', '.join(pointers)}." if pointers else "",
             _orders_section(own, evidence.orders, context),
-            _section("Their requests to staff:", await _requests(context)),
+            _section("Their requests to staff:", requests),
             _section("Products that may be meant:", show_products(evidence.products)),
             memory.background,
         ]
