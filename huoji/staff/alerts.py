@@ -14,7 +14,7 @@ from huoji.shop.pause_switches import PauseSwitches
 from huoji.staff import repository
 from huoji.staff.notifier import StaffNotifier
 from huoji.staff.posts import clip
-from huoji.staff.wording import WORDING
+from huoji.staff.wording import WORDING, translate_cause
 from huoji.store.database import Database
 
 FAILED_ATTEMPTS = 4
@@ -89,7 +89,8 @@ class Alerts:
         else:
             named = WORDING.text(language, f"alert.subject.{kind}", name=name)
             text = WORDING.text(language, f"alert.{state}", at=at, subject=named)
-        return f"{text}\n{clip(self._settings.without_secrets(problem or ''), LONGEST_PROBLEM)}".strip()
+        cause = translate_cause(language, self._settings.without_secrets(problem or ""))
+        return f"{text}\n{clip(cause, LONGEST_PROBLEM)}".strip()
 
 
 class SettingsAlert:

@@ -105,7 +105,7 @@ def _unfit_for_real_orders(directory: ShopDirectory) -> list[Finding]:
     if config.refunds.automatic_on_proof:
         loose.append("automatic_on_proof")
     if loose:
-        text = f"The orders are real, and [refunds] is as loose as a sample's. Reconsider {', '.join(loose)}."
+        text = f"The orders are real, but the refund rules are loose. Reconsider {', '.join(loose)}."
         findings.append(Finding("warning", text))
     return findings
 

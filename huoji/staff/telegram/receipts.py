@@ -19,7 +19,7 @@ from huoji.runtime.signals import Signals
 from huoji.staff.alerts import FAILED_ATTEMPTS
 from huoji.staff.notifier import News, StaffNotifier
 from huoji.staff.telegram.commands import StaffCommand
-from huoji.staff.wording import WORDING
+from huoji.staff.wording import WORDING, translate_cause
 from huoji.store.database import Database
 from huoji.store.outbox import enqueue, find_row, first_unsent
 
@@ -66,7 +66,8 @@ class ReceiptHandler:
             raise RetryLater(min(max(age.total_seconds() / 2, SHORTEST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS))
 
     async def _tell(self, command: StaffCommand, fate: str, problem: str | None) -> None:
-        text = WORDING.text(self.config.current.language, f"answer.{fate}", problem=problem or "")
+        language = self.config.current.language
+        text = WORDING.text(language, f"answer.{fate}", problem=translate_cause(language, problem or ""))
         news = News(kind="words", reference=command.reference, text=text, reply_to=command.message)
         async with self.database.write() as connection:
             await self.notifier.post(connection, news, f"{command.key}:{fate}", [command.chat])
