@@ -1,4 +1,4 @@
-"""The causes that the program gives in English, as the Chinese console shows them."""
+"""The causes that the program gives in English, as Chinese staff read them."""
 
 import ast
 import re
@@ -7,10 +7,12 @@ from pathlib import Path
 import pytest
 
 import huoji
-from huoji.console.wording import CHINESE_CAUSES, CONSOLE_ADVICE
+from huoji.console.wording import CONSOLE_ADVICE
+from huoji.staff.wording import CHINESE_CAUSES
 from tests.console.staffing import running_shop
 
 SAYS_WHY = {"UnreadableFile", "BadEntry", "BadAmount", "AmbiguousDate", "Finding", "Misconfigured"}
+SAYS_WHY |= {"NoticeFailed", "SourceUnavailable", "Hold", "Undeliverable"}
 ENGLISH = re.compile(r"(?<![\w`/.-])(?:the|is|it|of|and|not|in|an?|has|to|no|its) ", re.IGNORECASE)
 
 
@@ -75,3 +77,11 @@ async def test_refused_files_are_explained_in_chinese(ann):
     ):
         refused = await ann.post(f"/console/{path}", file=(name, content.encode()))
         assert expected in refused.text and not ENGLISH.search(refused.text)
+
+
+async def test_what_is_only_named_xlsx_is_told_so(ann):
+    for path in ("import", "products/import", "knowledge/upload"):
+        for junk in (b"just words, no table", b"<html>\n<p>a, b, c</p>", bytes(range(256))):
+            assert "not an Excel workbook" in (await ann.post(f"/console/{path}", file=("a.xlsx", junk))).text
+    csv_file = ("a.xls", b"name\tprice\nMug\t5\n")
+    assert "1 new" in (await ann.post("/console/products/import", file=csv_file)).text

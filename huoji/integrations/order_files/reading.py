@@ -10,6 +10,7 @@ from pathlib import PurePath
 from huoji.files import UnreadableFile, check_size
 from huoji.files.content import MEGABYTE
 from huoji.files.dates import shows_day_first
+from huoji.files.misnamed import check_workbook
 from huoji.files.tables import TABLE_SUFFIXES
 from huoji.integrations.order_files import values
 from huoji.integrations.order_files.columns import PAID
@@ -78,6 +79,7 @@ def read_export(name: str, data: bytes, options: ImportOptions, *, currency: str
 
 def _entries(name: str, data: bytes, options: ImportOptions, export: Export) -> list[Entry]:
     check_size(len(data), MAX_BYTES)
+    check_workbook(name, data)
     suffix = PurePath(name).suffix.lower()
     if suffix in _DOCUMENTS:
         raise OtherKind("document")

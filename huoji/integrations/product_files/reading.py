@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from huoji.files import UnreadableFile, check_size
 from huoji.files.content import MEGABYTE
+from huoji.files.misnamed import check_workbook
 from huoji.files.rows import Row
 from huoji.files.tables import MAX_ROWS_ABOVE_HEADER, TABLE_SUFFIXES, read_shown_sheets
 from huoji.integrations.order_files.export import MAX_NAMED, BadRows
@@ -61,6 +62,7 @@ def read_products(
 ) -> ProductFile:
     """`currency` and `zone` are the shop's, for what the file leaves out. Blocks; raises `UnreadableFile`."""
     check_size(len(data), MAX_BYTES)
+    check_workbook(name, data)
     file = ProductFile(Listing(name, known_at))
     if PurePath(name).suffix.lower() == ".json":
         found = json_entries(data, options, file.private)

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from huoji.files import UnreadableFile, check_size, decode_text
 from huoji.files.content import MEGABYTE
+from huoji.files.misnamed import check_workbook
 from huoji.files.tables import TABLE_SUFFIXES
 from huoji.knowledge_base.passages import Document
 from huoji.knowledge_base.readers.blocks import Block
@@ -51,6 +52,7 @@ def read_document(name: str, data: bytes, *, staff_only: bool | None = None) -> 
             f"this kind of file is not read: save it as one of {', '.join(sorted(SUFFIXES))}"
         )
     check_size(len(data), MAX_BYTES)
+    check_workbook(name, data)
 
     internal = in_internal_folder(path) if staff_only is None else staff_only
     markers, source, spreadsheet = Markers(), "", Spreadsheet()
