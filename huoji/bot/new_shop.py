@@ -7,6 +7,7 @@ from pathlib import Path
 from babel.numbers import is_currency
 
 from huoji.config.errors import SetupError
+from huoji.config.shop import ENGLISH_NAMES
 from huoji.messages import Language
 
 SAMPLES = Path(__file__).resolve().parent / "samples"
@@ -45,7 +46,7 @@ def _chosen(sample: str | None, language: Language | None, currency: str | None)
         raise SetupError(f"{currency} is not a currency's code, such as CNY or USD.")
     if sample and currency not in (None, "CNY"):
         raise SetupError("A sample's prices and orders are in CNY. Leave out --currency, or --sample.")
-    names = {"name": "My shop", "assistant": "Huoji"} if language == "en" and not sample else {}
+    names = ENGLISH_NAMES if language == "en" and not sample else {}
     return names | {key: value for key, value in (("language", language), ("currency", currency)) if value}
 
 

@@ -29,6 +29,7 @@ from huoji.shop.products.options import ProductOptions
 from huoji.shop.products.promotions import Promotion
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+ENGLISH_NAMES = {"name": "My shop", "assistant": "Huoji"}
 
 
 class ShopConfig(BaseModel, frozen=True, extra="allow"):
@@ -66,6 +67,15 @@ class ShopConfig(BaseModel, frozen=True, extra="allow"):
             sections: dict[str, Any] = {each.name: (each.options, each.options()) for each in plugins()}
             read = create_model("Channels", __base__=Options, **sections).model_validate(given)
             given.update({name: getattr(read, name) for name in given})
+        return self
+
+    @model_validator(mode="after")
+    def _name_in_its_language(self) -> Self:
+        """They stay unset, and so follow a later change of language."""
+        if self.language == "en":
+            vars(self).update(
+                {key: name for key, name in ENGLISH_NAMES.items() if key not in self.model_fields_set}
+            )
         return self
 
     @property

@@ -9,6 +9,7 @@ from huoji.bot.find_shop import find_shop_directory
 from huoji.bot.logs import configure_logs
 from huoji.bot.new_shop import SAMPLES, create_shop
 from huoji.config.errors import SetupError
+from huoji.config.paths import with_values
 from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
 from tests.processes import environment
@@ -70,3 +71,26 @@ def test_no_secret_or_phone_number_reaches_the_log(capsys, monkeypatch, as_json)
     logged = capsys.readouterr().err
     assert "ours" in logged and "theirs" in logged
     assert not any(secret in logged for secret in ("TOKEN-X", "hunter22", "13912345678"))
+
+
+def test_default_names_follow_the_shops_language():
+    english = with_values(ShopConfig(), {"language": "en"})
+    assert (english.name, english.assistant) == ("My shop", "Huoji")
+    assert with_values(english, {"language": "zh"}).assistant == "小G"
+    assert with_values(english, {"assistant": "小G"}).assistant == "小G"
+
+
+@pytest.mark.parametrize(
+    ("toml", "cause"),
+    [
+        ('[staff]\nhours = ["9-18"]', "staff.hours.0: write hours as"),
+        ('[staff]\nworkdays = ["monday"]', "staff.workdays.0: "),
+        ("[staff]\nhours = []", "at least 1 item"),
+        ('[knowledge]\nsynonyms = [["parcel"]]', "at least 2 items"),
+    ],
+)
+def test_one_mistake_is_told_once(tmp_path, toml, cause):
+    with pytest.raises(SetupError) as refused:
+        ShopConfig.parse(toml.encode(), tmp_path)
+    _, mistake = str(refused.value).splitlines()
+    assert cause in mistake

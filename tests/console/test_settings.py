@@ -101,7 +101,7 @@ async def test_forms_change_what_was_typed_and_nothing_else(server):
         ),
     ):
         refused = await save(ann, form, changes)
-        assert refused.status == 422 and expected in refused.text
+        assert refused.status == 422 and expected in refused.text and len(refused.body.splitlines()) == 1
 
     await ann.post("/console/settings/shop", shown='["tools", null]', tools="knowledge/a.py")
     await other.follower.follow()

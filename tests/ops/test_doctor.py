@@ -1,6 +1,7 @@
 import asyncio
 import os
 from contextlib import AsyncExitStack
+from datetime import UTC
 from unittest.mock import patch
 
 import pytest
@@ -10,6 +11,8 @@ from sqlalchemy import inspect, text
 
 from huoji.bot.sample_orders import shipped_orders
 from huoji.bot.services import open_services
+from huoji.console.display import Translator
+from huoji.console.forms.mistakes import with_labels
 from huoji.messages import ConversationKey, Incoming
 from huoji.ops.doctor import runner
 from huoji.ops.doctor.findings import Finding
@@ -200,6 +203,9 @@ async def test_a_samples_rules_are_flagged_once_an_order_is_real(tmp_path, only_
     _, shown, loose = (await examine(directory, "orders"))["orders"].splitlines()
     assert shown.startswith("warning") and "show_sample_orders" in shown
     assert loose.startswith("warning") and "automatic_on_proof" in loose and "return_window_days" in loose
+    for t in (Translator("zh", UTC), Translator("en", UTC)):
+        in_console = with_labels(t, t.cause(loose.removeprefix("warning ")))
+        assert t("setting.refunds.automatic_on_proof") in in_console and "_" not in in_console
 
 
 async def test_what_a_new_shop_lacks(tmp_path):

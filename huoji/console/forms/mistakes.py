@@ -7,13 +7,16 @@ from contextlib import contextmanager
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from huoji.config.errors import SetupError
+from huoji.config.errors import SetupError, mistakes_in
 from huoji.console.display import Translator
 from huoji.console.forms.controls import BadInput, Rows
 from huoji.console.forms.fields import CONTROLS
 from huoji.console.problem import Problem
 from huoji.console.wording import WORDING
 from huoji.runtime.settings.editor import ChangeRefused
+
+# Such as HUOJI_MODEL, per_customer or [staff] telegram_ids, but no part of a path or a file's name.
+_NAME = re.compile(r"(?:\[\w+\] )?(?<![\w./])(?P<name>[^\W_]+(?:_[^\W_]+)+)(?!\w|\.\w)", re.ASCII)
 
 
 def label_of(t: Translator, name: str) -> str:
@@ -33,14 +36,15 @@ def label_of(t: Translator, name: str) -> str:
 
 
 def with_labels(t: Translator, text: str) -> str:
-    """A variable's name is replaced by the label of its field, where the console has one."""
+    """A variable's or a setting's name is replaced by the label of its field, where the console has one."""
     words = WORDING.entries[t.language]
 
     def label(found: re.Match[str]) -> str:
-        known = words.get(f"variable.{found[0].lower()}")
+        keys = [f"setting.{each}" for each in CONTROLS if each.rpartition(".")[2] == found["name"]]
+        known = words.get(keys[0] if len(keys) == 1 else f"variable.{found['name'].lower()}")
         return f"“{known}”" if known else found[0]
 
-    return re.sub(r"(?<![A-Za-z_])[A-Z][A-Z0-9]+(?:_[A-Z0-9]+)+", label, text)
+    return _NAME.sub(label, text)
 
 
 @contextmanager
@@ -49,7 +53,7 @@ def explained(t: Translator) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        lines = dict.fromkeys(_line(t, each) for each in error.errors())
+        lines = dict.fromkeys(_line(t, each) for each in mistakes_in(error))
         raise Problem("invalid", why="\n".join(lines)) from None
     except BadInput as bad:
         values = {name: t.cause(value) for name, value in bad.values.items()}

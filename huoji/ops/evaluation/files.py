@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from huoji.config.errors import SetupError
+from huoji.config.errors import SetupError, mistakes_in
 from huoji.config.shop import ShopConfig
 from huoji.files import UnreadableFile, check_size, decode_text
 from huoji.files.content import MEGABYTE
@@ -146,9 +146,7 @@ def _causes(error: ValidationError) -> list[tuple[Where, str]]:
         "tuple_type": "it should be a list",
     }
     causes = []
-    for each in error.errors():
-        if each["type"] == "too_short" and each["input"]:
-            continue  # only an echo of the mistakes in its items
+    for each in mistakes_in(error):
         keys = [part for part in each["loc"] if isinstance(part, str)]
         cause = plainer.get(each["type"], each["msg"].removeprefix("Value error, "))
         causes.append((each["loc"], ": ".join([*keys[-1:], cause])))
