@@ -170,4 +170,10 @@ async def test_an_import_is_previewed_first_and_pages_fit_a_phone(shop, page):
             "[...document.querySelectorAll('html, main, .inbox')].some(e => e.scrollWidth > innerWidth)"
         )
         assert not await page.evaluate(too_wide), path
+
+    await page.set_viewport_size({"width": 1280, "height": 720})
+    await page.goto(f"/console/tickets/{ticket.reference}")
+    assert await page.locator(".entry strong").evaluate(
+        "e => e.scrollWidth <= e.clientWidth && e.clientWidth > 150"
+    )
     assert page.errors == []
