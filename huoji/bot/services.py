@@ -116,7 +116,7 @@ class Services:
             self.shop,
             self.order_importer,
             self.product_importer,
-            self.notifier.file_refused,
+            self.notifier.report_file,
         )
 
 

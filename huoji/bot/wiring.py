@@ -50,6 +50,7 @@ def build_console(app: App) -> ConsoleServices:
         assistant=app.assistant,
         models=app.models,
         order_importer=app.order_importer,
+        product_importer=app.product_importer,
         staff_replies=app.staff_replies,
         staff_assistant=app.staff_assistant,
         follower=app.follower,

@@ -14,6 +14,7 @@ from huoji.console.repository.inbox import InboxRepository
 from huoji.console.repository.saved_replies import SavedReplies
 from huoji.console.sessions import Sessions
 from huoji.integrations.order_files.importer import OrderImporter
+from huoji.integrations.product_files.importer import ProductImporter
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.live import Live
 from huoji.ops.doctor.findings import Finding
@@ -50,6 +51,7 @@ class ConsoleServices:
     assistant: Assistant
     models: Models | None
     order_importer: OrderImporter
+    product_importer: ProductImporter
     staff_replies: StaffReplies
     staff_assistant: StaffAssistant
     follower: SettingsFollower

@@ -102,7 +102,7 @@ class StaffNotifier:
         await self.post(connection, news, key, self.chats)
         await self._notify(connection, news, key)
 
-    async def file_refused(self, connection: AsyncConnection, kind: str, outcome: FileOutcome[Any]) -> None:
+    async def report_file(self, connection: AsyncConnection, kind: str, outcome: FileOutcome[Any]) -> None:
         """Once a day for the same fault, and without the cause, which may quote a customer's details."""
         config = self._config.current
         at = clock.now().astimezone(config.time_zone)

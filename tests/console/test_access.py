@@ -30,6 +30,7 @@ ACCESS = {
         *("GET /knowledge/new", "POST /knowledge/upload", "POST /knowledge/document"),
         *("POST /knowledge/delete", "POST /questions/answer", "POST /questions/dismiss"),
         *("GET /products/import", "POST /products/import", "POST /products/variants/1"),
+        "POST /products/withdraw",
         *("GET /knowledge/notice", "POST /knowledge/notice", "POST /knowledge/notice/suggest"),
         *("GET /knowledge/entry", "POST /knowledge/entry", "POST /knowledge/entry/delete"),
         *("GET /knowledge/standard/source", "POST /knowledge/standard/answer"),

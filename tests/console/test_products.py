@@ -49,3 +49,24 @@ async def test_staff_keep_the_catalogue_and_a_waiting_customer_hears(shop, ann, 
     await hears(on_telegram, "无线蓝牙耳机到货了：黑色")
     await hears(on_telegram, "¥289\nhttps://shop.example.com/buds")
     assert "https://shop.example.com/buds" in await hears(on_wechat, "到货了")
+
+
+async def test_an_admin_withdraws_what_a_deleted_file_listed(shop, ann):
+    async def answer():
+        return (await (await shop.customer()).ask("机械键盘多少钱")).text
+
+    (file,) = shop.app.product_importer.folder.iterdir()
+    content = file.read_bytes()
+    await ann.post("/console/products/withdraw", source=file.name)
+    assert (await ann.get("/console/products")).texts("#absent strong") == []
+
+    file.unlink()
+    assert (await ann.get("/console/products")).texts("#absent strong") == [file.name]
+    assert "¥399" in await answer()
+    await ann.post("/console/products/withdraw", source=file.name)
+    assert "¥399" not in await answer()
+
+    upload = {"file": (file.name, content)}
+    preview = await ann.post("/console/products/import", **upload)
+    await ann.post("/console/products/import", previewed=preview.value("previewed"), **upload)
+    assert "¥399" in await answer()

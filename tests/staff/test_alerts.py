@@ -167,3 +167,27 @@ async def test_a_run_of_refused_requests_gives_the_providers_code(tmp_path, skip
         await rounds(office, skip_ahead)
         [alert] = office.group.sent
         assert "HTTP 400 (Arrearage)" in alert.text
+
+
+async def test_a_chinese_shop_reads_the_cause_in_chinese(tmp_path):
+    async with WeChatStandIn(allow_listed=False) as wx:
+        settings = {name.lower(): value for name, value in wx.environment.items()}
+        async with open_office(tmp_path, config={"language": "zh"}, **settings) as office:
+            for _ in range(2):
+                await office.side.watch()
+            await shown(office.group, "出现故障", "微信返回了 40164", "IP 白名单")
+
+
+async def test_staff_hear_once_that_a_deleted_files_products_are_still_on_sale(office, skip_ahead):
+    watched = office.app.watched_files
+    (file,) = office.app.product_importer.folder.iterdir()
+    await watched.import_products(timedelta())
+    renamed = file.rename(file.with_stem("renamed"))
+    await watched.import_products(timedelta())
+    renamed.unlink()
+    for _ in range(2):
+        skip_ahead(minutes=2)
+        await watched.import_products()
+        await office.settled()
+    (told,) = having(office.group, "is gone")
+    assert renamed.name in told.text

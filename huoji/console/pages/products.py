@@ -21,7 +21,17 @@ routes = Routes()
 async def products_page(context: RequestContext) -> web.Response:
     catalogue, search = await context.services.shop.products.refresh(), context.query("q")[:200]
     rows = await asyncio.to_thread(catalogue.containing, search)
-    return await context.page("products/list", rows=rows[context.offset :][: PAGE_SIZE + 1], search=search)
+    absent = await context.services.product_importer.absent_files() if context.staff.is_admin else {}
+    return await context.page(
+        "products/list", rows=rows[context.offset :][: PAGE_SIZE + 1], search=search, absent_files=absent
+    )
+
+
+@routes.post("/products/withdraw", "admin")
+async def withdraw_file(context: RequestContext) -> web.Response:
+    if (source := context.text("source")) in await context.services.product_importer.absent_files():
+        await context.services.shop.products.withdraw(source)
+    return context.go_to("/console/products", "products_withdrawn")
 
 
 @routes.get("/products/wanted", "agent")

@@ -1,6 +1,7 @@
 """Brings product files into the catalogue: one by one, or from the watched folder."""
 
 import asyncio
+from collections import Counter
 from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 
@@ -33,6 +34,17 @@ class ProductImporter:
         return await asyncio.to_thread(
             read_products, name, data, options, currency=self._currency, zone=self._zone, known_at=saved_at
         )
+
+    async def absent_files(self) -> dict[str, int]:
+        """The files that were deleted or uploaded, with how many variants each still has on sale."""
+        catalogue, folder = await self._products.refresh(), self.folder
+
+        def count() -> dict[str, int]:
+            listed = Counter(variant.source for product in catalogue.products for variant in product.variants)
+            files = (name for name in sorted(listed) if Path(name).suffix.lower() in SUFFIXES)
+            return {name: listed[name] for name in files if not (folder / name).exists()}
+
+        return await asyncio.to_thread(count)
 
     async def import_path(self, path: Path, *, replace_all: bool = False) -> tuple[ProductFile, Merge]:
         """Raises `UnreadableFile` or `OSError`."""

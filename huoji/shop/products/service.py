@@ -84,6 +84,22 @@ class Products:
 
         return await self._change(plan)
 
+    async def withdraw(self, source: str) -> None:
+        """All that a file lists, and its size charts. Importing the file again brings them back."""
+
+        def plan(stored: Mapping[str, Product]) -> Merge:
+            result = Merge(charts={source: None} if source in self._charts else {})
+            for product in stored.values():
+                variants = tuple(
+                    replace(each, published=False) if each.source == source else each
+                    for each in product.variants
+                )
+                if variants != product.variants:
+                    result.products[product.id] = replace(product, variants=variants)
+            return result
+
+        await self._change(plan)
+
     async def chart_sources(self) -> Collection[str]:
         await self.refresh()
         return self._charts.keys()
