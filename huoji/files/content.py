@@ -17,6 +17,12 @@ class UnreadableFile(Exception):
     """The message gives the cause and, where there is one, the cure. The caller names the file."""
 
 
+def unforeseen(failure: Exception) -> UnreadableFile:
+    """For a failure that no reader has words for."""
+    kind = type(failure).__name__
+    return UnreadableFile(f"it could not be read ({kind}): save it again, or in another format")
+
+
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise UnreadableFile(

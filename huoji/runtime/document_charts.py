@@ -4,6 +4,8 @@ import asyncio
 from datetime import date
 from pathlib import PurePosixPath
 
+import structlog
+
 from huoji.files import UnreadableFile
 from huoji.files.tables import TABLE_SUFFIXES, read_shown_sheets
 from huoji.integrations.product_files.reading import sheet_charts
@@ -15,13 +17,15 @@ from huoji.shop.products.sizes.tables import charts_in, charts_in_text
 
 _PREFIX = "knowledge/"
 
+log = structlog.get_logger()
+
 
 async def sync_document_charts(knowledge: KnowledgeBase, products: Products, today: date) -> None:
     """Reads each edition of a document once. What is for staff alone, or out of date, gives no chart."""
     current = {
         f"{_PREFIX}{document.name}@{document.edition}": document.name
         for document in await knowledge.documents()
-        if not document.internal and document.source.applies_on(today)
+        if not (document.internal or document.problem) and document.source.applies_on(today)
     }
     known = {source for source in await products.chart_sources() if source.startswith(_PREFIX)}
     changes: dict[str, tuple[SizeChart, ...] | None] = dict.fromkeys(known - current.keys())
@@ -33,13 +37,20 @@ async def sync_document_charts(knowledge: KnowledgeBase, products: Products, tod
 
 
 def document_charts(name: str, data: bytes) -> tuple[SizeChart, ...]:
-    path = PurePosixPath(name)
     try:
-        if path.suffix.lower() in TABLE_SUFFIXES:
-            return sheet_charts(path.stem, read_shown_sheets(data, lambda header: False))
-        document = read_document(name, data)
+        return _charts(name, data)
     except UnreadableFile:
         return ()  # The knowledge base reports it.
+    except Exception as failure:
+        log.warning("A document's size charts were left out", file=name, error=type(failure).__name__)
+        return ()
+
+
+def _charts(name: str, data: bytes) -> tuple[SizeChart, ...]:
+    path = PurePosixPath(name)
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        return sheet_charts(path.stem, read_shown_sheets(data, lambda header: False))
+    document = read_document(name, data)
     prose = "\n".join(passage.text for passage in document.passages)
     tabled = [
         chart

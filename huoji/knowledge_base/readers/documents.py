@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 from huoji.files import UnreadableFile, check_size, decode_text
-from huoji.files.content import MEGABYTE
+from huoji.files.content import MEGABYTE, unforeseen
 from huoji.files.misnamed import check_workbook
 from huoji.files.tables import TABLE_SUFFIXES
 from huoji.knowledge_base.passages import Document
 from huoji.knowledge_base.readers.blocks import Block
+from huoji.knowledge_base.readers.characters import escaped, with_whole_characters
 from huoji.knowledge_base.readers.faq import faq_passages
 from huoji.knowledge_base.readers.markers import (
     Markers,
@@ -45,6 +46,16 @@ def read_document(name: str, data: bytes, *, staff_only: bool | None = None) -> 
 
     `staff_only` overrules the file's own markers.
     """
+    try:
+        document: Document = with_whole_characters(_read(name, data, staff_only))
+    except UnreadableFile as failure:
+        raise UnreadableFile(escaped(str(failure))) from failure
+    except Exception as failure:  # A parser can fail in any way on a file that nobody foresaw.
+        raise unforeseen(failure) from failure
+    return document
+
+
+def _read(name: str, data: bytes, staff_only: bool | None) -> Document:
     path = PurePosixPath(name.replace("\\", "/"))
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
