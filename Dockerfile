@@ -25,8 +25,7 @@ USER 10001:10001
 WORKDIR /shop
 VOLUME /data
 EXPOSE 8080
-# The first start downloads and converts the encoder before it listens.
-HEALTHCHECK --interval=30s --timeout=10s --start-period=15m \
+HEALTHCHECK --interval=30s --timeout=10s --start-period=2m \
     CMD ["python", "-c", "import http.client, os, sys; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['HUOJI_PORT']), timeout=5); c.request('GET', '/readyz'); sys.exit(c.getresponse().status != 200)"]
 ENTRYPOINT ["huoji"]
 CMD ["serve"]

@@ -83,7 +83,8 @@ class Deployment:
         self.started = []
         self._numbers = itertools.count()
 
-    async def serve(self, *arguments, port=None, **settings):
+    async def serve(self, *arguments, port=None, caught_up=True, **settings):
+        """Without `caught_up`, it returns as soon as the port answers."""
         port = port or free_port()
         log_path = self.folder / f"serve-{next(self._numbers)}.log"
         with log_path.open("w") as log:
@@ -94,6 +95,9 @@ class Deployment:
         served = Served(process, port, log_path)
         self.started.append(served)
         await until(lambda: process.returncode is not None or listening(port), 200)
+        if caught_up:
+            signs = ("Caught up", "The encoder could not be loaded")
+            await until(lambda: process.returncode is not None or any(s in served.log for s in signs), 400)
         assert process.returncode is None, served.log
         return served
 

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
+from huoji.agents.understanding.intents import classifier
 from huoji.bot import app as app_module
 from huoji.bot import supervisor
 from huoji.bot.new_shop import create_shop
@@ -19,7 +20,7 @@ from tests.encoders import shared_encoder
 from tests.servers import free_port
 
 _scratch = tempfile.TemporaryDirectory(prefix="huoji-test-")
-_load_classifier, _classifiers = app_module.IntentClassifier.load, {}
+_trained_model, _models = classifier.trained_model, {}
 
 
 def make_shop_directory(folder, sample="geek-mall", config=None, **settings):
@@ -34,11 +35,11 @@ def make_shop_directory(folder, sample="geek-mall", config=None, **settings):
         return ShopDirectory(folder, folder / "data", ShopConfig.model_validate(given), Settings(**settings))
 
 
-async def _shared_classifier(encoder, cache_dir, own_examples):
-    key = repr(own_examples)
-    if key not in _classifiers:
-        _classifiers[key] = await _load_classifier(encoder, cache_dir, own_examples)
-    return _classifiers[key]
+async def _shared_model(encoder, cache_dir, own_examples, progress):
+    key = encoder and encoder.name, repr(own_examples)
+    if key not in _models:
+        _models[key] = await _trained_model(encoder, cache_dir, own_examples, progress)
+    return _models[key]
 
 
 @asynccontextmanager
@@ -48,7 +49,7 @@ async def open_shop(folder, sample="geek-mall", config=None, **settings):
     directory = make_shop_directory(folder, sample, config, **settings)
     with (
         patch.object(app_module, "open_encoder", lambda _: nullcontext(encoder)),
-        patch.object(app_module.IntentClassifier, "load", _shared_classifier),
+        patch.object(classifier, "trained_model", _shared_model),
     ):
         if sample and not directory.data.exists() and not directory.settings.database_url:
             template = Path(_scratch.name) / sample
@@ -79,7 +80,7 @@ async def serving(app, role="all"):
 async def supervised(directory, role="all"):
     """`huoji serve` with its restarts. Gives the lines that it tells the owner."""
     encoder, stop, told = await shared_encoder(), asyncio.Event(), []
-    with patch.object(supervisor, "open_encoder", lambda _: nullcontext(encoder)):
+    with patch.object(supervisor, "open_encoder", lambda _, wait: nullcontext(encoder)):
         task = asyncio.create_task(supervisor.supervise(directory, role, stop, told.append))
         await until(lambda: task.done() or listening(directory.settings.huoji_port))
     try:

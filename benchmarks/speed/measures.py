@@ -104,7 +104,7 @@ async def start_seconds(folder):
     ):
         times = []
         for _ in range(3):
-            times.append(await _timed(shop.serve()))
+            times.append(await _timed(shop.serve(caught_up=False)))
             await shop.started[-1].stop()
     return statistics.median(times)
 

@@ -1,7 +1,7 @@
 """Builds everything that answers customers, whichever command runs it."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 
 from platformdirs import user_cache_path
@@ -19,8 +19,10 @@ from huoji.config.directory import ShopDirectory
 from huoji.config.reloading import ConfigWatcher
 from huoji.config.shop import ShopConfig
 from huoji.knowledge_base.encoders import Encoder
-from huoji.knowledge_base.folder import Progress
+from huoji.knowledge_base.folder import SyncReport
 from huoji.knowledge_base.knowledge import KnowledgeBase
+from huoji.knowledge_base.progress import Progress
+from huoji.runtime.background_work import BackgroundWork
 from huoji.runtime.document_charts import sync_document_charts
 from huoji.runtime.factories.models import build_models, build_transcriber
 from huoji.runtime.factories.own_tools import load_own_tools
@@ -36,6 +38,8 @@ MEGABYTE = 1_000_000
 
 @dataclass(frozen=True)
 class App(Services):
+    encoder: Encoder | None
+    background_work: BackgroundWork
     knowledge: KnowledgeBase
     models: Models | None
     assistant: Assistant
@@ -57,7 +61,15 @@ class App(Services):
         return ChannelState(self.database, self.rate_limiter, channel)
 
     async def sync_knowledge(self, progress: Progress | None = None) -> None:
-        log_sync(await self.knowledge.sync(progress), self._unreadable)
+        """Reads the documents and embeds them."""
+        await self._after_sync(await self.knowledge.sync(progress))
+
+    async def read_documents(self, progress: Progress) -> None:
+        """Leaves the embedding of long ones for later."""
+        await self._after_sync(await self.knowledge.read_folder(progress))
+
+    async def _after_sync(self, report: SyncReport) -> None:
+        log_sync(report, self._unreadable)
         today = clock.now().astimezone(self.shop.timezone).date()
         await sync_document_charts(self.knowledge, self.shop.products, today)
 
@@ -75,20 +87,29 @@ def _persona(config: ShopConfig) -> Persona:
 
 
 @asynccontextmanager
-async def open_app(
+async def open_app(directory: ShopDirectory, progress: Progress | None = None) -> AsyncIterator[App]:
+    """Fully prepared, so that a command's results can be repeated."""
+    async with open_encoder(directory) as encoder, assemble_app(directory, encoder, BackgroundWork()) as app:
+        await app.assistant.dependencies.classifier.learn_all(encoder)
+        await app.sync_knowledge(progress)
+        async with app.shop.product_sync.first_copy():
+            yield app
+
+
+@asynccontextmanager
+async def assemble_app(
     directory: ShopDirectory,
-    progress: Progress | None = None,
+    encoder: Encoder | None,
+    background_work: BackgroundWork,
     file: ConfigWatcher | None = None,
-    shared_encoder: AbstractAsyncContextManager[Encoder | None] | None = None,
 ) -> AsyncIterator[App]:
-    """A server passes the last two from one set of services to the next."""
+    """Quick, since no document is read and nothing is learned yet: a server leaves that to `CatchUp`."""
     mask_traces()
     own_tools = load_own_tools(replace(directory, config=file.config) if file else directory)
     async with AsyncExitStack() as stack:
         services = await stack.enter_async_context(open_services(directory, file))
         directory, database = services.started_with, services.database
         config, settings = directory.config, directory.settings
-        encoder = await stack.enter_async_context(shared_encoder or open_encoder(directory))
         knowledge = await stack.enter_async_context(open_knowledge(directory, database, encoder))
         if models := build_models(directory, database):
             stack.push_async_callback(models.close)
@@ -101,7 +122,7 @@ async def open_app(
             database,
             services.shop,
             knowledge,
-            await IntentClassifier.load(encoder, user_cache_path("huoji"), config.intents),
+            IntentClassifier(user_cache_path("huoji"), config.intents),
             Memory(database, services.redis, models),
             models,
             own_tools=own_tools,
@@ -110,13 +131,12 @@ async def open_app(
             services.config.view(lambda each: int(each.max_attachment_mb * MEGABYTE)),
             transcriber.transcribe if transcriber else None,
         )
-        app = App(
+        yield App(
             **vars(services),
+            encoder=encoder,
+            background_work=background_work,
             knowledge=knowledge,
             models=models,
             assistant=Assistant(dependencies),
             media=media,
         )
-        await app.sync_knowledge(progress)
-        async with app.shop.product_sync.first_copy():
-            yield app

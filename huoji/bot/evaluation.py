@@ -14,7 +14,7 @@ from huoji.agents.memory import HISTORY, Memory
 from huoji.bot.app import App, open_app
 from huoji.bot.services import open_services
 from huoji.config.directory import ShopDirectory
-from huoji.knowledge_base.folder import Progress
+from huoji.knowledge_base.progress import Progress
 from huoji.ops.evaluation.dialogues import Dialogue
 from huoji.ops.evaluation.player import BotUnderTest, RecordingChannel
 from huoji.ops.evaluation.sandbox import open_sandbox, take_orders

@@ -27,7 +27,7 @@ def keeping_current(app: App) -> list[PeriodicTask]:
 def housekeeping(app: App) -> list[PeriodicTask]:
     tasks: list[PeriodicTask] = [
         (1, SettingsAlert(app.alerts, lambda: app.follower.problem).report),
-        (3, app.sync_knowledge),
+        (1, app.background_work.log_progress),
         (3, app.watched_files.import_orders),
         (3, app.watched_files.import_products),
         (15, app.shop.product_sync.run_if_due),
@@ -49,7 +49,8 @@ def housekeeping(app: App) -> list[PeriodicTask]:
 
 async def _write_phrasings(app: App) -> None:
     if app.models and app.models.available:
-        await app.knowledge.sync(ask=phrasing_writer(app.models))
+        with app.background_work.step("phrasings") as progress:
+            await app.knowledge.write_phrasings(phrasing_writer(app.models), progress)
 
 
 async def _purge(app: App) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import signal
+import sys
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack, suppress
 from typing import Any, Literal
@@ -13,7 +14,9 @@ from aiohttp import web
 from huoji.adapters.registry import capabilities_of
 from huoji.bot import schedule
 from huoji.bot.app import App
+from huoji.bot.catching_up import CatchUp
 from huoji.bot.listener import Listener
+from huoji.bot.waiting import first_of
 from huoji.bot.wiring import build_api, build_channels, build_console, build_outbox_handlers, build_staff
 from huoji.console.app import mount_console
 from huoji.runtime.consumer import QueueConsumer
@@ -25,6 +28,7 @@ Role = Literal["all", "intake", "worker"]
 
 GRACE_SECONDS = 25
 YOUNG_OBJECTS = 20_000  # at the default of 700, a turn would be interrupted by several collections
+SWITCH_SECONDS = 0.001  # at the default of 0.005, a thread that reads a manual delays each step of a turn
 
 log = structlog.get_logger()
 
@@ -36,8 +40,13 @@ async def serve(
     tell: Callable[[str], None],
     listener: Listener | None = None,
     on_ready: Callable[[], None] = lambda: None,
+    *,
+    is_replacement: bool = False,
 ) -> None:
-    """Runs one set of services until `stop` is set. `tell` shows the owner the addresses to open."""
+    """Runs one set of services until `stop` is set. `tell` shows the owner the addresses to open.
+
+    A first set listens at once. A replacement leaves the port to the old set until it can answer itself.
+    """
     staff = build_staff(app)
     channels = build_channels(app, staff)
     staff.attach(channels)
@@ -61,31 +70,42 @@ async def serve(
     async with AsyncExitStack() as stack:
         for channel in channels.values():
             stack.push_async_callback(channel.close)
+        catch_up = CatchUp(app)
+        catching_up = _start(stack, stop, catch_up.run())
+        if is_replacement:
+            await first_of(catch_up.can_answer, stop)
+            if catching_up[0].done():
+                catching_up[0].result()
         listener = listener or Listener(app.settings.huoji_host, app.settings.huoji_port)
         await stack.enter_async_context(listener.serving(web_app))
         timed = [*schedule.keeping_current(app), *schedule.housekeeping(app), (15, staff.watch)]
         background = _start(stack, stop, app.signals.run(), *(repeat(*task) for task in timed))
         intake = _start(stack, stop, *(each.receive() for each in channels.values() if takes_in))
-        consuming = _start(stack, stop, *(consumer.run() for consumer in consumers))
         # What start-up made is never garbage, and walking it would stall the loop at each full collection.
         gc.freeze()
         gc.set_threshold(YOUNG_OBJECTS)
         gc.enable()
-        log.info("Ready", shop=app.directory.config.name, role=role, channels=list(channels))
+        sys.setswitchinterval(SWITCH_SECONDS)
+        log.info("Listening", shop=app.directory.config.name, role=role, channels=list(channels))
         for line in addresses if takes_in else ():
             tell(line)
         on_ready()
 
+        await first_of(catch_up.can_answer, stop)  # Until then, messages wait in the inbox.
+        gc.collect()
+        gc.freeze()  # The models and passages too.
+        consumers = [] if stop.is_set() else consumers
+        consuming = _start(stack, stop, *(consumer.run() for consumer in consumers))
         await stop.wait()
         log.info("Stopping once the turns in flight are done")
-        await _cancel(intake)
+        await _cancel([*intake, *catching_up])
         await listener.stop_accepting(web_app)
         with suppress(TimeoutError):
             async with asyncio.timeout(GRACE_SECONDS):
                 for consumer, task in zip(consumers, consuming, strict=True):
                     consumer.stop()
                     await task
-    for task in (*background, *intake):
+    for task in (*background, *intake, *catching_up):
         if not task.cancelled():
             task.result()
 

@@ -55,6 +55,7 @@ def build_console(app: App) -> ConsoleServices:
         staff_assistant=app.staff_assistant,
         follower=app.follower,
         maintenance=BackgroundMaintenance(),
+        background_work=app.background_work,
         publish_wechat_menu=lambda: publish_menu(app.channel_factory),
     )
 

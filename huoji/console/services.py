@@ -18,6 +18,7 @@ from huoji.integrations.product_files.importer import ProductImporter
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.live import Live
 from huoji.ops.doctor.findings import Finding
+from huoji.runtime.background_work import BackgroundWork
 from huoji.runtime.settings.editor import SettingsEditor
 from huoji.runtime.settings.follower import SettingsFollower
 from huoji.runtime.signals import Signals
@@ -56,6 +57,7 @@ class ConsoleServices:
     staff_assistant: StaffAssistant
     follower: SettingsFollower
     maintenance: Maintenance
+    background_work: BackgroundWork
     publish_wechat_menu: Callable[[], Awaitable[None]]
 
     @property

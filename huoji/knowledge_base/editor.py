@@ -69,7 +69,7 @@ class Editor:
         """Store a file from the folder. Returns the reason if it cannot be read."""
         digest = digest_of(data)
         while True:
-            reading = await asyncio.to_thread(_read, name, data, _audience_switch(known, digest))
+            reading = await self._prepare(name, data, _audience_switch(known, digest))
             if await self._publish(name, data, reading, known, folder_digest=digest):
                 return reading.problem
             known = await self._known(name)
@@ -81,10 +81,11 @@ class Editor:
         if self._is_up_to_date:
             return
         version = await asyncio.to_thread(readers_version)
-        for name, known in (await self._documents.by_name()).items():
-            if known.readers_version != version and (data := await self._documents.data(name)) is not None:
-                reading = await asyncio.to_thread(_read, name, data, known.staff_only)
-                await self._publish(name, data, reading, known, updated_at=known.updated_at)
+        stored = await self._documents.by_name()
+        if outdated := [name for name in stored if stored[name].readers_version != version]:
+            async with self._documents.exclusively("reading again"):
+                for name in outdated:
+                    await self._reread(name, version)
         self._is_up_to_date = True
 
     async def save(self, name: str, data: bytes, *, staff_only: bool | None = None) -> None:
@@ -92,7 +93,7 @@ class Editor:
         while True:  # If someone else saves it meanwhile, the later save stands.
             known = await self._known(name)
             switch = _audience_switch(known, digest_of(data)) if staff_only is None else staff_only
-            reading = await asyncio.to_thread(_read, name, data, switch)
+            reading = await self._prepare(name, data, switch)
             if reading.problem:
                 raise UnreadableFile(reading.problem)
             if await self._publish(name, data, reading, known):
@@ -133,6 +134,25 @@ class Editor:
         wanted = any(map(wants_phrasings, contents))
         await self._documents.publish(known.name, contents, replacing=known, wants_phrasings=wanted)
 
+    async def _reread(self, name: str, version: str) -> None:
+        known = await self._known(name)
+        if (
+            known
+            and known.readers_version != version
+            and (data := await self._documents.data(name)) is not None
+        ):
+            reading = await self._prepare(name, data, known.staff_only)
+            await self._publish(name, data, reading, known, updated_at=known.updated_at)
+
+    async def _prepare(self, name: str, data: bytes, staff_only: bool | None) -> _Reading:
+        """Terms and links are made before publishing, or every running process would make them itself."""
+        reading = await asyncio.to_thread(_read, name, data, staff_only)
+        try:
+            await self._features.entries([(Source(name), each) for each in contents_of(reading.document)])
+        except UnreadableFile as failure:
+            return _Reading(_NOTHING, reading.staff_only, str(failure))
+        return reading
+
     async def _known(self, name: str) -> StoredDocument | None:
         return (await self._documents.by_name(name)).get(name)
 
@@ -147,9 +167,6 @@ class Editor:
             contents = [
                 replace(new, suggested=written.get((new.phrasings, new.text), ())) for new in contents
             ]
-        source = Source(name, document.internal, document.starts, document.expires)
-        # Made before publishing, or every running process would make them for itself.
-        await self._features.entries([(source, content) for content in contents])
         wanted = any(map(wants_phrasings, contents))
         columns = {
             "name": name,

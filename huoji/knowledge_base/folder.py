@@ -7,20 +7,17 @@ made in the folder or in the console.
 import asyncio
 import os
 import stat
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from huoji.files import UnreadableFile, check_size
 from huoji.knowledge_base.documents import StoredDocument, digest_of
 from huoji.knowledge_base.editor import Editor
+from huoji.knowledge_base.progress import Progress
 from huoji.knowledge_base.repository.documents import DocumentRepository
 
-Progress = Callable[[int, int, str], None]
-"""Files done, files to do in all, and the one that is next (empty at the end)."""
-
 MAX_FILE_BYTES = 50 * 2**20
+LARGE_FILE_BYTES = 100_000  # Larger files are read last, so that a manual does not hold up the policies.
 _Listing = dict[str, tuple[int, int, int]]
 _LITTER = ("thumbs.db", "desktop.ini")
 
@@ -46,6 +43,7 @@ class Folder:
         self._only_copy = only_copy
         self._seen: _Listing = {}
         self._synced = False
+        self.reached_large_files = asyncio.Event()
 
     async def sync(self, progress: Progress | None) -> SyncReport:
         report = SyncReport()
@@ -65,7 +63,10 @@ class Folder:
             pending.remove(name)
             del listing[name]
 
+        pending.sort(key=lambda name: listing[name][0] > LARGE_FILE_BYTES)
         for done, name in enumerate(pending):
+            if listing[name][0] > LARGE_FILE_BYTES:
+                self.reached_large_files.set()
             if progress:
                 progress(done, len(pending), name)
             try:
@@ -93,11 +94,17 @@ class Folder:
         digest = await asyncio.to_thread(digest_of, data)
         if known and known.folder_digest == digest:
             return
-        if problem := await self._editor.take_file(name, data, known):
+        async with self._documents.exclusively(f"reading {digest}"):
+            known = (await self._documents.by_name(name)).get(name)
+            if known and known.folder_digest == digest:  # Another process took it meanwhile.
+                problem, is_new = known.problem, False
+            else:
+                problem, is_new = await self._editor.take_file(name, data, known), True
+        if problem:
             report.unreadable[name] = problem
-        else:
+        elif is_new:
             (report.updated if known else report.added).append(name)
-        if known and known.from_console and known.digest != digest:
+        if is_new and known and known.from_console and known.digest != digest:
             report.overwritten.append(name)
 
     async def _drop(self, known: StoredDocument, report: SyncReport) -> None:
@@ -115,7 +122,8 @@ class Folder:
 
     def _list(self, report: SyncReport) -> _Listing | None:
         def note(failure: OSError) -> None:
-            report.unreadable[os.path.relpath(failure.filename, self._path)] = str(failure.strerror)
+            name = os.path.relpath(failure.filename, self._path)
+            report.unreadable[name.encode(errors="replace").decode()] = str(failure.strerror)
 
         if not self._path.is_dir():
             return None
@@ -123,11 +131,16 @@ class Folder:
         for parent, folders, files in os.walk(self._path, onerror=note):
             folders[:] = filter(_is_content, folders)
             for path in (Path(parent, name) for name in filter(_is_content, files)):
-                with suppress(FileNotFoundError):
+                name = path.relative_to(self._path).as_posix()
+                try:
                     stamp = path.stat()
-                    if stat.S_ISREG(stamp.st_mode):
-                        name = path.relative_to(self._path).as_posix()
-                        listing[name] = (stamp.st_size, stamp.st_mtime_ns, stamp.st_ctime_ns)
+                except FileNotFoundError:
+                    continue
+                except OSError:  # Such as a link to itself. Reading it reports the cause.
+                    listing[name] = (0, 0, 1)
+                    continue
+                if stat.S_ISREG(stamp.st_mode):
+                    listing[name] = (stamp.st_size, stamp.st_mtime_ns, stamp.st_ctime_ns)
         return dict(sorted(listing.items()))
 
 

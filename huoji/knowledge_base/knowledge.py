@@ -7,19 +7,22 @@ from datetime import UTC, date, tzinfo
 from pathlib import Path
 from typing import Literal
 
+import structlog
+
 from huoji.knowledge_base.corpus import Corpus
 from huoji.knowledge_base.corrections import Corrections
 from huoji.knowledge_base.documents import StoredDocument
 from huoji.knowledge_base.editor import Editor
-from huoji.knowledge_base.encoders import Encoder
+from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable
 from huoji.knowledge_base.extract import extract
 from huoji.knowledge_base.features import Features
 from huoji.knowledge_base.findings import Findings, Hit
-from huoji.knowledge_base.folder import Folder, Progress, SyncReport
+from huoji.knowledge_base.folder import Folder, SyncReport
 from huoji.knowledge_base.index import Index
 from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.options import KnowledgeOptions
-from huoji.knowledge_base.phrasings import Ask, with_phrasings
+from huoji.knowledge_base.phrasings import MOST_ENTRIES, Ask, wants_phrasings, with_phrasings
+from huoji.knowledge_base.progress import Progress
 from huoji.knowledge_base.questions import Questions
 from huoji.knowledge_base.repository.documents import DocumentRepository
 from huoji.knowledge_base.repository.features import FeatureRepository
@@ -30,12 +33,14 @@ from huoji.knowledge_base.search import Search, hit_of
 from huoji.knowledge_base.standard.answers import StandardAnswers
 from huoji.store.database import Database
 
+log = structlog.get_logger()
+
 
 @dataclass(frozen=True)
 class Health:
     passages: int
     unembedded: int
-    """Passages that wait for a failing encoder."""
+    """Passages that wait for their vectors."""
     indexed: bool
     """False while the Qdrant server is not answering."""
 
@@ -59,6 +64,8 @@ class KnowledgeBase:
         features = Features(FeatureRepository(database), self._lexicon, encoder)
         self._editor = Editor(self._documents, features)
         self._folder = Folder(folder, self._documents, self._editor, only_copy=database.is_sqlite)
+        self.reached_large_files = self._folder.reached_large_files
+        """Set when the first reading of the folder has only large files left."""
         pins = PinRepository(database)
         self._corpus = Corpus(self._documents, pins, features, index, encoded=encoder is not None)
         self._search = Search(self._corpus, self._lexicon, encoder, reranker, zone, self._options.caution)
@@ -73,14 +80,50 @@ class KnowledgeBase:
         self.questions = Questions(QuestionRepository(database), self._lexicon, encoder)
 
     async def sync(self, progress: Progress | None = None, *, ask: Ask | None = None) -> SyncReport:
-        """Folder to record to index. With `ask`, a model then writes phrasings, which may take minutes."""
+        """Every step, to its end. With `ask`, a model writes phrasings too, which may take minutes."""
+        report = await self.read_folder(progress)
+        if ask:
+            await self.write_phrasings(ask, progress)
+        try:
+            await self.embed_missing(progress)
+        except EncoderUnavailable as failure:
+            log.warning("Some passages are found by keywords alone for now.", reason=str(failure))
+        return report
+
+    async def read_folder(self, progress: Progress | None = None) -> SyncReport:
+        """Afterwards every document is found by keywords and the standard questions."""
         async with self._syncing:
             await self._editor.reread_outdated()
             report = await self._folder.sync(progress)
         await self.refresh()
-        if ask and self._options.write_phrasings:
-            await self._write_phrasings(ask)
         return report
+
+    async def embed_missing(self, progress: Progress | None = None) -> None:
+        """Afterwards they are found by meaning too. Raises `EncoderUnavailable`."""
+        await self._corpus.embed_missing(progress)
+
+    async def write_phrasings(self, ask: Ask, progress: Progress | None = None) -> None:
+        """For at most `MOST_ENTRIES` entries in the shop, from the shortest documents on."""
+        if not (self._options.write_phrasings and self._phrasings_to_write()):
+            return
+        async with self._documents.exclusively("phrasings"):
+            await self.refresh()
+            done, total = 0, self._phrasings_to_write()
+
+            def count() -> None:
+                nonlocal done
+                done += 1
+                if progress:
+                    progress(done, total, "")
+
+            for known in sorted((await self._documents.by_name()).values(), key=lambda d: d.passage_count):
+                if known.wants_phrasings and not known.internal and done < total:
+                    contents = (await self._documents.contents([known.edition]))[known.edition]
+                    completed = await with_phrasings(contents, ask, total - done, count)
+                    if completed == contents:
+                        return  # The model is failing.
+                    await self._editor.restate(known, completed)
+                    await self.refresh()
 
     async def refresh(self) -> bool:
         """Take up what any process changed in the record. One small query when nothing did."""
@@ -90,6 +133,8 @@ class KnowledgeBase:
         self, query: str, *, context: str = "", internal: bool | Literal["only"] = False, limit: int = 5
     ) -> Findings:
         """`context` is the previous question. `internal` is for staff alone."""
+        if not self._corpus.is_loaded:  # A server listens before that.
+            await self.refresh()
         shelves = {False: [False], True: [False, True], "only": [True]}[internal]
         findings = await self._search.find(query, context, shelves, limit)
         return findings if internal == "only" else await self.corrections.put_first(query, findings)
@@ -153,12 +198,7 @@ class KnowledgeBase:
         """Make `answer` the reply to a standard question. Returns the name of its FAQ entry's document."""
         return await self.standard.write(question, answer)
 
-    async def _write_phrasings(self, ask: Ask) -> None:
-        for known in (await self._documents.by_name()).values():
-            if known.wants_phrasings and not known.internal:
-                contents = (await self._documents.contents([known.edition]))[known.edition]
-                completed = await with_phrasings(contents, ask)
-                if completed == contents:
-                    return  # The model is failing.
-                await self._editor.restate(known, completed)
-                await self.refresh()
+    def _phrasings_to_write(self) -> int:
+        public = [entry.content for entry in self._corpus.entries.values() if not entry.source.internal]
+        allowed = MOST_ENTRIES - sum(bool(content.suggested) for content in public)
+        return max(0, min(allowed, sum(map(wants_phrasings, public))))

@@ -1,7 +1,9 @@
 """Small JSON values that every process agrees on, such as an offset or who holds a role."""
 
+import asyncio
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -14,6 +16,7 @@ from huoji.store.database import Database, upsert
 from huoji.store.tables.messaging import shared_state
 
 Change = Callable[[Any], Any]
+EXCLUSIVE_SECONDS, RENEW_SECONDS, ASK_AGAIN_SECONDS = 15, 3, 0.5
 
 _ONE = (shared_state.c.scope == bindparam("in_scope")) & (shared_state.c.name == bindparam("named"))
 _GET = select(shared_state.c.value).where(_ONE)
@@ -42,6 +45,32 @@ class SharedValues:
 
         held = await self.update(f"lease:{name}", take)
         return bool(held and held["holder"] == self._holder)
+
+
+@asynccontextmanager
+async def exclusively(database: Database, work: str) -> AsyncIterator[None]:
+    """Waits until no other process does `work`. A frozen one may overlap, so doing it twice must be safe."""
+    lease = partial(SharedValues(database, "exclusive").lease, work)
+
+    async def renew() -> None:
+        seconds = EXCLUSIVE_SECONDS
+        while seconds:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(finished.wait(), RENEW_SECONDS)
+            seconds = 0 if finished.is_set() else EXCLUSIVE_SECONDS
+            with suppress(Exception):  # The lease then runs out by itself.
+                async with asyncio.timeout(RENEW_SECONDS):
+                    await lease(seconds)
+
+    while not await lease(EXCLUSIVE_SECONDS):  # noqa: ASYNC110
+        await asyncio.sleep(ASK_AGAIN_SECONDS)
+    finished = asyncio.Event()
+    renewing = asyncio.create_task(renew())
+    try:
+        yield
+    finally:
+        finished.set()
+        await renewing
 
 
 async def compare_and_set(

@@ -1,16 +1,13 @@
 import asyncio
-import json
 import socket
 
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
 from structlog.testing import capture_logs
-from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from huoji.knowledge_base.encoders import EncoderUnavailable, load_local_encoder
 from huoji.knowledge_base.reranker import Reranker
-from tests.encoders import shared_encoder
+from tests.encoders import shared_encoder, write_tiny_model
 
 
 async def test_the_real_encoder_relates_the_two_languages():
@@ -21,40 +18,6 @@ async def test_the_real_encoder_relates_the_two_languages():
     assert vectors.dtype == np.float32
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
     assert vectors[0] @ vectors[1] > 0.8 and vectors[0] @ vectors[2] < 0.2
-
-
-def write_tiny_model(folder):
-    vocabulary = {token: n for n, token in enumerate(["[UNK]", "[CLS]", "red", "blue"])}
-    tokenizer = Tokenizer(models.WordPiece(vocabulary))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.TemplateProcessing("[CLS] $A", special_tokens=[("[CLS]", 1)])
-    (folder / "1_Pooling").mkdir(parents=True)
-    tokenizer.save(str(folder / "tokenizer.json"))
-    config = {"model_type": "bert", "hidden_act": "gelu", "layer_norm_eps": 1e-12, "vocab_size": 16}
-    for name, content in {
-        "config.json": {**config, "num_hidden_layers": 1, "num_attention_heads": 2},
-        "1_Pooling/config.json": {"pooling_mode_cls_token": True},
-        "sentence_bert_config.json": {"max_seq_length": 16},
-    }.items():
-        (folder / name).write_text(json.dumps(content))
-    attention = [
-        f"attention.{part}"
-        for part in ("self.query", "self.key", "self.value", "output.dense", "output.LayerNorm")
-    ]
-    parts = [
-        f"encoder.layer.0.{part}"
-        for part in (*attention, "intermediate.dense", "output.dense", "output.LayerNorm")
-    ]
-    parts += [
-        f"embeddings.{part}"
-        for part in ("word_embeddings", "token_type_embeddings", "position_embeddings", "LayerNorm")
-    ]
-    random = np.random.default_rng(0)
-    weights = {f"{part}.weight": random.normal(size=16 if "Norm" in part else (16, 16)) for part in parts}
-    weights |= {f"{part}.bias": np.zeros(16) for part in parts}
-    save_file(
-        {name: value.astype(np.float32) for name, value in weights.items()}, folder / "model.safetensors"
-    )
 
 
 async def test_a_folder_is_converted_once_even_by_two_at_a_time(tmp_path, monkeypatch):
@@ -73,6 +36,7 @@ async def test_a_folder_is_converted_once_even_by_two_at_a_time(tmp_path, monkey
 async def test_without_the_hub_a_warning_says_what_to_set(tmp_path, monkeypatch):
     with socket.socket() as refusing, capture_logs() as logs:
         refusing.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{refusing.getsockname()[1]}")
         assert await load_local_encoder(cache_dir=tmp_path) is None
     assert "HF_ENDPOINT" in logs[-1]["event"] and "HUOJI_ENCODER" in logs[-1]["event"]

@@ -15,7 +15,6 @@ from huoji.bot.cli.common import (
     fail,
     note,
     print_json,
-    progress_bar,
     run,
     with_services,
 )
@@ -50,9 +49,8 @@ def serve(
         from huoji.bot.serve import stop_on_signals
         from huoji.bot.supervisor import supervise
 
-        with progress_bar("Reading documents") as progress:
-            stop = asyncio.Event()
-            await supervise(directory, role, stop, note, progress, lambda: stop_on_signals(stop))
+        stop = asyncio.Event()
+        await supervise(directory, role, stop, note, lambda: stop_on_signals(stop))
 
     gc.disable()  # until it is ready: collecting among the imports only slows the start
     run(shop, command, chatty=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from itertools import islice
 from typing import Protocol
 
@@ -32,26 +32,47 @@ class EncoderUnavailable(Exception):
 class BatchingEncoder:
     """Encodes what waits together in one batch, with no delay to collect it, and remembers recent texts."""
 
-    def __init__(self, name: str, encode: Callable[[list[str]], Awaitable[Vectors]], batch_size: int) -> None:
+    def __init__(
+        self,
+        name: str,
+        encode: Callable[[list[str]], Awaitable[Vectors]],
+        batch_size: int,
+        batch_bytes: int | None = None,
+    ) -> None:
+        """`batch_bytes` bounds one caller's share of a batch, where the time taken grows with the text."""
         self.name = name
         self._encode = encode
         self._batch_size = batch_size
+        self._batch_bytes = batch_bytes
         self._recent: OrderedDict[str, Vectors] = OrderedDict()
         self._waiting: dict[str, asyncio.Future[Vectors | None]] = {}
         self._worker: asyncio.Task[None] | None = None
         self._failure: Exception | None = None
 
     async def embed(self, texts: Sequence[str]) -> Vectors:
-        rows: list[Vectors] = []
+        rows: dict[int, Vectors] = {}
         # A batch at a time, so that a customer's message never queues behind a whole document.
-        for start in range(0, len(texts), self._batch_size):
-            batch = texts[start : start + self._batch_size]
-            for future in [self._ask(simplify(text[:MAX_CHARACTERS]).strip()) for text in batch]:
+        for batch in self._batches(texts):
+            asked = {n: self._ask(simplify(texts[n][:MAX_CHARACTERS]).strip()) for n in batch}
+            for n, future in asked.items():
                 row = await asyncio.shield(future)  # Other callers may wait for the same text.
                 if row is None:
                     raise EncoderUnavailable(str(self._failure)) from self._failure
-                rows.append(row)
-        return np.stack(rows) if rows else np.empty((0, 0), np.float32)
+                rows[n] = row
+        return np.stack([rows[n] for n in range(len(texts))]) if rows else np.empty((0, 0), np.float32)
+
+    def _batches(self, texts: Sequence[str]) -> Iterator[list[int]]:
+        """The texts' positions. Bytes stand for tokens, of which both languages have one to about four."""
+        limit = self._batch_bytes or 0
+        sizes = [len(text.encode(errors="replace")) if limit else 0 for text in texts]
+        batch: list[int] = []
+        for n in sorted(range(len(texts)), key=sizes.__getitem__):  # A batch is padded to its longest text.
+            if len(batch) == self._batch_size or (batch and (len(batch) + 1) * sizes[n] > limit):
+                yield batch
+                batch = []
+            batch.append(n)
+        if batch:
+            yield batch
 
     def _ask(self, text: str) -> asyncio.Future[Vectors | None]:
         future: asyncio.Future[Vectors | None] = asyncio.get_running_loop().create_future()

@@ -13,44 +13,61 @@ import numpy as np
 from ctranslate2 import specs
 from ctranslate2.specs import common_spec
 from filelock import FileLock
-from huggingface_hub import get_hf_file_metadata, hf_hub_url, snapshot_download
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from huoji.knowledge_base.encoders.checksums import is_intact, write_checksums
+from huoji.knowledge_base.encoders.download import differs_from_hub, download
 from huoji.knowledge_base.encoders.local import PIECES_FILE, SETTINGS_FILE, TOKENIZER_FILE
 
-HUB_TIMEOUT_SECONDS = 8
+_WEIGHTS = "model.safetensors"
 _POOLING, _LIMITS = "1_Pooling/config.json", "sentence_bert_config.json"
-_NEEDED = ["config.json", "model.safetensors", TOKENIZER_FILE, _POOLING, _LIMITS]
+_NEEDED = ["config.json", _WEIGHTS, TOKENIZER_FILE, _POOLING, _LIMITS]
+
+
+class UnsuitableModel(ValueError):
+    """A model that no second download would mend."""
 
 
 def convert(model: str, target: Path) -> None:
     with FileLock(f"{target}.lock"):
-        if target.exists():
+        if is_intact(target):
             return
-        source = Path(model) if Path(model).is_absolute() else _download(model)
-        if missing := [name for name in _NEEDED if not (source / name).is_file()]:
-            raise ValueError(f"{model} has no {', '.join(missing)}")
         draft = Path(f"{target}.draft")
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
-        _write(source, draft)
+        if Path(model).is_absolute():
+            _write(model, Path(model), draft)
+        else:
+            _write_from_hub(model, draft)
+        write_checksums(draft)
+        shutil.rmtree(target, ignore_errors=True)
+        target.unlink(missing_ok=True)
         draft.rename(target)
 
 
-def _download(model: str) -> Path:
-    # A download retries for minutes where the hub is blocked; this gives up at once.
-    get_hf_file_metadata(hf_hub_url(model, "config.json"), timeout=HUB_TIMEOUT_SECONDS)
-    return Path(snapshot_download(model, allow_patterns=[*_NEEDED, PIECES_FILE]))
+def _write_from_hub(model: str, target: Path) -> None:
+    """The hub's own cache can be damaged too, and is then downloaded once more."""
+    names = [*_NEEDED, PIECES_FILE]
+    source = download(model, names)
+    if not any(differs_from_hub(model, source / name) for name in (_WEIGHTS, TOKENIZER_FILE, PIECES_FILE)):
+        try:
+            return _write(model, source, target)
+        except Exception as failure:
+            if isinstance(failure, UnsuitableModel | OSError | MemoryError):
+                raise
+    return _write(model, download(model, names, afresh=True), target)
 
 
-def _write(source: Path, target: Path) -> None:
+def _write(model: str, source: Path, target: Path) -> None:
+    if missing := [name for name in _NEEDED if not (source / name).is_file()]:
+        raise UnsuitableModel(f"{model} has no {', '.join(missing)}")
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir()
     config, pooling, limits = (
         json.loads((source / name).read_bytes()) for name in ("config.json", _POOLING, _LIMITS)
     )
     if (config["model_type"], config["hidden_act"]) != ("bert", "gelu"):
-        raise ValueError(f"only BERT models are supported, and this is {config['model_type']}")
-    spec = _specification(config, load_file(source / "model.safetensors"))
+        raise UnsuitableModel(f"only BERT models are supported, and this is {config['model_type']}")
+    spec = _specification(config, load_file(source / _WEIGHTS))
     tokenizer = Tokenizer.from_file(str(source / TOKENIZER_FILE))
     tokens = [tokenizer.id_to_token(n) or f"<unused_{n}>" for n in range(config["vocab_size"])]
     spec.register_vocabulary(tokens)

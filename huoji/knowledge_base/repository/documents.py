@@ -3,6 +3,7 @@
 import asyncio
 import uuid
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import asdict, fields
 from datetime import timedelta
 from typing import Any
@@ -14,6 +15,7 @@ from huoji import clock
 from huoji.knowledge_base.documents import StoredDocument
 from huoji.knowledge_base.entries import Content
 from huoji.store.database import Database, upsert
+from huoji.store.shared_values import exclusively
 from huoji.store.tables.knowledge import documents, knowledge_state, passage_features, passages
 
 BATCH = 200
@@ -23,6 +25,10 @@ ABANDONED_AFTER = timedelta(days=1)
 class DocumentRepository:
     def __init__(self, database: Database) -> None:
         self._database = database
+
+    def exclusively(self, work: str) -> AbstractAsyncContextManager[None]:
+        """For slow work whose result every process shares. Look again, inside, at what is left to do."""
+        return exclusively(self._database, f"knowledge {work}")
 
     async def state(self) -> tuple[str, str]:
         """This database's identity and revision; empty before the first document."""

@@ -2,21 +2,20 @@
 
 import re
 import threading
-import uuid
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Self
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from huoji.knowledge_base.array_cache import read_arrays, write_arrays
 from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.standard.cues import names_in, spaced
 from huoji.knowledge_base.standard.library import fingerprint, other_messages, questions
@@ -106,18 +105,11 @@ def recogniser() -> Recogniser:
 @cache
 def _load(folder: Path) -> Recogniser:
     file = folder / f"standard-questions-{fingerprint('recogniser', 'cues')}-{_lexicon().name}.npz"
-    with (
-        suppress(OSError, ValueError, EOFError, BadZipFile),
-        file.open("rb") as stream,
-        np.load(stream) as kept,
-    ):
+    if kept := read_arrays(file, [each.name for each in fields(Recogniser)]):
         return Recogniser(**kept)
     fitted = Recogniser.fit(examples())
     with suppress(OSError):  # Where nothing can be written, each start fits it again.
-        folder.mkdir(parents=True, exist_ok=True)
-        draft = folder / f"{uuid.uuid4().hex}.npz"  # Another process may be writing the same.
-        np.savez(draft, ids=fitted.ids, rarity=fitted.rarity, weights=fitted.weights)
-        draft.replace(file)
+        write_arrays(file, vars(fitted))
     return fitted
 
 

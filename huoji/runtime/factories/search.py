@@ -7,6 +7,7 @@ import structlog
 
 from huoji.config.directory import ShopDirectory
 from huoji.knowledge_base.encoders import Encoder, load_local_encoder
+from huoji.knowledge_base.encoders.pending import PendingEncoder
 from huoji.knowledge_base.encoders.remote import RemoteEncoder
 from huoji.knowledge_base.folder import SyncReport
 from huoji.knowledge_base.index import Index
@@ -18,7 +19,8 @@ log = structlog.get_logger()
 
 
 @asynccontextmanager
-async def open_encoder(directory: ShopDirectory) -> AsyncIterator[Encoder | None]:
+async def open_encoder(directory: ShopDirectory, *, wait: bool = True) -> AsyncIterator[Encoder | None]:
+    """Without `wait`, the local one is a `PendingEncoder`, which the caller prepares."""
     settings = directory.settings
     if settings.huoji_embedding_model and settings.huoji_embedding_base_url:
         remote = RemoteEncoder(
@@ -30,8 +32,12 @@ async def open_encoder(directory: ShopDirectory) -> AsyncIterator[Encoder | None
             yield remote
         finally:
             await remote.close()
+    elif settings.huoji_encoder == "off":
+        yield None
+    elif wait:
+        yield await load_local_encoder(settings.huoji_encoder)
     else:
-        yield None if settings.huoji_encoder == "off" else await load_local_encoder(settings.huoji_encoder)
+        yield PendingEncoder(settings.huoji_encoder)
 
 
 @asynccontextmanager

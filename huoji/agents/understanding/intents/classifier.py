@@ -1,5 +1,6 @@
 """Reads what a message asks for, with no call to a chat model."""
 
+import asyncio
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
@@ -16,6 +17,7 @@ from huoji.agents.understanding.intents.options import OwnExamples
 from huoji.agents.understanding.intents.splitting import separate_requests
 from huoji.agents.understanding.intents.training import trained_model
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable
+from huoji.knowledge_base.progress import Progress
 
 SURE_FROM = 0.7
 
@@ -23,21 +25,38 @@ log = structlog.get_logger()
 
 
 class IntentClassifier:
-    def __init__(self, by_terms: Model, by_meaning: tuple[Encoder, Model] | None) -> None:
-        self._by_terms = by_terms
-        self._by_meaning = by_meaning
+    def __init__(self, cache_dir: Path, own_examples: OwnExamples) -> None:
+        """It knows nothing yet: a message waits until `learn(None)` is done."""
+        self._cache_dir = cache_dir
+        self._own_examples = own_examples
+        self._by_terms: Model | None = None
+        self._has_terms = asyncio.Event()
+        self._by_meaning: tuple[Encoder, Model] | None = None
 
     @classmethod
     async def load(cls, encoder: Encoder | None, cache_dir: Path, own_examples: OwnExamples) -> Self:
-        """Learns from the examples, or takes from `cache_dir` what was learned from the same ones."""
-        by_terms = await trained_model(None, cache_dir, own_examples)
-        if encoder is None:
-            return cls(by_terms, None)
+        """One that has learned all it can."""
+        classifier = cls(cache_dir, own_examples)
+        await classifier.learn_all(encoder)
+        return classifier
+
+    async def learn_all(self, encoder: Encoder | None) -> None:
+        await self.learn(None)
         try:
-            return cls(by_terms, (encoder, await trained_model(encoder, cache_dir, own_examples)))
+            await self.learn(encoder)
         except EncoderUnavailable as failure:
-            log.warning("Until the next start, intents are read without the encoder.", reason=str(failure))
-            return cls(by_terms, None)
+            log.warning("Intents are read without the encoder.", reason=str(failure))
+
+    async def learn(self, encoder: Encoder | None, progress: Progress | None = None) -> None:
+        """From the examples, or from the cache of the same ones. May raise `EncoderUnavailable`."""
+        if self._by_meaning if encoder else self._by_terms:
+            return
+        model = await trained_model(encoder, self._cache_dir, self._own_examples, progress)
+        if encoder:
+            self._by_meaning = encoder, model
+        else:
+            self._by_terms = model
+            self._has_terms.set()
 
     async def classify(self, text: str) -> IntentPrediction:
         """The whole message as one request."""
@@ -67,4 +86,6 @@ class IntentClassifier:
             encoder, model = self._by_meaning
             with suppress(EncoderUnavailable):
                 return model.probabilities(text, (await encoder.embed([text]))[0])
+        while self._by_terms is None:
+            await self._has_terms.wait()
         return self._by_terms.probabilities(text, None)

@@ -1,3 +1,4 @@
+import asyncio
 import zlib
 from collections import Counter, defaultdict
 
@@ -5,13 +6,14 @@ import numpy as np
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
-from huoji.agents.understanding.intents import training
+from huoji.agents.understanding.intents import fitting, training
 from huoji.agents.understanding.intents.classifier import IntentClassifier
 from huoji.agents.understanding.intents.features import plain
 from huoji.agents.understanding.intents.labels import INTENT_OF, Label
 from huoji.agents.understanding.intents.model import Model
 from huoji.agents.understanding.intents.options import MAX_OWN_EXAMPLES, OwnExamples
 from huoji.knowledge_base.encoders import EncoderUnavailable
+from tests.damage import DAMAGES
 
 
 class CountingEncoder:
@@ -115,15 +117,44 @@ async def test_an_encoder_that_is_down_costs_no_message(tmp_path, few_examples):
     assert (await loaded_after.classify("退款")).label == Label.REFUND
 
 
-@pytest.mark.parametrize("kept_bytes", [0, 2, 300])
-async def test_a_damaged_cache_is_made_again(tmp_path, few_examples, kept_bytes):
-    await IntentClassifier.load(CountingEncoder(), tmp_path, {})
-    for file in tmp_path.iterdir():
-        file.write_bytes(file.read_bytes()[:kept_bytes])
+@pytest.mark.parametrize("damage", DAMAGES)
+async def test_a_damaged_cache_is_made_again(tmp_path, few_examples, damage):
+    whole = await IntentClassifier.load(CountingEncoder(), tmp_path, {})
+    for file in tmp_path.glob("*.npz"):
+        file.write_bytes(DAMAGES[damage](file.read_bytes()))
 
     classifier = await IntentClassifier.load(CountingEncoder(), tmp_path, {})
 
-    assert (await classifier.classify("我要退款")).label == Label.REFUND
+    assert await classifier.classify("我要退款") == await whole.classify("我要退款")
+
+
+async def test_two_that_start_together_embed_the_examples_once(tmp_path, few_examples):
+    encoder = CountingEncoder()
+    await asyncio.gather(*(IntentClassifier.load(encoder, tmp_path, {}) for _ in range(2)))
+
+    assert len(encoder.embedded) == len(few_examples)
+
+
+async def test_a_message_waits_for_the_first_model_and_later_gets_the_second(tmp_path, few_examples):
+    classifier, encoder = IntentClassifier(tmp_path, {}), CountingEncoder()
+    early = asyncio.create_task(classifier.classify("退款"))
+    await asyncio.sleep(0)
+    await classifier.learn(None)
+    assert (await early).label == Label.REFUND
+
+    await classifier.learn(encoder)
+    assert (await classifier.classify("退款")).label == Label.REFUND
+    assert encoder.embedded[-1] == "退款"
+
+
+async def test_a_fit_in_another_process_gives_the_same_model(tmp_path, few_examples, monkeypatch):
+    here = await IntentClassifier.load(CountingEncoder(), tmp_path / "here", {})
+    monkeypatch.setattr(fitting, "FEW_EXAMPLES", 0)
+    monkeypatch.delattr(Model, "fit")
+    there = await IntentClassifier.load(CountingEncoder(), tmp_path / "there", {})
+
+    expected = (await here.classify("退款")).probabilities
+    assert (await there.classify("退款")).probabilities == pytest.approx(expected, abs=1e-4)
 
 
 async def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, few_examples):
@@ -137,7 +168,7 @@ async def test_old_models_do_not_pile_up(tmp_path, few_examples):
     for edit in range(training.KEPT_MODELS + 3):
         await IntentClassifier.load(None, tmp_path, {"faq": [f"question {edit}"]})
 
-    assert len(list(tmp_path.iterdir())) == training.KEPT_MODELS
+    assert len(list(tmp_path.glob("*.npz"))) == training.KEPT_MODELS
 
 
 @pytest.mark.parametrize(
