@@ -64,10 +64,22 @@ async def any_database(request, tmp_path):
 
 @pytest.fixture
 def skip_ahead(monkeypatch):
-    """`skip_ahead(minutes=5)` moves `clock.now()` forward; it keeps ticking."""
+    """`skip_ahead(minutes=5)` lets that much time pass at once; the clock keeps ticking."""
 
     def skip(**span):
-        earlier = clock.now
-        monkeypatch.setattr(clock, "now", lambda: earlier() + timedelta(**span))
+        now, monotonic = clock.now, clock.monotonic
+        monkeypatch.setattr(clock, "now", lambda: now() + timedelta(**span))
+        monkeypatch.setattr(clock, "monotonic", lambda: monotonic() + timedelta(**span).total_seconds())
 
     return skip
+
+
+@pytest.fixture
+def set_clock_back(monkeypatch):
+    """`set_clock_back(hours=5)` does to `clock.now()` what setting the machine's clock would."""
+
+    def set_back(**span):
+        now = clock.now
+        monkeypatch.setattr(clock, "now", lambda: now() - timedelta(**span))
+
+    return set_back

@@ -42,5 +42,5 @@ class IntakeFailures:
             raise Misconfigured(noted["advice"])
 
     def _count(self, noted: Any) -> int:
-        is_recent = noted and clock.now().timestamp() - noted["at"] < self._quiet_seconds
+        is_recent = noted and abs(clock.now().timestamp() - noted["at"]) < self._quiet_seconds
         return int(noted["count"]) if is_recent else 0

@@ -89,6 +89,8 @@ class Assistant:
             return 0
         if (question := load_state(conversation.state).question) and question.kind != "suggestion":
             return 0  # a few words are a whole answer
+        if clock.is_ahead(last.received_at):
+            return 0
         limits = [r.message.answer_by - WAIT_FOR_THE_REST for r in waiting if r.message.answer_by]
         return min(
             clock.seconds_until(min([*limits, last.received_at + WAIT_FOR_THE_REST])),

@@ -6,11 +6,14 @@ from functools import partial
 from huoji import clock
 from huoji.agents.understanding.substance import is_courtesy
 from huoji.bot.app import App
+from huoji.console.accounts import LINK_HOURS
+from huoji.console.sessions import LOCKOUT_MINUTES, SESSION_LASTS
 from huoji.knowledge_base.questions import expire_questions
 from huoji.runtime.factories.models import phrasing_writer
 from huoji.runtime.periodic_tasks import PeriodicTask
 from huoji.shop.products.demand import expire_interest
 from huoji.staff.alerts import SettingsAlert
+from huoji.store.future_times import Lifetimes, pull_back_queues, pull_back_waits
 from huoji.store.message_search import MessageSearch
 
 
@@ -28,6 +31,8 @@ def housekeeping(app: App) -> list[PeriodicTask]:
     tasks: list[PeriodicTask] = [
         (1, SettingsAlert(app.alerts, lambda: app.follower.problem).report),
         (1, app.background_work.log_progress),
+        (2, partial(pull_back_queues, app.database)),
+        (30, partial(_pull_back_waits, app)),
         (3, app.watched_files.import_orders),
         (3, app.watched_files.import_products),
         (15, app.shop.product_sync.run_if_due),
@@ -45,6 +50,19 @@ def housekeeping(app: App) -> list[PeriodicTask]:
         tasks.append((60, partial(_write_phrasings, app)))
     tasks.append((3600, partial(_purge, app)))
     return tasks
+
+
+async def _pull_back_waits(app: App) -> None:
+    identity = app.config.current.identity
+    lifetimes = Lifetimes(
+        link_code=timedelta(minutes=identity.link_minutes),
+        proof=timedelta(hours=identity.proof_hours),
+        wrong_proof=timedelta(hours=identity.lockout_hours),
+        session=SESSION_LASTS,
+        setup_link=timedelta(hours=LINK_HOURS),
+        login_attempt=timedelta(minutes=LOCKOUT_MINUTES),
+    )
+    await pull_back_waits(app.database, lifetimes)
 
 
 async def _write_phrasings(app: App) -> None:

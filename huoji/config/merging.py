@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from huoji import clock
 from huoji.config.connections import connections
 from huoji.config.directory import ShopDirectory
 from huoji.config.paths import as_data, value_at, with_values
@@ -45,7 +46,7 @@ def _merge_config(
     standing = {
         name: each
         for name, each in stored.items()
-        if not is_file_only(name) and (value_at(data, name) == each.file_value or saved_at <= each.changed_at)
+        if not is_file_only(name) and (value_at(data, name) == each.file_value or _is_later(each, saved_at))
     }
     while standing:
         try:
@@ -56,6 +57,12 @@ def _merge_config(
             kept = {name: each for name, each in standing.items() if name.partition(".")[0] not in sections}
             standing = kept if kept != standing else {}
     return file, {}
+
+
+def _is_later(setting: StoredSetting, saved_at: datetime) -> bool:
+    """A time in the future dates from before the clock was set back, so it comes before all others."""
+    changed_at = setting.changed_at
+    return (not clock.is_ahead(saved_at), saved_at) <= (not clock.is_ahead(changed_at), changed_at)
 
 
 def _merge_variables(

@@ -50,7 +50,7 @@ class Corpus:
         self._encoded = encoded
         self._turn = asyncio.Lock()
         self._revision = ""
-        self._retry_at = clock.now()
+        self._rest = clock.Timer()
         self._editions: dict[str, list[Entry]] = {}
         self._dated: list[Entry] = []
         # Internal passages have a collection of their own. None while the index cannot be trusted.
@@ -80,11 +80,11 @@ class Corpus:
             identity, revision = await self._documents.state()
             lacking = self.unembedded or not self.is_indexed
             self.is_loaded |= not revision
-            if revision == self._revision and not (lacking and (retry or clock.now() >= self._retry_at)):
+            if revision == self._revision and not (lacking and (retry or not self._rest.is_running)):
                 return False
             editions = await self._with_vectors(await self._load())
             if revision == self._revision and editions == self._editions and self.is_indexed:
-                self._retry_at = clock.now() + RETRY_AFTER
+                self._rest.start(RETRY_AFTER)
                 return False
             entries, statistics = await asyncio.to_thread(_survey, editions.values())
             linked, notices = await asyncio.to_thread(_by_question, entries.values())
@@ -99,7 +99,8 @@ class Corpus:
             self.dimensions = dimensions
             self._dated = [entry for entry in entries.values() if _is_dated(entry)]
             self.unembedded = sum(entry.vectors is None for entry in entries.values()) if self._encoded else 0
-            self._revision, self._retry_at = revision, clock.now() + RETRY_AFTER
+            self._revision = revision
+            self._rest.start(RETRY_AFTER)
             self.is_loaded = True
             return True
 
@@ -136,7 +137,8 @@ class Corpus:
 
     def _lose_index(self, failure: IndexUnavailable) -> None:
         log.warning("Qdrant is not answering; every passage is scored until it does.", reason=str(failure))
-        self._collections, self._retry_at = None, clock.now() + RETRY_AFTER
+        self._collections = None
+        self._rest.start(RETRY_AFTER)
 
     async def _load(self) -> dict[str, list[Entry]]:
         while True:

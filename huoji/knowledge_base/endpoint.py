@@ -30,11 +30,11 @@ class Endpoint:
         self._headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self._timeout = aiohttp.ClientTimeout(total=timeout)
         self._session: aiohttp.ClientSession | None = None
-        self._resting_until = clock.now()
+        self._rest = clock.Timer()
         self._reason = ""
 
     async def post(self, body: dict[str, object], shape: type[Answer]) -> Answer:
-        if self._reason and clock.now() < self._resting_until:
+        if self._rest.is_running:
             raise EndpointFailed(self._reason)
         self._session = self._session or aiohttp.ClientSession(
             timeout=self._timeout, connector=self._connector()
@@ -61,7 +61,8 @@ class Endpoint:
             reason = f"could not be reached ({type(failure).__name__})"
         if self._proxy:
             reason += f" through the proxy {without_password(self._proxy)}"
-        self._reason, self._resting_until = f"The {self._path} endpoint {reason}.", clock.now() + REST
+        self._reason = f"The {self._path} endpoint {reason}."
+        self._rest.start(REST)
         log.warning("Search goes on without an endpoint.", reason=self._reason)
         raise EndpointFailed(self._reason)
 

@@ -66,12 +66,13 @@ class DatabaseGateway:
 
     async def collect(self, receipt: Receipt, pack: Packer, *, can_send: bool = False) -> str:
         # Replies should arrive in order, but a push that is bound to fail must not leave silence.
-        patience = clock.now() + YIELD_TO_A_PUSH
+        patience = clock.Timer()
+        patience.start(YIELD_TO_A_PUSH)
         collection = Collection(receipt, pack, "follow" if can_send else "wait")
         with self._signals.listen("activity") as subscription:
             while (body := await self._collect(collection)) is None:
-                await subscription.wait(clock.seconds_until(patience))
-                if clock.now() >= patience:
+                await subscription.wait(patience.seconds_left)
+                if not patience.is_running:
                     collection = Collection(receipt, pack, "overtake")
         return body
 

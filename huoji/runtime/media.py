@@ -33,7 +33,7 @@ class Media:
             try:
                 seconds = clock.seconds_until(message.answer_by) if message.answer_by else FETCH_SECONDS
                 # A late message is still worth a short try: the platform's copy does not last.
-                async with asyncio.timeout(max(seconds, 3)):
+                async with asyncio.timeout(min(max(seconds, 3), FETCH_SECONDS)):
                     if attachment.ref:
                         content = await self._download(channel, attachment)
                     if content and attachment.kind == "voice" and self.transcribe:

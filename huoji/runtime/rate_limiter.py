@@ -10,13 +10,14 @@ from huoji import clock
 REDIS_REST_SECONDS = 5
 SWEEP_SECONDS = 60
 
-# The list holds when each slot in use becomes free, newest first.
+# The list holds when each slot in use becomes free, newest first. Redis has only the wall clock, and a
+# wait longer than the span shows that it was set back.
 _TAKE_SLOTS = """
 local limit, span, cost = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local wait = tonumber(redis.call('LINDEX', KEYS[1], limit - cost) or 0) - now
-if wait > 0 then return wait end
+if wait > span then redis.call('DEL', KEYS[1]) elseif wait > 0 then return wait end
 for _ = 1, cost do redis.call('LPUSH', KEYS[1], now + span) end
 redis.call('LTRIM', KEYS[1], 0, limit - 1)
 redis.call('PEXPIRE', KEYS[1], span)
@@ -35,7 +36,7 @@ class RateLimiter:
 
     async def pace(self, name: str, limit: int, seconds: int, cost: int = 1) -> float:
         """Use `cost` of `limit` slots per `seconds` and return 0, or return how long until they are free."""
-        now = clock.now().timestamp()
+        now = clock.monotonic()
         if self._take_shared and now >= self._redis_rests_until:
             try:
                 return (

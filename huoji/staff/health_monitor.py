@@ -34,18 +34,18 @@ class Probe:
 
     def __init__(self, ask: Callable[[], Awaitable[object]]) -> None:
         self._ask = ask
-        self._due = clock.now()
+        self._pause = clock.Timer()
         self.in_doubt = False
         self.problem: str | None = None
 
     async def run_if_due(self) -> None:
-        if clock.now() < self._due:
+        if self._pause.is_running:
             return
         found = await self._problem()
         self.in_doubt = bool(found) and not (self.in_doubt or self.problem)
         if not self.in_doubt:
             self.problem = found
-            self._due = clock.now() + (PROBE_FAILING_EVERY if found else PROBE_EVERY)
+            self._pause.start(PROBE_FAILING_EVERY if found else PROBE_EVERY)
 
     async def _problem(self) -> str | None:
         try:

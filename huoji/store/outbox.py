@@ -16,6 +16,8 @@ from huoji.store.tables.messaging import inbox, outbox
 
 Status = Literal["pending", "sending", "held", "sent", "failed"]
 UNSENT: tuple[Status, ...] = ("pending", "sending", "held")
+LONGEST_PAUSE = timedelta(hours=1)
+"""Whatever a platform asks for. A row that is due later than this was dated by a wrong clock."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,13 @@ _RELEASE = update(outbox).where(outbox.c.lane == bindparam("thread"), outbox.c.s
 _RELEASE_OVERTAKEN = (
     update(outbox)
     .where(outbox.c.id.in_(bindparam("rows", expanding=True)), outbox.c.status == "held")
-    .where(exists().where(inbox.c.conversation == outbox.c.lane, inbox.c.received_at > outbox.c.sent_at))
+    .where(
+        exists().where(
+            inbox.c.conversation == outbox.c.lane,
+            inbox.c.received_at > outbox.c.sent_at,
+            inbox.c.received_at <= bindparam("horizon", callable_=clock.horizon),
+        )
+    )
     .values(status="pending")
 )
 """A reply waits for the customer's next message, so not if that came while it was being refused."""
@@ -130,7 +138,7 @@ async def settle(connection: AsyncConnection, settlements: Sequence[Settlement])
             "status": settlement.status,
             "progress": settlement.progress,
             "attempts": settlement.attempts,
-            "not_before": now + timedelta(seconds=settlement.pause),
+            "not_before": now + timedelta(seconds=min(settlement.pause, LONGEST_PAUSE.total_seconds())),
             "problem": settlement.problem,
             "lease": None,
         }
@@ -173,6 +181,8 @@ async def release_held(connection: AsyncConnection, due_by_lane: Mapping[str, da
 
 async def was_delivered(connection: AsyncConnection, lane: str, answers: int, before: datetime) -> bool:
     """Whether the whole reply to a message had gone out by then."""
+    if clock.is_ahead(before):
+        return False
     statement = select(outbox.c.status, outbox.c.sent_at).where(
         outbox.c.lane == lane, outbox.c.answers == answers
     )

@@ -40,7 +40,9 @@ class SharedValues:
         def take(held: dict[str, Any] | None) -> dict[str, Any] | None:
             now = clock.now().timestamp()
             if held and held["holder"] != self._holder and held["until"] > now:
-                return held
+                # One that ends later than a new one would was taken before the clock was set back.
+                latest = now + seconds + clock.TOLERANCE.total_seconds()
+                return held | {"until": now + seconds} if seconds and held["until"] > latest else held
             return {"holder": self._holder, "until": now + seconds} if seconds else None
 
         held = await self.update(f"lease:{name}", take)

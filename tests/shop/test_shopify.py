@@ -1,11 +1,10 @@
 """What is particular to Shopify as a source. test_back_ends.py has what it shares with the others."""
 
 import asyncio
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import pytest
 
-from huoji import clock
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.orders.once_per_turn import fetching_once
 from huoji.shop.products.options import ProductOptions
@@ -105,12 +104,11 @@ async def test_old_orders_need_their_scope(shopify, read):
     assert await read(order(processedAt=days_ago(61))) is None
 
 
-async def test_a_token_is_fetched_once_and_renewed(shopify_world, shopify, read, monkeypatch):
+async def test_a_token_is_fetched_once_and_renewed(shopify_world, shopify, read, skip_ahead):
     shopify.token_seconds = 600
     await asyncio.gather(read(order()), read(order()))
     assert len(shopify.tokens) == 1
-    later = clock.now() + timedelta(seconds=590)
-    monkeypatch.setattr(clock, "now", lambda: later)
+    skip_ahead(seconds=590)
     assert await read(order()) and len(shopify.tokens) == 2
     shopify.tokens.clear()  # revoked
     assert await read(order()) and len(shopify.tokens) == 1

@@ -109,14 +109,14 @@ class Ability:
         self._state = state
         self._note = f"pushes:{app_id}"
         self._value: bool | None = None
-        self._fresh_until = clock.now()
+        self._remembered = clock.Timer()
         self._reading = asyncio.Lock()
 
     async def get(self) -> bool | None:
         async with self._reading:
-            if clock.now() >= self._fresh_until:
+            if not self._remembered.is_running:
                 self._value = await self._state.get(self._note)
-                self._fresh_until = clock.now() + _REMEMBER
+                self._remembered.start(_REMEMBER)
         return self._value
 
     async def learn(self, value: bool | None) -> None:

@@ -20,7 +20,7 @@ def within_this_delivery(timing: Timing) -> AsyncRetrying:
 
 async def bring_redelivery(timing: Timing, arrived: datetime) -> web.Response:
     """Any response, even an error, may end the redeliveries. Only running out the limit brings one."""
-    await asyncio.sleep(clock.seconds_until(timing.after(arrived, 1.2)))
+    await asyncio.sleep(min(clock.seconds_until(timing.after(arrived, 1.2)), timing.limit * 1.2))
     return web.Response(status=503)
 
 

@@ -2,8 +2,9 @@
 
 import secrets
 from collections.abc import Callable, Iterable
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
 from huoji import clock
 from huoji.adapters.ports import SharedState
@@ -11,8 +12,16 @@ from huoji.adapters.ports import SharedState
 TOKEN_SECONDS = 600
 
 
+def _believable(start: int) -> int:
+    """A start in the future was noted by a clock that ran ahead, and would make new messages history."""
+    return start if start <= clock.horizon().timestamp() else int(clock.now().timestamp()) - TOKEN_SECONDS
+
+
+_Start = Annotated[int, AfterValidator(_believable)]
+
+
 class Account(BaseModel):
-    since: int
+    since: _Start
     """What was sent before this is history, which somebody else has dealt with."""
     callback: str = ""
     """Changes with every callback."""
@@ -21,11 +30,12 @@ class Account(BaseModel):
 
     @property
     def live_token(self) -> str:
-        return self.token if clock.now().timestamp() < self.token_until else ""
+        left = self.token_until - clock.now().timestamp()
+        return self.token if 0 < left <= TOKEN_SECONDS + clock.TOLERANCE.total_seconds() else ""
 
 
 class _Company(BaseModel):
-    first_start: int
+    first_start: _Start
     accounts: dict[str, Account] = {}
 
     def account(self, name: str) -> Account:

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import structlog
 
@@ -28,7 +28,7 @@ log = structlog.get_logger()
 class _Plan:
     callback: str = ""
     """The latest that reading has followed."""
-    due: datetime = field(default_factory=lambda: clock.now())
+    pause: clock.Timer = field(default_factory=clock.Timer)
     failures: int = 0
 
 
@@ -71,7 +71,7 @@ class Poller:
         self.wake()
 
     async def _read_if_due(self, name: str, account: Account, plan: _Plan) -> None:
-        if plan.callback == account.callback and clock.now() < plan.due:
+        if plan.callback == account.callback and plan.pause.is_running:
             return
         plan.callback = account.callback
         try:
@@ -79,11 +79,12 @@ class Poller:
         except Exception as error:
             plan.failures += 1
             pause = min(2 ** min(plan.failures, 10) / 4, LONGEST_PAUSE_SECONDS)
-            plan.due = clock.now() + timedelta(seconds=pause)
+            plan.pause.start(timedelta(seconds=pause))
             await self._report(name, account, error)
             return
         idle = WITH_TOKEN_SECONDS if account.live_token else WITHOUT_TOKEN_SECONDS
-        plan.failures, plan.due = 0, clock.now() + timedelta(seconds=0 if reading.has_more else idle)
+        plan.failures = 0
+        plan.pause.start(timedelta(seconds=0 if reading.has_more else idle))
         if reading.has_more and reading.moved:
             self.wake()
         await self._failures.clear()

@@ -4,7 +4,7 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 import structlog
@@ -62,7 +62,7 @@ class _Backlog:
 
     size: Size = field(default_factory=Size)
     rolling: bool = False
-    failed_at: datetime | None = None
+    rest: clock.Timer = field(default_factory=clock.Timer)
 
 
 class Memory:
@@ -109,11 +109,10 @@ class Memory:
         await self._note_self_descriptions(before.key, lines)
         backlog = self._backlog(before.key)
         backlog.size += Size.of_texts([line.text for line in lines])
-        resting = backlog.failed_at and clock.now() < backlog.failed_at + RETRY_SUMMARY_AFTER
         if (
             not backlog.size.is_due
             or backlog.rolling
-            or resting
+            or backlog.rest.is_running
             or (self._models and not self._models.available)
         ):
             return
@@ -122,7 +121,8 @@ class Memory:
             left = await self._summariser.roll(before.key, facts, keep)
         except ModelUnavailable as problem:
             log.warning("summary put off", reason=str(problem))
-            backlog.failed_at, left = clock.now(), RECENT
+            backlog.rest.start(RETRY_SUMMARY_AFTER)
+            left = RECENT
         finally:
             backlog.rolling = False
         backlog.size += left

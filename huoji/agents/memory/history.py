@@ -44,7 +44,7 @@ class History:
     def __init__(self, database: Database, redis: Redis | None) -> None:
         self._database = database
         self._redis = redis
-        self._paused_until = clock.now()
+        self._pause = clock.Timer()
 
     async def read(self, conversation: Conversation, keep: Collection[str]) -> list[BaseMessage]:
         if conversation.last_line <= conversation.summary_through:
@@ -76,15 +76,15 @@ class History:
         self, conversation: Conversation, use: Callable[[RedisChatMessageHistory], Awaitable[T]]
     ) -> T | None:
         """None without Redis, or when it fails or holds something else."""
-        if self._redis is None or clock.now() < self._paused_until:
+        if self._redis is None or self._pause.is_running:
             return None
         try:
             async with asyncio.timeout(REDIS_WAIT_SECONDS):
                 return await use(RedisChatMessageHistory(str(conversation.key), self._redis))
         except (RedisError, OSError) as error:
-            if clock.now() >= self._paused_until:
+            if not self._pause.is_running:
                 log.warning("Redis failed; chat history comes from the database", error=type(error).__name__)
-            self._paused_until = clock.now() + REDIS_PAUSE
+            self._pause.start(REDIS_PAUSE)
         except (ValueError, KeyError, TypeError):
             log.warning("the chat history in Redis is unreadable, and is rebuilt")
         return None

@@ -27,6 +27,11 @@ def moves_back(new: Order, stored: Order) -> bool:
     return _STAGES[new.status] < _STAGES[stored.status]
 
 
+def has_left_since(new: Order, stored: Order) -> bool:
+    """Goods that have left since show that a file is the later one, whatever it is dated."""
+    return stored.status == "pending" and new.status in ("shipped", "delivered")
+
+
 def has_other_customer(new: Order, stored: Order) -> bool:
     """By the customer's id, or where either has none, by the phone and the e-mail address."""
     if new.customer_id and stored.customer_id:

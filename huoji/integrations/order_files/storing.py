@@ -7,7 +7,7 @@ from datetime import datetime
 
 from huoji import clock
 from huoji.integrations.order_files.export import Caveat
-from huoji.integrations.order_files.merging import has_other_customer, merged, moves_back
+from huoji.integrations.order_files.merging import has_left_since, has_other_customer, merged, moves_back
 from huoji.shop.orders.model import Order
 from huoji.shop.orders.numbers import order_key
 from huoji.shop.orders.repository.imports import ImportRepository
@@ -28,6 +28,8 @@ class ImportCounts:
     """Those of the updated that differ from what was stored."""
     outdated: int = 0
     """Left as they were, because a later export or a later status is already in."""
+    overruled: int = field(default=0, compare=False)
+    """Those of the updated that were stored with a later time, which is overruled."""
     other_customer: list[str] = field(default_factory=list)
     other_currency: list[str] = field(default_factory=list)
 
@@ -57,7 +59,7 @@ async def import_orders(
 ) -> ImportCounts:
     """`known_at` is when the export was made. Until the last step, nobody sees any of it.
 
-    Only with `force` does an older file count, or a status move back.
+    Without `force` no status moves back, and an older file counts only for goods that have left since.
     """
     known_at = min(known_at, clock.now())
     repository, counts = ImportRepository(database), ImportCounts()
@@ -70,7 +72,7 @@ async def import_orders(
         if progress:
             progress(counts.new + counts.updated + counts.outdated, len(orders))
 
-    await repository.publish(import_id, overruling=known_at if force else None)
+    await repository.publish(import_id, overruling=known_at if counts.overruled else None)
     for keys in staged_keys:
         await repository.discard_superseded(keys)
     return counts
@@ -87,7 +89,7 @@ async def _batches(
 
     def compare(batch: dict[str, Order], stored: dict[str, Order]) -> list[Order]:
         outcomes = (_outcome(order, stored.get(key), known_at, force, counts) for key, order in batch.items())
-        return [order.model_copy(update={"known_at": known_at}) for order in outcomes if order]
+        return [order for order in outcomes if order]
 
     for start in range(0, len(orders), BATCH_SIZE):
         batch = {order_key(order.order_id): order for order in orders[start : start + BATCH_SIZE]}
@@ -99,12 +101,14 @@ def _outcome(
 ) -> Order | None:
     if stored is None:
         counts.new += 1
-        return new
-    if not force and (known_at < (stored.known_at or known_at) or moves_back(new, stored)):
+        return new.model_copy(update={"known_at": known_at})
+    is_older = not force and clock.precedes(known_at, stored.known_at)
+    if (is_older and not has_left_since(new, stored)) or (not force and moves_back(new, stored)):
         counts.outdated += 1
         return None
     counts.updated += 1
-    order = merged(new, stored)
+    counts.overruled += not is_older and known_at < (stored.known_at or known_at)
+    order = merged(new, stored).model_copy(update={"known_at": stored.known_at if is_older else known_at})
     differing = (name for name, value in order if value != getattr(stored, name) and name != "known_at")
     counts.changed += any(name != "items" or set(order.items) != set(stored.items) for name in differing)
     if has_other_customer(new, stored):

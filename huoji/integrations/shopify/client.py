@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 from http import HTTPStatus
 from typing import Any, TypeVar
 
@@ -89,7 +88,7 @@ class ShopifyClient:
         self._timeout_seconds = timeout_seconds
         self._session: aiohttp.ClientSession | None = None
         self._token = ""
-        self._renew_at: datetime | None = None
+        self._renew_at: float | None = None
         self._renewing = asyncio.Lock()
         self.denied: set[str] = set()
         """The personal fields that Shopify has withheld so far."""
@@ -148,7 +147,7 @@ class ShopifyClient:
         if not store.client_id:
             return store.access_token
         async with self._renewing:
-            if self._token in ("", refused) or (self._renew_at and self._renew_at <= clock.now()):
+            if self._token in ("", refused) or (self._renew_at and self._renew_at <= clock.monotonic()):
                 credentials = {"client_id": store.client_id, "client_secret": store.client_secret}
                 response, body = await self._post(
                     "/admin/oauth/access_token", data={"grant_type": "client_credentials", **credentials}
@@ -158,7 +157,7 @@ class ShopifyClient:
                     raise SourceUnavailable(self._explain(401 if is_refusal else response.status))
                 grant = _parse(_Grant, body)
                 self._token, life = grant.access_token, grant.expires_in
-                self._renew_at = clock.now() + timedelta(seconds=life * 0.9) if life else None
+                self._renew_at = clock.monotonic() + life * 0.9 if life else None
             return self._token
 
     async def _post(self, path: str, **request: Any) -> tuple[aiohttp.ClientResponse, bytes]:

@@ -42,7 +42,7 @@ async def _measure_queues(database: Database) -> None:
         count, oldest = await queue_health.waiting_messages(connection)
         rows = await queue_health.unsent_rows(connection)
     metrics.INBOX_WAITING.set(count)
-    metrics.INBOX_AGE.set((clock.now() - oldest).total_seconds() if oldest else 0)
+    metrics.INBOX_AGE.set(max((clock.now() - oldest).total_seconds(), 0) if oldest else 0)
     metrics.OUTBOX_ROWS.clear()
     for destination, status, number in rows:
         metrics.OUTBOX_ROWS.labels(destination, status).set(number)

@@ -27,6 +27,7 @@ class Catalogue:
         self.charts = tuple(charts)
         """Those from files. A product may also have its own."""
         self.prices_change_at = min(_sale_moments(published, now), default=None)
+        self._made_at = now
         self._products = {product.id: product for product in self.products}
         self._variants = {variant.id: (product, variant) for product, variant in self.variants()}
         self._skus: dict[str, list[tuple[Product, Variant]]] = {}
@@ -36,6 +37,10 @@ class Catalogue:
 
     def __len__(self) -> int:
         return len(self.products)
+
+    def is_priced_for(self, now: datetime) -> bool:
+        """False once a sale has begun or ended, or the clock has been set back."""
+        return self._made_at <= now and (self.prices_change_at is None or now < self.prices_change_at)
 
     def variants(self) -> Iterator[tuple[Product, Variant]]:
         return ((product, variant) for product in self.products for variant in product.variants)

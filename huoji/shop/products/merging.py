@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
 
+from huoji import clock
 from huoji.shop.products.model import Product, Variant
 from huoji.shop.products.sizes.chart import SizeChart
 from huoji.shop.products.source import Listing, Update
@@ -166,7 +167,7 @@ class _Merger:
         return {**self._stored, **self._result.products}
 
     def _is_older(self, moment: datetime | None) -> bool:
-        return moment is not None and self._at < moment
+        return clock.precedes(self._at, moment)
 
     def _listed_again(self, old: Variant, new: Variant) -> Variant:
         variant = self._with_figures(old, new)

@@ -41,7 +41,7 @@ class Products:
             seen, now = self.catalogue.version, clock.now()
             async with self._database.read() as connection:
                 revision = await repository.revision(connection)
-                if revision == seen and not ((due := self.catalogue.prices_change_at) and due <= now):
+                if revision == seen and self.catalogue.is_priced_for(now):
                     return self.catalogue
                 # The revision goes back when a backup is restored.
                 known, since = (self._stored, seen) if revision >= seen else ({}, 0)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from huoji import clock
 from huoji.shop.products.model import Availability, Product, Variant
 from huoji.shop.products.options import ProductOptions
 
@@ -31,7 +32,8 @@ def stock_of(variants: Variant | Iterable[Variant], options: ProductOptions, now
     if count and count <= options.few_left:
         level = "few_left"
     oldest = min((variant.stock_at for variant in each if variant.stock_at), default=now)
-    is_old = now - oldest > timedelta(hours=options.max_stock_age_hours)
+    # A figure that is dated in the future may be of any age.
+    is_old = not -clock.TOLERANCE <= now - oldest <= timedelta(hours=options.max_stock_age_hours)
     return Stock(level, count if options.show_counts else None, oldest if is_old else None)
 
 

@@ -1,7 +1,7 @@
 """A refund, from the customer's request to the day it is paid. Amounts are minor units."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, Self
 
 from pydantic import BaseModel
@@ -245,9 +245,9 @@ class Proposal(Terms, frozen=True):
     expires_at: datetime
     customer_reason: str = ""
 
-    @property
-    def expired(self) -> bool:
-        return clock.now() >= self.expires_at
+    def is_live(self, minutes: float) -> bool:
+        """One with more than its `minutes` left may be of any age: the clock was set back."""
+        return clock.now() < self.expires_at <= clock.horizon() + timedelta(minutes=minutes)
 
     @property
     def terms(self) -> Terms:

@@ -203,7 +203,7 @@ class Rules:
             "daily_total": comparable and not over_limit and spent + amount > options.daily_total,
             "frequent": circumstances.recent_refunds >= options.per_customer,
             "proof_only": access == "proof" and not options.automatic_on_proof,
-            "old_data": order.known_at is not None and order.known_at < oldest,
+            "old_data": order.known_at is not None and not oldest <= order.known_at <= clock.horizon(),
             "paused": circumstances.paused,
             "non_returnable": any(map(self._is_final_sale, terms.items)),
             "earlier_refund": bool(order.refunds or order.refunded_elsewhere),

@@ -124,7 +124,7 @@ class Refunds:
             return Refused("not_found")
         if made := next((refund for refund in order.refunds if refund.key == proposal.key), None):
             return Existing(made)
-        if proposal.expired:
+        if not proposal.is_live(self.options.proposal_minutes):
             return Expired()
         request = proposal.request or EVERYTHING
         async with self._database.read() as connection:
@@ -140,7 +140,7 @@ class Refunds:
             asker = await reread_visitor(connection, visitor)
             latest = await _decide(connection, self._rules_for(proposal), current, asker, request)
             was_made = any(each.key == proposal.key for each in current.refunds)
-            if was_made or proposal.expired or latest != offer:
+            if was_made or not proposal.is_live(self.options.proposal_minutes) or latest != offer:
                 raise Stale("the refund's terms changed meanwhile")
             await repository.add(connection, refund, current, CUSTOMER, visitor)
 

@@ -119,7 +119,10 @@ async def count_ahead(connection: AsyncConnection, ticket: Ticket) -> int:
 
 
 async def is_active_since(connection: AsyncConnection, conversation: str, moment: datetime) -> bool:
-    active = (conversations.c.key == conversation, conversations.c.updated_at > moment)
+    active = (
+        conversations.c.key == conversation,
+        conversations.c.updated_at.between(moment, clock.horizon()),
+    )
     return await connection.scalar(select(conversations.c.key).where(*active)) is not None
 
 

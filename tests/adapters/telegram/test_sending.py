@@ -8,8 +8,8 @@ from huoji.messages import Button, ConversationKey, Outgoing, Reply, RetryLater,
 
 @pytest.fixture
 def stopped_clock(monkeypatch):
-    now = clock.now()
-    monkeypatch.setattr(clock, "now", lambda: now)
+    now = clock.monotonic()
+    monkeypatch.setattr(clock, "monotonic", lambda: now)
 
 
 def to(person, text="你好", **fields):

@@ -62,7 +62,7 @@ class ImportRepository:
         await self._give_way(began)
 
     async def publish(self, import_id: int, overruling: datetime | None = None) -> None:
-        """`overruling` is this import's time, if it replaces even the versions that are known as of later."""
+        """It replaces even the versions that earlier imports dated after `overruling`."""
         async with self._database.write() as connection:
             result = await connection.execute(
                 update(order_imports)
@@ -77,7 +77,8 @@ class ImportRepository:
                 mine = order_versions.alias("mine")
                 keys = select(mine.c.order_key).where(mine.c.import_id == import_id)
                 later = order_versions.c.order_key.in_(keys), order_versions.c.known_at > overruling
-                await connection.execute(delete(order_versions).where(*later, is_published))
+                is_earlier = order_versions.c.import_id < import_id
+                await connection.execute(delete(order_versions).where(*later, is_earlier, is_published))
 
     async def mappings(self) -> tuple[dict[str, str], dict[str, str]]:
         """The meanings that the owner has chosen for headers, and for status words."""
