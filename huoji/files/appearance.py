@@ -31,12 +31,8 @@ class SheetAppearance:
 class WorkbookAppearance:
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
-        targets = self._targets("xl/workbook.xml")
-        self._parts = {
-            sheet.get("name"): posixpath.join("xl", targets.get(_relationship(sheet), "")).lstrip("/")
-            for sheet in self._part("xl/workbook.xml").iterfind("{*}sheets/{*}sheet")
-        }
-        styles = self._part("xl/styles.xml")
+        self._parts = sheet_parts(archive)
+        styles = _part(archive, "xl/styles.xml")
         struck = [_is_struck(font) for font in styles.iterfind("{*}fonts/{*}font")]
         formats = BUILT_IN | {
             int(each.get("numFmtId", 0)): each.get("formatCode", "")
@@ -55,7 +51,7 @@ class WorkbookAppearance:
 
     def of_sheet(self, name: str) -> SheetAppearance:
         sheet, part, row = SheetAppearance(), self._parts.get(name, ""), -1
-        addresses = self._targets(part)
+        addresses = _targets(self._archive, part)
         for element in self._elements(part, {"col", "row", "hyperlink"}):
             if element.tag.endswith("col") and _is_hidden(element, "width"):
                 last = min(int(element.get("max", 0)), _LAST_COLUMN)
@@ -87,9 +83,6 @@ class WorkbookAppearance:
             if link := _LINK_FORMULA.match(cell.findtext("{*}f", "")):
                 sheet.links[at] = link[1]
 
-    def _part(self, name: str) -> Element:
-        return fromstring(self._archive.read(name)) if name in self._archive.NameToInfo else Element("")
-
     def _elements(self, part: str, names: set[str]) -> Iterator[Element]:
         """One at a time, since a whole sheet's tree would take many times the file's size."""
         if part in self._archive.NameToInfo:
@@ -99,9 +92,24 @@ class WorkbookAppearance:
                         yield element
                         element.clear()
 
-    def _targets(self, part: str) -> dict[str | None, str]:
-        folder, name = posixpath.split(part)
-        return {each.get("Id"): each.get("Target", "") for each in self._part(f"{folder}/_rels/{name}.rels")}
+
+def sheet_parts(archive: ZipFile) -> dict[str | None, str]:
+    """Where in the archive each sheet that is not hidden lies, by its name."""
+    targets = _targets(archive, "xl/workbook.xml")
+    return {
+        sheet.get("name"): posixpath.join("xl", targets.get(_relationship(sheet), "")).lstrip("/")
+        for sheet in _part(archive, "xl/workbook.xml").iterfind("{*}sheets/{*}sheet")
+        if sheet.get("state", "visible") == "visible"
+    }
+
+
+def _part(archive: ZipFile, name: str) -> Element:
+    return fromstring(archive.read(name)) if name in archive.NameToInfo else Element("")
+
+
+def _targets(archive: ZipFile, part: str) -> dict[str | None, str]:
+    folder, name = posixpath.split(part)
+    return {each.get("Id"): each.get("Target", "") for each in _part(archive, f"{folder}/_rels/{name}.rels")}
 
 
 def column_number(letters: str) -> int:

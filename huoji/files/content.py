@@ -8,6 +8,7 @@ import chardet
 
 MEGABYTE = 1_000_000
 ZIP_SIGNATURE = b"PK\x03\x04"
+MAX_PARTS, _PART_ENTRY = 50_000, b"PK\x01\x02"
 OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Among all the encodings there are, a short GBK file is often taken for Korean.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252"]
@@ -30,8 +31,14 @@ def check_size(size: int, limit: int) -> None:
         )
 
 
+def too_many_rows(limit: int) -> UnreadableFile:
+    return UnreadableFile(f"it has more than {limit:,} rows: split it")
+
+
 def open_archive(data: bytes, unpacked_limit: int) -> zipfile.ZipFile:
     """An Office file, refused before any of it is unpacked if it would grow past the limit."""
+    if data.count(_PART_ENTRY) > MAX_PARTS:  # listing them would take many times the file's size
+        raise UnreadableFile(f"it has more than {MAX_PARTS:,} parts, such as pictures: split it")
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:

@@ -10,12 +10,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from huoji.files.content import OLD_OFFICE_SIGNATURE, ZIP_SIGNATURE, UnreadableFile, decode_text
+from huoji.files.content import (
+    MEGABYTE,
+    OLD_OFFICE_SIGNATURE,
+    ZIP_SIGNATURE,
+    UnreadableFile,
+    decode_text,
+    too_many_rows,
+)
 from huoji.files.rows import Row, clean_cell
 from huoji.files.workbooks import read_sheets
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".xlsx", ".xls"})
 MAX_ROWS_ABOVE_HEADER = 30
+MAX_SHOWN_ROWS = 50_000
+_FIRST_ROWS, _WORTH_A_LOOK = 100, MEGABYTE
 _SEPARATORS = ",\t;|，"
 
 HeaderTest = Callable[[Sequence[str]], bool]
@@ -44,14 +53,17 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE))
 
 
-def read_tables(data: bytes, is_header: HeaderTest, *, shown: bool = False) -> list[Table]:
+def read_tables(
+    data: bytes, is_header: HeaderTest, *, shown: bool = False, max_rows: int | None = None
+) -> list[Table]:
     """Each sheet's table that begins with a row of labels which `is_header` accepts.
 
     Cells hold their stored values, or with `shown` what a person sees: see `read_sheets`.
     """
     if is_workbook(data):
-        sheets = read_sheets(data, shown=shown)
-        return [table for name, rows in sheets if (table := find_table(rows, is_header, name))]
+        if not shown and len(data) > _WORTH_A_LOOK and not peek_at_tables(data, is_header, max_rows):
+            return []
+        return _tables_in(read_sheets(data, shown=shown, max_rows=max_rows), is_header)
     text = _text(data)
     # The right separator is the one that reveals the header, which needs no guessing.
     for separator in _SEPARATORS:
@@ -63,12 +75,36 @@ def read_tables(data: bytes, is_header: HeaderTest, *, shown: bool = False) -> l
     return []
 
 
-def read_shown_sheets(data: bytes, is_header: HeaderTest) -> dict[str, list[Row]]:
-    """Every row of every sheet as it is shown, whatever its header. A CSV file is one sheet with no name."""
+def peek_at_tables(data: bytes, is_header: HeaderTest, max_rows: int | None = None) -> list[Table]:
+    """As `read_tables`, but a table may end after its first rows."""
     if is_workbook(data):
-        return {name: list(rows) for name, rows in read_sheets(data, shown=True)}
-    text = _text(data)
-    return {"": list(csv_rows(text, separator_of(text, is_header)))}
+        return _tables_in(read_sheets(data, max_rows=max_rows, at_least=_FIRST_ROWS), is_header)
+    return read_tables(data, is_header)
+
+
+def _tables_in(sheets: Iterable[tuple[str, Iterator[Row]]], is_header: HeaderTest) -> list[Table]:
+    return [table for name, rows in sheets if (table := find_table(rows, is_header, name))]
+
+
+def read_shown_sheets(
+    data: bytes, is_header: HeaderTest, max_rows: int = MAX_SHOWN_ROWS
+) -> dict[str, list[Row]]:
+    """Every row of every sheet as it is shown, whatever its header. A CSV file is one sheet with no name."""
+    sheets: Iterable[tuple[str, Iterator[Row]]]
+    if is_workbook(data):
+        sheets = read_sheets(data, shown=True, max_rows=max_rows)
+    else:
+        text = _text(data)
+        sheets = [("", csv_rows(text, separator_of(text, is_header)))]
+    found: dict[str, list[Row]] = {}
+    filled = 0
+    for name, rows in sheets:
+        found[name] = []
+        for row in rows:
+            found[name].append(row)
+            if (filled := filled + any(row.cells)) > max_rows:
+                raise too_many_rows(max_rows)
+    return found
 
 
 def separator_of(text: str, is_header: HeaderTest) -> str:

@@ -1,10 +1,8 @@
 """The rows of an Excel workbook."""
 
 import io
-import re
 import zipfile
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import ParseError
 
@@ -17,27 +15,32 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from huoji.files.appearance import Position, SheetAppearance, WorkbookAppearance, column_number
+from huoji.files.appearance import Position, SheetAppearance, WorkbookAppearance
 from huoji.files.content import MEGABYTE, ZIP_SIGNATURE, UnreadableFile, open_archive
 from huoji.files.links import with_address
 from huoji.files.number_formats import shown_value
 from huoji.files.rows import Row, clean_cell
+from huoji.files.workbook_parts import check_extent, check_parts, opening
 
 MAX_UNPACKED_BYTES = 400 * MEGABYTE
-MAX_CELLS = 20_000_000
-_FILLED_CELL = re.compile(rb'\br="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 
 
-def read_sheets(data: bytes, *, shown: bool = False) -> Iterator[tuple[str, Iterator[Row]]]:
+def read_sheets(
+    data: bytes, *, shown: bool = False, max_rows: int | None = None, at_least: int | None = None
+) -> Iterator[tuple[str, Iterator[Row]]]:
     """The name and rows of each sheet that is not hidden.
 
     With `shown`, an XLSX file reads as it looks: number formats are applied, links keep their address, and
-    struck-out text and hidden rows and columns are left out.
+    struck-out text and hidden rows and columns are left out. One with over `max_rows` is refused before it
+    is loaded. With `at_least`, the rows after so many may be missing, which is far cheaper.
     """
     try:
         looks = None
         if data.startswith(ZIP_SIGNATURE):
-            _check_extent(archive := open_archive(data, MAX_UNPACKED_BYTES))
+            check_parts(archive := open_archive(data, MAX_UNPACKED_BYTES), max_rows)
+            if at_least:
+                archive = open_archive(data := opening(archive, at_least), MAX_UNPACKED_BYTES)
+            check_extent(archive)
             looks = WorkbookAppearance(archive) if shown else None
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for sheet in workbook.sheets_metadata:
@@ -59,48 +62,33 @@ def read_sheets(data: bytes, *, shown: bool = False) -> Iterator[tuple[str, Iter
         raise UnreadableFile(f"it is damaged, or not an Excel workbook ({error})") from error
 
 
-def _check_extent(archive: zipfile.ZipFile) -> None:
-    """Calamine allocates the whole rectangle, so one stray cell far out would end the process."""
-    if "xl/workbook.xml" not in archive.namelist():
-        raise UnreadableFile("it is not an Excel workbook: save it as XLSX or CSV")
-    cells = 0
-    for name in archive.namelist():
-        columns, last_row = set(), 0
-        with archive.open(name) as part:
-            tail = b""
-            while name.endswith(".xml") and (chunk := part.read(MEGABYTE)):
-                for column, row in _FILLED_CELL.findall(tail + chunk):
-                    columns.add(column)
-                    last_row = max(last_row, int(row))
-                tail = chunk[-200:]
-        cells += max((column_number(letters.decode()) for letters in columns), default=0) * last_row
-        if cells > MAX_CELLS:
-            raise UnreadableFile(
-                f"it spans over {MAX_CELLS:,} cells: split it, or delete stray cells far from the table"
-            )
-
-
 def _rows(sheet: CalamineSheet, appearance: SheetAppearance | None) -> Iterator[Row]:
-    values = sheet.to_python(skip_empty_area=False)
-    texts = [[_stored(value) for value in row] for row in values]
-    if appearance:
-        for row, column in {*appearance.number_formats, *appearance.unstruck, *appearance.links}:
-            if row < len(values) and column < len(values[row]):
-                texts[row][column] = _shown(values[row][column], (row, column), appearance)
-    merged: defaultdict[int, set[int]] = defaultdict(set)
-    spanned: defaultdict[int, set[int]] = defaultdict(set)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-        for row in range(top, min(bottom + 1, len(texts))):
-            spanned[row].update(range(left + 1, min(right + 1, len(texts[row]))))
-            if row > top and left < len(texts[row]):
-                texts[row][left] = texts[top][left]
-                merged[row].add(left)
-    for row, cells in enumerate(texts):
+    """One at a time, so that a reader which refuses the file has not paid for all of it."""
+    if sheet.start is None:
+        return
+    margin, merges = [""] * sheet.start[1], sorted(sheet.merged_cell_ranges or (), reverse=True)
+    open_merges: list[tuple[int, int, int, int, str]] = []
+    for row, values in enumerate(sheet.iter_rows()):
+        if appearance:
+            cells = margin + [_shown(v, (row, n), appearance) for n, v in enumerate(values, len(margin))]
+        else:
+            cells = margin + [_stored(value) for value in values]
+        open_merges = [each for each in open_merges if each[1] >= row]
+        while merges and merges[-1][0][0] <= row:
+            (top, left), (bottom, right) = merges.pop()
+            if left < len(cells):
+                open_merges.append((top, bottom, left, min(right, len(cells) - 1), cells[left]))
+        merged, spanned = set(), set[int]()
+        for top, _, left, right, text in open_merges:
+            spanned.update(range(left + 1, right + 1))
+            if row > top:
+                cells[left] = text
+                merged.add(left)
         if appearance:
             if row in appearance.hidden_rows:
                 continue
             cells = ["" if n in appearance.hidden_columns else cell for n, cell in enumerate(cells)]
-        yield Row(row + 1, cells, frozenset(merged.get(row, ())), frozenset(spanned.get(row, ())))
+        yield Row(row + 1, cells, frozenset(merged), frozenset(spanned))
 
 
 def _stored(value: object) -> str:
@@ -114,6 +102,8 @@ def _stored(value: object) -> str:
 def _shown(value: object, at: Position, appearance: SheetAppearance) -> str:
     if at in appearance.unstruck:
         text = clean_cell(appearance.unstruck[at])
+    elif at not in appearance.number_formats and at not in appearance.links:
+        return _stored(value)
     else:
         formatted = shown_value(value, appearance.number_formats.get(at, ""))
         text = _stored(value) if formatted is None else formatted

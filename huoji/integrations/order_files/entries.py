@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from huoji.files.rows import Row
-from huoji.files.tables import HeaderTest, Table, read_tables
+from huoji.files.tables import HeaderTest, Table, peek_at_tables, read_tables
 from huoji.integrations.order_files.columns import EMPTY, Cells, Columns
 from huoji.integrations.order_files.endings import Ending
 from huoji.integrations.order_files.export import Column, Export, MissingColumns, OtherKind
@@ -15,6 +15,7 @@ _FOOTER = re.compile(
     r"(grand |sub)?totals?\b|sum\b|exported|generated|合计|总计|小计|共\s*\d|导出", re.IGNORECASE
 )
 _ZERO = re.compile(r"[^\w]*0[0.,]*")
+MAX_ROWS = 500_000
 _MAX_COLUMNS = 1000
 
 
@@ -52,7 +53,7 @@ class Survey:
 
 
 def table_entries(data: bytes, meanings: Mapping[str, str], export: Export) -> Iterator[Entry]:
-    tables = read_tables(data, _header_test(meanings))
+    tables = read_tables(data, _header_test(meanings), max_rows=MAX_ROWS)
     if not tables:
         raise _why_not_orders(data, meanings, export)
     ends_in_line_break = data.rstrip(b"\0 \t").endswith((b"\n", b"\r"))
@@ -106,7 +107,9 @@ def _why_not_orders(data: bytes, meanings: Mapping[str, str], export: Export) ->
         columns = Columns(header[:_MAX_COLUMNS], meanings)
         return len(columns.fields) > 1 or (len(header) > 1 and bool(columns.other_kind))
 
-    near = read_tables(data, is_half_known) or read_tables(data, lambda header: sum(map(bool, header)) > 2)
+    near = peek_at_tables(data, is_half_known) or peek_at_tables(
+        data, lambda header: sum(map(bool, header)) > 2
+    )
     if not near:
         return MissingColumns(Columns((), meanings).missing)
     columns = Columns(near[0].header[:_MAX_COLUMNS], meanings)

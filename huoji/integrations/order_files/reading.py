@@ -8,14 +8,14 @@ from itertools import groupby, islice
 from pathlib import PurePath
 
 from huoji.files import UnreadableFile, check_size
-from huoji.files.content import MEGABYTE
+from huoji.files.content import MEGABYTE, too_many_rows
 from huoji.files.dates import shows_day_first
 from huoji.files.misnamed import check_workbook
 from huoji.files.tables import TABLE_SUFFIXES
 from huoji.integrations.order_files import values
 from huoji.integrations.order_files.columns import PAID
 from huoji.integrations.order_files.drafts import DATES, Conventions, Draft
-from huoji.integrations.order_files.entries import Entry, table_entries
+from huoji.integrations.order_files.entries import MAX_ROWS, Entry, table_entries
 from huoji.integrations.order_files.export import (
     MAX_NAMED,
     BadRows,
@@ -34,7 +34,6 @@ from huoji.shop.orders.numbers import order_key
 
 SUFFIXES = TABLE_SUFFIXES | {".json"}
 MAX_BYTES = 100 * MEGABYTE
-MAX_ROWS = 500_000
 _EXCEL_DIGITS = 15
 _DOCUMENTS = {".pdf", ".doc", ".docx", ".pptx", ".md", ".html", ".htm", ".png", ".jpg", ".jpeg"}
 _HEADER_MATTERS = re.compile(
@@ -86,7 +85,7 @@ def _entries(name: str, data: bytes, options: ImportOptions, export: Export) -> 
     read = json_entries if suffix == ".json" else table_entries
     entries = list(islice(read(data, options.meanings(), export), MAX_ROWS + 1))
     if len(entries) > MAX_ROWS:
-        raise UnreadableFile(f"it has more than {MAX_ROWS:,} rows: split it")
+        raise too_many_rows(MAX_ROWS)
     _refuse_rounded(entries)
     return entries
 

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from urllib.parse import quote
 
 from huoji.files import UnreadableFile, check_size
-from huoji.files.content import MEGABYTE
+from huoji.files.content import MEGABYTE, too_many_rows
 from huoji.files.misnamed import check_workbook
 from huoji.files.rows import Row
 from huoji.files.tables import MAX_ROWS_ABOVE_HEADER, TABLE_SUFFIXES, read_shown_sheets
@@ -70,7 +70,7 @@ def read_products(
         found = _table_entries(data, options, file)
     entries = list(islice(found, MAX_VARIANTS + 1))
     if len(entries) > MAX_VARIANTS:
-        raise UnreadableFile(f"it has more than {MAX_VARIANTS:,} rows: split it")
+        raise too_many_rows(MAX_VARIANTS)
     conventions = Conventions(currency, zone, known_at)
     products, updates = _build(entries, conventions)
     unpriced: list[Product] = []
@@ -107,7 +107,7 @@ def with_link(product: Product, options: ProductOptions) -> Product:
 
 
 def _table_entries(data: bytes, options: ProductOptions, file: ProductFile) -> Iterator[Entry]:
-    sheets = read_shown_sheets(data, lambda header: columns_of(header, options).is_readable)
+    sheets = read_shown_sheets(data, lambda header: columns_of(header, options).is_readable, MAX_VARIANTS)
     tables = {name: table for name, rows in sheets.items() if (table := find_columns(rows, options))}
     rest = {name: rows for name, rows in sheets.items() if name not in tables}
     for name, (columns, rows) in tables.items():

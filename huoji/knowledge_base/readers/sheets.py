@@ -16,7 +16,6 @@ from huoji.knowledge_base.readers.grids import Cell, table_blocks
 from huoji.knowledge_base.readers.lines import blocks_of
 from huoji.knowledge_base.readers.markers import says_internal
 
-MAX_ROWS = 50_000
 _UNNAMED = re.compile(r"(sheet|工作表)?\d*")
 _TEMPLATE_HELP = re.compile(r"(填写|导入|模板)(说明|须知|示例)|readme")
 _PERSONAL = re.compile(
@@ -44,8 +43,6 @@ def read_spreadsheet(data: bytes, *, internal: bool = False) -> Spreadsheet:
     """Unless the whole file is `internal`, what looks meant for staff alone is left out."""
     found = Spreadsheet()
     sheets = read_shown_sheets(data, is_faq_header)
-    if sum(any(row.cells) for rows in sheets.values() for row in rows) > MAX_ROWS:
-        raise UnreadableFile(f"it has more than {MAX_ROWS:,} rows: split it")
     for name, rows in sheets.items():
         if says_internal(name) and not internal:
             found.skipped.append(SkippedRow(name, 1, name, "internal"))
