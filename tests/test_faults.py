@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from benchmarks.faults.cast import write_parts
-from benchmarks.faults.judge import Chat, Record, Said, judge
+from benchmarks.faults.judge import Chat, Lost, Record, Said, judge
 from benchmarks.faults.run import SHORT, run
 from tests.servers import PostgresServer, RedisServer
 
@@ -14,6 +14,10 @@ SAID = [Said("查 A", "订单 A：", "1"), Said("确认", "订单 B .*编号", "
 CHAT = Chat("alice", {"2100000001"}, SAID, [ORDER, REFUND], {"B"})
 RECORD = Record({"1": "done", "2": "done"}, [("B", "R-B2C3D4F5")])
 NOTICED = [replace(SAID[0], notice=True), SAID[1]]
+LOST_AT = [[replace(SAID[0], lost=(Lost(ORDER, place),)), SAID[1]] for place in (0, 1)]
+GIVEN_UP = [SAID[0], replace(SAID[1], notice=True, lost=(Lost(REFUND, 1),))]
+SWAPPED = {"inbox": {"2": "done", "1": "done"}}
+NOTICE = {"notice_but_accepted": 1}
 
 
 @pytest.mark.timeout(1200)
@@ -45,6 +49,14 @@ async def test_customers_are_answered_rightly_while_things_break(tmp_path):
         ({"screen": [REFUND]}, {"inbox": {"1": "set_aside"}}, {"set_aside": 1}, True),
         ({"said": NOTICED, "screen": [REFUND]}, {"inbox": {"2": "done"}}, {"never_accepted": 1}, False),
         ({"said": NOTICED, "screen": [REFUND]}, {}, {"notice_but_accepted": 1, "unanswered": 1}, True),
+        ({"said": LOST_AT[0], "screen": [REFUND, ORDER]}, {}, {"overtaken": 1}, False),
+        ({"said": LOST_AT[1], "screen": [REFUND, ORDER]}, {}, {"out_of_order": 1}, True),
+        ({"said": LOST_AT[0], "screen": [REFUND]}, {}, {"unanswered": 1}, True),
+        ({"said": GIVEN_UP, "screen": [ORDER]}, {}, NOTICE | {"lost_with_notice": 1}, False),
+        ({"said": GIVEN_UP, "screen": [REFUND]}, {}, NOTICE | {"unanswered": 1}, True),
+        ({"said": NOTICED, "screen": [REFUND, ORDER]}, SWAPPED, NOTICE | {"stored_late": 1}, False),
+        ({"said": NOTICED, "screen": [REFUND, ORDER]}, {}, NOTICE | {"out_of_order": 1}, True),
+        ({"screen": [REFUND, ORDER]}, SWAPPED, {"out_of_order": 1}, True),
     ],
 )
 def test_the_judge_finds_each_kind_of_fault(chat, record, found, fails):

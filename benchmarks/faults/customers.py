@@ -90,6 +90,7 @@ class WeChatCustomer(Customer):
 
     def __init__(self, part, wechat):
         super().__init__(part)
+        self.wechat = wechat
         self.follower = wechat.customer(f"follower{part.number}")
 
     @property
@@ -101,7 +102,7 @@ class WeChatCustomer(Customer):
         exchange = await self.follower.say(text)
         failed = exchange.seen is not None and exchange.seen.how == "failure"
         key = f"{self.follower.openid}:{from_xml(exchange.xml)['MsgId']}"
-        self.said.append(Said(text, mark, key, failed))
+        self.said.append(Said(text, mark, key, failed, tuple(self.wechat.lost[exchange.xml])))
         return not failed
 
 

@@ -191,7 +191,9 @@ async def _final_record(world):
                 await asyncio.sleep(0.5)
             folder = world.deployment.folder
             await back_up(make_shop_directory(folder), database, folder / "record.zip")
-            statuses = await connection.execute(select(inbox.c.delivery_key, inbox.c.status))
+            statuses = await connection.execute(
+                select(inbox.c.delivery_key, inbox.c.status).order_by(inbox.c.id)
+            )
             booked = await connection.execute(select(refunds.c.order_id, refunds.c.reference))
             return Record(dict(statuses.all()), [tuple(row) for row in booked])
     finally:

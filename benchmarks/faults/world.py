@@ -3,17 +3,18 @@
 import asyncio
 import signal
 import time
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass
 
 import aiohttp
 
+from benchmarks.faults.judge import Lost
 from benchmarks.faults.script import competently
 from huoji.runtime.consumer import LEASE_SECONDS
 from tests.shops import until
 from tests.standins.model import HANG, Call, Garbage, Status
-from tests.standins.wechat import WeChatStandIn
+from tests.standins.wechat import WeChatStandIn, from_xml
 from tests.standins.wechat_kf import CustomerServiceStandIn
 from tests.standins.wechat_mini import MiniProgramStandIn
 
@@ -39,25 +40,36 @@ class Balanced:
         self.callback_url = self.path  # each delivery completes it
         self.loses_responses = False
         self._deliveries = Counter()
-        self._lose = False
+        self._lose = None
+        self.lost = defaultdict(list)
+        """By payload: each passive answer that was lost, and how long the customer's screen was by then."""
 
     def wrap(self, xml):
         self._deliveries[xml] += 1
-        self._lose = self.loses_responses and self._deliveries[xml] == 1
+        self._lose = xml if self.loses_responses and self._deliveries[xml] == 1 else None
         self.backends.append(self.backends.pop(0))
         self.callback_url = f"{self.backends[0].url}{self.path}"
         return super().wrap(xml)
 
     async def post(self, query, body):
-        lose, response = self._lose, await super().post(query, body)
-        if lose:
+        xml, response = self._lose, await super().post(query, body)
+        if xml:
+            self._note_loss(xml, *response)
             raise aiohttp.ServerDisconnectedError
         return response
+
+    def _note_loss(self, xml, status, body):
+        """Only an Official Account's response carries an answer."""
 
 
 @dataclass
 class BalancedWeChat(Balanced, WeChatStandIn):
     path = "/wechat"
+
+    def _note_loss(self, xml, status, body):
+        asked = from_xml(xml)
+        if status == 200 and (seen := self._read(status, body, asked)):
+            self.lost[xml].append(Lost(seen.text, len(self.customer(asked["FromUserName"]).texts)))
 
 
 @dataclass

@@ -121,6 +121,9 @@ class Responder:
                 source=callback.to_user_name, target=callback.from_user_name
             )
             return Packed(transfer.render(), {})
+        if delivery.can_push and not (ended or own):
+            # Earlier answers are pushed. In a response that is lost, this turn's answer would overtake them.
+            return Packed("", {})
         notice = "" if ended or own else self._still_working(delivery)
         packed = pack(
             [outgoing for outgoing in replies if not outgoing.reply.file],  # a picture is pushed

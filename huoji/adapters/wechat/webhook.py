@@ -55,14 +55,18 @@ class Webhook:
                 text=self.reader.envelope.seal(answer.xml), content_type="application/xml"
             )
         if answer.collected_for:
-            await self._hand_over(request, response, answer.collected_for)
+            await self._hand_over(request, response, answer.collected_for, arrived)
         return response
 
-    async def _hand_over(self, request: web.Request, response: web.Response, receipt: Receipt) -> None:
-        """Only a response that was written counts as delivered."""
+    async def _hand_over(
+        self, request: web.Request, response: web.Response, receipt: Receipt, arrived: datetime
+    ) -> None:
+        """Only a response that was written while WeChat still waited counts as delivered."""
         try:
             await response.prepare(request)
             await response.write_eof()
+            if clock.now() > self.timing.after(arrived, 1):
+                raise TimeoutError
             await self.gateway.confirm(receipt)
         except Exception as error:
             log.warning("A WeChat reply may be sent again", error=type(error).__name__)

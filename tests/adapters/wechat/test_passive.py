@@ -1,6 +1,7 @@
 """No answer is lost to the time limit."""
 
 import asyncio
+from unittest.mock import AsyncMock
 
 import pytest
 from structlog.testing import capture_logs
@@ -80,6 +81,34 @@ async def test_a_slow_answer_is_acknowledged_then_pushed(hurried, pushing, gatew
     gateway.finish(newest(), "七天内可退")
     await gateway.drain(pushing)
     assert customer.seen == [Seen("push", "七天内可退")]
+
+
+async def test_an_earlier_answer_is_not_staked_on_a_response_that_the_next_would_overtake(
+    hurried, pushing, gateway, customer, key, newest
+):
+    gateway.enqueue(key, "一")
+    assert (await customer.say("再问")).seen is None
+    gateway.finish(newest(), "二")
+    await gateway.drain(pushing)
+    assert customer.seen == [Seen("push", "一"), Seen("push", "二")]
+
+
+async def test_a_response_that_was_written_too_late_does_not_count_as_seen(
+    channel, gateway, customer, skip_ahead, until
+):
+    collect = gateway.collect
+
+    async def stalled_collect(*arguments, **more):
+        body = await collect(*arguments, **more)
+        skip_ahead(seconds=6)
+        return body
+
+    gateway.collect, gateway.confirm = stalled_collect, AsyncMock()
+    await customer.say("一")
+    gateway.collect = collect
+    await customer.say("二")
+    await until(lambda: gateway.confirm.await_args)
+    assert [call.args[0].message.text for call in gateway.confirm.await_args_list] == ["二"]
 
 
 async def test_a_quick_answer_spends_no_push(pushing, gateway, customer):
