@@ -1,6 +1,7 @@
 """A shop's folder: finding it, and reading its settings."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
 
 from dotenv import load_dotenv
@@ -16,8 +17,10 @@ from huoji.config.settings import Settings
 from huoji.config.shop import ShopConfig
 from huoji.files import UnreadableFile, decode_text
 
+ReadConfig = Callable[[Path], ShopConfig]
 
-def find_shop_directory(named: Path | None) -> ShopDirectory:
+
+def find_shop_directory(named: Path | None, read_config: ReadConfig = ShopConfig.read) -> ShopDirectory:
     folder = (named or Path()).expanduser().resolve()
     if not (folder / "huoji.toml").is_file():
         if named:
@@ -35,7 +38,7 @@ def find_shop_directory(named: Path | None) -> ShopDirectory:
         _load_secrets(folder / ".env")
         settings = _settings()
         data = settings.huoji_data_dir or folder / "data"
-    config, is_sample = ShopConfig.read(folder / "huoji.toml"), folder == SAMPLES / DEFAULT_SAMPLE
+    config, is_sample = read_config(folder / "huoji.toml"), folder == SAMPLES / DEFAULT_SAMPLE
     return ShopDirectory(folder, data.expanduser().resolve(), config, settings, is_sample)
 
 

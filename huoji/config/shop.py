@@ -1,6 +1,7 @@
 """huoji.toml: everything about a shop that is not a secret."""
 
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
@@ -91,6 +92,15 @@ class ShopConfig(BaseModel, frozen=True, extra="allow"):
             return cls.parse(path.read_bytes(), path)
         except OSError as error:
             raise SetupError(f"{path} cannot be read: {error}") from error
+
+    @classmethod
+    def salvage(cls, path: Path) -> Self:
+        """From a file with mistakes, what a backup needs: where the shop's own tools are."""
+        with suppress(OSError, UnreadableFile):
+            for line in decode_text(path.read_bytes()).splitlines():
+                with suppress(tomllib.TOMLDecodeError, KeyError, ValidationError):
+                    return cls(tools=tomllib.loads(line)["tools"])
+        return cls()
 
     @classmethod
     def parse(cls, content: bytes, path: Path) -> Self:

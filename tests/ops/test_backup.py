@@ -307,6 +307,18 @@ async def test_the_commands(shop, tmp_path):
     assert (tmp_path / "new/knowledge/faq.csv").exists() and not (tmp_path / "new/.env").exists()
 
 
+@pytest.mark.parametrize("typo", ["[refunds]\nautomatic_limt = 5", 'name = "unclosed'])
+async def test_a_typo_in_the_settings_blocks_neither_backup_nor_restore(tmp_path, typo):
+    folder, file = make_shop_directory(tmp_path / "shop", None).folder, tmp_path / "b.zip"
+    written = {"huoji.toml": f'tools = "mine.py" # ours\n{typo}\n', "mine.py": "TOOLS = []\n"}
+    for name, content in written.items():
+        (folder / name).write_text(content)
+    made = await huoji("backup", file, "--shop", folder)
+    assert made.status == 0 and "huoji.toml" in made.err
+    assert (await huoji("restore", file, "--shop", tmp_path / "new")).status == 0
+    assert {name: (tmp_path / "new" / name).read_text() for name in written} == written
+
+
 async def test_a_backup_of_the_wrong_thing_does_not_pass_for_one(tmp_path):
     elsewhere = {"HUOJI_DATA_DIR": str(tmp_path / "elsewhere"), "cwd": tmp_path}
     unnamed = await huoji("backup", "b.zip", **elsewhere)

@@ -29,7 +29,7 @@ def backup(file: File, shop: ShopOption = None) -> None:
         async with open_database(directory) as database:
             return await back_up(directory, database, file)
 
-    manifest = run(shop, command)
+    manifest = run(shop, command, despite_mistakes=True)
     typer.echo(f"Saved {_contents(manifest)} in {file}. It holds customers' data: keep it private.")
     typer.echo(f"Left out: {'; '.join(manifest.left_out)}.")
     if not any(manifest.rows.values()):
@@ -61,7 +61,7 @@ def restore(
     folder = Path(named or ".").expanduser()
     try:
         with open_archive(file) as (archive, manifest), restoring.made_a_shop(folder, archive):
-            restored = run(shop, command)
+            restored = run(shop, command, despite_mistakes=True)
     except SetupError as problem:
         fail(str(problem))
     typer.echo(f"Restored {_contents(manifest)}, as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")

@@ -35,9 +35,16 @@ def choose_shop(shop: Path | None) -> None:
 
 
 def run(
-    shop: Path | None, command: "Callable[[ShopDirectory], Awaitable[Result]]", *, chatty: bool = False
+    shop: Path | None,
+    command: "Callable[[ShopDirectory], Awaitable[Result]]",
+    *,
+    chatty: bool = False,
+    despite_mistakes: bool = False,
 ) -> Result:
-    """Mistakes that the owner can mend end in a sentence on standard error, and exit status 1."""
+    """Mistakes that the owner can mend end in a sentence on standard error, and exit status 1.
+
+    With `despite_mistakes`, those in huoji.toml are only mentioned.
+    """
     import asyncio
     import logging
 
@@ -45,15 +52,26 @@ def run(
     from huoji.bot.find_shop import find_shop_directory
     from huoji.bot.logs import configure_logs
     from huoji.config.errors import SetupError
+    from huoji.config.shop import ShopConfig
     from huoji.shop.orders.model import SourceUnavailable
     from huoji.shop.refusal import Refusal
 
     async def main(directory: "ShopDirectory") -> Result:
         return await command(directory)
 
+    def read_config(path: Path) -> ShopConfig:
+        try:
+            return ShopConfig.read(path)
+        except SetupError as problem:
+            if not despite_mistakes:
+                raise
+            note(f"{problem}\nGoing on all the same.", "warning")
+            return ShopConfig.salvage(path)
+
     choose_shop(shop)
     try:
-        directory = find_shop_directory(Path(named) if (named := os.environ.get("HUOJI_SHOP")) else None)
+        folder = Path(named) if (named := os.environ.get("HUOJI_SHOP")) else None
+        directory = find_shop_directory(folder, read_config)
         level = logging.INFO if chatty else logging.WARNING
         configure_logs(
             as_json=directory.settings.huoji_log_json, secrets=directory.settings.secrets(), level=level
