@@ -91,3 +91,34 @@ class PostgresServer(Server):
         createdb = [self.programs / "createdb", "-U", "huoji", *self.address, "-T", template, name]
         subprocess.run(createdb, check=True, **self.run_options)
         return f"postgresql://huoji@127.0.0.1:{self.port}/{name}"
+
+    def require_tls(self):
+        """Before it starts. Returns the certificate, which is for 127.0.0.1 and signs itself."""
+        data = self.folder / "data"
+        request = [require("openssl"), "req", "-x509", "-nodes", "-subj", "/CN=test", "-days", "2"]
+        request += ["-newkey", "rsa:2048", "-addext", "subjectAltName=IP:127.0.0.1"]
+        files = ["-keyout", data / "server.key", "-out", data / "server.crt"]
+        subprocess.run([*request, *files], check=True, **self.run_options)
+        (data / "pg_hba.conf").write_text("hostssl all all 127.0.0.1/32 trust\n")
+        self.command.append("-l")
+        return data / "server.crt"
+
+
+class PgBouncer(Server):
+    """In transaction mode it has fewer connections to the server than Huoji opens, and takes them in turn."""
+
+    def __init__(self, postgres, mode):
+        program = require("pgbouncer", "/usr/sbin")
+        super().__init__()
+        (self.folder / "users.txt").write_text('"huoji" ""\n')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {self.port}\nunix_socket_dir =\nauth_type = trust\nauth_file = users.txt\n"
+            f"pool_mode = {mode}\nserver_round_robin = 1\n"
+            f"default_pool_size = {20 if mode == 'session' else 3}\n"
+        )
+        if os.geteuid() == 0:
+            shutil.chown(self.folder, "nobody")
+            self.run_options["user"] = "nobody"
+        self.command = [program, "pgbouncer.ini"]
+        self.ready_command = [*postgres.ready_command[:-1], str(self.port)]

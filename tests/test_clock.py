@@ -129,7 +129,7 @@ async def test_a_delivered_order_is_not_cancelled(database, set_clock_back, skip
     saved_at = clock.now()
     skip_ahead(hours=hours_later)
     await import_orders(database, [an_order(status="delivered", delivered_at=saved_at)], saved_at)
-    assert (await world.assess()).terms.kind == "return"
+    assert (await world.assess()).terms.kind == "return_goods"
 
 
 async def test_no_refund_is_automatic_on_data_or_a_proposal_of_unknown_age(database, set_clock_back):

@@ -60,7 +60,7 @@ async def serve(
         )
         consumers.append(Sender(app.database, app.signals, channels, outbox_handlers))
 
-    web_app = web.Application()
+    web_app = web.Application(middlewares=[health.refuse_while_full])
     web_app.add_routes(health.routes(app.database, app.settings.huoji_metrics_token, stop))
     if takes_in:
         web_app.add_routes(build_api(app, channels))
@@ -79,6 +79,7 @@ async def serve(
         listener = listener or Listener(app.settings.huoji_host, app.settings.huoji_port)
         await stack.enter_async_context(listener.serving(web_app))
         timed = [*schedule.keeping_current(app), *schedule.housekeeping(app), (15, staff.watch)]
+        timed.append((2, staff.disk_alert(app.directory.data).check))
         background = _start(stack, stop, app.signals.run(), *(repeat(*task) for task in timed))
         intake = _start(stack, stop, *(each.receive() for each in channels.values() if takes_in))
         # What start-up made is never garbage, and walking it would stall the loop at each full collection.

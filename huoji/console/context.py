@@ -17,7 +17,9 @@ from huoji.console.problem import Problem
 from huoji.console.services import ConsoleServices
 from huoji.console.sessions import SESSION_LASTS
 from huoji.console.wording import WORDING
+from huoji.files.disk import room_at
 from huoji.shop.references import digest
+from huoji.store.space import is_full
 
 SESSION_COOKIE, LANGUAGE_COOKIE, NOTICE_COOKIE = "huoji_session", "huoji_language", "huoji_notice"
 PAGE_SIZE = 50
@@ -109,6 +111,8 @@ class RequestContext:
             values["waiting"] = asdict(await self.services.inbox.waiting(self.account.name))
             values["checklist"] = await self.services.checklist.progress() if self.account.is_admin else None
             values["pauses"] = await self.services.shop.pause_switches.paused()
+            values["disk_is_full"] = await is_full(self.services.database)
+            values["room"] = await asyncio.to_thread(room_at, self.services.follower.started_with.data)
         key = "" if self.is_refresh else self.request.cookies.get(NOTICE_COOKIE, "")
         notice = WORDING.entries[self.t.language].get(f"done.{key}")
         response = self.fragment(template, notice=notice, **values)

@@ -16,6 +16,7 @@ from huoji.files.content import MEGABYTE
 from huoji.messages import LANGUAGES, Language
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.refusal import Refusal
+from huoji.store.database import is_out_of_space
 
 REFRESH_SECONDS = 3
 HEADERS = {
@@ -46,6 +47,10 @@ async def serve_route(services: ConsoleServices, route: Route, request: web.Requ
         response = await _refuse(context, words(f"refusal.{refusal.code}"), 409)
     except SourceUnavailable:
         response = await _refuse(context, words("problem.orders_unavailable"), 503)
+    except Exception as error:
+        if not is_out_of_space(error):
+            raise
+        response = await _refuse(context, words("problem.disk_full"), 503)
     # A form from another site arrives without the cookie. A new one would log its owner out.
     if context.token != given and (route.method == "GET" or response.status < 400):
         context.keep_token(response)

@@ -136,7 +136,7 @@ class Corpus:
         return [entry for entry in self.entries.values() if not _is_dated(entry)]
 
     def _lose_index(self, failure: IndexUnavailable) -> None:
-        log.warning("Qdrant is not answering; every passage is scored until it does.", reason=str(failure))
+        log.warning("The index cannot be used; every passage is scored until it can.", reason=str(failure))
         self._collections = None
         self._rest.start(RETRY_AFTER)
 

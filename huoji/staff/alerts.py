@@ -20,7 +20,7 @@ from huoji.store.database import Database
 FAILED_ATTEMPTS = 4
 """So many failures in a row of one outbox row are no longer bad luck."""
 LONGEST_PROBLEM = 400
-SETTINGS = "settings"
+SETTINGS, DISK = "settings", "disk"
 _SWITCHES = ("paused_bot", "paused_refunds")
 
 log = structlog.get_logger()
@@ -61,12 +61,12 @@ class Alerts:
 
     async def forget_all_but(self, subjects: Collection[str]) -> None:
         """What was taken out of the settings while it failed will never recover."""
-        if gone := (await self.active()).keys() - {*subjects, *_SWITCHES, SETTINGS}:
+        if gone := (await self.active()).keys() - {*subjects, *_SWITCHES, SETTINGS, DISK}:
             async with self._database.write() as connection:
                 await repository.end_alerts(connection, gone)
 
     async def _announce_change(self, subject: str, problem: str | None) -> bool:
-        text = self._worded(subject, problem)
+        text = self.worded(subject, problem)
         async with self._database.write() as connection:
             if problem is None:
                 changed = await repository.end_alerts(connection, [subject])
@@ -79,7 +79,7 @@ class Alerts:
         self._signals.notify("outbox")
         return True
 
-    def _worded(self, subject: str, problem: str | None) -> str:
+    def worded(self, subject: str, problem: str | None) -> str:
         config = self._config.current
         language, at = config.language, clock.now().astimezone(config.time_zone)
         kind, _, name = subject.partition(":")

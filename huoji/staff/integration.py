@@ -1,6 +1,7 @@
 """Puts staff's notices, alerts and Telegram group together, for the program to run."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -20,6 +21,7 @@ from huoji.shop.shop import Shop
 from huoji.staff.alerts import Alerts
 from huoji.staff.assistant.assistant import StaffAssistant
 from huoji.staff.cards import Cards
+from huoji.staff.disk_alert import DiskAlert
 from huoji.staff.health_monitor import HealthMonitor
 from huoji.staff.notices import NoticeSender
 from huoji.staff.notifier import TO_TELEGRAM, StaffNotifier
@@ -123,6 +125,9 @@ class StaffIntegration:
     ) -> None:
         """What a customer wrote while the bot is silent, and any message with a file."""
         await self._notifier.relay(connection, conversation, lines)
+
+    def disk_alert(self, folder: Path) -> DiskAlert:
+        return DiskAlert(folder, self._database, self._alerts, self._notifier, self.outbox_handlers)
 
     async def watch(self) -> None:
         if self._monitor:

@@ -102,6 +102,12 @@ class StaffNotifier:
         await self.post(connection, news, key, self.chats)
         await self._notify(connection, news, key)
 
+    def addressed(self, text: str) -> list[tuple[str, dict[str, object]]]:
+        """The destinations and payloads that `broadcast` would queue."""
+        payload = News(kind="words", text=text).model_dump(exclude_defaults=True)
+        posts = [(TO_TELEGRAM, payload | {"chat": chat}) for chat in self.chats]
+        return posts + [(destination, payload) for destination in self.notice_urls]
+
     async def report_file(self, connection: AsyncConnection, kind: str, outcome: FileOutcome[Any]) -> None:
         """Once a day for the same fault, and without the cause, which may quote a customer's details."""
         config = self._config.current

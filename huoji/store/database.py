@@ -1,8 +1,10 @@
 """Connections and transactions, on SQLite or PostgreSQL."""
 
 import asyncio
+import errno
 import json
 import secrets
+import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from functools import partial
@@ -15,6 +17,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
+from huoji.store.postgresql import Connector
 from huoji.store.sqlite import sqlite_engines
 
 TIMEOUT_SECONDS = 30
@@ -53,6 +56,8 @@ class Database:
             )
         self.url = url.set(drivername=_DRIVERS[url.get_backend_name()])
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.ran_out_of_space = False
+        """Since a write was refused for that. `space.is_full` finds out when it is over."""
         self._name = f"huoji process {secrets.token_hex(4)}"
         self._write_turn: AbstractAsyncContextManager[Any]
         if self.is_sqlite:
@@ -79,8 +84,12 @@ class Database:
 
         Without `flush` a power cut may undo it, which is no loss for a lease.
         """
-        async with self._write_turn, (self._writer if flush else self._unflushed).begin() as connection:
-            yield connection
+        try:
+            async with self._write_turn, (self._writer if flush else self._unflushed).begin() as connection:
+                yield connection
+        except DBAPIError as error:
+            self.ran_out_of_space |= is_out_of_space(error)
+            raise
 
     async def end_frozen_transactions(self) -> None:
         """All those of another process that has left one of them waiting.
@@ -107,8 +116,22 @@ def allow_long_transaction(connection: Connection) -> None:
         connection.execute(text("SET LOCAL application_name = 'huoji long transaction'"))
 
 
+def is_out_of_space(error: BaseException) -> bool:
+    """SQLite reports a quota as a failed write, and hosted PostgreSQL turns read-only when it is full."""
+    cause = getattr(error, "orig", error)
+    if isinstance(cause, OSError):
+        return cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    no_room = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
+    return getattr(cause, "sqlite_errorcode", 0) in no_room or getattr(cause, "sqlstate", "") in (
+        "53100",
+        "25006",
+    )
+
+
 def is_outage(error: BaseException) -> bool:
-    """Whether the database was out of reach, as opposed to refusing a statement."""
+    """Whether the database was out of reach or full, as opposed to refusing a statement."""
+    if is_out_of_space(error):
+        return True
     if isinstance(error, DBAPIError):
         # PostgreSQL's classes for a broken connection, for starting or stopping, and for an idle transaction.
         state = getattr(error.orig, "sqlstate", None) or ""
@@ -125,13 +148,6 @@ despite_outages = retry(
 
 def _postgresql_engines(url: URL, name: str) -> tuple[AsyncEngine, AsyncEngine]:
     """Two pools, so that storing a message never queues behind the reads of a thousand turns."""
-    arguments = {
-        "timeout": 10,
-        "command_timeout": TIMEOUT_SECONDS,
-        "server_settings": {
-            "application_name": name,
-            "idle_in_transaction_session_timeout": f"{IDLE_TRANSACTION_SECONDS}s",
-        },
-    }
-    pool = partial(_engine, url, max_overflow=0, connect_args=arguments)
+    connector = Connector(url, name, IDLE_TRANSACTION_SECONDS, TIMEOUT_SECONDS)
+    pool = partial(_engine, connector.url, max_overflow=0, connect_args=connector.arguments)
     return pool(pool_size=4, isolation_level="AUTOCOMMIT"), pool(pool_size=8)

@@ -9,7 +9,7 @@ from qdrant_client import AsyncQdrantClient
 
 from huoji.knowledge_base.index import IndexUnavailable, Probe
 from huoji.knowledge_base.index.edge import EdgeIndex
-from huoji.knowledge_base.index.server import ServerIndex
+from huoji.knowledge_base.index.server import ServerIndex, client_for
 
 EAST, NORTH = [1.0, 0.0], [0.0, 1.0]
 LARGE_ID = 2**60 - 1
@@ -97,3 +97,18 @@ async def test_shards_of_killed_processes_are_swept_and_live_ones_spared(tmp_pat
     await one.close()
     await other.close()
     assert not list(tmp_path.glob("shards-*"))
+
+
+@pytest.mark.parametrize(
+    ("url", "reached"),
+    [
+        ("https://127.0.0.1", "https://127.0.0.1:443"),
+        ("https://127.0.0.1/qdrant", "https://127.0.0.1:443/qdrant"),
+        ("https://127.0.0.1:6333", "https://127.0.0.1:6333"),
+        ("http://127.0.0.1", "http://127.0.0.1:6333"),
+    ],
+)
+async def test_an_address_without_a_port_gets_the_usual_one(url, reached):
+    client = client_for(url, None, 1)
+    assert client.http.client.host.rstrip("/") == reached
+    await client.close()

@@ -14,15 +14,19 @@ TIMEOUT_SECONDS = 5
 PAGE = 5000
 
 
+def client_for(url: str, api_key: str | None, seconds: int) -> AsyncQdrantClient:
+    """Without a port in the address, HTTPS goes to 443 and HTTP to Qdrant's own."""
+    port = 443 if url.lower().startswith("https:") else 6333
+    return AsyncQdrantClient(url, port=port, api_key=api_key, timeout=seconds, check_compatibility=False)
+
+
 class ServerIndex:
     def __init__(self, client: AsyncQdrantClient) -> None:
         self._client = client
 
     @classmethod
     def at(cls, url: str, api_key: str | None = None) -> Self:
-        return cls(
-            AsyncQdrantClient(url, api_key=api_key, timeout=TIMEOUT_SECONDS, check_compatibility=False)
-        )
+        return cls(client_for(url, api_key, TIMEOUT_SECONDS))
 
     async def open(self, name: str, dimensions: int) -> set[int]:
         with _reported():

@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import os
+from contextlib import suppress
 from datetime import timedelta
 from difflib import get_close_matches
 
@@ -12,12 +13,16 @@ from redis.exceptions import RedisError
 
 from huoji import clock
 from huoji.adapters.registry import plugins
+from huoji.config.errors import SetupError
 from huoji.config.settings import Settings
+from huoji.files.disk import room_at
 from huoji.ops.backup.repository.schema import known_revisions, revision_of
 from huoji.ops.doctor.findings import CheckContext, Finding, Findings
 from huoji.ops.doctor.repository import read_database
+from huoji.runtime.factories.database import database_of
 from huoji.staff.repository import active_alerts
 from huoji.store import queue_health
+from huoji.store.space import TRIAL_BYTES, has_room
 
 ANSWER_SECONDS = 10
 STUCK_AFTER = timedelta(minutes=5)
@@ -101,6 +106,33 @@ async def database(context: CheckContext) -> Findings:
             yield Finding("warning", f"Not over yet: {' '.join(alert.split())}")
 
 
+async def disk(context: CheckContext) -> Findings:
+    data = context.directory.data
+    room = await asyncio.to_thread(room_at, data)
+    if room.lacks(TRIAL_BYTES):
+        yield Finding("failed", f"The disk of {data} is full. Free some space; no restart is needed.")
+    elif not await _database_has_room(context):
+        yield Finding("failed", "The database takes no writes. Free some space there; no restart is needed.")
+    elif room.is_low():
+        yield Finding("warning", f"Only {room.megabytes:,} MB are free for {data}. Free some space.")
+    else:
+        yield Finding("ok", f"{room.megabytes:,} MB are free for {data}")
+
+
+async def _database_has_room(context: CheckContext) -> bool:
+    """True where there is none yet or it cannot be read, which its own check reports."""
+    with suppress(SetupError):
+        async with read_database(context.directory) as connection:
+            revision = await connection.run_sync(revision_of) if connection else None
+            if revision:
+                opened = database_of(context.directory)
+                try:
+                    return await has_room(opened)
+                finally:
+                    await opened.close()
+    return True
+
+
 async def redis(context: CheckContext) -> Findings:
     settings = context.directory.settings
     if not settings.redis_url:
@@ -122,15 +154,11 @@ async def qdrant(context: CheckContext) -> Findings:
     if not settings.qdrant_url:
         yield Finding("off", "The built-in index is used.")
         return
-    from qdrant_client import AsyncQdrantClient
     from qdrant_client.http.exceptions import ApiException
 
-    client = AsyncQdrantClient(
-        settings.qdrant_url,
-        api_key=settings.qdrant_api_key,
-        timeout=ANSWER_SECONDS,
-        check_compatibility=False,
-    )
+    from huoji.knowledge_base.index.server import client_for
+
+    client = client_for(settings.qdrant_url, settings.qdrant_api_key, ANSWER_SECONDS)
     try:
         await client.get_collections()
     except ApiException as error:

@@ -5,24 +5,21 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import exists, or_, select
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
+from huoji.runtime.factories.database import cause_of, database_of
 from huoji.store import settings
-from huoji.store.database import Database, is_outage
+from huoji.store.database import Database, is_out_of_space, is_outage
 from huoji.store.tables.orders import order_versions
 
 
 @asynccontextmanager
 async def read_database(directory: ShopDirectory) -> AsyncIterator[AsyncConnection | None]:
     """None if there is no SQLite file yet. Raises `SetupError` if the database cannot be read."""
-    url = directory.settings.database_url
-    try:
-        database = Database(url) if url else Database.in_file(directory.data / "huoji.db")
-    except (ArgumentError, ValueError):
-        raise SetupError("DATABASE_URL must look like postgresql://user:password@host/name") from None
+    database = database_of(directory)
     try:
         if database.is_sqlite and not _exists(database):
             yield None
@@ -33,10 +30,11 @@ async def read_database(directory: ShopDirectory) -> AsyncIterator[AsyncConnecti
         if not (is_outage(error) or isinstance(error, DBAPIError)):
             raise
         advice = "Check DATABASE_URL, and that the server runs"
-        if database.is_sqlite:
+        if is_out_of_space(error):
+            advice = "Free some space"
+        elif database.is_sqlite:
             advice = f"If {database.url.database} is damaged, move it away and restore a backup"
-        cause = getattr(error, "orig", error)
-        raise SetupError(f"The database cannot be read: {str(cause) or 'no answer'}. {advice}.") from error
+        raise SetupError(f"The database cannot be read: {cause_of(error)}. {advice}.") from error
     finally:
         await database.close()
 

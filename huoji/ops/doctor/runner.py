@@ -25,6 +25,7 @@ CHECKS: dict[str, Check] = {
     "settings": machine.settings,
     "port": machine.port,
     "database": machine.database,
+    "disk": machine.disk,
     "redis": machine.redis,
     "qdrant": machine.qdrant,
     "encoder": models.encoder,

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import DBAPIError
 
 from huoji import clock
 from huoji.config.directory import ShopDirectory
@@ -20,7 +20,7 @@ from huoji.integrations.order_files.reading import read_orders
 from huoji.integrations.order_files.storing import import_orders
 from huoji.ops.backup.repository.schema import known_revisions, revision_of
 from huoji.ops.evaluation.repository import copy_shop_data, copy_sqlite_file
-from huoji.runtime.factories.database import open_database
+from huoji.runtime.factories.database import database_of, open_database
 from huoji.shop.orders.model import Order
 from huoji.store.database import Database, is_outage
 from huoji.store.migrations import migrate
@@ -94,10 +94,7 @@ async def _copy_database(directory: ShopDirectory, target: Database, *, with_doc
     url, file = directory.settings.database_url, directory.data / "huoji.db"
     if not (url or file.exists()):
         return
-    try:
-        source = Database(url) if url else Database.in_file(file)
-    except (ArgumentError, ValueError):
-        raise SetupError("DATABASE_URL cannot be used. `huoji doctor` says why.") from None
+    source = database_of(directory)
     try:
         async with _at_this_version(source) as readable:
             await copy_shop_data(readable, target, with_documents=with_documents)

@@ -3,15 +3,28 @@
 import asyncio
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from huoji import clock
 from huoji.runtime import metrics
 from huoji.runtime.http.auth import require_token
 from huoji.store import queue_health
-from huoji.store.database import Database
+from huoji.store.database import Database, is_out_of_space
+from huoji.store.space import is_full
 
 READY_SECONDS = 3
+FULL = "the disk is full, so nothing can be stored"
+
+
+@web.middleware
+async def refuse_while_full(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except Exception as error:
+        if is_out_of_space(error):
+            raise web.HTTPServiceUnavailable(text=FULL) from None
+        raise
 
 
 def routes(database: Database, metrics_token: str | None, stopping: asyncio.Event) -> list[web.RouteDef]:
@@ -23,10 +36,14 @@ def routes(database: Database, metrics_token: str | None, stopping: asyncio.Even
         if stopping.is_set():
             raise web.HTTPServiceUnavailable(text="stopping")
         try:
-            async with asyncio.timeout(READY_SECONDS), database.read() as connection:
-                await queue_health.ping(connection)
+            async with asyncio.timeout(READY_SECONDS):
+                full = await is_full(database)
+                async with database.read() as connection:
+                    await queue_health.ping(connection)
         except Exception:
             raise web.HTTPServiceUnavailable(text="the database is not answering") from None
+        if full:
+            raise web.HTTPServiceUnavailable(text=FULL)
         return web.Response(text="ok")
 
     async def measurements(request: web.Request) -> web.Response:

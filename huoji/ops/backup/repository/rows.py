@@ -18,6 +18,7 @@ from sqlalchemy import (
     TypeDecorator,
     cast,
     select,
+    tuple_,
 )
 
 from huoji.store.tables.messaging import shared_state
@@ -32,17 +33,18 @@ def write_rows(connection: Connection, table: Table, out: IO[bytes]) -> int:
     # JSON is kept as its text, which tells a stored null from no value.
     columns = [cast(column, Text) if _is_json(column) else column for column in table.c]
     holds_files = any(isinstance(column.type, LargeBinary) for column in table.c)
-    query = select(*columns).execution_options(yield_per=FILES_AT_ONCE if holds_files else ROWS_AT_ONCE)
+    key = list(table.primary_key)
+    query = select(*columns).order_by(*key).limit(FILES_AT_ONCE if holds_files else ROWS_AT_ONCE)
     if table is shared_state:  # WeChat's access tokens are secrets, and are fetched again
         query = query.where(~shared_state.c.name.startswith("token:"))
     out.write(_line(table.c.keys()))
     if table.info.get("derived") or table.info.get("secret"):
         return 0
-    count = 0
-    with connection.execute(query) as result:
-        for rows in result.partitions():
-            out.write(b"".join(_line(list(row)) for row in rows))
-            count += len(rows)
+    count, page = 0, query
+    while rows := connection.execute(page).all():  # in pages, since a pooler may allow no cursor
+        out.write(b"".join(_line(list(row)) for row in rows))
+        count += len(rows)
+        page = query.where(tuple_(*key) > tuple(rows[-1]._mapping[column] for column in key))
     return count
 
 

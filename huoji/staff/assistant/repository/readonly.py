@@ -19,6 +19,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 from huoji.staff.assistant.answer import Cell
 from huoji.staff.assistant.repository.views import BASE_TABLES, PREFIX
 from huoji.store.database import Database
+from huoji.store.postgresql import Connector
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 50, 20, 200
 MAX_SECONDS = 5.0
@@ -81,14 +82,16 @@ def _authorize(action: int, table: str | None, *_: str | None) -> int:
 
 async def _on_postgresql(url: URL, sql: str) -> _Fetched:
     settings = {
-        "default_transaction_read_only": "on",
+        "transaction_read_only": "on",
         "statement_timeout": str(int(MAX_SECONDS * 1000)),
         "standard_conforming_strings": "on",
         "jit": "off",  # Compiling a query does not heed the time-out.
     }
-    arguments = {"timeout": 10, "command_timeout": MAX_SECONDS + 10, "server_settings": settings}
-    engine = create_async_engine(url, poolclass=NullPool, connect_args=arguments)
+    connector = Connector(url, "huoji question", MAX_SECONDS, MAX_SECONDS + 10)
+    engine = create_async_engine(connector.url, poolclass=NullPool, connect_args=connector.arguments)
     async with engine.connect() as connection:
+        for name, value in settings.items():
+            await connection.exec_driver_sql(f"SET LOCAL {name} = {value}")
         result = await connection.exec_driver_sql(sql)
         return list(result.keys()), result.fetchmany(MAX_ROWS + 1)
 
