@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,7 @@ class WatchedFiles:
     product_importer: ProductImporter
     tell_staff: Callable[[AsyncConnection, str, FileOutcome[Any]], Awaitable[None]]
     """Of a refused `order` or `product` file, or a `deleted_product` file."""
-    _last_seen: dict[str, datetime] = field(default_factory=dict, init=False)
+    _last_seen: dict[str, float] = field(default_factory=dict, init=False)
     """The files of the products folder."""
 
     async def import_products(self, settled_after: timedelta = SETTLED_AFTER) -> None:
@@ -61,9 +61,11 @@ class WatchedFiles:
 
     async def _report_deleted_products(self) -> None:
         """Their products stay on sale: a folder that is moved or unmounted must not empty the catalogue."""
-        folder, now = self.product_importer.folder, clock.now()
+        folder, now = self.product_importer.folder, clock.monotonic()
         self._last_seen.update(await asyncio.to_thread(lambda: {each.name: now for each in folder.glob("*")}))
-        for name in [name for name, seen in self._last_seen.items() if now - seen > DELETED_AFTER]:
+        for name in [
+            name for name, seen in self._last_seen.items() if now - seen > DELETED_AFTER.total_seconds()
+        ]:
             if name in await self.product_importer.absent_files():
                 log.warning("A deleted file's products stay on sale until they are withdrawn", file=name)
                 await self._tell_staff("deleted_product", FileOutcome(name))
