@@ -18,7 +18,8 @@ def size(recollection):
 async def test_over_500_turns_the_prompt_is_bounded_and_no_line_is_skipped(
     database, open_chat, provider, models
 ):
-    provider.script = json.dumps({"summary": "很长的摘要。" * 500})
+    too_long = "".join(map(chr, range(0x4E00, 0x4E00 + 3000)))  # one that repeated itself would be refused
+    provider.script = json.dumps({"summary": too_long}, ensure_ascii=False)
     chat = open_chat(database, models=models)
     for turn in range(500):
         await chat.say(f"<{turn}>" + "这个键盘怎么样" * (turn % 9), "挺好的，" * (turn % 30 + 1))
@@ -29,6 +30,7 @@ async def test_over_500_turns_the_prompt_is_bounded_and_no_line_is_skipped(
     shown = "".join(message.text for message in recollection.recent)
     assert re.findall(r"<(\d+)>", summarised + shown) == [str(turn) for turn in range(500)]
     assert provider.calls < 100
+    assert recollection.summary.startswith(too_long[:50])
 
 
 @pytest.mark.parametrize("failure", [Status(500), '{"summary": ""}', '{"other": 1}', Call("x")], ids=str)
