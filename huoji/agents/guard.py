@@ -10,9 +10,11 @@ from huoji.agents.dialogue.commands import AskForPerson, Command, Repeat, SmallT
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.results import Result, offer_person
 from huoji.agents.flows.slots.order import PRIVATE_PREFIX, go_private
+from huoji.agents.private_numbers import hide_numbers, with_numbers_hidden
 from huoji.agents.responses.parts import Message, Part, Verbatim
 from huoji.agents.staff_chat import identify
 from huoji.agents.turn import MAX_TEXT, InboundMessage
+from huoji.agents.understanding.entities import is_only_hidden_numbers
 from huoji.agents.understanding.products.reader import shared_product
 from huoji.agents.understanding.rules import typed_button
 from huoji.live import Live
@@ -62,6 +64,7 @@ class Guard:
             return Admitted(accounts.forget(context, self._shop))
         if message.fixed_reply == "":  # it only fetches waiting replies, so an open question stays open
             return Admitted(context)
+        context = await with_numbers_hidden(context, self._shop)
         closed = replace(context, dialogue=context.dialogue.but(question=None))
         if context.conversation.taken_by or message.outside_agent:
             state = closed.dialogue.but(facts=context.facts.but(misses=0))
@@ -114,7 +117,7 @@ class Guard:
             case "orders":
                 return Admitted(context, commands=[StartFlow(flow="list_orders")])
             case "human":
-                return Admitted(context, commands=[AskForPerson(text=message.text)])
+                return Admitted(context, commands=[AskForPerson(text=context.messages[-1].text)])
             case "reset":
                 return Admitted(_saying(accounts.start_afresh(context), Message("chat.reset")))
             case "start" if self._shop.identity.find_link_code(message.text):
@@ -143,7 +146,8 @@ class Guard:
             if self._shop.identity.find_link_code(message.text):
                 return await self._link_by_code(context, message.text)
         texts = [message.text for message in earlier if message.kind == "message" and message.text]
-        return Admitted(self._in_their_language(context, texts), texts) if texts else None
+        hidden = [await hide_numbers(text[:MAX_TEXT], context, self._shop) for text in texts]
+        return Admitted(self._in_their_language(context, texts), hidden) if texts else None
 
     async def _link_by_code(self, context: Context, text: str) -> Admitted:
         context = replace(context, dialogue=context.dialogue.but(question=None))
@@ -153,7 +157,7 @@ class Guard:
         return _link(context, linking, "identity.linked", "identity.bad_code")
 
     async def _screen(self, context: Context) -> Admitted:
-        """Attachments, and texts that are too long, blocked, a link code or a button's label."""
+        """Attachments, and texts that are too long, blocked, a link code, a button's label or a card."""
         # An edit that is answered together with its original stands for both.
         latest = {each.message.message_id or each.receipt.id: each for each in context.messages}
         texts = [text for each in latest.values() if (text := each.text.strip())]
@@ -179,6 +183,11 @@ class Guard:
             return await self._link_by_code(context, texts[0])
         if len(texts) == 1 and (token := typed_button(texts[0], state)):
             return _press(context, token)
+        if all(map(is_only_hidden_numbers, texts)):
+            waits = state.top and state.top.awaiting in ("order", "proof")
+            return Admitted(
+                _saying(closed, Message("chat.private_number")), commands=[Repeat()] if waits else []
+            )
         allowed = [text for text in texts if not self._persona.current.blocks(text)]
         if len(allowed) < len(texts):
             context = closed.noting(Result([Message("chat.blocked")], choices=[offer_person()]))

@@ -49,7 +49,7 @@ def _as_recorded(inbound: InboundMessage, before: DialogueState, language: Langu
         return f"/{message.command} {'' if message.command == 'start' else message.text}".strip()
     if message.kind != "message":
         return WORDING.text(language, f"transcript.{message.kind}")
-    text = inbound.text[:LONGEST_RECORDED]
+    text = (inbound.verbatim or inbound.text)[:LONGEST_RECORDED]
     if find_link_code(text):
         return WORDING.text(language, "transcript.link_code")
     attached = (

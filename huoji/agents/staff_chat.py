@@ -30,7 +30,8 @@ async def identify(context: Context, shop: Shop) -> Context:
         return context
     with suppress(SourceUnavailable):
         for inbound in context.messages:
-            context = await _note_numbers(inbound.text[:MAX_TEXT], context, shop)
+            if len(inbound.text) <= MAX_TEXT:
+                context = await _note_numbers(inbound.text, context, shop)
         return await _prove(context, shop)
     return context
 

@@ -20,6 +20,8 @@ class InboundMessage:
     problem: Literal["too_large", "not_fetched"] | None = None
     photo: str = ""
     """What a vision model saw in it."""
+    verbatim: str = ""
+    """What was written, where `text` has had a card or ID number taken out."""
 
     @property
     def message(self) -> Incoming:

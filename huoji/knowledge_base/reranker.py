@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from huoji.knowledge_base.endpoint import Endpoint, EndpointFailed
 from huoji.knowledge_base.findings import Hit
+from huoji.text.masking import mask
 
 
 class _Result(BaseModel):
@@ -34,7 +35,7 @@ class Reranker:
     async def reorder(self, question: str, hits: list[Hit]) -> list[Hit]:
         """The order stays as it is if the endpoint fails."""
         texts = ["\n".join((*hit.headings, hit.text)) for hit in hits]
-        body = {"model": self._model, "query": question, "documents": texts, "top_n": len(texts)}
+        body = {"model": self._model, "query": mask(question), "documents": texts, "top_n": len(texts)}
         try:
             answer = await self._endpoint.post(body, _Results)
         except EndpointFailed:

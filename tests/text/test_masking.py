@@ -49,6 +49,16 @@ from huoji.text.masking import mask, mask_log
         ("6222 0202 0011 2233 445", "[bank card]"),
         ("6222021234567890123", "[bank card]"),
         ("银行卡号是 1234567890123456", "银行卡号是 [bank card]"),
+        ("订单号：4111111111111111", "订单号：[bank card]"),
+        ("order #4111111111111111", "order #[bank card]"),
+        ("ICBC6222021234567890123", "ICBC[bank card]"),
+        ("订单11010519491231002X", "订单[ID card]"),
+        ("0001 4111 1111 1111 1111", "0001 [bank card]"),
+        (
+            "my card ending in 1111, phone ending in 0001",
+            "my card ending in [bank card], phone ending in 0001",
+        ),
+        ("退到尾号1111的银行卡", "退到尾号[bank card]的银行卡"),
         ("订单2345678901234567890退到卡号6222020200112233446", "订单2345678901234567890退到卡号[bank card]"),
     ],
 )
@@ -70,8 +80,8 @@ def test_private_numbers_are_masked(text, masked):
         "773012345678901",
         "75312345678901",
         "731234567890",
-        "订单号：4111111111111111",
-        "order #4111111111111111",
+        "订单号：4111111111111112",
+        "45678 2024-12-25 2024-12-26",
         "241225-123456789012345",
         "112-1234567-1234567",
         "9400 1000 0000 0000 0000 00",
@@ -113,6 +123,20 @@ def test_no_mobile_number_survives(number, gap, words):
 def test_masking_only_ever_takes_digits_away(text):
     remaining = iter(text)
     assert all(digit in remaining for digit in mask(text) if digit.isdigit())
+
+
+@given(
+    st.sampled_from(["4111111111111111", "4000056655665556", "378282246310005", "11010519491231002X"]),
+    st.sampled_from(["", "订单", "订单号：", "order #", "tracking no. ", "单号 NO", "我的卡号是"]),
+    st.sampled_from(["0123456789", "０１２３４５６７８９", "𝟎𝟏𝟐𝟑𝟒𝟓𝟔𝟕𝟖𝟗"]),
+    st.sampled_from([" ", "   ", "-", " - ", "--", "—", "－", "\u3000", "\u200d", "\n", ".", "/", "_"]),
+    st.sets(st.integers(1, 17), max_size=17),
+)
+def test_no_card_or_id_number_survives(number, before, digits, gap, gaps_at):
+    written = "".join(gap * (place in gaps_at and sign != "X") + sign for place, sign in enumerate(number))
+    placeholder = "[ID card]" if number.endswith("X") else "[bank card]"
+    text = before + written.translate(str.maketrans("0123456789", digits)) + "，谢谢"
+    assert mask(text) == f"{before}{placeholder}，谢谢"
 
 
 def test_logs_are_masked_at_any_depth():

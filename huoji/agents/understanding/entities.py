@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from huoji.shop.identity.service import Identity
 from huoji.shop.orders.numbers import MAX_LENGTH, OrderNumbers
-from huoji.text.masking import BANK_CARD, ID_CARD, PHONE, mask
+from huoji.text.masking import BANK_CARD, ID_CARD, PHONE, find_private, rewrite
 from huoji.text.normalizing import simplify, words
 
 _REFERENCE = re.compile(
@@ -33,6 +33,10 @@ _AROUND_A_NUMBER = re.compile(
     r"|e-?mail|address|last|four|digits?|ending|ends|in|with"
     r"|it'?s|it|is|are|my|the|and|here|found|got|ok|okay|sure|yes"
     r"|oh|sorry|hi|hello|thanks|pls|please|i|think|used|try)\b"
+)
+_HIDDEN = re.compile(f"{re.escape(BANK_CARD)}|{re.escape(ID_CARD)}")
+_AROUND_A_CARD = re.compile(
+    r"(?:银行|信用|储蓄|借记)?卡|身份证|证件|\b(?:bank|credit|debit|card|visa|identity)\b"
 )
 
 
@@ -63,18 +67,17 @@ class Entities:
 
 
 def find_entities(text: str, numbers: OrderNumbers, identity: Identity) -> Entities:
-    upper = simplify(text).upper()
+    """The guard has hidden card and ID numbers, so one that still has their shape is a real order's."""
+    upper = simplify(_HIDDEN.sub(" ", text)).upper()
     references = tuple(f"{kind}-{code}" for kind, code in _REFERENCE.findall(upper))
     upper = _REFERENCE.sub(" ", upper)
-    masked = mask(upper)
+    masked = rewrite(upper, {each: PHONE for each in find_private(upper) if each.placeholder == PHONE})
     orders = tuple(number for number in numbers.find(upper) if number.lstrip("#") in masked)
     proof = identity.find_proof(upper)
     named = proof and ("@" in proof or (PHONE in masked if len(proof) > 4 else _NAMES_DIGITS.search(upper)))
     contact = proof if named else None
 
-    rest = _NOT_NUMBERS.sub(" ", masked)
-    for hidden in (PHONE, BANK_CARD, ID_CARD):
-        rest = rest.replace(hidden, " ")
+    rest = _NOT_NUMBERS.sub(" ", masked).replace(PHONE, " ")
     rest = numbers.without(_IN_GROUPS.sub(lambda groups: groups[0].replace(" ", ""), rest))
     rest = re.sub(rf"(?<!\d){contact}(?!\d)", " ", rest, count=1) if contact and contact.isdigit() else rest
     plain = tuple(found[:MAX_LENGTH] for found in _NUMBER.findall(rest) if _could_name_something(found))
@@ -82,6 +85,14 @@ def find_entities(text: str, numbers: OrderNumbers, identity: Identity) -> Entit
         rest = rest.replace(number, " ", 1)
     tracking = tuple(number for number in (*orders, *plain) if _TRACKING.fullmatch(number))
     return Entities(orders, plain, tracking, references, contact, proof, rest)
+
+
+def is_only_hidden_numbers(text: str) -> bool:
+    """The message gave a card or ID number, and says nothing more."""
+    rest, hidden = _HIDDEN.subn(" ", text)
+    return hidden > 0 and not words(
+        _AROUND_A_NUMBER.sub(" ", _AROUND_A_CARD.sub(" ", simplify(rest).lower()))
+    )
 
 
 def digits_in(number: str) -> int:

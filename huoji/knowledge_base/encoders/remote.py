@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from huoji.knowledge_base.encoders.base import BatchingEncoder, Vectors
 from huoji.knowledge_base.endpoint import Endpoint
+from huoji.text.masking import mask
 
 BATCH_SIZE = 10  # The most that DashScope takes.
 LONGEST_TEXT = 500  # Many hosted models refuse more than 512 tokens.
@@ -26,7 +27,7 @@ class RemoteEncoder(BatchingEncoder):
         self._endpoint = Endpoint(base_url, "/embeddings", api_key, timeout)
 
     async def _request(self, texts: list[str]) -> Vectors:
-        inputs = [text[:LONGEST_TEXT] or "." for text in texts]  # An empty string is refused.
+        inputs = [mask(text)[:LONGEST_TEXT] or "." for text in texts]  # An empty string is refused.
         body = {"model": self._model, "input": inputs, "encoding_format": "float"}
         answer = await self._endpoint.post(dict(body), _Embeddings)
         return np.array([row.embedding for row in sorted(answer.data, key=lambda row: row.index)], np.float32)

@@ -86,7 +86,7 @@ class PromptBuilder:
         listed = list({order.order_id: order for order in (*named, *earlier, *(own or ()))}.values())[
             :LISTED_ORDERS
         ]
-        keep = [*context.facts.orders, *message.entities.orders, *message.entities.tracking]
+        keep = [*context.facts.orders]
         keep += [parcel.tracking_number for order in listed for parcel in order.parcels]
         keep += [order.order_id for order in listed]
         text = mask(message.text, keep)
