@@ -1,6 +1,7 @@
 """Whose chat this is: linking it to a customer, starting afresh, and being forgotten."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -13,6 +14,8 @@ from huoji.agents.responses.parts import Message
 from huoji.knowledge_base.questions import forget_questions
 from huoji.shop.identity.links import Linking
 from huoji.shop.identity.visitor import Visitor
+from huoji.shop.orders.model import SourceUnavailable
+from huoji.shop.orders.view import OrderView
 from huoji.shop.shop import Shop
 from huoji.store.conversations import find_conversation
 
@@ -38,14 +41,20 @@ def start_afresh(context: Context) -> Context:
     )
 
 
-def forget(context: Context, shop: Shop) -> Context:
+async def forget(context: Context, shop: Shop) -> Context:
+    key, visitor = context.conversation.key, context.visitor
+    traced: Sequence[OrderView] = ()
+    if shop.parcels.source:
+        with suppress(SourceUnavailable):  # A scan's words go after a day in any case.
+            traced = await context.lookups.orders(visitor)
+
     async def erase_from_shop(connection: AsyncConnection, keys: Sequence[str]) -> None:
         for each in keys:
-            await shop.erase_words(connection, each)
+            await shop.erase_words(connection, each, visitor.customer_id)
             if (conversation := await find_conversation(connection, each)) and conversation.sender:
                 await shop.identity.forget_visitor(connection, conversation.key.channel, conversation.sender)
+        await shop.parcels.erase(connection, traced)
 
-    key, visitor = context.conversation.key, context.visitor
     erasing = Forget(key, visitor.customer_id, [erase_from_shop, forget_questions])
     nobody = replace(
         context, dialogue=_emptied(context.dialogue), visitor=Visitor(key.channel, visitor.sender)

@@ -61,7 +61,7 @@ class Guard:
         )
         context = self._in_their_language(context, [*typed])
         if message.command == "forget":
-            return Admitted(accounts.forget(context, self._shop))
+            return Admitted(await accounts.forget(context, self._shop))
         if message.fixed_reply == "":  # it only fetches waiting replies, so an open question stays open
             return Admitted(context)
         context = await with_numbers_hidden(context, self._shop)

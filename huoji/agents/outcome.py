@@ -46,7 +46,7 @@ def _as_recorded(inbound: InboundMessage, before: DialogueState, language: Langu
     if message.kind == "button" and message.text in before.buttons:
         return before.buttons[message.text].label
     if message.kind == "command":
-        return f"/{message.command} {'' if message.command == 'start' else message.text}".strip()
+        return f"/{message.command} {'' if message.command in ('start', 'forget') else message.text}".strip()
     if message.kind != "message":
         return WORDING.text(language, f"transcript.{message.kind}")
     text = (inbound.verbatim or inbound.text)[:LONGEST_RECORDED]

@@ -3,15 +3,13 @@
 from datetime import timedelta
 from functools import partial
 
-from huoji import clock
 from huoji.agents.understanding.substance import is_courtesy
 from huoji.bot.app import App
+from huoji.bot.retention import erase_older_than
 from huoji.console.accounts import LINK_HOURS
 from huoji.console.sessions import LOCKOUT_MINUTES, SESSION_LASTS
-from huoji.knowledge_base.questions import expire_questions
 from huoji.runtime.factories.models import phrasing_writer
 from huoji.runtime.periodic_tasks import PeriodicTask
-from huoji.shop.products.demand import expire_interest
 from huoji.staff.alerts import SettingsAlert
 from huoji.store.future_times import Lifetimes, pull_back_queues, pull_back_waits
 from huoji.store.message_search import MessageSearch
@@ -43,6 +41,7 @@ def housekeeping(app: App) -> list[PeriodicTask]:
         (300, app.shop.refund_settler.settle),
         (600, app.shop.staff_refunds.recheck_open),
         (3600, app.shop.parcels.expire),
+        (3600, app.shop.identity.expire),
     ]
     if not app.database.is_sqlite:
         tasks.append((0.5, app.database.end_frozen_transactions))
@@ -72,10 +71,5 @@ async def _write_phrasings(app: App) -> None:
 
 
 async def _purge(app: App) -> None:
-    if not (days := app.config.current.retention_days):
-        return
-    age = timedelta(days=days)
-    await app.assistant.dependencies.memory.purge(age)
-    async with app.database.write() as connection:
-        await expire_questions(connection, clock.now() - age)
-        await expire_interest(connection, clock.now() - age)
+    if days := app.config.current.retention_days:
+        await erase_older_than(app.database, timedelta(days=days))

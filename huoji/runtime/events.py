@@ -13,12 +13,12 @@ from huoji.config.shop import ShopConfig
 from huoji.live import Live
 from huoji.messages import Language, Reply
 from huoji.runtime.staff_replies import StaffReplies
-from huoji.shop.events import Event, RefundEvent, TicketEvent, parse_event
+from huoji.shop.events import Event, RefundEvent, TicketEvent, lane_of, parse_event
 from huoji.shop.shop import Shop
 from huoji.shop.tickets.exchange_model import ExchangeChange
 from huoji.store.conversations import Conversation, find_conversation
 from huoji.store.database import Database
-from huoji.store.outbox import enqueue
+from huoji.store.outbox import enqueue, payloads_in
 from huoji.store.transcript import say
 
 WEBHOOK = "webhook"
@@ -45,6 +45,9 @@ class EventHandler:
             if self.has_webhook:
                 subject = event.refund if isinstance(event, RefundEvent) else event.ticket
                 lane = f"{WEBHOOK}:{subject.reference}"
+                # /forget may have emptied the event since it was read.
+                stored = (await payloads_in(connection, [lane_of(subject.reference)])).values()
+                payload = next((each for each in stored if each.get("id") == event.id), payload)
                 await enqueue(connection, WEBHOOK, lane, payload, once_key=f"{WEBHOOK}:{event.id}")
 
     async def _tell_customer(

@@ -87,9 +87,11 @@ class Shop:
         self.demand = Demand(database, self.products)
         self.pause_switches = PauseSwitches(database)
 
-    async def erase_words(self, connection: AsyncConnection, conversation: str) -> None:
-        """For /forget, beside `identity.forget_visitor`."""
-        await erase_words(connection, conversation)
+    async def erase_words(
+        self, connection: AsyncConnection, conversation: str, customer_id: str | None = None
+    ) -> None:
+        """For /forget, beside `identity.forget_visitor` and `parcels.erase`."""
+        await erase_words(connection, conversation, customer_id)
         await erase_interest(connection, [conversation])
 
     async def close(self) -> None:

@@ -18,6 +18,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from huoji.store.postgresql import Connector
+from huoji.store.scrubbing import Scrubber
 from huoji.store.sqlite import sqlite_engines
 
 TIMEOUT_SECONDS = 30
@@ -60,11 +61,13 @@ class Database:
         """Since a write was refused for that. `space.is_full` finds out when it is over."""
         self._name = f"huoji process {secrets.token_hex(4)}"
         self._write_turn: AbstractAsyncContextManager[Any]
+        self._scrubber: Scrubber | None = None
         if self.is_sqlite:
             engines = sqlite_engines(partial(_engine, self.url), TIMEOUT_SECONDS)
             self._reader, self._writer, self._unflushed = engines
             # Queueing here is fair and free; SQLite's own wait is a sleep in a loop.
-            self._write_turn = asyncio.Lock()
+            self._write_turn = turn = asyncio.Lock()
+            self._scrubber = Scrubber(url.database or "", turn)
         else:
             self._reader, self._writer = _postgresql_engines(self.url, self._name)
             self._unflushed = self._writer
@@ -90,6 +93,11 @@ class Database:
         except DBAPIError as error:
             self.ran_out_of_space |= is_out_of_space(error)
             raise
+
+    async def scrub(self) -> None:
+        """After erasing, so that SQLite's files keep no copy. PostgreSQL reuses the space in its own time."""
+        if self._scrubber:
+            await self._scrubber.scrub()
 
     async def end_frozen_transactions(self) -> None:
         """All those of another process that has left one of them waiting.

@@ -8,7 +8,8 @@ from typing import Any, Self
 import aiosqlite
 from sqlalchemy.ext.asyncio import AsyncEngine
 
-PRAGMAS = ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=FAST")
+# With `secure_delete=FAST` the pages of a deleted photo would keep their bytes.
+PRAGMAS = ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")
 ROWS_AHEAD = 100
 
 

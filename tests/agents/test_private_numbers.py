@@ -1,6 +1,7 @@
 """Card and ID numbers through the real worker, with a model and Redis."""
 
 import json
+import re
 
 import pytest
 from redis.asyncio import Redis
@@ -27,7 +28,8 @@ WRITTEN = [
     f"我的订单{ID}怎么还没到",
     "订单号：110105 1949 1231 002X",
 ]
-FRAGMENTS = ("4532", "0366", "110105", "002X")
+# Whole, or a group of their digits that is not part of a time or a token.
+ANY_PART = re.compile(rf"{CARD}|{ID}|(?<![\w.-])(?:4532|0151|1283|0366|1949|002X)\b", re.ASCII)
 # By chance a valid Visa number, an ID with a birth date, and a UnionPay number of Taobao's length.
 LOOKALIKES = ["4111111111111111", "202401201203041234", "6222020200112233446"]
 PARCEL = "378282246310005"
@@ -40,7 +42,7 @@ async def shop(start_bot, scripted, redis_url):
 
 
 def leaks(*texts):
-    return [each for each in FRAGMENTS if any(each in plain_form(str(text)) for text in texts)]
+    return [part for text in texts for part in ANY_PART.findall(plain_form(str(text)))]
 
 
 async def stored(bot, query):
@@ -69,10 +71,9 @@ async def test_a_card_or_id_number_goes_no_further_than_the_transcript(shop, scr
         said = await shop.say(written, user=user)
         assert said.text and not leaks(said)
         assert not leaks(await stored(shop, select(conversations.c.state, conversations.c.summary)))
-        assert (
-            "顺丰"
-            in (await shop.say(*["ORD-2024-001"][opening == ["ORD-2024-001"] :], "0001", user=user)).text
-        )
+        if "ORD-2024-001" not in opening:
+            await shop.say("ORD-2024-001", user=user)
+        assert "机械键盘" in (await shop.say("0001", user=user)).text
 
         await shop.say(QUESTION, user=user)
         assert scripted.requests[-1].last == QUESTION and mask(written) in scripted.requests[-1].text
@@ -83,7 +84,7 @@ async def test_a_card_or_id_number_goes_no_further_than_the_transcript(shop, scr
     assert await stored(shop, select(func.count()).select_from(wrong_proofs)) == [(0,)]
     lines = await stored(shop, select(transcript.c.text, transcript.c.trace))
     assert set(WRITTEN) < {line.text for line in lines}
-    assert not leaks([{**line.trace, "milliseconds": 0, "passages": 0} for line in lines if line.trace])
+    assert not leaks([line.trace | {"milliseconds": 0, "usage": 0} for line in lines if line.trace])
 
 
 async def test_a_summary_and_a_ticket_have_the_placeholder(shop, scripted):

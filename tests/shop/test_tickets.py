@@ -1,4 +1,5 @@
 import asyncio
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import select, update
@@ -6,6 +7,7 @@ from sqlalchemy import select, update
 from huoji import clock
 from huoji.shop.options import ComplaintOptions, StaffOptions
 from huoji.shop.refusal import Refusal
+from huoji.shop.repository.erasing import expire_words
 from huoji.shop.tickets.model import MAX_DETAILS_LENGTH, TicketRequest
 from huoji.store.tables import metadata
 from huoji.store.tables.messaging import conversations
@@ -192,3 +194,21 @@ async def test_notes_are_private_and_forgetting_erases_every_copy_of_the_words(e
     assert "买错了" not in record
     assert await world.tickets.get(other.reference) == other
     assert len(await world.events()) == 5
+
+
+async def test_words_expire_from_what_has_not_changed_since(either_database, skip_ahead, monkeypatch):
+    monkeypatch.setattr("huoji.shop.repository.erasing.BATCH", 1)
+    world = either_database
+    await world.stock(an_order())
+    await world.refund()
+    said, noted = await opened(world, details="秘密一"), await opened(world, conversation="web:2")
+    await world.staff_tickets.add_note(noted.reference, "ann", "秘密备注")
+    skip_ahead(days=2)
+    recent = await opened(world, conversation="web:3", details="新的话")
+    before = clock.now() - timedelta(days=1)
+    assert [await expire_words(world.database, before) for _ in range(2)] == [3, 0]
+    assert await world.tickets.get(said.reference) == said.model_copy(update={"details": ""})
+    assert await world.tickets.get(recent.reference) == recent
+    assert await world.tickets.notes(noted.reference) == []
+    events = str(await world.events())
+    assert "新的话" in events and "秘密" not in events and "买错了" not in events

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import structlog
 from hypothesis import given
@@ -122,7 +124,9 @@ def test_no_mobile_number_survives(number, gap, words):
 @given(st.text("0123456789１８ +-().Xx电话卡号", max_size=80))
 def test_masking_only_ever_takes_digits_away(text):
     remaining = iter(text)
-    assert all(digit in remaining for digit in mask(text) if digit.isdigit())
+    kept = re.sub(r"\[(?:phone|ID card|bank card)\]", "", mask(text))
+    assert all(sign in remaining for sign in kept)
+    assert re.findall("[电话卡号]", kept) == re.findall("[电话卡号]", text)
 
 
 @given(

@@ -13,7 +13,7 @@ Eraser = Callable[[AsyncConnection, Sequence[str]], Awaitable[None]]
 """Erases what another part of Huoji keeps about the conversations with these keys."""
 
 HISTORY = "history"
-"""The outbox destination whose handler is `Memory.clear_history`: Redis may be down just now."""
+"""The outbox destination whose handler is `Memory.clear_history`: it may have to be tried again."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Reset:
 class Forget:
     """An effect: erase this person's conversations, on every linked channel and in groups, and their profile.
 
-    Messages that still wait for an answer or to be sent stay, and so do the rows that recognise a redelivery.
+    Messages that still wait for an answer stay, and so do the rows that recognise a redelivery.
     """
 
     key: ConversationKey
@@ -39,11 +39,14 @@ class Forget:
 
     async def apply(self, connection: AsyncConnection) -> None:
         keys, customers = await erasure.find_person(connection, self.key, self.customer_id)
-        await _clear_cache(connection, await erasure.erase(connection, keys, customers))
+        await _clear_cache(connection, await erasure.erase(connection, keys, customers), erased=True)
         for erase in self.erasers:
             await erase(connection, keys)
 
 
-async def _clear_cache(connection: AsyncConnection, last_lines: Mapping[str, int]) -> None:
+async def _clear_cache(
+    connection: AsyncConnection, last_lines: Mapping[str, int], *, erased: bool = False
+) -> None:
     if last_lines:
-        await enqueue(connection, HISTORY, f"{HISTORY} {min(last_lines)}", {"through": dict(last_lines)})
+        payload = {"through": dict(last_lines), "erased": erased}
+        await enqueue(connection, HISTORY, f"{HISTORY} {min(last_lines)}", payload)

@@ -129,10 +129,14 @@ class Memory:
 
     async def clear_history(self, payload: Mapping[str, Any]) -> None:
         """The outbox handler for `HISTORY`."""
-        if self._redis is not None:
-            async with asyncio.timeout(5):
-                for key, through in payload.get("through", {}).items():
-                    await RedisChatMessageHistory(key, self._redis).aclear(through=through)
+        try:
+            if self._redis is not None:
+                async with asyncio.timeout(5):
+                    for key, through in payload.get("through", {}).items():
+                        await RedisChatMessageHistory(key, self._redis).aclear(through=through)
+        finally:
+            if payload.get("erased"):
+                await self._database.scrub()
 
     async def purge(self, older_than: timedelta) -> int:
         return await purge(self._database, older_than)

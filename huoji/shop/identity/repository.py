@@ -1,5 +1,6 @@
 """Links, link codes and proofs in the database."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -65,7 +66,6 @@ async def set_conversation_customer(connection: AsyncConnection, key: str, custo
 
 
 async def add_code(connection: AsyncConnection, code: str, customer_id: str, expires_at: datetime) -> None:
-    await connection.execute(delete(link_codes).where(link_codes.c.expires_at <= clock.now()))
     row = {"digest": digest(code), "customer_id": customer_id, "expires_at": expires_at}
     await connection.execute(insert(link_codes), row)
 
@@ -90,7 +90,6 @@ def _is_unused(code: str) -> ColumnElement[bool]:
 async def add_proof(
     connection: AsyncConnection, channel: str, sender: str | None, order_key: str, expires_at: datetime
 ) -> None:
-    await connection.execute(delete(proven_orders).where(proven_orders.c.expires_at <= clock.now()))
     row = {"channel": channel, "sender": sender, "order_key": order_key}
     expiry = {"expires_at": expires_at}
     statement = upsert(connection, proven_orders).values(row | expiry)
@@ -101,9 +100,8 @@ async def add_wrong_proof(
     connection: AsyncConnection, fingerprint: str, order_keys: Sequence[str], expires_at: datetime
 ) -> None:
     """Counts against each of the orders, and once against the sender."""
-    await connection.execute(delete(wrong_proofs).where(wrong_proofs.c.expires_at <= clock.now()))
     rows = [
-        {"visitor": "" if index else fingerprint, "order_key": key, "expires_at": expires_at}
+        {"visitor": "" if index else fingerprint, "order_key": _hashed(key), "expires_at": expires_at}
         for index, key in enumerate(order_keys)
     ]
     await connection.execute(insert(wrong_proofs), rows)
@@ -115,6 +113,18 @@ async def wrong_proofs_by(connection: AsyncConnection, fingerprint: str) -> int:
 
 
 async def most_wrong_proofs_on(connection: AsyncConnection, order_keys: Collection[str]) -> int:
-    counted = wrong_proofs.c.order_key.in_(order_keys), wrong_proofs.c.expires_at > clock.now()
-    query = select(func.count()).where(*counted).group_by(wrong_proofs.c.order_key)
-    return max(await connection.scalars(query), default=0)
+    # An older Huoji stored the key itself.
+    stored = {name: key for key in order_keys for name in (key, _hashed(key))}
+    counted = wrong_proofs.c.order_key.in_(stored), wrong_proofs.c.expires_at > clock.now()
+    names = await connection.scalars(select(wrong_proofs.c.order_key).where(*counted))
+    return max(Counter(stored[name] for name in names).values(), default=0)
+
+
+async def delete_expired(connection: AsyncConnection) -> None:
+    for table in (link_codes, proven_orders, wrong_proofs):
+        await connection.execute(delete(table).where(table.c.expires_at <= clock.now()))
+
+
+def _hashed(key: str) -> str:
+    """The row outlives /forget. The hash is too short to give back a long number that was typed."""
+    return digest(key)[:8]

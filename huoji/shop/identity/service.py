@@ -184,6 +184,12 @@ class Identity:
         await lock_shop(connection)
         await repository.forget_sender(connection, channel, sender)
 
+    async def expire(self) -> None:
+        """Deletes the codes, proofs and wrong proofs that no longer count."""
+        async with self._database.write() as connection:
+            await lock_shop(connection)
+            await repository.delete_expired(connection)
+
 
 def _the_one_meant(number: str, orders: Iterable[Order]) -> Order | None:
     """The order with exactly that number, or else the only one."""

@@ -48,3 +48,8 @@ async def expire(connection: AsyncConnection, asked_before: datetime) -> None:
     is_old = _column.asked_at < asked_before
     await connection.execute(delete(parcel_scans).where(is_old, _IS_UNSIGNED))
     await connection.execute(update(parcel_scans).where(is_old, _column.text != "").values(text=""))
+
+
+async def erase(connection: AsyncConnection, keys: Collection[str]) -> None:
+    """The time of the look-up stays, so that erasing does not buy another."""
+    await connection.execute(update(parcel_scans).where(_column.parcel.in_(keys)).values(text=""))

@@ -78,6 +78,12 @@ class ParcelScans:
         async with self._database.write() as connection:
             await repository.expire(connection, clock.now() - TEXT_KEPT_FOR)
 
+    async def erase(self, connection: AsyncConnection, orders: Sequence[Order]) -> None:
+        """The courier's words, which may name the recipient and their door."""
+        await repository.erase(
+            connection, {self._key(parcel) for order in orders for parcel in order.parcels}
+        )
+
     async def close(self) -> None:
         if self.source:
             await self.source.close()

@@ -32,8 +32,6 @@ from huoji.store.tables.shop import (
 )
 
 DESTINATION = "shop"
-ERASED = {"customer_reason": ""}
-"""The fields that hold a customer's words, as erasing leaves them."""
 _SENT_FIELDS = {"reference", "order_id", "kind", "amount", "currency"}
 
 
@@ -221,12 +219,6 @@ async def lower_elsewhere(connection: AsyncConnection, order: OrderView, elsewhe
     for table, column in ((refund_balances, "elsewhere"), (refunds, "order_refunded_elsewhere")):
         higher = update(table).where(table.c.order_key == key, table.c[column] > elsewhere)
         await connection.execute(higher.values({column: elsewhere}))
-
-
-async def erase_words(connection: AsyncConnection, conversation: str) -> Sequence[str]:
-    """Returns the references of the conversation's refunds."""
-    erased = update(refunds).where(refunds.c.conversation == conversation).values(ERASED)
-    return (await connection.scalars(erased.returning(refunds.c.reference))).all()
 
 
 async def _select(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, bindparam, case, delete, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Select, and_, bindparam, case, func, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
@@ -28,8 +28,6 @@ from huoji.store.tables.messaging import conversations, transcript
 from huoji.store.tables.shop import ticket_notes, tickets
 
 IS_OPEN = tickets.c.status.in_(OPEN)
-ERASED = {"details": "", "summary": ""}
-"""The fields that hold a customer's words, as erasing leaves them."""
 
 _RANK = case({priority: rank for rank, priority in enumerate(PRIORITIES)}, value=tickets.c.priority)
 _IN_CONVERSATION = (
@@ -193,14 +191,6 @@ async def notes(connection: AsyncConnection, reference: str) -> list[Note]:
 async def add_note(connection: AsyncConnection, ticket: Ticket, note: Note) -> None:
     await connection.execute(insert(ticket_notes), dict(note) | {"reference": ticket.reference})
     await change(connection, ticket, "noted", Actor.staff(note.author))
-
-
-async def erase_words(connection: AsyncConnection, conversation: str) -> Sequence[str]:
-    """Returns the references of the conversation's tickets."""
-    erased = update(tickets).where(tickets.c.conversation == conversation).values(ERASED)
-    references = (await connection.scalars(erased.returning(tickets.c.reference))).all()
-    await connection.execute(delete(ticket_notes).where(ticket_notes.c.reference.in_(references)))
-    return references
 
 
 async def _first(connection: AsyncConnection, *conditions: ColumnElement[bool]) -> Ticket | None:

@@ -72,7 +72,7 @@ wrong_proofs = Table(
     "wrong_proofs",
     metadata,
     Column("id", RowId, primary_key=True),
-    # A digest, since the row outlives /forget.
+    # Both are digests, since the row outlives /forget.
     Column("visitor", Text, nullable=False, index=True),
     Column("order_key", Words, nullable=False, index=True),
     Column("expires_at", Moment, nullable=False, index=True),

@@ -38,6 +38,8 @@ async def test_forget_erases_one_person_everywhere(any_database, open_chat, redi
     await deliver_and_attach(any_database)
     await web.receive("still waiting")
     erased = []
+    assert await wechat.profile() == [("name", "Secret")]
+    assert len(await redis.keys("message_store:*")) == 5
 
     async def erase_tickets(_, keys):
         erased.extend(keys)
@@ -68,6 +70,14 @@ async def test_work_left_over_from_before_brings_nothing_back(database, open_cha
     await cache.areplace([as_message(line) for line in lines])
     assert await cache.aget_messages() == []
     assert await chat.profile() == []
+    await chat.say("call me Bob")
+    assert await chat.profile() == [("name", "Bob")]
+    assert [message.text for message in await cache.aget_messages()] == [
+        "/forget",
+        "好的",
+        "call me Bob",
+        "好的",
+    ]
 
 
 async def test_purge_deletes_what_is_old_and_finished(any_database, open_chat, skip_ahead, monkeypatch):
@@ -83,9 +93,12 @@ async def test_purge_deletes_what_is_old_and_finished(any_database, open_chat, s
     skip_ahead(days=31)
     await new.say("call me Bob")
 
+    old_words = ["Secret", "随便", "Order in focus"]
+    stored = await everything(any_database)
+    assert [words for words in old_words if words in stored] == old_words
     assert await purge(any_database, timedelta(days=30)) > 50
     stored = await everything(any_database)
-    assert not any(gone in stored for gone in ("Secret", "随便", "Order in focus"))
+    assert [words for words in old_words if words in stored] == []
     assert "not sent yet" in stored and "still waiting" in stored
     assert (await new.recent(), await new.profile()) == (["call me Bob", "好的"], [("name", "Bob")])
     async with any_database.write() as connection:

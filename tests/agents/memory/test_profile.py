@@ -63,6 +63,7 @@ async def test_nothing_passes_between_a_group_and_private_memory(any_database, o
     await group.say("我叫李四，鼠标坏了", effects=[Remember(group.key, "1", "complaint", "mouse")])
     group.customer_id = "1"  # Even if a caller gets this wrong.
     assert (await group.recall("键盘")).background == ""
+    assert await group.recent() == ["我叫李四，鼠标坏了", "好的"]
     recollection = await private.recall("鼠标")
     assert ([note.text for note in recollection.profile], recollection.older) == (["张三"], [])
 

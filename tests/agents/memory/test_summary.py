@@ -127,3 +127,4 @@ async def test_a_new_conversation_and_an_ordinary_turn_cost_no_sql(database, ope
     finally:
         event.remove(Engine, "before_cursor_execute", note)
     assert statements == []
+    assert await redis.llen(f"message_store:{chat.key}") == 4

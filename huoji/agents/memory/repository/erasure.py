@@ -31,6 +31,10 @@ PURGE_BATCH = 500
 _thread = conversations.c
 _FINISHED_IN = inbox.c.status != "waiting"
 _FINISHED_OUT = outbox.c.status.not_in(UNSENT)
+_EMPTY = {"text": ""}
+_GIVE_UP = update(outbox).values(
+    status="failed", problem="It was erased before it could be sent.", lease=None
+)
 
 
 async def reset(connection: AsyncConnection, key: ConversationKey) -> dict[str, int]:
@@ -46,8 +50,13 @@ async def reset(connection: AsyncConnection, key: ConversationKey) -> dict[str, 
 
 async def erase(connection: AsyncConnection, keys: list[str], customers: set[str]) -> dict[str, int]:
     """Returns the last line that was erased, by conversation."""
-    last_lines = await _start_afresh(connection, keys, sender_name="")
+    last_lines = await _start_afresh(connection, keys, sender_name="", customer_id=None)
+    theirs = outbox.c.lane.in_(keys)
     for statement in (
+        # A turn that is running in another of their chats would write its state back. Now it runs again.
+        update(conversations)
+        .where(_thread.key.in_(keys), _thread.lease.is_not(None))
+        .values(lease=None, lease_until=None),
         delete(attachments).where(
             attachments.c.conversation.in_(keys),
             ~exists().where(inbox.c.id == attachments.c.inbox_id, ~_FINISHED_IN),
@@ -57,7 +66,9 @@ async def erase(connection: AsyncConnection, keys: list[str], customers: set[str
         update(inbox)
         .where(inbox.c.conversation.in_(keys), _FINISHED_IN)
         .values(message=None, collected=None),
-        update(outbox).where(outbox.c.lane.in_(keys), _FINISHED_OUT).values(payload={"text": ""}),
+        delete(outbox).where(theirs, ~_FINISHED_OUT, outbox.c.once_key.is_(None)),
+        _GIVE_UP.where(theirs, ~_FINISHED_OUT),
+        update(outbox).where(theirs).values(payload=_EMPTY),
     ):
         await connection.execute(statement)
     return last_lines
@@ -81,7 +92,7 @@ async def find_person(
     return sorted(here | linked), customers
 
 
-async def _start_afresh(connection: AsyncConnection, keys: list[str], **also: str) -> dict[str, int]:
+async def _start_afresh(connection: AsyncConnection, keys: list[str], **also: str | None) -> dict[str, int]:
     rows = await connection.execute(
         update(conversations)
         .where(_thread.key.in_(keys))
@@ -103,6 +114,8 @@ async def purge(database: Database, older_than: timedelta) -> int:
         (delete(transcript), transcript.c.id, transcript.c.created_at < cutoff),
         (delete(profile_notes), profile_notes.c.id, profile_notes.c.created_at < cutoff),
         (delete(inbox), inbox.c.id, _FINISHED_IN & (inbox.c.done_at < cutoff)),
+        # A held reply waits for the customer's next message, which may never come.
+        (_GIVE_UP, outbox.c.id, (outbox.c.status == "held") & (outbox.c.created_at < cutoff)),
         (
             delete(outbox),
             outbox.c.id,
@@ -110,11 +123,9 @@ async def purge(database: Database, older_than: timedelta) -> int:
         ),
         # A row with a key stays, emptied: it is what keeps its notice or call from being made twice.
         (
-            update(outbox).values(payload={"text": ""}),
+            update(outbox).values(payload=_EMPTY),
             outbox.c.id,
-            (outbox.c.status == "sent")
-            & (outbox.c.created_at < cutoff)
-            & (cast(outbox.c.payload, Text) != '{"text": ""}'),
+            _FINISHED_OUT & (outbox.c.created_at < cutoff) & (cast(outbox.c.payload, Text) != '{"text": ""}'),
         ),
         (blank, _thread.key, (_thread.updated_at < cutoff) & (remembers | (_thread.sender_name != ""))),
     ]
