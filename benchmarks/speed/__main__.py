@@ -22,21 +22,30 @@ async def against_baselines(scratch):
         "Huoji": sides.huoji(scratch / "sample"),
     }.items():
         async with opening as side:
-            turn, rate = await measures.turn_milliseconds(side), await measures.turns_a_second(side)
+            turn, rate, words = await measures.turns_in_words(side)
             answer, look_up = await measures.with_a_one_second_model(side)
             results[name] = turn, rate, answer, look_up
             report(
                 name,
-                f"{turn:.1f} ms a turn; {rate:.0f} turns/s; {measures.megabytes(side.pid)} MB; "
+                f"{words}; {measures.megabytes(side)} MB; "
                 f"with a 1 s model, FAQ {answer:.2f} s and look-up {look_up:.3f} s",
             )
             if name == "Huoji":
+                report("Memory", f"{measures.megabytes(side)} MB", "600 MB")
                 report("Model calls", await measures.model_calls(side), "1; 0; 0; 0")
     floor, tutorial, ours = results.values()
     report("Turn time, in floors", f"{ours[0] / floor[0]:.1f}", "at most 15")
     report("Turns a second, of the floor's", f"1/{floor[1] / ours[1]:.1f}", "at least 1/15")
     report("FAQ with a 1 s model, of the tutorial's", f"{ours[2] / tutorial[2]:.3f}", "at most 0.55")
     report("Look-up with a 1 s model, of the tutorial's", f"{ours[3] / tutorial[3]:.3f}", "at most 0.05")
+
+
+async def several_processes(scratch):
+    async with sides.huoji_on_postgresql(scratch / "postgresql", processes=3) as side:
+        *_, words = await measures.turns_in_words(side)
+        report(
+            "PostgreSQL and Redis, three processes", f"{words}; at most {measures.megabytes(side)} MB each"
+        )
 
 
 async def crowds(scratch):
@@ -60,7 +69,7 @@ async def ten_times(scratch, kept):
         folder = shutil.copytree(kept / str(passages), scratch / f"copy-{passages}")
         async with sides.huoji(folder) as side:
             times.append(await measures.turn_milliseconds(side))
-            memory = measures.megabytes(side.pid)
+            memory = measures.megabytes(side)
         start = await measures.start_seconds(folder)
         report(
             f"{passages:,} passages, {messages:,} messages",
@@ -86,6 +95,7 @@ async def main(only, kept):
 
 PARTS = {
     "baselines": against_baselines,
+    "postgresql": several_processes,
     "crowd": crowds,
     "start": starting,
     "size": ten_times,

@@ -1,6 +1,7 @@
 """What is measured. Every time is taken at the stand-in, from a customer's message to the bot's reply."""
 
 import asyncio
+import os
 import re
 import statistics
 import time
@@ -14,6 +15,7 @@ from tests.standins.wechat import WeChatStandIn
 LOOK_UP = "帮我查一下订单 ORD-2024-001 到哪了"
 STILL_WORKING = WORDING.text("zh", "customer.still_working")
 SLOW_MODEL_SECONDS = 15
+CONVERSATIONS, TURNS_EACH = 100, 8
 
 
 async def _timed(awaitable):
@@ -29,7 +31,7 @@ async def turn_milliseconds(side, turns=300):
     return statistics.median(times[20:]) * 1000
 
 
-async def turns_a_second(side, conversations=100, turns=8):
+async def turns_a_second(side, conversations=CONVERSATIONS, turns=TURNS_EACH):
     async def talk(customer):
         for _ in range(turns):
             await customer.ask(next(side.questions), within=120)
@@ -84,15 +86,30 @@ async def crowd(folder, *, verified):
             "answered": sum(text != STILL_WORKING for text in texts),
             "late callbacks": sum(bool(follower.failures) for follower in followers),
             "waiting at once": side.model.most_in_flight,
-            "peak MB": megabytes(side.pid, "VmHWM"),
+            "peak MB": megabytes(side, "VmHWM"),
         }
 
 
-def megabytes(pid, figure="VmRSS"):
-    """Huoji starts no lasting child process, so this is all of it."""
-    return round(
-        int(re.search(rf"{figure}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
-    )
+def megabytes(side, figure="VmRSS"):
+    """Of the largest process. Huoji starts no lasting child process."""
+    statuses = (Path(f"/proc/{pid}/status").read_text() for pid in side.pids)
+    return round(max(int(re.search(rf"{figure}:\s*(\d+)", status)[1]) for status in statuses) * 1024 / 1e6)
+
+
+def processor_seconds(side):
+    """What each process has used so far, in all its threads."""
+    fields = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in side.pids)
+    return [(int(each[11]) + int(each[12])) / os.sysconf("SC_CLK_TCK") for each in fields]
+
+
+async def turns_in_words(side):
+    """A turn's wait and the turns a second; and both in a sentence, with what they cost."""
+    turn = await turn_milliseconds(side)
+    before = processor_seconds(side)
+    rate = await turns_a_second(side)
+    used = [after - earlier for after, earlier in zip(processor_seconds(side), before, strict=True)]
+    shares = " + ".join(f"{1000 * each / (CONVERSATIONS * TURNS_EACH):.1f}" for each in used)
+    return turn, rate, f"{turn:.1f} ms a turn; {rate:.0f} turns/s, at {shares} ms of processor time each"
 
 
 async def start_seconds(folder):

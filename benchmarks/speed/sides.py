@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from benchmarks.speed.questions import questions
 from tests.processes import Deployment, environment
+from tests.servers import PostgresServer, RedisServer
 from tests.shops import until
 from tests.standins.model import Call, ModelStandIn
 from tests.standins.telegram import TelegramStandIn
@@ -28,7 +29,7 @@ def script(request):
 class Side:
     telegram: TelegramStandIn
     model: ModelStandIn
-    pid: int = 0
+    pids: tuple[int, ...] = ()
     url: str = ""
 
     def __post_init__(self):
@@ -58,7 +59,7 @@ async def baseline(name):
         command = sys.executable, "-m", f"benchmarks.speed.{name}"
         process = await asyncio.create_subprocess_exec(*command, env=environment(**side.settings))
         try:
-            side.pid = process.pid
+            side.pids = (process.pid,)
             await side.polling()
             yield side
         finally:
@@ -67,12 +68,22 @@ async def baseline(name):
 
 
 @asynccontextmanager
-async def huoji(folder, **settings):
+async def huoji(folder, processes=1, **settings):
     async with stand_ins() as side, Deployment(folder, **side.settings, **settings) as shop:
         # Each run's stand-in numbers its updates afresh, which a used record would take for redeliveries.
         side.telegram.updates.ids = itertools.count(time.time_ns() // 1000)
-        served = await shop.serve()
-        side.pid, side.url = served.process.pid, served.url
+        served = [await shop.serve() for _ in range(processes)]
+        side.pids, side.url = tuple(each.process.pid for each in served), served[0].url
         await side.polling()
         yield side
-        await served.stop()
+        await asyncio.gather(*(each.stop() for each in served))
+
+
+@asynccontextmanager
+async def huoji_on_postgresql(folder, processes):
+    postgres = PostgresServer()
+    postgres.command.remove("-F")  # Tests do without flushes to disk; a shop does not.
+    with postgres, RedisServer() as redis:
+        settings = {"DATABASE_URL": postgres.create_database("speed"), "REDIS_URL": redis.url}
+        async with huoji(folder, processes, **settings) as side:
+            yield side

@@ -49,6 +49,8 @@ def _add_history(record, messages):
         f"SELECT 'telegram', {key}, json_object('text', :text), 'sent', :when, :when, :when FROM n",
         "INSERT INTO transcript (conversation, role, text, created_at) "
         f"SELECT {key}, column1, :text, :when FROM n, (VALUES ('customer'), ('bot'))",
+        # Or the bot would spend the run on indexing the past for the console's search.
+        "INSERT INTO search_terms (line_id, terms) SELECT max(id), '' FROM transcript",
     ):
         record.execute(
             counting + statement, {"when": WHEN, "text": "请问这个商品什么时候可以发货，运费怎么算？"}
