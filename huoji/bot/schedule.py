@@ -9,6 +9,7 @@ from huoji.bot.retention import erase_older_than
 from huoji.console.accounts import LINK_HOURS
 from huoji.console.sessions import LOCKOUT_MINUTES, SESSION_LASTS
 from huoji.runtime.factories.models import phrasing_writer
+from huoji.runtime.free_memory import return_free_memory
 from huoji.runtime.periodic_tasks import PeriodicTask
 from huoji.staff.alerts import SettingsAlert
 from huoji.store.future_times import Lifetimes, pull_back_queues, pull_back_waits
@@ -38,6 +39,7 @@ def housekeeping(app: App) -> list[PeriodicTask]:
         (5, partial(app.shop.ticket_sweeper.sweep, is_courtesy)),
         (5, MessageSearch(app.database).index_new_lines),
         (10, app.shop.refund_settler.settle_payable),
+        (10, return_free_memory),
         (300, app.shop.refund_settler.settle),
         (600, app.shop.staff_refunds.recheck_open),
         (3600, app.shop.parcels.expire),
