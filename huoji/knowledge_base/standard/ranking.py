@@ -38,10 +38,10 @@ def choose(
     caution: float,
 ) -> Choice:
     """Search alone would answer with the entry `found`, by `margin`; or, if that is None, not at all."""
-    names = names_in(message)
+    names, chinese = names_in(message), mostly_chinese(message)
     affinities = [_affinity(entry, recognition.probabilities, names) for entry in entries]
     answering = [_answers(entry, recognition.question) for entry in entries]
-    foreign = [entry.is_chinese != mostly_chinese(message) for entry in entries]
+    foreign = [entry.is_chinese != chinese for entry in entries]
     has_translation = any(answers and not other for answers, other in zip(answering, foreign, strict=True))
     totals = [
         score + LINK_WEIGHT * affinity * _trust(entry) * (TRANSLATED if other and has_translation else 1)
