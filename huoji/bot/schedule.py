@@ -9,7 +9,7 @@ from huoji.bot.retention import erase_older_than
 from huoji.console.accounts import LINK_HOURS
 from huoji.console.sessions import LOCKOUT_MINUTES, SESSION_LASTS
 from huoji.runtime.factories.models import phrasing_writer
-from huoji.runtime.free_memory import return_free_memory
+from huoji.runtime.heap import return_free_memory
 from huoji.runtime.periodic_tasks import PeriodicTask
 from huoji.staff.alerts import SettingsAlert
 from huoji.store.future_times import Lifetimes, pull_back_queues, pull_back_waits

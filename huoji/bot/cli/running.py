@@ -42,6 +42,7 @@ def serve(
     ] = "all",
 ) -> None:
     """Run every configured channel, the workers, the web chat and the console."""
+    from huoji.runtime.heap import use_one_heap
 
     async def command(directory: "ShopDirectory") -> None:
         import asyncio
@@ -52,6 +53,7 @@ def serve(
         stop = asyncio.Event()
         await supervise(directory, role, stop, note, lambda: stop_on_signals(stop))
 
+    use_one_heap()
     gc.disable()  # until it is ready: collecting among the imports only slows the start
     run(shop, command, chatty=True)
 
