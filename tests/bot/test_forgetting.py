@@ -64,20 +64,42 @@ PIECES = {
     )
     for start in range(100, len(content) - 24, 3000)
 }
+# No random reference or token ends in "Quo", so none spells a marker together with the next column.
 WORDS = (
     *(
-        "Qsender",
-        "Qname",
-        "Qpreference",
-        "Qquestion",
+        "Quosender",
+        "Quoname",
+        "Quopreference",
+        "Quoquestion",
         "打印机",
-        "Qaddress",
-        "Qreason",
-        "Qcomplaint",
-        "Qhandoff",
+        "Quoaddress",
+        "Quoreason",
+        "Quocomplaint",
+        "Quohandoff",
     ),
-    *("Qcaption", "Qseen", "Qspoken", "Qfilename", "Qplace", "Qbutton", "Qquoted", "Qpage", "Qweb", "Qgroup"),
-    *("Qnote", "Qstaff", "Qheld", "Qverdict", "Qswap", "Qplatform", "Qcourier", "Qsummary", "Qpending"),
+    *(
+        "Quocaption",
+        "Quoseen",
+        "Quospoken",
+        "Quofilename",
+        "Quoplace",
+        "Quobutton",
+        "Quoquoted",
+        "Quopage",
+        "Quoweb",
+        "Quogroup",
+    ),
+    *(
+        "Quonote",
+        "Quostaff",
+        "Quoheld",
+        "Quoverdict",
+        "Quoswap",
+        "Quoplatform",
+        "Quocourier",
+        "Quosummary",
+        "Quopending",
+    ),
     *("7770007770", "13712345678"),
 )
 MARKERS = PIECES | {word: word.encode() for word in WORDS}
@@ -93,7 +115,7 @@ class Messenger(RecordingChannel):
         return {"photo": PHOTO, "file": FILE, "voice": VOICE}[attachment.kind]
 
     async def send(self, outgoing):
-        if "Qheld" in outgoing.reply.text:
+        if "Quoheld" in outgoing.reply.text:
             raise Hold("The platform takes no more replies.")
         await super().send(outgoing)
 
@@ -180,8 +202,8 @@ class World:
 
 def script(request):
     if request.photos:
-        return "A parcel for Qseen."
-    return "NO_ANSWER" if request.tools else json.dumps({"summary": "Qsummary"})
+        return "A parcel for Quoseen."
+    return "NO_ANSWER" if request.tools else json.dumps({"summary": "Quosummary"})
 
 
 @pytest.fixture
@@ -189,7 +211,7 @@ async def world(request, tmp_path, redis_url):
     on_postgresql = getattr(request, "param", "") == "postgresql"
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
-        model, courier = await enter(ModelStandIn(script, heard="Qspoken")), await enter(Kuaidi100StandIn())
+        model, courier = await enter(ModelStandIn(script, heard="Quospoken")), await enter(Kuaidi100StandIn())
         settings = {
             **dict.fromkeys(("huoji_model", "huoji_vision_model", "huoji_transcription_model"), "scripted"),
             "openai_base_url": model.url,
@@ -224,46 +246,46 @@ async def plant(world):
         Order(order_id="M-300", status="delivered", items=[bank], **common),
     ]
     await import_orders(app.database, orders, clock.now())
-    world.courier.scan("yuantong", "YT1234567890", "正在派件，收件人 Qcourier")
+    world.courier.scan("yuantong", "YT1234567890", "正在派件，收件人 Quocourier")
 
-    await say("ORD-7770007770", "1234", "ORD-2024-004", "0002", sender_name="Qsender")
+    await say("ORD-7770007770", "1234", "ORD-2024-004", "0002", sender_name="Quosender")
     await say("+8613712345678", kind="contact")
     await say((await shop.identity.mint_link("ann")).code)
-    assert "Qcourier" in await say("M-100")
-    await say("call me Qname", "I prefer Qpreference", "你们老板 Qquestion 是哪里人？")
+    assert "Quocourier" in await say("M-100")
+    await say("call me Quoname", "I prefer Quopreference", "你们老板 Quoquestion 是哪里人？")
     await say("你们卖打印机吗", "白色红轴的键盘还有吗", "到货了通知我一下")
-    await say("你好", quoted="Qquoted", page=Page(title="Qpage"))
-    await say("Qbutton", kind="button")
-    await say("Qcaption", attachments=[Attachment(kind="photo", ref="1", mime="image/jpeg")])
+    await say("你好", quoted="Quoquoted", page=Page(title="Quopage"))
+    await say("Quobutton", kind="button")
+    await say("Quocaption", attachments=[Attachment(kind="photo", ref="1", mime="image/jpeg")])
     for attachment in (
-        Attachment(kind="file", ref="2", name="Qfilename.pdf"),
+        Attachment(kind="file", ref="2", name="Quofilename.pdf"),
         Attachment(kind="voice", ref="3", mime="audio/ogg"),
-        Attachment(kind="location", name="Qplace"),
+        Attachment(kind="location", name="Quoplace"),
     ):
         await say("", attachments=[attachment])
-    await say("M-100 改地址，改成北京市朝阳区幸福路8号 Qaddress 收")
-    await say("M-200 我要退款，Qreason 不想要了", "确认")
+    await say("M-100 改地址，改成北京市朝阳区幸福路8号 Quoaddress 收")
+    await say("M-200 我要退款，Quoreason 不想要了", "确认")
     await say("M-300 充电宝我要换货，换成20000mAh的", "确认")
-    await say("我要投诉，你们态度太差了 Qcomplaint", "/human Qhandoff")
-    await say("有人吗 Qgroup", key=IN_A_GROUP)
+    await say("我要投诉，你们态度太差了 Quocomplaint", "/human Quohandoff")
+    await say("有人吗 Quogroup", key=IN_A_GROUP)
 
     await world.web.say((await shop.identity.mint_link("ann")).code)
     await world.web.say(photo=b64encode(WEB_PHOTO).decode())
-    await world.web.say("Qweb")
-    await world.web.say("ORD-2024-005 改地址，改成上海市浦东新区平安路9号 Qpending 收")
+    await world.web.say("Quoweb")
+    await world.web.say("ORD-2024-005 改地址，改成上海市浦东新区平安路9号 Quopending 收")
 
     (refund,), (exchange,), (handoff,) = (
         await shop.refunds.listing(),
         await world.tickets("exchange"),
         await world.tickets("handoff"),
     )
-    await shop.staff_refunds.approve(refund.reference, "amy", message="Qverdict")
-    await shop.staff_exchanges.approve(exchange.reference, "amy", message="Qswap")
-    await shop.staff_tickets.add_note(handoff.reference, "amy", "Qnote")
-    elsewhere = {"platform": "taobao", "external_id": "1", "customer_id": "ann", "details": "Qplatform"}
+    await shop.staff_refunds.approve(refund.reference, "amy", message="Quoverdict")
+    await shop.staff_exchanges.approve(exchange.reference, "amy", message="Quoswap")
+    await shop.staff_tickets.add_note(handoff.reference, "amy", "Quonote")
+    elsewhere = {"platform": "taobao", "external_id": "1", "customer_id": "ann", "details": "Quoplatform"}
     await shop.tickets.file(TicketRequest(kind="complaint", **elsewhere))
     await world.settled()
-    for text in ("Qstaff", "Qheld"):
+    for text in ("Quostaff", "Quoheld"):
         await app.staff_replies.send(handoff.reference, "amy", text, once_key=secrets.token_hex(8))
     async with app.database.write() as connection:
         described = OutgoingFile(id=0, kind="photo", name="label.jpg", mime="image/jpeg")
@@ -289,7 +311,7 @@ def ledger(rows):
 @pytest.mark.parametrize("world", ["sqlite", "postgresql"], indirect=True)
 async def test_forget_leaves_no_marker_in_any_store(world):
     before = await plant(world)
-    assert "已删除" in await world.say("/forget Qname")
+    assert "已删除" in await world.say("/forget Quoname")
     await world.settled()
 
     assert await world.markers() == {}
@@ -297,7 +319,7 @@ async def test_forget_leaves_no_marker_in_any_store(world):
     assert [line.text for line in after["transcript"] if line.role != "bot"] == ["/forget"]
     assert [name for name in DELETED - {"transcript", "search_terms"} if after[name]] == []
     assert (
-        len(after["search_terms"]) <= 1 and await MessageSearch(world.app.database).find(["Qaddress"]) == []
+        len(after["search_terms"]) <= 1 and await MessageSearch(world.app.database).find(["Quoaddress"]) == []
     )
     assert {row.customer_id for row in after["conversations"]} == {None}
     assert ledger(after) == ledger(before) and after["wrong_proofs"] == before["wrong_proofs"]
@@ -306,7 +328,7 @@ async def test_forget_leaves_no_marker_in_any_store(world):
     await world.web.say("ORD-2024-005")
     assert "无线鼠标" in (await world.web.say("0003"))["text"]
     assert len((await world.rows())["tickets"]) == len(before["tickets"])
-    assert "Qpending" not in await world.markers()
+    assert "Quopending" not in await world.markers()
 
 
 async def test_retention_erases_the_same_once_it_is_old(world, skip_ahead):
@@ -334,7 +356,7 @@ async def test_retention_erases_the_same_once_it_is_old(world, skip_ahead):
 
 async def test_a_turn_under_way_in_another_chat_does_not_write_the_request_back(world):
     await world.say(
-        "ORD-2024-005 改地址，改成上海市浦东新区平安路9号 Qpending 收", key=BOB, customer_id="ann"
+        "ORD-2024-005 改地址，改成上海市浦东新区平安路9号 Quopending 收", key=BOB, customer_id="ann"
     )
     asked, go_on = asyncio.Event(), asyncio.Event()
 
@@ -353,4 +375,4 @@ async def test_a_turn_under_way_in_another_chat_does_not_write_the_request_back(
     await running
     assert [request.last for request in world.model.requests[-2:]] == ["运费多少钱？"] * 2
     await world.settled()
-    assert "Qpending" not in await world.markers()
+    assert "Quopending" not in await world.markers()
