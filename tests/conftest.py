@@ -1,3 +1,5 @@
+import asyncio
+import time
 import uuid
 from datetime import timedelta
 
@@ -72,6 +74,35 @@ def skip_ahead(monkeypatch):
         monkeypatch.setattr(clock, "monotonic", lambda: monotonic() + timedelta(**span).total_seconds())
 
     return skip
+
+
+@pytest.fixture
+def stopped_clock(monkeypatch):
+    """Only `skip_ahead` moves it, so that a slow database outlasts no lease."""
+    now, monotonic = clock.now(), clock.monotonic()
+    monkeypatch.setattr(clock, "now", lambda: now)
+    monkeypatch.setattr(clock, "monotonic", lambda: monotonic)
+
+
+@pytest.fixture
+async def idle_clock(monkeypatch):
+    """Time passes only while the event loop waits, so that a busy machine misses no short time limit."""
+    loop = asyncio.get_running_loop()
+    select, now, monotonic, waited = loop._selector.select, clock.now(), loop.time(), 0.0
+
+    def counting_select(timeout):
+        nonlocal waited
+        if (events := select(0)) or timeout == 0:
+            return events
+        began = time.monotonic()
+        events = select(timeout)
+        waited += min(time.monotonic() - began, timeout or 0)
+        return events
+
+    monkeypatch.setattr(loop._selector, "select", counting_select)
+    monkeypatch.setattr(loop, "time", lambda: monotonic + waited)
+    monkeypatch.setattr(clock, "monotonic", loop.time)
+    monkeypatch.setattr(clock, "now", lambda: now + timedelta(seconds=waited))
 
 
 @pytest.fixture

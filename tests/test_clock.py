@@ -60,6 +60,7 @@ async def test_a_limit_in_redis_starts_afresh(redis_url):
         assert 10 < await limiter.pace("a", 1, 20) <= 20
 
 
+@pytest.mark.usefixtures("stopped_clock")
 async def test_a_dead_holders_lease_passes_on_and_a_live_ones_does_not(database, set_clock_back, skip_ahead):
     holder, rival = SharedValues(database, "test"), SharedValues(database, "test")
     assert await holder.lease("dead", 8) and await holder.lease("live", 8)
@@ -72,6 +73,7 @@ async def test_a_dead_holders_lease_passes_on_and_a_live_ones_does_not(database,
 
 
 @pytest.mark.parametrize("minutes", [3, 300])
+@pytest.mark.usefixtures("stopped_clock")
 async def test_what_was_leased_or_queued_comes_due(any_database, set_clock_back, skip_ahead, minutes):
     database = any_database
     await accept(database, message())
@@ -87,6 +89,7 @@ async def test_what_was_leased_or_queued_comes_due(any_database, set_clock_back,
     assert sorted(each.id for each in await due(database)) == rows
 
 
+@pytest.mark.usefixtures("stopped_clock")
 async def test_under_a_right_clock_no_wait_is_cut_short(database, skip_ahead):
     await accept(database, message())
     (held,) = await claim(database)

@@ -194,15 +194,15 @@ async def test_replacing_needs_saying_and_keeps_what_was_there(saved, tmp_path, 
 
 async def test_nothing_is_restored_under_a_running_server(shop, saved, monkeypatch):
     monkeypatch.setattr(in_use, "RENEWED_WITHIN_SECONDS", 3)
-    side = build_staff(shop)
-    side.attach({})
-    await side.watch()
-    watching = asyncio.create_task(repeat(0.1, side.watch))
+    staff = build_staff(shop)
+    staff.attach({})
+    await staff.watch()
+    watching = asyncio.create_task(repeat(0.1, staff.watch))
     with pytest.raises(SetupError, match="is running"):
         await restore(saved, shop.directory.folder, replace=True)
     watching.cancel()
     await asyncio.wait([watching])
-    await side.watch()
+    await staff.watch()
     await restore(saved, shop.directory.folder, replace=True)
 
 

@@ -192,12 +192,12 @@ async def test_a_check_that_hangs_or_breaks_hides_no_other(tmp_path):
     )
 
 
-@pytest.mark.parametrize("only_in_the_record", [False, True])
-async def test_a_samples_rules_are_flagged_once_an_order_is_real(tmp_path, only_in_the_record):
+@pytest.mark.parametrize("only_in_the_database", [False, True])
+async def test_a_samples_rules_are_flagged_once_an_order_is_real(tmp_path, only_in_the_database):
     directory = make_shop_directory(tmp_path)
     assert await examine(directory, "orders") == {"orders": "ok Only a sample's made-up orders"}
     (export := tmp_path / "orders/real.csv").write_text(REAL_ORDER, "utf-8")
-    if only_in_the_record:
+    if only_in_the_database:
         async with open_services(directory):
             export.unlink()
     _, shown, loose = (await examine(directory, "orders"))["orders"].splitlines()

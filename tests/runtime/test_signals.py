@@ -7,7 +7,7 @@ from huoji.runtime.signals import RedisSignals
 
 
 @pytest.mark.parametrize("topic", ["inbox", "activity"])
-async def test_a_ring_reaches_another_process_also_after_redis_is_emptied(redis_url, topic):
+async def test_a_signal_reaches_another_process_also_after_redis_is_emptied(redis_url, topic):
     async with Redis.from_url(redis_url) as redis:
         here, there = RedisSignals(redis), RedisSignals(redis)
         relays = [asyncio.create_task(signals.run()) for signals in (here, there)]

@@ -39,4 +39,5 @@ def test_what_only_looks_like_one_is_not(text):
 
 
 def test_other_shops_have_none():
-    assert OrderNumbers().find("where is XPAV284CT") == []
+    text = "where is XPAV284CT"
+    assert (NUMBERS.find(text), OrderNumbers().find(text)) == (["XPAV284CT"], [])

@@ -28,6 +28,7 @@ async def history(world, refund):
     return [entry.status for entry in await world.shop.refund_reports.trail(refund.reference)]
 
 
+@pytest.mark.usefixtures("idle_clock")
 async def test_a_time_out_is_unknown_and_is_reconciled_under_the_same_key(http_world):
     world, keys, paid, released = http_world, [], asyncio.Event(), asyncio.Event()
     await world.stock(an_order())

@@ -146,12 +146,16 @@ async def test_a_hand_off_is_not_escalated_for_time_spent_with_a_person(world, s
 
 
 async def test_nothing_is_escalated_on_a_holiday(world, skip_ahead):
-    today = clock.now().astimezone(SHANGHAI).date()
-    world.configure(staff=StaffOptions(hours=["09:00-18:00"], holidays=[today]))
+    morning = clock.now().astimezone(SHANGHAI).replace(hour=10) + timedelta(days=1)
+    skip_ahead(seconds=clock.seconds_until(morning))
+    world.configure(staff=StaffOptions(hours=["09:00-18:00"], holidays=[morning.date()]))
     await opened(world)
     skip_ahead(hours=2)
     await world.shop.ticket_sweeper.sweep()
     assert await changes(world) == ["opened"]
+    skip_ahead(days=1)
+    await world.shop.ticket_sweeper.sweep()
+    assert await changes(world) == ["opened", "escalated"]
 
 
 async def test_a_complaint_sent_again_makes_one_ticket_and_one_refund_request(either_database):

@@ -39,7 +39,7 @@ def reference_of(post):
 class Office:
     app: App
     tg: TelegramStandIn
-    side: StaffIntegration
+    integration: StaffIntegration
     group: object
 
     def __post_init__(self):
@@ -92,6 +92,6 @@ async def open_office(folder, group=GROUP, config=None, in_group=True, **setting
         settings |= {"telegram_bot_token": tg.token, "telegram_api_url": tg.url}
         async with open_shop(folder, config=config, **settings) as app:
             office = Office(app, tg, build_staff(app), tg.group(group))
-            with patch.object(serve, "build_staff", lambda _: office.side):
+            with patch.object(serve, "build_staff", lambda _: office.integration):
                 async with serving(app):
                     yield office

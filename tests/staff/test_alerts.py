@@ -14,7 +14,7 @@ from tests.standins.wechat import WeChatStandIn
 async def rounds(office, skip_ahead, count=2):
     for _ in range(count):
         skip_ahead(minutes=6)
-        await office.side.watch()
+        await office.integration.watch()
         await office.settled()  # or the next skip would outlast the lease of what is being sent
 
 
@@ -46,7 +46,7 @@ async def test_many_processes_raise_one_alert_and_one_recovery(any_office):
         "The channel wechat works again.",
         "The channel wechat is failing.\nAgain",
     ]
-    await any_office.side.watch()
+    await any_office.integration.watch()
     assert await processes[0].active() == {}, "this shop has no WeChat any more"
 
 
@@ -69,7 +69,7 @@ async def test_a_rival_for_the_bots_token(office, skip_ahead, monkeypatch):
     office.tg.updates.set_webhook(f"{office.tg.url}/rival")
     await office.tg.until(lambda: len(office.tg.refusals) > 5)
     for _ in range(2):
-        await office.side.watch()
+        await office.integration.watch()
     await shown(office.group, "telegram is failing", "webhook is active")
 
 
@@ -78,7 +78,7 @@ async def test_telegram_failing_is_told_by_notice(tmp_path, receiver, skip_ahead
         office.tg.fail("sendMessage", times=FAILED_ATTEMPTS)
         office.tg.customer().say("你好")
         await failing(office, skip_ahead, "telegram")
-        await office.side.watch()
+        await office.integration.watch()
         (alert,) = await until(lambda: receiver.taken["robot"])
         assert "telegram is failing" in alert["title"]
         await office.settled()
@@ -92,7 +92,7 @@ async def test_the_webhook_failing_or_gone(tmp_path, receiver, skip_ahead):
         receiver.refusing["hook"] = 500
         await office.waiting_customer()
         await failing(office, skip_ahead, "webhook")
-        await office.side.watch()
+        await office.integration.watch()
         await shown(office.group, "webhook is failing", "500")
         receiver.refusing["hook"] = 410
         await office.settled()
@@ -174,7 +174,7 @@ async def test_a_chinese_shop_reads_the_cause_in_chinese(tmp_path):
         settings = {name.lower(): value for name, value in wx.environment.items()}
         async with open_office(tmp_path, config={"language": "zh"}, **settings) as office:
             for _ in range(2):
-                await office.side.watch()
+                await office.integration.watch()
             await shown(office.group, "出现故障", "微信返回了 40164", "IP 白名单")
 
 

@@ -230,7 +230,10 @@ async def test_a_ticket_waits_for_a_bot_that_was_thrown_out_of_the_group(office)
 
 async def test_the_group_gets_twenty_messages_a_minute(tmp_path, skip_ahead):
     async with open_office(tmp_path, huoji_rate_limits=True) as office:
-        post, payload = office.side.outbox_handlers["staff"], {"kind": "words", "text": "news", "chat": GROUP}
+        post, payload = (
+            office.integration.outbox_handlers["staff"],
+            {"kind": "words", "text": "news", "chat": GROUP},
+        )
         for _ in range(20):
             await post(payload)
             skip_ahead(seconds=1)

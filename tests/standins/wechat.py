@@ -8,7 +8,6 @@ async with WeChatStandIn(mode="safe", verified=False) as wx:
 
 import asyncio
 import secrets
-import time
 from dataclasses import dataclass
 from typing import Literal
 from xml.etree import ElementTree
@@ -95,26 +94,26 @@ class WeChatStandIn:
 
     async def deliver(self, xml):
         """Deliver a payload until the bot responds or the deliveries run out. Call it again to repeat one."""
-        fields = from_xml(xml)
-        exchange, started = Exchange(xml), time.monotonic()
+        fields, now = from_xml(xml), asyncio.get_running_loop().time
+        exchange, started = Exchange(xml), now()
         self.exchanges.append(exchange)
         exchange.seen = Seen("failure", "no response in time")
         while exchange.deliveries < self.deliveries:
             exchange.deliveries += 1
-            ends = time.monotonic() + self.time_limit
+            ends = now() + self.time_limit
             query, body = self.wrap(xml)
             try:
                 async with asyncio.timeout(self.time_limit):
                     exchange.status, answer = await self.post(query, body)
             except (TimeoutError, aiohttp.ClientError):
-                await asyncio.sleep(ends - time.monotonic())
+                await asyncio.sleep(ends - now())
                 continue
             try:
                 exchange.seen = self._read(exchange.status, answer, fields)
             except (ValueError, KeyError, ElementTree.ParseError) as error:
                 exchange.seen = Seen("failure", repr(error))
             break
-        exchange.seconds = time.monotonic() - started
+        exchange.seconds = now() - started
         if exchange.seen:
             self.customer(fields["FromUserName"]).show(exchange.seen)
         return exchange

@@ -81,15 +81,6 @@ class Customer:
     async def send_video(self, data):
         return await self.send("video", MediaId=self.wechat.api.keep(data, "video/mp4"), ThumbMediaId="thumb")
 
-    async def send_location(self, label, latitude=31.23, longitude=121.47):
-        return await self.send("location", Location_X=latitude, Location_Y=longitude, Scale=15, Label=label)
-
-    async def send_link(self, title, url):
-        return await self.send("link", Title=title, Description="", Url=url)
-
-    async def send_sticker(self):
-        return await self.say("【收到不支持的消息类型，暂无法显示】")
-
     async def follow(self, scene=None):
         return await self.event("subscribe", f"qrscene_{scene}" if scene else "")
 

@@ -1,4 +1,4 @@
-"""Short ways to move messages through the record."""
+"""Short ways to move messages through the database."""
 
 import itertools
 

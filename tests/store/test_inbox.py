@@ -64,6 +64,7 @@ async def test_a_worker_takes_only_the_channels_that_it_serves(any_database):
     assert await claim(any_database, ["terminal"]) == []
 
 
+@pytest.mark.usefixtures("stopped_clock")
 async def test_a_lease_lasts_while_it_is_renewed(any_database, skip_ahead):
     await accept(any_database, message())
     claims = await claim(any_database)

@@ -75,7 +75,8 @@ async def test_an_error_that_is_long_over_is_not_reported(tg, hook):
     assert await hook.channel.check() == "@shop_bot, by webhook."
 
 
-async def test_a_polling_channel_has_no_route(connect):
+async def test_only_a_channel_with_a_webhook_has_a_route(tg, connect):
+    assert [route.path for route in connect(webhook_url=tg.url).routes()] == ["/telegram"]
     assert connect().routes() == []
 
 

@@ -13,7 +13,7 @@ from tests.standins.wechat import WeChatStandIn
 
 
 @pytest.fixture
-async def wx():
+async def wx(idle_clock):
     async with WeChatStandIn() as wx:
         yield wx
 

@@ -28,7 +28,8 @@ async def test_a_photo_needs_no_api(wx, serve, gateway, customer, settings):
 async def test_without_a_secret_voice_has_nothing_to_download(serve, gateway, customer):
     await serve(app_secret=None)
     await customer.send_voice(DATA)
-    assert gateway.messages[0].attachments[0].ref == ""
+    (voice,) = gateway.messages[0].attachments
+    assert (voice.kind, voice.ref) == ("voice", "")
 
 
 async def test_without_a_secret_a_video_is_not_said_to_be_kept(serve, gateway, customer):

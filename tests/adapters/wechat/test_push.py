@@ -88,9 +88,11 @@ async def test_without_a_secret_nothing_is_called_or_noted(wx, serve, state, cus
     assert (wx.api.calls, state.values) == ([], {})
 
 
-async def test_an_empty_reply_is_complete_without_a_call(wx, channel, push):
-    assert await push(channel, " \x00") is None
-    assert wx.api.calls == []
+async def test_an_empty_reply_is_complete_and_not_sent(channel, customer, push):
+    await customer.say("你好")
+    for text in (" \x00", "在的"):
+        assert await push(channel, text) is None
+    assert customer.texts[1:] == ["在的"]
 
 
 @pytest.mark.parametrize(

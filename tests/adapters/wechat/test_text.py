@@ -90,5 +90,6 @@ def test_packing_delivers_every_character_once_within_the_limit(texts, hint):
 
 @given(st.text(st.sampled_from("*_`#>-[]()!|\n 1.a<&;\\\x00") | st.characters(codec="utf-8")))
 def test_any_markdown_renders_to_what_xml_allows(text):
-    rendered = render(Reply(text=text, markdown=True))
+    rendered = render(Reply(text=f"Start\n\n{text}", markdown=True))
+    assert rendered.startswith("Start")
     assert all(character >= " " or character in "\n\t" for character in rendered)

@@ -13,10 +13,11 @@ from tests.shops import open_shop
 async def test_dialogues(file, tmp_path, loaded_encoder):
     async with open_shop(tmp_path, file.parent.parent.name) as app:
         directory = app.directory
-    failures = []
+    dialogues, failures = read_cases(file, directory.config).dialogues, []
+    assert dialogues
     async with open_evaluation(directory) as evaluation:
-        for filed in read_cases(file, directory.config).dialogues:
+        for filed in dialogues:
             run = await run_dialogue(evaluation, filed.dialogue)
-            if any(line.startswith("! ") for line in run.transcript()):
+            if run.faults:
                 failures += [f"{filed.dialogue.name} ({filed.place})", *run.transcript(), ""]
     assert not failures, "\n".join(failures)
