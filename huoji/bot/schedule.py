@@ -41,7 +41,7 @@ def housekeeping(app: App) -> list[PeriodicTask]:
         (10, app.shop.refund_settler.settle_payable),
         (10, return_free_memory),
         (300, app.shop.refund_settler.settle),
-        (600, app.shop.staff_refunds.recheck_open),
+        (600, app.shop.refund_rechecker.recheck_open),
         (3600, app.shop.parcels.expire),
         (3600, app.shop.identity.expire),
     ]

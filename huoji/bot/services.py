@@ -96,7 +96,7 @@ class Services:
             lambda: self.config.current.importing,
             shop.currency,
             shop.timezone,
-            shop.staff_refunds.recheck_open,
+            shop.refund_rechecker.recheck_open,
         )
 
     @property

@@ -24,6 +24,7 @@ from huoji.shop.products.restock import Restock
 from huoji.shop.products.service import Products
 from huoji.shop.products.syncing import ProductSync
 from huoji.shop.refunds import repository
+from huoji.shop.refunds.rechecking import RefundRechecker
 from huoji.shop.refunds.reports import RefundReports
 from huoji.shop.refunds.rules import Rules
 from huoji.shop.refunds.service import Refunds
@@ -72,6 +73,7 @@ class Shop:
         )
         self.refunds = Refunds(database, self.orders, rules)
         self.staff_refunds = StaffRefunds(database, self.orders, rules)
+        self.refund_rechecker = RefundRechecker(database, self.orders)
         self.refund_settler = RefundSettler(database, self.orders)
         self.refund_reports = RefundReports(database, self.orders)
         self.exchanges = Exchanges(self.orders, rules)

@@ -20,7 +20,7 @@ async def test_a_refund_made_elsewhere_is_not_paid_again(world, shown, rest):
     await world.stock(tableware(**shown))
     assert await refusal(staff.mark_paid(reference, "ann")) == "refunded_elsewhere"
     for _ in range(2):
-        await staff.recheck_open()
+        await world.shop.refund_rechecker.recheck_open()
     assert [event.what for event in await world.events()] == ["accepted", "held"]
     assert (await notices(world))[-1] is None
     same = await staff.confirm_same(reference, "ann")
@@ -57,7 +57,7 @@ async def test_a_hold_ends_when_the_data_is_put_right(world):
     await world.refund()
     for paid in (100, 26800):
         await world.stock(tableware(priced=False, paid=paid))
-        await world.staff_refunds.recheck_open()
+        await world.shop.refund_rechecker.recheck_open()
     assert [(each.what, each.refund.conflict) for each in await world.events()][1:] == [
         ("held", "worth_less"),
         ("resumed", None),

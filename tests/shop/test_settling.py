@@ -23,7 +23,7 @@ async def goodwill(world, amount):
 
 async def checked(world):
     """Each refund's status and conflict, oldest first, after the periodic tasks."""
-    await world.staff_refunds.recheck_open()
+    await world.shop.refund_rechecker.recheck_open()
     await world.shop.refund_settler.settle()
     return [each.conflict or each.status for each in (await world.order()).refunds]
 

@@ -77,7 +77,7 @@ async def test_items_are_approved_held_and_declined_from_their_cards(office):
     assert "has changed" in await office.boss.press_data(f"decline {reference_of(asked)} 0", asked)
 
     await world.stock(tableware(priced=False, already_refunded=100))
-    await world.staff_refunds.recheck_open()
+    await world.shop.refund_rechecker.recheck_open()
     await office.boss.press("Still owed", await shown(office.group, "DO NOT PAY"))
     office.boss.say("/refuse It is packed.", reply_to=await shown(office.group, "no longer on hold"))
     await shown(office.group, "SHIP these items of order A-1001 after all")

@@ -12,12 +12,15 @@ from huoji.bot.cli import (
     chat,
     doctor,
     evaluate,
+    init,
     kb,
+    link,
     orders,
     products,
     refunds,
-    running,
+    serve,
     tickets,
+    wechat,
 )
 from huoji.bot.cli.common import ShopOption, choose_shop
 from huoji.proxies import standardize_environment
@@ -39,7 +42,7 @@ def main(shop: ShopOption = None) -> None:
     choose_shop(shop)
 
 
-for module in (running, chat, ask, evaluate, doctor, backup):
+for module in (serve, init, link, chat, ask, evaluate, doctor, backup):
     app.add_typer(module.commands)
 groups = {
     "kb": kb,
@@ -48,6 +51,7 @@ groups = {
     "refunds": refunds,
     "tickets": tickets,
     "accounts": accounts,
+    "wechat": wechat,
 }
 for name, group in groups.items():
     app.add_typer(group.commands, name=name, no_args_is_help=True)

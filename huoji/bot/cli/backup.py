@@ -1,4 +1,4 @@
-"""Backing a shop up, and restoring it."""
+"""`huoji backup` and `huoji restore`."""
 
 import os
 from pathlib import Path

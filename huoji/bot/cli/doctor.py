@@ -1,4 +1,4 @@
-"""Checking a shop's set-up."""
+"""`huoji doctor`."""
 
 from typing import TYPE_CHECKING
 

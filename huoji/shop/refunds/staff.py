@@ -5,7 +5,7 @@ changed since, the step is refused.
 """
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
@@ -14,7 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji import clock
 from huoji.live import Live
-from huoji.shop.actor import SYSTEM, Actor
+from huoji.shop.actor import Actor
 from huoji.shop.locking import lock_shop
 from huoji.shop.orders.book import Orders
 from huoji.shop.orders.model import SourceUnavailable
@@ -224,24 +224,6 @@ class StaffRefunds:
             )
             await repository.record_balance(step.connection, order)
             return resumed
-
-    async def recheck_open(self) -> None:
-        """Tells staff, once, of each refund whose conflict has begun or ended."""
-        async with self._database.read() as connection:
-            waiting = await repository.listing(connection, statuses=WITH_STAFF)
-        with suppress(SourceUnavailable):  # the next check will see them
-            for seen in waiting:
-                await self._recheck(seen)
-
-    async def _recheck(self, seen: Refund) -> None:
-        order = await self._orders.get(seen.order_id)
-        if order is None or order.conflict_with(seen) == seen.conflict:
-            return
-        with suppress(Refusal):  # staff have just moved it on
-            async with self._step(seen.reference, None, "checked", *WITH_STAFF) as step:
-                if (conflict := step.order.conflict_with(step.refund)) != step.refund.conflict:
-                    what: RefundChange = "held" if conflict else "resumed"
-                    await repository.change(step.connection, step.refund, what, SYSTEM, conflict=conflict)
 
     async def _goods_back(
         self,
