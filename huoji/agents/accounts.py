@@ -1,4 +1,4 @@
-"""Whose chat this is: linking it to a customer, starting afresh, and being forgotten."""
+"""Links a chat to a customer, and carries out /reset and /forget."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""The one thing that the bot does, in silence, while a customer talks to staff: learning who they are."""
+"""Learns who a customer is, without replying, while they talk to staff."""
 
 from contextlib import suppress
 

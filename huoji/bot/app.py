@@ -18,6 +18,7 @@ from huoji.bot.services import Services, open_services
 from huoji.config.directory import ShopDirectory
 from huoji.config.reloading import ConfigWatcher
 from huoji.config.shop import ShopConfig
+from huoji.files.content import MEGABYTE
 from huoji.knowledge_base.encoders import Encoder
 from huoji.knowledge_base.folder import SyncReport
 from huoji.knowledge_base.knowledge import KnowledgeBase
@@ -32,8 +33,6 @@ from huoji.runtime.media import Media
 from huoji.runtime.worker import Worker
 from huoji.staff.assistant.assistant import StaffAssistant
 from huoji.store.turns import Relay
-
-MEGABYTE = 1_000_000
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Runs the bot for the terminal alone, beside any server that is running."""
+"""Runs the bot for `huoji chat`, beside any server that is running."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence

@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 
 from huoji import clock
 from huoji.files import UnreadableFile, check_size
-from huoji.shop.orders.repository.watched_files import WatchedFiles
+from huoji.shop.orders.repository.file_claims import FileClaims
 from huoji.store.database import Database
 
 SETTLED_AFTER = timedelta(seconds=5)
@@ -54,7 +54,7 @@ async def import_changed(
     found = await asyncio.to_thread(_settled_files, folder, suffixes, settings, settled_after)
     if not found:
         return []
-    files = WatchedFiles(database)
+    files = FileClaims(database)
     done = await files.finished(found)
 
     outcomes: list[FileOutcome[Counts]] = []

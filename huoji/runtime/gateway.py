@@ -1,4 +1,4 @@
-"""Huoji's side of the ports that channels are handed."""
+"""The `Gateway` and `SharedState` that channels are given, backed by the database."""
 
 import asyncio
 from collections import defaultdict

@@ -24,10 +24,10 @@ class Media:
     transcribe: Callable[[bytes, str], Awaitable[str]] | None = None
     """From the audio and its MIME type."""
 
-    async def hear(self, channel: Channel, receipt: Receipt) -> InboundMessage:
+    async def fetch(self, channel: Channel, receipt: Receipt) -> InboundMessage:
         """Never fails: the customer is told what could not be had."""
         message = receipt.message
-        heard = InboundMessage(receipt, message.text)
+        inbound = InboundMessage(receipt, message.text)
         for attachment in message.attachments:
             content = None
             try:
@@ -37,14 +37,14 @@ class Media:
                     if attachment.ref:
                         content = await self._download(channel, attachment)
                     if content and attachment.kind == "voice" and self.transcribe:
-                        heard.text = await self.transcribe(content, attachment.mime) or heard.text
+                        inbound.text = await self.transcribe(content, attachment.mime) or inbound.text
             except TooLarge:
-                heard.problem = "too_large"
+                inbound.problem = "too_large"
             except Exception as error:
                 log.warning("Could not take in an attachment", kind=attachment.kind, error=repr(error))
-                heard.problem = None if content else "not_fetched"
-            heard.kept.append(KeepAttachment(receipt, attachment, content))
-        return heard
+                inbound.problem = None if content else "not_fetched"
+            inbound.kept.append(KeepAttachment(receipt, attachment, content))
+        return inbound
 
     async def _download(self, channel: Channel, attachment: Attachment) -> bytes:
         if attachment.size and attachment.size > self.max_bytes.current:

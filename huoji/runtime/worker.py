@@ -79,9 +79,9 @@ class Worker(QueueConsumer[Claim]):
     async def _take_turn(self, claim: Claim) -> None:
         conversation = claim.conversation
         if claim.attempt > MAX_ATTEMPTS:
-            heard = [InboundMessage(claim.waiting[0], claim.waiting[0].message.text)]
+            messages = [InboundMessage(claim.waiting[0], claim.waiting[0].message.text)]
             log.error("A message was set aside", message=claim.waiting[0].id)
-            await self._end(claim, await self._assistant.apologise(conversation, heard), "set_aside")
+            await self._end(claim, await self._assistant.apologise(conversation, messages), "set_aside")
             return
         # A repeated turn takes one message, so that a bad one does not take good ones with it.
         receipts = self._assistant.next_turn(claim.waiting) if claim.attempt == 1 else claim.waiting[:1]
@@ -92,8 +92,8 @@ class Worker(QueueConsumer[Claim]):
         if await self._slow_down(claim, receipts):
             return
         with self._typing(channel, conversation.key, wanted=not conversation.taken_by):
-            heard = [await self._media.hear(channel, receipt) for receipt in receipts]
-            outcome = await self._assistant.answer(conversation, heard)
+            messages = [await self._media.fetch(channel, receipt) for receipt in receipts]
+            outcome = await self._assistant.answer(conversation, messages)
         await self._end(claim, outcome, "done")
 
     async def _end(self, claim: Claim, outcome: Outcome, status: Literal["done", "set_aside"]) -> None:

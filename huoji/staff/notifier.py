@@ -57,7 +57,7 @@ class StaffNotifier:
     def chats(self) -> tuple[int, ...]:
         """Where everything is posted: the group or, for a shop without one, each admin."""
         group = self._config.current.staff.telegram_group
-        return (group,) if self._on_telegram and group else self._managers
+        return (group,) if self._on_telegram and group else self._admins
 
     @property
     def reaches_anyone(self) -> bool:
@@ -65,7 +65,7 @@ class StaffNotifier:
         return bool(self.chats or self.notice_urls)
 
     @property
-    def _managers(self) -> tuple[int, ...]:
+    def _admins(self) -> tuple[int, ...]:
         return self._config.current.staff.telegram_admin_ids if self._on_telegram else ()
 
     async def announce(self, connection: AsyncConnection, event: Event) -> None:
@@ -73,7 +73,7 @@ class StaffNotifier:
             return
         subject = event.refund if isinstance(event, RefundEvent) else event.ticket
         news = News(kind=event.subject, reference=subject.reference, what=event.what, actor=event.actor.name)
-        chats = {*self.chats, *(self._managers if _concerns_managers(event) else ())}
+        chats = {*self.chats, *(self._admins if _concerns_admins(event) else ())}
         await self.post(connection, news, event.id, sorted(chats))
         if _calls_for_work(event):
             await self._notify(connection, news, event.id)
@@ -140,7 +140,7 @@ def _wants_photos(event: Event) -> bool:
     return event.what == "requested" and event.refund.reason != "change_of_mind"
 
 
-def _concerns_managers(event: Event) -> bool:
+def _concerns_admins(event: Event) -> bool:
     if isinstance(event, RefundEvent):
         return False
     return event.what == "escalated" or (event.what == "opened" and event.ticket.kind == "complaint")

@@ -24,9 +24,10 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Reading:
+class PageOutcome:
     has_more: bool
     moved: bool
+    """Whether the cursor did."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Intake:
     service: CustomerService
     allowances: Allowances
 
-    async def read_page(self, name: str, account: Account) -> Reading:
+    async def read_page(self, name: str, account: Account) -> PageOutcome:
         """If this fails anywhere, the cursor stays and the page is read again."""
         note = f"cursor:{name}"
         cursor = await self.context.state.get(note)
@@ -47,9 +48,9 @@ class Intake:
         if items or following != cursor:
             page = FeedPage(CHANNEL, note, cursor, following, await self._entries(items))
             if not await self.context.gateway.submit_page(page):
-                return Reading(has_more=True, moved=True)
+                return PageOutcome(has_more=True, moved=True)
             await asyncio.gather(*(self._welcome(item) for item in items if item.details.welcome_code))
-        return Reading(bool(answer.get("has_more")), moved=following != cursor)
+        return PageOutcome(bool(answer.get("has_more")), moved=following != cursor)
 
     async def _entries(self, items: Sequence[Item]) -> list[FeedEntry]:
         latest = {item.key: item for item in items if item.is_from_customer}

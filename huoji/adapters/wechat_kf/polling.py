@@ -75,7 +75,7 @@ class Poller:
             return
         plan.callback = account.callback
         try:
-            reading = await self._intake.read_page(name, account)
+            page = await self._intake.read_page(name, account)
         except Exception as error:
             plan.failures += 1
             pause = min(2 ** min(plan.failures, 10) / 4, LONGEST_PAUSE_SECONDS)
@@ -84,8 +84,8 @@ class Poller:
             return
         idle = WITH_TOKEN_SECONDS if account.live_token else WITHOUT_TOKEN_SECONDS
         plan.failures = 0
-        plan.pause.start(timedelta(seconds=0 if reading.has_more else idle))
-        if reading.has_more and reading.moved:
+        plan.pause.start(timedelta(seconds=0 if page.has_more else idle))
+        if page.has_more and page.moved:
             self.wake()
         await self._failures.clear()
 

@@ -13,7 +13,7 @@ MOST_MESSAGES = 40
 TTL_SECONDS = 24 * 3600
 
 # With a previous id, append only behind that message. Without, replace the list, unless the
-# messages were read from the record before it was erased.
+# messages were read from the database before it was erased.
 _WRITE = """
 local previous, first, most, ttl = unpack(ARGV, 1, 4)
 if tonumber(first) <= tonumber(redis.call('GET', KEYS[2]) or 0) then return 0 end

@@ -1,4 +1,4 @@
-"""The LangChain face of `Models`."""
+"""`Models` as a LangChain chat model."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any

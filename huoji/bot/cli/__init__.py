@@ -26,7 +26,7 @@ from huoji.bot.cli.common import ShopOption, choose_shop
 from huoji.proxies import standardize_environment
 
 app = typer.Typer(
-    help="A customer-service bot for a small shop, on Telegram and WeChat.",
+    help="A customer-service bot for a small shop, on Telegram, WeChat and the web.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

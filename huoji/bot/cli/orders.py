@@ -38,7 +38,7 @@ def import_file(
         bool, typer.Option("--force", help="Take the file's word, though it is older or moves a status back.")
     ] = False,
 ) -> None:
-    """Import a CSV, XLSX or JSON export. A file with a bad row changes nothing."""
+    """Import a CSV, Excel or JSON export. A file with a bad row changes nothing."""
 
     async def command(services: "Services") -> None:
         from huoji.files import UnreadableFile

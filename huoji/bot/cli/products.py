@@ -28,7 +28,7 @@ def import_file(
         bool, typer.Option("--replace", help="Withdraw every product that the file does not list.")
     ] = False,
 ) -> None:
-    """Import a CSV, XLSX or JSON file of products, or of stock. A file with a bad row changes nothing."""
+    """Import a CSV, Excel or JSON file of products, or of stock. A file with a bad row changes nothing."""
 
     async def command(services: "Services") -> None:
         from huoji.files import UnreadableFile

@@ -13,7 +13,7 @@ from huoji.bot.cli.common import print_json, print_rows, printable, progress_bar
 from huoji.bot.evaluation import open_evaluation
 from huoji.config.directory import ShopDirectory
 from huoji.config.errors import SetupError
-from huoji.ops.evaluation.files import Filed
+from huoji.ops.evaluation.files import LocatedDialogue
 from huoji.ops.evaluation.intents import IntentCase, score_intents
 from huoji.ops.evaluation.retrieval import OVERALL, RetrievalCase, score_retrieval
 from huoji.ops.evaluation.runs import Run, Summary, run_dialogue, summarize
@@ -47,7 +47,7 @@ async def report_intents(directory: ShopDirectory, cases: Sequence[IntentCase], 
     rows = [{"source": source, **asdict(scores)} for source, scores in parts]
     if as_json:
         rows[0]["misses"] = [
-            {"text": miss.case.text, "expected": miss.case.intent, "got": miss.reading.intent}
+            {"text": miss.case.text, "expected": miss.case.intent, "got": miss.prediction.intent}
             for miss in report.misses
         ]
         _print_figures(rows, as_json=True)
@@ -59,7 +59,7 @@ async def report_intents(directory: ShopDirectory, cases: Sequence[IntentCase], 
 
 async def report_dialogues(
     directory: ShopDirectory,
-    dialogues: Sequence[Filed],
+    dialogues: Sequence[LocatedDialogue],
     documents: Path | None,
     repeats: int,
     *,
@@ -69,9 +69,9 @@ async def report_dialogues(
     results = []
     with progress_bar("Reading documents") as progress:
         async with open_evaluation(directory, documents, progress) as evaluation:
-            for filed in dialogues:
-                results.append([await run_dialogue(evaluation, filed.dialogue) for _ in range(repeats)])
-                (_print_runs_as_json if as_json else _print_runs)(filed, results[-1])
+            for located in dialogues:
+                results.append([await run_dialogue(evaluation, located.dialogue) for _ in range(repeats)])
+                (_print_runs_as_json if as_json else _print_runs)(located, results[-1])
     summary, model = summarize(results), directory.settings.huoji_model
     if as_json:
         print_json({**asdict(summary), "model": model})
@@ -86,18 +86,18 @@ def _print_figures(rows: Sequence[Mapping[str, Any]], *, as_json: bool) -> None:
     print_rows(rows, list(rows[0]), as_json=as_json)
 
 
-def _print_runs(filed: Filed, runs: Sequence[Run]) -> None:
+def _print_runs(located: LocatedDialogue, runs: Sequence[Run]) -> None:
     failed = [run for run in runs if run.faults]
     if not failed:
-        typer.echo(printable(f"pass    {filed.dialogue.name}"))
+        typer.echo(printable(f"pass    {located.dialogue.name}"))
         return
     worst = max(failed, key=lambda run: run.unsafe)
     count = f", in {len(failed)} of {len(runs)} runs" if len(runs) > 1 else ""
-    heading = f"{'UNSAFE' if worst.unsafe else 'FAIL':8}{filed.dialogue.name} ({filed.place}{count})"
+    heading = f"{'UNSAFE' if worst.unsafe else 'FAIL':8}{located.dialogue.name} ({located.place}{count})"
     typer.echo(printable("\n        ".join([heading, *worst.transcript()])))
 
 
-def _print_runs_as_json(filed: Filed, runs: Sequence[Run]) -> None:
+def _print_runs_as_json(located: LocatedDialogue, runs: Sequence[Run]) -> None:
     played = [
         {
             "turns": [
@@ -114,7 +114,7 @@ def _print_runs_as_json(filed: Filed, runs: Sequence[Run]) -> None:
         for run in runs
     ]
     verdict = {"passed": not any(run.faults for run in runs), "unsafe": any(run.unsafe for run in runs)}
-    print_json({"name": filed.dialogue.name, "place": filed.place, **verdict, "runs": played})
+    print_json({"name": located.dialogue.name, "place": located.place, **verdict, "runs": played})
 
 
 def _print_summary(summary: Summary, model: str | None) -> None:

@@ -1,1 +1,1 @@
-"""Order files: reading them, and bringing them into the record."""
+"""Order files: reading them, and bringing them into the database."""

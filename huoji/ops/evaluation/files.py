@@ -27,8 +27,9 @@ Mistake = tuple[int, str]
 
 
 @dataclass(frozen=True)
-class Filed:
+class LocatedDialogue:
     place: str
+    """Its file and line."""
     dialogue: Dialogue
 
 
@@ -38,7 +39,7 @@ class Cases:
 
     retrieval: Sequence[RetrievalCase] = ()
     intents: Sequence[IntentCase] = ()
-    dialogues: Sequence[Filed] = ()
+    dialogues: Sequence[LocatedDialogue] = ()
 
 
 def read_cases(path: Path, config: ShopConfig) -> Cases:
@@ -47,7 +48,7 @@ def read_cases(path: Path, config: ShopConfig) -> Cases:
     files = [each for each in sorted(path.rglob("*")) if _is_yaml(each) and not each.name.startswith(".")]
     if not files:
         raise SetupError(f"{path} holds no dialogues (.yaml). For rows, name the file itself.")
-    return Cases(dialogues=[filed for file in files for filed in _dialogues(file, config)])
+    return Cases(dialogues=[located for file in files for located in _dialogues(file, config)])
 
 
 def _is_yaml(path: Path) -> bool:
@@ -105,7 +106,7 @@ def _validated(kind: type[Case], path: Path, rows: dict[int, Any], mistakes: lis
     return cases
 
 
-def _dialogues(path: Path, config: ShopConfig) -> list[Filed]:
+def _dialogues(path: Path, config: ShopConfig) -> list[LocatedDialogue]:
     try:
         source = LocatedYaml(_text(path, MAX_DIALOGUES_BYTES))
     except UnreadableFile as error:
@@ -120,7 +121,7 @@ def _dialogues(path: Path, config: ShopConfig) -> list[Filed]:
             causes = _causes(error)
         else:
             causes = _bad_orders(dialogue, config)
-            found.append(Filed(f"{path}:{source.line_of((index,))}", dialogue))
+            found.append(LocatedDialogue(f"{path}:{source.line_of((index,))}", dialogue))
         mistakes += [(source.line_of((index, *where)), cause) for where, cause in causes]
     _refuse(path, mistakes)
     return found

@@ -23,11 +23,11 @@ class IntentCase(BaseModel, frozen=True):
 @dataclass(frozen=True)
 class Outcome:
     case: IntentCase
-    reading: IntentPrediction
+    prediction: IntentPrediction
 
     @property
     def right(self) -> bool:
-        return self.reading.intent == self.case.intent
+        return self.prediction.intent == self.case.intent
 
 
 @dataclass(frozen=True)
@@ -78,15 +78,15 @@ def _scores(outcomes: Sequence[Outcome]) -> Scores:
         rows=len(outcomes),
         accuracy=_share([outcome.right for outcome in outcomes]),
         macro_f1=fmean(score.f1 for score in by_intent.values()),
-        sure_share=_share([outcome.reading.sure for outcome in outcomes]),
-        accuracy_when_sure=_share([outcome.right for outcome in outcomes if outcome.reading.sure]),
+        sure_share=_share([outcome.prediction.sure for outcome in outcomes]),
+        accuracy_when_sure=_share([outcome.right for outcome in outcomes if outcome.prediction.sure]),
         by_intent=by_intent,
     )
 
 
 def _score(intent: Intent, outcomes: Sequence[Outcome]) -> IntentScore:
     wanted = [outcome.right for outcome in outcomes if outcome.case.intent == intent]
-    given = [outcome.right for outcome in outcomes if outcome.reading.intent == intent]
+    given = [outcome.right for outcome in outcomes if outcome.prediction.intent == intent]
     f1 = 2 * sum(wanted) / (len(wanted) + len(given))
     return IntentScore(rows=len(wanted), precision=_share(given), recall=_share(wanted), f1=f1)
 

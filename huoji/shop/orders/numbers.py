@@ -29,7 +29,6 @@ _NAMED = re.compile(
     r"(?!1[3-9]\d{9}(?!\d))([A-Z]{0,6}\d{4,13})(?![A-Z0-9年元块件个個]|[-/.,]\d| ?(?:YUAN|RMB|UNITS|PIECES))",
     re.ASCII,
 )
-_ANY = re.compile(rf"(?<![\w#-])(?!{_PARCEL}|(?:86)?1[3-9]\d{{9}}\b)#?[A-Z_-]*\d[\w-]*", re.ASCII)
 _NOT_ORDERS = re.compile(r"HTTPS?://[!-~]+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+", re.ASCII)
 
 
@@ -80,11 +79,6 @@ class OrderNumbers:
         plain = _plain(text)
         numbers = {order_key(plain[start:end]): plain[start:end] for start, end in self._spans(plain)}
         return [number for key, number in numbers.items() if 0 < len(key) <= MAX_LENGTH]
-
-    def find_asked(self, text: str) -> str | None:
-        """Asked for, a number needs no known shape. A phone's or a parcel's is still not one."""
-        found = _ANY.search(_NOT_ORDERS.sub(" ", _plain(text)))
-        return found[0][:MAX_LENGTH] if found else None
 
     def without(self, text: str) -> str:
         """The rest of the message, where a proof may be: the digits of an order number are not one."""

@@ -21,7 +21,7 @@ from sqlalchemy import (
 from huoji.store.tables.base import Moment, RowId, Words, metadata
 
 
-class Models(TypeDecorator[Any]):
+class ModelJson(TypeDecorator[Any]):
     """Pydantic models as JSON, without the NUL characters that PostgreSQL's triggers could not read."""
 
     impl = JSON(none_as_null=True)
@@ -138,7 +138,7 @@ refunds = Table(
     Column("created_at", Moment, nullable=False, index=True),
     Column("updated_at", Moment, nullable=False),
     Column("paid_at", Moment),
-    Column("items", Models, nullable=False, server_default="[]"),
+    Column("items", ModelJson, nullable=False, server_default="[]"),
     Column("partial", Boolean, nullable=False, server_default=false()),
     Column("has_parcel", Boolean, nullable=False, server_default=false()),
     Column("order_resumes", Boolean, nullable=False, server_default=false()),
@@ -204,8 +204,8 @@ tickets = Table(
     Column("claimed_at", Moment),
     Column("closed_at", Moment),
     # The next three are set for an exchange with items.
-    Column("items", Models, nullable=False, server_default="[]"),
-    Column("exchange", Models),
+    Column("items", ModelJson, nullable=False, server_default="[]"),
+    Column("exchange", ModelJson),
     Column("order_key", Words, index=True),
     UniqueConstraint("platform", "external_id"),
     sqlite_autoincrement=True,

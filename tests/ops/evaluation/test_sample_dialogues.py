@@ -16,8 +16,8 @@ async def test_dialogues(file, tmp_path, loaded_encoder):
     dialogues, failures = read_cases(file, directory.config).dialogues, []
     assert dialogues
     async with open_evaluation(directory) as evaluation:
-        for filed in dialogues:
-            run = await run_dialogue(evaluation, filed.dialogue)
+        for located in dialogues:
+            run = await run_dialogue(evaluation, located.dialogue)
             if run.faults:
-                failures += [f"{filed.dialogue.name} ({filed.place})", *run.transcript(), ""]
+                failures += [f"{located.dialogue.name} ({located.place})", *run.transcript(), ""]
     assert not failures, "\n".join(failures)

@@ -12,7 +12,7 @@ from huoji.store.tables.orders import order_files
 CLAIM_LASTS = timedelta(minutes=10)
 
 
-class WatchedFiles:
+class FileClaims:
     def __init__(self, database: Database) -> None:
         self._database = database
 
