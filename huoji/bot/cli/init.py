@@ -8,10 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from huoji.bot.cli.common import (
-    fail,
-    note,
-)
+from huoji.bot.cli.common import fail, note
 
 commands = typer.Typer()
 

@@ -5,11 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from huoji.bot.cli.common import (
-    ShopOption,
-    note,
-    run,
-)
+from huoji.bot.cli.common import ShopOption, note, run
 
 if TYPE_CHECKING:
     from huoji.config.directory import ShopDirectory

@@ -4,10 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from huoji.bot.cli.common import (
-    ShopOption,
-    with_services,
-)
+from huoji.bot.cli.common import ShopOption, with_services
 
 if TYPE_CHECKING:
     from huoji.bot.services import Services
