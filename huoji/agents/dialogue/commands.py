@@ -126,3 +126,10 @@ Command = Annotated[
     | Decline,
     Field(discriminator="kind"),
 ]
+
+
+def words_of(command: Command) -> str:
+    """The customer's own words that it carries, if any."""
+    if isinstance(command, Clarify):
+        return command.options[0].text
+    return command.text if isinstance(command, StartFlow | SetSlots) else ""

@@ -6,7 +6,7 @@ from typing import get_args
 
 from huoji import clock
 from huoji.agents.dialogue import stack
-from huoji.agents.dialogue.commands import UNSPOKEN, Command
+from huoji.agents.dialogue.commands import UNSPOKEN, Command, words_of
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Filling, Flow, Flows, Slot
 from huoji.agents.dialogue.results import Ask, Result, ToolCall, offer_person
@@ -15,6 +15,7 @@ from huoji.agents.responses.parts import Message
 from huoji.agents.understanding.intents.labels import Intent
 from huoji.shop.orders.model import SourceUnavailable
 from huoji.shop.orders.numbers import loose_key
+from huoji.text.masking import mask
 
 MAX_STEPS = 12
 
@@ -65,7 +66,18 @@ class _Run:
         for frame in self._untouched():
             self._become(self._state.replacing(frame, frame.but(detours=frame.detours + 1)))
         ask = self._choose_question()
+        self._remember_words(commands)
         return Progress(self._context, ask)
+
+    def _remember_words(self, commands: Sequence[Command]) -> None:
+        """They last until the subject is settled: confirmed, dropped or thanked for."""
+        facts = self._state.facts
+        if facts.just_confirmed or any(result.closes_topic for result in self._context.results):
+            facts = facts.but(said=())
+        elif not self._context.in_group:
+            for text in filter(None, map(words_of, commands)):
+                facts = facts.with_said(mask(text))
+        self._become(self._state.but(facts=facts))
 
     def _may_go_on(self, frame: Frame) -> bool:
         opened = set(map(loose_key, self._state.facts.orders))
@@ -217,7 +229,10 @@ class _Run:
             proposal = ask.proposal and ask.proposal.but(replied_to=self._context.message_id)
             self._become(self._state.without(frame).pushing(frame.but(proposal=proposal)))
         question = ask and OpenQuestion(
-            kind=ask.kind, proposal=ask.proposal and ask.proposal.id, on_yes=ask.on_yes
+            kind=ask.kind,
+            proposal=ask.proposal and ask.proposal.id,
+            on_yes=ask.on_yes,
+            options=ask.options,
         )
         results, facts = self._context.results, self._state.facts
         helped = any(result.intent not in (None, Intent.CHITCHAT) for result in results)

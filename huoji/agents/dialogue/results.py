@@ -46,6 +46,7 @@ class Ask:
     slot: str | None = None
     proposal: Proposal | None = None
     on_yes: StartFlow | None = None
+    options: tuple[StartFlow, ...] = ()
     reminds: bool = True
     """Whether it is worth asking again after a detour."""
 

@@ -28,7 +28,7 @@ from huoji.shop.orders.numbers import order_key
 MAX_OPEN_FLOWS = 8
 MAX_WORDS = 20
 MAX_REPLACED = 4
-KEPT_FOR = timedelta(hours=24)
+KEPT_FOR, SUBJECT_KEPT_FOR = timedelta(hours=24), timedelta(hours=1)
 DETOURS_UNFINISHED, DETOURS_FOR_DETAILS = 5, 3
 
 Applied = tuple[DialogueState, Sequence[Result]]
@@ -54,6 +54,8 @@ def apply(state: DialogueState, command: Command, flows: Flows) -> Applied:
             return _cancel(state, command, flows)
         case CannotAnswer() if (top := state.top) and (top.awaiting or top.due):
             return state.replacing(top, top.but(stuck=True, due=True)), ()
+        case Repeat() if not state.top and state.question and len(state.question.options) > 1:
+            return apply(state, Clarify(options=state.question.options), flows)
         case CannotAnswer() | Repeat():
             return _repeat(state, state.top)
         case Clarify():
@@ -66,6 +68,7 @@ def apply(state: DialogueState, command: Command, flows: Flows) -> Applied:
                 [Message("dialogue.suggest", wish=Message(f"wish.{command.option.flow}"))],
                 [offer(command.option)],
                 on_yes=command.option,
+                options=(command.option,),
             )
             return state, [Result(ask=ask)]
 
@@ -75,7 +78,10 @@ def without_expired(state: DialogueState) -> DialogueState:
         patience = DETOURS_FOR_DETAILS if frame.has_run else DETOURS_UNFINISHED
         return frame.detours <= patience and clock.now() - frame.updated_at < KEPT_FOR
 
-    return state.but(stack=tuple(filter(is_live, state.stack))[-MAX_OPEN_FLOWS:])
+    facts = state.facts
+    if facts.said_at and clock.now() - facts.said_at > SUBJECT_KEPT_FOR:
+        facts = facts.but(said=(), said_at=None)
+    return state.but(stack=tuple(filter(is_live, state.stack))[-MAX_OPEN_FLOWS:], facts=facts)
 
 
 def _start(state: DialogueState, command: StartFlow, flows: Flows) -> DialogueState:
@@ -206,5 +212,6 @@ def _clarifying(options: Sequence[StartFlow]) -> Ask:
     wishes = [Message(f"wish.{option.flow}") for option in options]
     if others:
         prompt = Message("dialogue.which", first=wishes[0], second=wishes[1])
-        return Ask("clarify", [prompt], [*map(offer, options)])
-    return Ask("clarify", [Message("dialogue.whether", wish=wishes[0])], [offer(first)], on_yes=first)
+        return Ask("clarify", [prompt], [*map(offer, options)], options=tuple(options))
+    prompt = Message("dialogue.whether", wish=wishes[0])
+    return Ask("clarify", [prompt], [offer(first)], on_yes=first, options=(first,))

@@ -82,6 +82,8 @@ class OpenQuestion(Value, frozen=True):
     kind: QuestionKind
     proposal: str | None = None
     on_yes: StartFlow | None = None
+    options: tuple[StartFlow, ...] = ()
+    """The requests that it offers, which the customer may take up by just carrying on."""
 
 
 class ButtonAction(Value, frozen=True):
@@ -132,6 +134,9 @@ class Facts(Value, frozen=True):
     orders: tuple[str, ...] = ()
     """Those that were opened."""
     questions: tuple[str, ...] = ()
+    said: tuple[str, ...] = ()
+    """Their last few messages on the present subject, masked. A short request leans on them."""
+    said_at: datetime | None = None
     proof: Proof | None = None
     """Given, and not yet tried."""
     fault: Literal["damaged", "wrong", "missing"] | None = None
@@ -147,6 +152,9 @@ class Facts(Value, frozen=True):
 
     def with_order(self, order_id: str) -> Self:
         return self.but(order=order_id, orders=_with_latest(self.orders, order_id))
+
+    def with_said(self, text: str) -> Self:
+        return self.but(said=_with_latest(self.said, text[:200]), said_at=clock.now())
 
     def with_question(self, question: str) -> Self:
         return self.but(topic=None, questions=_with_latest(self.questions, question[:200]))

@@ -1,5 +1,7 @@
 """A new delivery address."""
 
+from dataclasses import replace
+
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.results import Result
@@ -23,7 +25,10 @@ class ChangeAddress(Flow):
     has_policy = True
 
     def __init__(self, order: OwnOrder, filer: TicketFiler) -> None:
-        self.slots = (order, Details("request.details.change_address", "address"))
+        self.slots = (
+            replace(order, stages=("pending", "shipped")),
+            Details("request.details.change_address", "address"),
+        )
         self._filer = filer
 
     async def run(self, context: Context, order: OrderView, details: str | None) -> Result:

@@ -6,6 +6,7 @@ from huoji.agents.dialogue.commands import Slots, StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.results import Result, offer_person
+from huoji.agents.dialogue.state import Frame
 from huoji.agents.flows.filing import TicketFiler
 from huoji.agents.flows.slots.details import Details
 from huoji.agents.flows.slots.items import exact, items_meant, reason_in
@@ -26,10 +27,15 @@ from huoji.store.effects import Effect
 _SAME_MATTER = ("hurry", "not_received", "reship", "exchange")
 
 
+def fault_of(frame: Frame) -> cues.Fault | None:
+    """By its words, or else by the reading that started it: "it won't heat up" has no word for broken."""
+    return cues.fault_in(frame.story) or ("damaged" if frame.slots.get("faulty") else None)
+
+
 def priority_of(context: Context, by_category: Priority) -> Priority:
     """Injuries and disputes are urgent, and faults high, whatever the shop's categories say."""
     frame = context.frame
-    least: Priority = "urgent" if frame.text("urgent") else "high" if cues.fault_in(frame.story) else "low"
+    least: Priority = "urgent" if frame.text("urgent") else "high" if fault_of(frame) else "low"
     return max(by_category, least, key=PRIORITIES.index)
 
 
@@ -85,16 +91,17 @@ class Complaint(Flow):
                     frame.texts("orders"),
                 )
             )
-        is_fault = cues.fault_in(frame.story) and not frame.text("urgent")
+        fault = fault_of(frame)
+        is_fault = fault and not frame.text("urgent")
         wants_money = is_fault and not made and cues.asks_money_back(frame.news)
         orders: Slots = {"orders": [*frame.texts("orders")]}
         return Result(
             [*say, RefundState(made.refund)] if made else say,
             choices=[] if filed.ticket.kind == "handoff" else [offer_person(frame.story)],
             effects=effects,
-            facts=context.facts.but(fault=cues.fault_in(frame.story) or context.facts.fault),
+            facts=context.facts.but(fault=fault or context.facts.fault),
             stays_open=not wants_money,
-            then=[StartFlow(flow="refund", text=frame.story, slots=orders)] if wants_money else [],
+            then=[StartFlow(flow="refund", text=frame.news, slots=orders)] if wants_money else [],
         )
 
     async def _same_matter(

@@ -18,7 +18,7 @@ from huoji.agents.flows.slots.items import (
     exact,
     has_parcel,
     items_meant,
-    reason_in,
+    reason_for,
     reports_on,
     said_about,
 )
@@ -100,36 +100,49 @@ class Exchange(OrderRequest):
         if not reading.units and len(only := order.lines_left or order.lines) == 1:
             count = only[0].quantity if reading.everything else None if only[0].quantity > 1 else 1
             reading = ItemReading({only[0].key: count})
+        elif reading.everything:
+            reading = ItemReading({line.key: line.quantity for line in order.lines_left})
         if not order.lines_left and not reading.units:
             return None
         if question := ask_which(context, order, reading, offers_all=False):
             return Result(ask=question)
-        (key, count), *others = exact(reading).items()
-        if others or key not in known:
+        units, reason = exact(reading), reason_for(context, order, reports)
+        if not units.keys() <= known.keys():
             return None
-        (product, current), reason = known[key], reason_in([*reports, *said_about(context, order)], order)
-        wanted = self._wanted(context, product, current, is_faulty=reason != "change_of_mind")
-        swap = _swap(key, count, order, product, current, (wanted or product.variants)[0])
-        request = ExchangeRequest(swaps=(swap,), reason=reason, has_parcel=has_parcel(context, order))
+        said, is_faulty = said_about(context, order), reason != "change_of_mind"
+        wanted = {key: self._wanted(said, *known[key], is_faulty=is_faulty) for key in units}
+        if any(wanted.values()):  # other goods were only mentioned, as in "to go with the table"
+            units = {key: count for key, count in units.items() if wanted[key] is not None}
+        say: list[Part] = []
+        if len(units) == 1 and not _is_settled(wanted[key := next(iter(units))]):
+            say, choices = _alternatives(*known[key], wanted[key])
+            wanted[key] = choices
+        new = {key: (wanted[key] or known[key][0].variants)[0] for key in units}
+        swaps = tuple(_swap(key, count, order, *known[key], new[key]) for key, count in units.items())
+        request = ExchangeRequest(swaps=swaps, reason=reason, has_parcel=has_parcel(context, order))
         decision = self._exchanges.assess(order, context.visitor, request)
         if not isinstance(decision, ExchangeOffer):
             return _why_not(context, decision, order.order_id)
-        if wanted and len(wanted) == 1 and wanted[0].availability != "sold_out":
-            stock = [] if wanted[0].in_stock else [Message(f"exchange.stock.{wanted[0].availability}")]
-            photo = [] if reason == "change_of_mind" else [Message("photo.with_proposal")]
-            prompt: list[Part] = [*stock, ExchangeProposal(decision)]
+        if all(_is_settled(wanted[key]) for key in units):
+            unsure = {each.availability for each in new.values() if not each.in_stock}
+            prompt: list[Part] = [
+                *(Message(f"exchange.stock.{each}") for each in unsure),
+                ExchangeProposal(decision),
+            ]
             return Result(
-                photo, ask=ask_to_confirm(uuid4().hex, decision, prompt, "exchange.yes", "exchange.no")
+                [*say, Message("photo.with_proposal")] if is_faulty else say,
+                ask=ask_to_confirm(uuid4().hex, decision, prompt, "exchange.yes", "exchange.no"),
             )
-        return (
-            self._ask_variant(context, order, product, current, wanted) if len(product.variants) > 1 else None
-        )
+        key, *others = units
+        if others or len(known[key][0].variants) == 1:
+            return None
+        return self._ask_variant(context, order, known[key][0], wanted[key] or [], say)
 
     def _wanted(
-        self, context: Context, product: Product, current: Variant | None, *, is_faulty: bool
+        self, said: Sequence[str], product: Product, current: Variant | None, *, is_faulty: bool
     ) -> list[Variant] | None:
         """Faulty goods are replaced by the same, unless another variant is named."""
-        named = wanted_variants(context.frame.words, product, current)
+        named = wanted_variants(said, product, current)
         return [current] if named is None and is_faulty and current else named
 
     def _ask_variant(
@@ -137,19 +150,9 @@ class Exchange(OrderRequest):
         context: Context,
         order: OrderView,
         product: Product,
-        current: Variant | None,
-        wanted: Sequence[Variant] | None,
+        choices: Sequence[Variant],
+        say: Sequence[Part],
     ) -> Result:
-        say: list[Part] = []
-        on_sale = [each for each in wanted or () if each.availability != "sold_out"]
-        if wanted is not None and not on_sale:
-            title = product.title(wanted[0]) if len(wanted) == 1 else product.name
-            say.append(
-                Message("exchange.sold_out" if len(wanted) == 1 else "exchange.no_such_variant", item=title)
-            )
-        near = wanted[0] if wanted else current
-        others = (near and nearest_in_stock(product, near)) or product.variants
-        choices = [v for v in on_sale or others if v != current and v.availability != "sold_out"]
         refund = offer(StartFlow(flow="refund", text=context.frame.story, slots={"orders": [order.order_id]}))
         if not choices:
             return Result(
@@ -169,6 +172,26 @@ class Exchange(OrderRequest):
             variants=Listed([v.label for v in choices[: 2 * MAX_BUTTONS]]),
         )
         return Result(say, ask=Ask("slot", [prompt], buttons, slot="variant"))
+
+
+def _is_settled(wanted: Sequence[Variant] | None) -> bool:
+    return wanted is not None and len(wanted) == 1 and wanted[0].availability != "sold_out"
+
+
+def _alternatives(
+    product: Product, current: Variant | None, wanted: Sequence[Variant] | None
+) -> tuple[list[Part], list[Variant]]:
+    """Why what they asked for cannot be had, if so, and what can."""
+    say: list[Part] = []
+    on_sale = [each for each in wanted or () if each.availability != "sold_out"]
+    if wanted is not None and not on_sale:
+        title = product.title(wanted[0]) if len(wanted) == 1 else product.name
+        say.append(
+            Message("exchange.sold_out" if len(wanted) == 1 else "exchange.no_such_variant", item=title)
+        )
+    near = wanted[0] if wanted else current
+    others = (near and nearest_in_stock(product, near)) or product.variants
+    return say, [v for v in on_sale or others if v != current and v.availability != "sold_out"]
 
 
 def _swap(

@@ -15,7 +15,9 @@ from huoji.shop.tickets.service import Tickets
 
 async def place_in_queue(tickets: Tickets, ticket: Ticket, *, is_new: bool) -> Message:
     if opening := tickets.hours.next_opening():
-        return Message("person.away", reference=ticket.reference, moment=opening)
+        return Message(
+            "person.away" if is_new else "person.still_away", reference=ticket.reference, moment=opening
+        )
     key = "person.queued" if is_new else "person.still_queued"
     return Message(key, reference=ticket.reference, place=await tickets.place(ticket))
 
@@ -51,7 +53,7 @@ class Handoff(Flow):
         say = [await place_in_queue(self._tickets, filed.ticket, is_new=filed.is_new)]
         bot_answers = reason != "paused"
         return Result(
-            [*say, Message("person.meanwhile")] if bot_answers else say,
+            [*say, Message("person.meanwhile")] if bot_answers and filed.is_new else say,
             choices=[offer(StartFlow(flow=BackToBot.name))] if bot_answers else [],
             effects=[filed],
             facts=facts.but(handed_off=True, last_flow=self.name, topic=None),

@@ -20,6 +20,15 @@ LISTED_ORDERS = 10
 _NEXT_STEP = {"pending": "hurry", "shipped": "hurry", "delivered": "not_received"}
 
 
+async def usual_time(context: Context, stage: str) -> list[Command]:
+    """A status does not say when the next step will come, and the shop's documents may."""
+    if not cues.has("when", context.frame.story):
+        return []
+    question = WORDING.text(context.language, f"order.when.{stage}")
+    is_known = (await context.search(question)).answerable
+    return [AskQuestion(text=question, slots={"aside": True})] if is_known else []
+
+
 class OrderStatus(Flow):
     """Looks up the customer's order: its items, status, parcels and refunds."""
 
@@ -42,24 +51,14 @@ class OrderStatus(Flow):
             others = [each for each in await context.own_orders() if each.order_id != order.order_id]
             say = [Message("order.latest"), *card, Message("order.others")]
             return Result(say, ask=person, choices=order_choices(self.name, others))
-        usual_time = await self._usual_time(context, order)
+        is_awaited = order.status in ("pending", "shipped") and order.paid
+        usual = await usual_time(context, order.status) if is_awaited else []
         if person or not (frame.slots.get("again") and frame.story and order.status in _NEXT_STEP):
-            return Result(card, ask=person, then=usual_time)
+            return Result(card, ask=person, then=usual)
         # They have just seen this, and it did not satisfy them.
         chase = StartFlow(flow=_NEXT_STEP[order.status], text=frame.story, slots={"orders": [order.order_id]})
-        ask = Ask("offer", [Message("order.nothing_newer")], [offer(chase)], on_yes=chase)
-        return Result(card, ask=ask, then=usual_time)
-
-    async def _usual_time(self, context: Context, order: OrderView) -> list[Command]:
-        """A status does not say when the order will ship or arrive, and the shop's documents may."""
-        if (
-            order.status not in ("pending", "shipped")
-            or not order.paid
-            or not cues.has("when", context.frame.story)
-        ):
-            return []
-        question = WORDING.text(context.language, f"order.when.{order.status}")
-        return [AskQuestion(text=question)] if (await context.search(question)).answerable else []
+        ask = Ask("offer", [Message("order.nothing_newer")], [offer(chase)], on_yes=chase, options=(chase,))
+        return Result(card, ask=ask, then=usual)
 
 
 class ListOrders(Flow):
@@ -67,6 +66,7 @@ class ListOrders(Flow):
 
     name = "list_orders"
     intent = Intent.ORDER_QUERY
+    labels = (Label.LIST_ORDERS,)
     tool = "order_query"
     read_only = True
 

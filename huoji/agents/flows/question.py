@@ -1,8 +1,9 @@
 """Answers quoted from the shop's documents, admitting that there is none, and rating them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from huoji.agents.dialogue.commands import AskQuestion, StartFlow
+from huoji.agents.dialogue.commands import AskQuestion, SetSlots, StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.results import Choice, Result, ToolCall, ask_about_person
@@ -86,11 +87,15 @@ class Question(Flow):
         found = await context.search(question)
         if found.question == "staff_hours" and not self._documents_know_the_hours(found):
             return answered(context, question, [Hours(self._tickets.hours)], [])
-        return (
-            self.quote(context, question, found.hits[0])
-            if found.answerable and not frame.slots.get("unanswered")
-            else unanswered(context, question, found.near)
-        )
+        if flow := frame.text("for_ticket"):
+            recorded = RecordQuestion(context.conversation.key, mask(question))
+            passed_on = SetSlots(flow=flow, text=question)
+            return Result([Message("answer.unknown")], effects=[recorded], then=[passed_on])
+        if not found.answerable or frame.slots.get("unanswered"):
+            return unanswered(context, question, found.near)
+        quoted = self.quote(context, question, found.hits[0])
+        # What the bot looked up of its own accord does not change the subject.
+        return replace(quoted, facts=None) if frame.slots.get("aside") else quoted
 
     def _documents_know_the_hours(self, found: Findings) -> bool:
         """The setting decides when staff are in. A document is quoted only while it says the same."""

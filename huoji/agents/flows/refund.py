@@ -14,7 +14,7 @@ from huoji.agents.flows.slots.items import (
     exact,
     has_parcel,
     items_meant,
-    reason_in,
+    reason_for,
     reports_on,
     said_about,
 )
@@ -42,14 +42,15 @@ class Refund(Flow):
     is_remedy = True
 
     def __init__(self, order: OwnOrder, refunds: Refunds) -> None:
-        self.slots = (replace(order, checks_goods=True), Items(other_request="swaps"))
+        order = replace(order, checks_goods=True, stages=("pending", "shipped", "delivered"))
+        self.slots = (order, Items(other_request="swaps"))
         self._refunds = refunds
 
     async def run(self, context: Context, order: OrderView, items: object) -> Result:
         story, reports = context.frame.story, await reports_on(context, order)
         reading = items_meant(context, order, reports)
         said = [*reports, *said_about(context, order)]
-        reason = reason_in(said, order)
+        reason = reason_for(context, order, reports)
         request = model.RefundRequest(
             units=exact(reading), reason=reason, has_parcel=has_parcel(context, order)
         )
@@ -64,7 +65,11 @@ class Refund(Flow):
         if repeated and not cues.has("as_well", story) and "picked" not in context.frame.slots:
             return Result([RefundState(repeated[-1]), Message("items.say_another")])
         is_several = sum(line.quantity for line in order.lines) > 1
-        were_items_discussed = context.facts.topic == "exchange" or context.frame.awaiting == "items"
+        were_items_discussed = (
+            context.facts.topic == "exchange"
+            or context.frame.awaiting == "items"
+            or (context.facts.last_flow == "complaint" and order.status == "delivered")
+        )
         may_be_a_part = not reading and (
             under_way or (is_several and (reason != "change_of_mind" or were_items_discussed))
         )

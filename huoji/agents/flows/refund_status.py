@@ -5,12 +5,15 @@ from dataclasses import replace
 from huoji.agents.dialogue.commands import Repeat, StartFlow, Suggest
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
-from huoji.agents.dialogue.results import Result, offer_person
+from huoji.agents.dialogue.results import Result, ask_about_person, offer_person
+from huoji.agents.flows.order_status import usual_time
 from huoji.agents.flows.slots.order import OwnOrder
 from huoji.agents.responses.orders import RefundState
 from huoji.agents.responses.parts import Message
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.shop.orders.view import OrderView
+
+_OWED = ("cancelled", "refunded")
 
 
 class RefundStatus(Flow):
@@ -23,11 +26,16 @@ class RefundStatus(Flow):
     read_only = True
 
     def __init__(self, order: OwnOrder) -> None:
-        self.slots = (replace(order, prefers=lambda order: bool(order.refunds)),)
+        self.slots = (replace(order, prefers=lambda order: bool(order.refunds) or order.status in _OWED),)
 
     async def run(self, context: Context, order: OrderView) -> Result:
         if order.refunds:
-            return Result([RefundState(refund) for refund in order.refunds])
+            is_undated = order.refunds[-1].status in ("awaiting_approval", "awaiting_return")
+            usual = await usual_time(context, "refund") if is_undated else []
+            return Result([RefundState(refund) for refund in order.refunds], then=usual)
+        if order.status == "cancelled" and order.paid:
+            ask = ask_about_person(context.frame.story)
+            return Result([Message("refund.cancelled_elsewhere", order=order.order_id)], ask=ask)
         if order.status == "refunded":
             return Result(
                 [Message("refund.made_elsewhere", order=order.order_id)],

@@ -1,6 +1,6 @@
 """How something that went to staff stands."""
 
-from huoji.agents.dialogue.commands import StartFlow
+from huoji.agents.dialogue.commands import AskForPerson, StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.results import Result, offer_person
@@ -8,6 +8,7 @@ from huoji.agents.flows.handoff import place_in_queue
 from huoji.agents.flows.slots.order import MAX_CHOICES, go_private
 from huoji.agents.responses.orders import ExchangeState, RefundState
 from huoji.agents.responses.parts import Message, Part
+from huoji.agents.understanding import cues
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.agents.understanding.numbers import visible_orders
 from huoji.shop.orders.numbers import loose_key
@@ -51,6 +52,10 @@ class RequestStatus(Flow):
         asked_about = context.facts.last_flow not in (None, "order_status")
         if shown := [*filter(is_open, matters)][:MAX_CHOICES] or matters[: 1 if asked_about else 0]:
             return await self._describe(context, shown)
+        if cues.has("raised_before", frame.story):
+            return Result(
+                [Message("request.elsewhere")], then=[AskForPerson(text=frame.story, slots=frame.slots)]
+            )
         if frame.texts("orders") or context.facts.order or context.visitor.is_linked:
             return Result(then=[StartFlow(flow="order_status", text=frame.story, slots=frame.slots)])
         return Result([Message("request.none")], choices=[offer_person(frame.story)])

@@ -12,6 +12,7 @@ from huoji.agents.flows.slots.order import OwnOrder
 from huoji.agents.responses.orders import OrderCard
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.understanding.intents.labels import Intent, Label
+from huoji.shop.orders.model import OrderStatus
 from huoji.shop.orders.view import OrderView
 from huoji.shop.tickets.model import TicketKind
 
@@ -51,11 +52,12 @@ class OrderRequest(Flow):
     tool = "file_request"
     details = Details()
     about_the_parcel = False
+    stages: Sequence[OrderStatus] = ()
     same_matter: Sequence[TicketKind] = ()
     """An open ticket of one of these kinds, on the same order, is this matter already."""
 
     def __init__(self, order: OwnOrder, filer: TicketFiler) -> None:
-        self.slots = (replace(order, checks_goods=self.about_the_parcel), self.details)
+        self.slots = (replace(order, checks_goods=self.about_the_parcel, stages=self.stages), self.details)
         self._filer = filer
 
     def kind_for(self, order: OrderView) -> TicketKind:
@@ -80,6 +82,7 @@ class Hurry(OrderRequest):
     name = "hurry"
     labels = (Label.HURRY,)
     subject = "催单"
+    stages = ("pending", "shipped")
     is_remedy = True
     about_the_parcel = True
     same_matter = ("not_received", "complaint")
@@ -91,6 +94,7 @@ class NotReceived(OrderRequest):
     name = "not_received"
     labels = (Label.NOT_RECEIVED,)
     subject = "丢件"
+    stages = ("shipped", "delivered")
     about_the_parcel = True
     same_matter = ("hurry", "complaint")
 
@@ -104,6 +108,7 @@ class Reship(OrderRequest):
     name = "reship"
     labels = (Label.RESHIP,)
     subject = "补发"
+    stages = ("shipped", "delivered")
     has_policy = True
     is_remedy = True
     same_matter = ("complaint",)
@@ -134,4 +139,5 @@ class ChangeOrder(OrderRequest):
 
     name = "change_order"
     labels = (Label.CHANGE_ORDER,)
+    stages = ("pending",)
     has_policy = True

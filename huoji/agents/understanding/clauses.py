@@ -15,10 +15,10 @@ _ALSO = "|".join(
     ]
 )
 _AND = rf"和(?=你[们們]的)|\band(?= (?:{_QUESTION_WORD}|your|please|tell me|i (?:also )?(?:want|need))\b)"
-_PAUSE = r"[，。；？！;?!\n]|[,.](?!\w)|(?<=[\u4e00-\u9fff])[, ](?=[\u4e00-\u9fff])"
+_PAUSE = r"[，。；？！;?!\n]|[,.](?!\w)|(?<=[\u4e00-\u9fff])(?<![改换寄送][成为到])[, ](?=[\u4e00-\u9fff])"
 _JOINT = re.compile(rf"(?P<ALSO>{_ALSO})|(?P<AND>{_AND})|(?P<PAUSE>{_PAUSE})", re.IGNORECASE)
 _QUESTION = re.compile(
-    rf"[?？吗嗎么麼咋啥哪]|如何|多[少久长長大]|[几幾][天点點号號年次个個]"
+    rf"[?？吗嗎么麼咋啥哪]|如何|多[少久长長大]|(?<![了好这這前过過十没沒])[几幾][天点點号號年次个個]"
     rf"|(\w)[不没沒]\1|不$|[好了到发完果息有]没有?$|谁|[啥几何]时"
     rf"|^(?:(?:btw|ok|okay|so|wait|also|and|but|hey|hi|oh|um),? )*"
     rf"(?:{_QUESTION_WORD}|wheres|did|has|should|any)\b",

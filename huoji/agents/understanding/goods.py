@@ -7,20 +7,28 @@ from itertools import pairwise
 import rjieba
 from py_rust_stemmers import SnowballStemmer
 
+from huoji.agents.understanding.products.thesaurus import GOODS, thesaurus
+from huoji.agents.understanding.products.tokens import tokens_of
 from huoji.knowledge_base.lexicon import SUBJECT, Lexicon
 from huoji.text.normalizing import is_chinese, normalize, runs
 
+CLEARLY = 2
+"""The likeness of a whole word."""
+
 _stem = SnowballStemmer("english").stem_word
 # What customers say around goods. None of it can name any, though a product's title may hold it.
-_NOT_GOODS_ZH = re.compile(
+_COMMON_WORDS_ZH = re.compile(
     r"[订运]单|单子|东西|商品|宝贝|货物|物品|产品|包裹|快递|快件|物流"
-    r"|[发退换收到取]货|[退付货]款|退钱|取消|地址|发票|[运邮]费|质量|问题|客服"
+    r"|[发退换收到取]货|[退付货]款|退钱|取消|地址|发票|[运邮]费|补?差价|质量|问题|客服"
     r"|申请|麻烦|帮忙|一下|(?<![智功性全])能|不想?[要买用]|喜欢|合适|[刚现]在?才?|[今昨前明]天"
     r"|之前|上次|最近|已经|可以|怎么|什么|还是|其[他它余中]|全部|整[个笔]?单?|所有|部分|别的|另外|剩下"
     r"|[这那哪][个件笔单些款条双只盒]?|[一二两三四五六七八九十几\d]+(?!件套)[个件笔单些款条双只盒罐包瓶袋套本]"
     r"|你们|我们|收到|[留退换发]着|照发"
-    r"|[我你他它的了吧啊呀呢吗嘛哦把给帮就都也还要想退换留买拍是在不没和跟与只先再掉太很货钱请查看下到发]"
 )
+_COMMON_CHARACTERS = (
+    "我你他它的了吧啊呀呢吗嘛哦把给帮就都也还要想退换留买拍是在不没和跟与只先再掉太很货钱请查看下到发"
+)
+_NOT_GOODS_ZH = re.compile(f"{_COMMON_WORDS_ZH.pattern}|[{_COMMON_CHARACTERS}]")
 _NOT_GOODS_EN = """
     a an the my our your this that these those it its them one ones other another both all some any of for
     to in on off from with and or but not no is are was were be i we you me have has had do does did don't
@@ -28,6 +36,7 @@ _NOT_GOODS_EN = """
     delivery shipment product refund return cancel exchange swap send back keep money payment shipping
     address rest whole entire everything last latest recent first second third new old wrong broken damaged
     size colour color status tracking number where what when how get got bought ordered arrived came yet
+    yeah yep yes okay then
     still now today yesterday goods box request ship shipped been going gonna coming arrive sent gone left out
 """
 _ARTICLE = re.compile(r"\b(?:the|my|those|these)((?: [a-z']+){1,3})")
@@ -87,9 +96,33 @@ def likeness(text: str, name: str) -> float:
         score += (
             _shared_characters(piece, title) if is_chinese(piece) else 2 * (len(piece) > 2 and piece in stems)
         )
+    score = max(score, _shared_across_common_characters(text, title), _shared_kinds(text, title))
     # Across languages only ideas can match. Within one they would match a title's sales talk too.
     across = any(map(is_chinese, runs(text))) != any(map(is_chinese, runs(title)))
     return score or (len(ideas(" ".join(_pieces(text))) & ideas(title)) if across else 0)
+
+
+@lru_cache(4096)
+def _kinds(text: str) -> frozenset[str]:
+    keys = [token.key for token in tokens_of(normalize(text))]
+    return frozenset(idea for _, ideas in thesaurus().ideas_in(keys) for idea in ideas if idea[0] == GOODS)
+
+
+def _shared_kinds(text: str, title: str) -> float:
+    """A "quilt" is a Duvet, and "shoes" are somewhat the Trainers."""
+    said, sold = _kinds(text), _kinds(title)
+    return CLEARLY * bool(said & sold) or 0.5 * any(said & thesaurus().ancestors(kind) for kind in sold)
+
+
+def _shared_across_common_characters(text: str, title: str) -> int:
+    """The 发 of 沙发 and the 跟 of 高跟鞋 are part of a name, where the title has them so."""
+    plain = _COMMON_WORDS_ZH.sub(" ", normalize(text))
+    places: set[int] = set()
+    for at in range(len(plain) - 1):
+        pair = plain[at : at + 2]
+        if pair in title and all(map(is_chinese, pair)) and pair.strip(_COMMON_CHARACTERS):
+            places |= {at, at + 1}
+    return len(places)
 
 
 def _shared_characters(piece: str, title: str) -> float:

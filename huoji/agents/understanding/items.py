@@ -27,7 +27,7 @@ Stance = Literal["wants", "keeps", "excepts", "recalls", "remarks"]
 Doubt = Literal["which", "unknown_goods", "sum"]
 
 _CLAUSE = re.compile(
-    r"[,;!?。\n]|\.(?!\d)|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])| - (?=i |it |the )"
+    r"[,;!?。]|\.(?!\d)|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])| - (?=i |it |the )"
     r"|(?=\b(?:but|except|apart from|other than|because|since|so)\b)"
     r"|(?<!but )(?<!do )(?<!is )(?=\bnot (?:the|my)\b)"
     r"|\band(?= (?:i\b|i'|want|would|need|keep|ship|send|leave"
@@ -36,6 +36,8 @@ _CLAUSE = re.compile(
     r"|(?=但|不过|可是|除了|其[他它余]|剩[下余]的|别的|只(?:[想要]?退|要|留|收到|[到发寄]了))|(?<![不想保只都就我])(?=留[^着下言\W])"
     r"|(?<=\w(?:退了|退掉|要了|留着|留下|照发|不退))(?![了吧的\d一两二三四五]|\W|$)"
 )
+# What follows "not the planner" is what is meant in its place.
+_RULES_OUT = re.compile(r"^(?:but )?not\b|^不是")
 _ALL_BUT = re.compile(r"\b(everything|all(?: of (?:it|them))?|whole order),? but (?=the|my|one|two)")
 _JOINT = re.compile(r"\b(?:and|plus|as well as|along with)\b|[、&+]|和|跟|与|以及|还有")
 _REPLACEMENT = re.compile(
@@ -88,7 +90,7 @@ class _Phrase:
 def read_items(text: str, order: OrderView, earlier: ItemReading | None = None) -> ItemReading:
     """What the text says, as an answer to or a correction of what was said `earlier`."""
     earlier, lines = earlier or ItemReading(), order.lines
-    plain = normalize(text).replace(normalize(order.order_id), " ")
+    plain = normalize(text.replace("\n", "; ")).replace(normalize(order.order_id), " ")
     plain = _ALL_BUT.sub(r"\1 except ", without_numbers(plain))
     plain = _REPLACEMENT.sub(" ", plain) if cues.has("swaps", plain) else plain
     rest = without_names(plain, lines)
@@ -96,6 +98,8 @@ def read_items(text: str, order: OrderView, earlier: ItemReading | None = None) 
     phrases = list(_phrases(_NOT_THE_WHOLE.sub(" ", plain), lines))
     sums = _sums(rest, order.currency)
     reading = _from_names(phrases, lines, earlier, rest) or _without_names(phrases, order, earlier, sums)
+    if reading.candidates and earlier.units and earlier.units.keys() < set(reading.candidates):
+        reading = earlier if not cues.has("the_rest", rest) else reading  # "the light" is the one in hand
     if not reading and (is_part or (_free(lines) > 1 and cues.has("a_part", rest))):
         reading = ItemReading(doubt="which") if is_part or not earlier.units else reading
     if not (reading or earlier) and len(lines) > 1 and any(each.is_about_goods for each in phrases):
@@ -135,7 +139,7 @@ def _phrases(text: str, lines: Sequence[LineBalance]) -> Iterator[_Phrase]:
             yield _Phrase(
                 rest, stance, mentions, count_in(rest), unknown, is_bare, goods.is_about_goods(part.strip())
             )
-        before = stance
+        before = "wants" if _RULES_OUT.search(clause) else stance
 
 
 def _stance(clause: str) -> Stance:
@@ -156,7 +160,7 @@ def _from_names(
 
     if unknown := next((each.unknown for each in phrases if each.unknown), ""):
         return ItemReading(doubt="unknown_goods", unknown=unknown)
-    if not having("wants") and any(map(_keeps_unknown_goods, phrases)):
+    if not (having("wants") or len(earlier.units) == 1) and any(map(_keeps_unknown_goods, phrases)):
         return ItemReading(doubt="which")
     keeps_the_rest = any(each.stance == "keeps" and _is_general(each) for each in phrases)
     wants_the_rest = any(
@@ -168,7 +172,7 @@ def _from_names(
         kept += having("remarks")
     elif wanted and not _keys(having("remarks")) <= _keys([*wanted, *kept]):
         return ItemReading(doubt="which")
-    elif not wanted:
+    elif not wanted and not (earlier.units and any(_points_back(each) for each in phrases)):
         wanted = having("remarks") or ([] if kept else having("recalls"))
     if any(
         each.stance != "keeps" and not each.mentions and cues.has("whole_order", each.text)
@@ -178,9 +182,12 @@ def _from_names(
             return ItemReading(everything=True)
         wanted = wanted if keeps_the_rest else []
     if wanted:
-        if len(lines) > 1 and not (kept or keeps_the_rest) and any(map(_only_names_the_order, wanted)):
+        names_some = len(_keys(wanted)) < len(lines)
+        if names_some and not (kept or keeps_the_rest) and any(map(_only_names_the_order, wanted)):
             return ItemReading(doubt="which")
         return _wanted(wanted, kept, phrases, text)
+    if earlier.units and not _keys(kept) & earlier.units.keys():
+        return ItemReading()
     return (_surplus(kept, phrases, earlier) or _all_but(kept, lines, earlier)) if kept else ItemReading()
 
 
@@ -317,6 +324,11 @@ def _is_general(phrase: _Phrase) -> bool:
     return not phrase.mentions and any(
         cues.has(cue, phrase.text) for cue in ("the_rest", "whole_order", "every")
     )
+
+
+def _points_back(phrase: _Phrase) -> bool:
+    """As "refund the broken one" does, to what was reported before."""
+    return phrase.stance == "wants" and not phrase.mentions and bool(cues.fault_in(phrase.text))
 
 
 def _keeps_unknown_goods(phrase: _Phrase) -> bool:

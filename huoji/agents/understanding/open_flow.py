@@ -1,9 +1,10 @@
 """Whether a message answers the open flow, or turns to something else."""
 
-from huoji.agents.dialogue.commands import CannotAnswer, Command, Decline, Repeat, SetSlots
+from huoji.agents.dialogue.commands import AskQuestion, CannotAnswer, Command, Decline, Repeat, SetSlots
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow, Flows, Slot
 from huoji.agents.dialogue.state import Frame
+from huoji.agents.responses.wording import WORDING
 from huoji.agents.understanding import cues, short_answers
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.entities import Entities
@@ -93,6 +94,9 @@ async def _to_other_slots(
             text, context.within(frame)
         ):
             return [SetSlots(flow=frame.flow, text=text, slots={slot.name: text})]
+    takers = [slot.name for slot in flow.slots if slot.free_text]
+    if entities.contact and frame.has_run and takers and not (another or entities.orders):
+        return [SetSlots(flow=frame.flow, text=text, slots={takers[-1]: text})]
     asked = context.dialogue.question is not None and context.dialogue.question.kind == "slot"
     if (
         prediction.sure
@@ -105,7 +109,11 @@ async def _to_other_slots(
         return [Decline() if frame.has_run else CannotAnswer(text=text)]
     is_latest = context.dialogue.question is not None and not frame.detours
     if frame.proposal and (label in _ASKS_AFTER_IT or (is_latest and _half_agrees(text))):
-        return [Repeat()]
+        when = WORDING.text(context.language, "order.when.refund")
+        is_known = (
+            frame.flow == "refund" and cues.has("when", text) and (await context.search(when)).answerable
+        )
+        return [*([AskQuestion(text=when, slots={"aside": True})] if is_known else []), Repeat()]
     if (
         (frame.proposal and not is_latest)
         or entities.orders
@@ -114,23 +122,24 @@ async def _to_other_slots(
         return []
     if not frame.has_run:
         return [SetSlots(flow=frame.flow, text=text)]
-    takers = [slot.name for slot in flow.slots if slot.free_text]
     return [SetSlots(flow=frame.flow, text=text, slots={takers[-1]: text})] if takers else []
 
 
 def _half_agrees(text: str) -> bool:
-    return short_answers.resembles_yes(text) and len(words(text)) <= SHORT - 2 and not is_question(text)
+    return short_answers.resembles_yes(text) and len(words(text)) < SHORT - 2 and not is_question(text)
 
 
 async def _is_a_remark(prediction: IntentPrediction, frame: Frame, flow: Flow, context: Context) -> bool:
     """Details resemble nothing, so whatever is not plainly something else counts."""
     text, label = prediction.text, prediction.label
-    if is_question(text) or cues.has("shopping", text) or label in _SAYS_NOTHING:
+    if label in (Label.REMARK, Label.FOLLOW_UP) and (prediction.sure or not is_question(text)):
+        return True
+    if is_question(text) or cues.has("shopping", text) or (label in _SAYS_NOTHING and prediction.sure):
         return False
     if prediction.intent == Intent.FAQ:
-        if prediction.confidence >= PLAINLY_A_QUESTION and not (
-            flow.is_remedy and (frame.awaiting or frame.proposal)
-        ):
+        is_a_fragment = len(words(text)) < SHORT and not frame.detours  # "the green one"
+        is_awaited = flow.is_remedy and (frame.awaiting or frame.proposal)
+        if prediction.confidence >= PLAINLY_A_QUESTION and not (is_awaited or is_a_fragment):
             return False
         return not (prediction.sure and (await context.search(text)).answerable)
     gives_a_reason = prediction.intent == Intent.COMPLAINT and flow.is_remedy

@@ -39,6 +39,7 @@ _PURPOSE = re.compile(
     r"(?<!refund )(?<!back )(?<!money )\bfor (?:my|our|his|her) \w+"
     r"|\b(?:my|our) \w+(?= (?:hates|won't|doesn't like|likes))"
 )
+_NOT_AS_A_VERDICT = "(?<! is )(?<! are )(?<! was )(?<! were )"  # a pen with a Fine nib "is fine"
 _CHEAPER, _DEARER = (
     re.compile(r"便宜的|\bcheape[rs]|less expensive"),
     re.compile(r"贵的|(?:more|most) expensive|\bpricier"),
@@ -66,7 +67,7 @@ def without_names(text: str, lines: Sequence[LineBalance]) -> str:
     own = {word for line in lines for word in normalize(f"{line.name} {line.variant}").split()}
     for word in sorted(own, key=len, reverse=True):
         if len(word) > 2 and not word.isdigit():
-            plain = re.sub(rf"(?<![a-z\d]){re.escape(word)}(?![a-z])", "_", plain)
+            plain = re.sub(rf"{_NOT_AS_A_VERDICT}(?<![a-z\d]){re.escape(word)}(?![a-z])", "_", plain)
     return plain
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from huoji.agents.understanding import goods
+from huoji.agents.understanding import cues, goods
+from huoji.shop.orders.model import Item, OrderStatus
 from huoji.shop.orders.numbers import answers_to, order_key
 from huoji.shop.orders.view import OrderView
 from huoji.text.normalizing import normalize
@@ -18,8 +19,20 @@ _RULED_OUT = re.compile(
     r"(?:(?<!是)不是|除了)[^\W是退换都]+|\w{1,20}?(?<!退)(?:不退|不用退|留着|留下)[了吧]?\b"
     r"|\b(?:not|except|keep(?:ing)?) (?:the|my) \w+"
 )
-_BACK = re.compile(r"[这那][个笔单]|[这那]订单|刚才|它|\b(?:it|that|this)\b")
+_BACK = re.compile(r"[这那][个笔单]|[这那]订单|刚才|它|\b(?:it|that|this|they|them|these|those)\b")
 _AROUND_A_NAME = re.compile(r"不对|错了|说的|\b(?:sorry|meant?|about|actually|it's)\b")
+_DESCRIPTIONS: dict[str, Sequence[OrderStatus]] = {
+    "the_cancelled": ("cancelled", "refunded"),
+    "the_unshipped": ("pending",),
+    "the_undelivered": ("pending", "shipped"),
+    "the_delivered": ("delivered",),
+}
+_HINTS: dict[str, Sequence[OrderStatus]] = {
+    "has_parcel": ("delivered",),
+    "cancels": ("pending",),
+    "sends_back": ("delivered",),
+    "damaged": ("delivered",),
+}
 
 
 def pointed_at(text: str, own: Sequence[OrderView]) -> list[OrderView]:
@@ -34,9 +47,41 @@ def rules_out(text: str, own: Sequence[OrderView]) -> bool:
 
 def mentioned(text: str, own: Sequence[OrderView]) -> list[OrderView]:
     """Those whose goods are named most fully."""
-    shares = [max((goods.likeness(text, item.name) for item in order.items), default=0) for order in own]
+    shares = [max((_likeness(text, item) for item in order.items), default=0) for order in own]
     best = max(shares, default=0)
     return [order for order, share in zip(own, shares, strict=True) if share and share == best]
+
+
+def _likeness(text: str, item: Item) -> float:
+    """A variant tells namesakes apart, but a colour alone names nothing."""
+    by_name = goods.likeness(text, item.name)
+    return by_name and by_name + goods.likeness(text, item.variant) / 2
+
+
+def clearly_named(text: str, own: Sequence[OrderView]) -> list[OrderView]:
+    """By a whole word of their goods, which chance hardly explains."""
+    return [
+        order
+        for order in pointed_at(text, own)
+        if any(goods.likeness(text, item.name) >= goods.CLEARLY for item in order.items)
+    ]
+
+
+def described(text: str, own: Sequence[OrderView]) -> list[OrderView]:
+    """By when they were placed or how far they have got: 早上拍的, "the one that is still coming"."""
+    for cue, stages in _DESCRIPTIONS.items():
+        if cues.has(cue, text):
+            return [order for order in own if order.status in stages]
+    return [*own[:1]] if cues.has("the_newest", text) else []
+
+
+def likely(text: str, orders: Sequence[OrderView], stages: Sequence[OrderStatus] = ()) -> Sequence[OrderView]:
+    """Those that such words, and a request for orders at these `stages`, are likely to be about."""
+    hinted = next((each for cue, each in _HINTS.items() if cues.has(cue, text)), ())
+    # Some exports never say that an order was delivered.
+    for wanted in (stages, hinted, ("shipped", "delivered") if "delivered" in hinted else ()):
+        orders = [order for order in orders if order.status in wanted] or orders
+    return orders
 
 
 def numbered(numbers: Sequence[str], own: Sequence[OrderView]) -> list[OrderView]:
@@ -48,7 +93,11 @@ def numbered(numbers: Sequence[str], own: Sequence[OrderView]) -> list[OrderView
 def only_names(text: str, order: OrderView) -> bool:
     """Whether the text says which goods and little more."""
     rest = _AROUND_A_NAME.sub(" ", _RULED_OUT.sub(" ", normalize(text)))
-    return not goods.beside_name(rest, " ".join(item.title for item in order.items))
+    return not goods.beside_name(rest, titles(order))
+
+
+def titles(order: OrderView) -> str:
+    return " ".join(item.title for item in order.items)
 
 
 def points_away(text: str) -> bool:

@@ -22,6 +22,7 @@ from huoji.agents.understanding.model.turn import Message
 from huoji.agents.understanding.numbers import awaiting_order, read_numbers
 from huoji.agents.understanding.products.reader import by_code
 from huoji.agents.understanding.rules import Rules
+from huoji.shop.orders.numbers import series_of
 from huoji.shop.shop import Shop
 from huoji.store.database import Database
 
@@ -80,9 +81,10 @@ class Reader:
             return text
         series, outside_addresses = await self._shop.orders.series(), cues.without("address", text)
         for number in entities.plain:
-            is_round = number.endswith("00")  # a price or a budget
-            if (len(number), number[0]) in series and number in outside_addresses and not is_round:
-                return re.sub(rf"(?<![\d#]){number}(?!\d)", f"#{number}", text, count=1)
+            is_round = number.isdigit() and number.endswith("00")  # a price or a budget
+            if series_of(number) in series and number.lower() in outside_addresses and not is_round:
+                written = rf"(?<![\d#])(?={re.escape(number)}(?!\d))"
+                return re.sub(written, "#", text, count=1, flags=re.IGNORECASE)
         return text
 
     async def _grouped(self, texts: Sequence[str], context: Context) -> Sequence[Sequence[str]]:

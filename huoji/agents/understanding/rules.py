@@ -15,6 +15,7 @@ from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flows
 from huoji.agents.dialogue.state import DialogueState
 from huoji.agents.understanding import cues, short_answers
+from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.entities import Entities
 from huoji.agents.understanding.numbers import awaiting_order, read_numbers, visible_orders
 from huoji.agents.understanding.order_references import numbered
@@ -25,6 +26,18 @@ from huoji.text.normalizing import words
 
 MAX_ORDERS = 5
 PLAIN_REQUEST_WORDS = 4
+WORDS_AROUND_A_PROOF = 7
+_MORE_THAN_A_PROOF = (
+    "money_back",
+    "swaps",
+    "address",
+    "invoice_title",
+    "shopping",
+    "person",
+    "injury",
+    "dispute",
+    "damaged",
+)
 
 
 def typed_button(text: str, state: DialogueState) -> str | None:
@@ -87,7 +100,7 @@ class Rules:
             )
 
     async def _numbers(self, text: str, entities: Entities, context: Context) -> list[Command]:
-        if not entities.is_bare:
+        if not (entities.is_bare or _is_a_proof_in_passing(text, entities, context)):
             return []
         if entities.references:
             return [StartFlow(flow="request_status", text=text, slots={"references": [*entities.references]})]
@@ -101,13 +114,7 @@ class Rules:
             # A phone number that is all they have must reach staff with the request.
             words = text if numbers.proof and not numbers.orders and not frame.texts("orders") else ""
             return [*numbers.commands, SetSlots(flow=frame.flow, text=words, slots=numbers.slots)]
-        offered = state.question.on_yes if state.question else None
-        if (
-            numbers.orders
-            and offered
-            and self._flows[offered.flow].slots
-            and cues.has("possibility", offered.text)
-        ):
+        if numbers.orders and (offered := self._request_on_offer(state)):
             return [*numbers.commands, offered.model_copy(update={"slots": numbers.slots})]
         if not numbers.orders and (state.facts.orders or await context.lookups.open_tickets()):
             return [SmallTalk(slots={"topic": "noted"})]  # a way to reach them, and not a way to an order
@@ -115,6 +122,15 @@ class Rules:
         return (
             [*numbers.commands, *(lookups or [StartFlow(flow="order_status", text=text)])] if numbers else []
         )
+
+    def _request_on_offer(self, state: DialogueState) -> StartFlow | None:
+        """What a bare order number takes up. A refund that was merely suggested needs more than that."""
+        asked = state.question
+        offered = next(iter(asked.options), asked.on_yes) if asked else None
+        if not (asked and offered and self._flows[offered.flow].slots):
+            return None
+        is_only_mentioned = asked.kind == "suggestion" and not cues.has("possibility", offered.text)
+        return None if is_only_mentioned and offered.flow == "refund" else offered
 
     async def _details(self, text: str, entities: Entities, context: Context) -> list[Command]:
         """A phone number, an e-mail address or a tax number for a request that is with staff."""
@@ -127,6 +143,15 @@ class Rules:
             ):
                 return [SetSlots(flow=top.flow, text=text, slots={slot.name: text})]
         return []
+
+
+def _is_a_proof_in_passing(text: str, entities: Entities, context: Context) -> bool:
+    """Asked for four digits, people add a few words: "sorry, that was my work phone, 0461"."""
+    top = context.dialogue.top
+    if not (top and top.awaiting == "proof" and not top.detours and entities.any_proof) or entities.orders:
+        return False
+    is_more = is_question(text) or any(cues.has(cue, text) for cue in _MORE_THAN_A_PROOF)
+    return len(words(entities.rest)) <= WORDS_AROUND_A_PROOF and len(entities.plain) <= 1 and not is_more
 
 
 async def returned_parcel(entities: Entities, context: Context) -> StartFlow | None:

@@ -8,14 +8,15 @@ LONGEST_NO = 40
 
 _YES = {"确认", "确定", "确认退款", "yes", "confirm", "yes confirm", "yes please", "confirm refund"}
 _NO = re.compile(
-    r"(?:(?:那|我|先|还是|暂时?)*(?:取消(?:退款)?|否|算|不(?:要|用|需要|想?退款?|确认)?)[了吧啦]* ?"
+    r"(?:(?:好[吧的] ?|行吧 ?|哦 ?|嗯 ?|那就?|我|先|还是|暂时?)*"
+    r"(?:取消(?:退款)?|否|算|不(?:要|用|需要|想?退款?|确认)?)[了吧啦]* ?"
     r"|(?:no|nope|cancel|never mind|don't|keep it|not now) ?)+(?:谢谢|thanks|thank you)?"
 )
 _BEFORE_A_YES = re.compile(r"^(?:嗯+|好的?|是的|对的?|行|我|ok|okay|yeah|yep|i) ?(?=确[认定]|confirm|yes)")
 _NEVER_MIND = re.compile(r"算了|取消|never mind|cancel")
 _GO_AHEAD = re.compile(
     r"(?:好的? ?|那|那就|嗯 ?)?(?:要|需要|(?:麻烦|请)?(?:[帮给]我)?(?:办理?"
-    r"|[开改换退弄]|申请)(?:一?[下个张])?)[的吧啊]?(?: ?谢谢)?"
+    r"|[开改换退弄]|申请)(?:一?[下个张])?)[的吧啊]?"
     r"|(?:yes|yeah|yep)(?: please)?|(?:(?:yes|ok|okay) )?(?:please do"
     r"|go ahead|do (?:it|that)|let's do (?:it|that))(?: please)?"
 )
@@ -53,8 +54,12 @@ def _bare(text: str) -> str:
     return " ".join(re.sub(r"[.,!~。、\"“”「」]", " ", normalize(text)).split())
 
 
+def _without_thanks(text: str) -> str:
+    return re.sub(r" ?(?:谢谢|thanks|thank you)$", "", _bare(text))
+
+
 def is_yes(text: str) -> bool:
-    return _BEFORE_A_YES.sub("", _bare(text)) in _YES
+    return _BEFORE_A_YES.sub("", _without_thanks(text)) in _YES
 
 
 def is_no(text: str) -> bool:
@@ -72,12 +77,12 @@ def says_wait(text: str) -> bool:
 
 def says_go_ahead(text: str) -> bool:
     """Enough to take up a suggestion, where 好的 may only mean "I see"."""
-    return bool(_GO_AHEAD.fullmatch(_bare(text)))
+    return bool(_GO_AHEAD.fullmatch(_without_thanks(text)))
 
 
 def agrees(text: str) -> bool:
     """Enough to accept an offer, and never enough for a refund."""
-    return is_yes(text) or _bare(text) in _AGREEMENT
+    return is_yes(text) or _without_thanks(text) in _AGREEMENT
 
 
 def resembles_yes(text: str) -> bool:

@@ -17,6 +17,8 @@ _UP = re.compile(
     r"|\b(?:size (?:up|bigger|larger)|next size(?! down)|(?:bigger|larger) (?:size|one))"
 )
 _DOWN = re.compile(r"小一个?[码号]|小一?点的|\b(?:size (?:down|smaller)|smaller (?:size|one))")
+_TOO_SMALL = re.compile(r"[小紧]了|[太偏点][小紧]|\b(?:too|bit|little|runs?) (?:small|tight|snug)")
+_TOO_LARGE = re.compile(r"[大松肥]了|[太偏点][大松肥]|\b(?:too|bit|little|runs?) (?:big|large|loose|baggy)")
 _EXCHANGES = re.compile("[换改](?:成|为|一?个)?")
 _HOW_IT_FITS = re.compile(r"\b(?:too|runs?|bit|little|is|was|are|were) (?:small|large)\b|[大小]了一个?[码号]")
 _PLURAL_SIZE = re.compile(r"\b(small|medium|large)s\b")
@@ -39,10 +41,14 @@ def wanted_variants(texts: Sequence[str], product: Product, current: Variant | N
     for text in texts:
         plain = _HOW_IT_FITS.sub(" ", without_numbers(text).replace(normalize(product.name), " "))
         said = select(_EXCHANGES.sub(" ", _PLURAL_SIZE.sub(r"\1", plain)), product)
-        new = _other_values(said, had) or _next_size(plain, product, had)
+        new = _other_values(said, had) or _size_by(_step_in(plain), product, had)
         if new or said.lacking:
             still = {name: values for name, values in chosen.items() if name not in said.options}
             chosen, is_lacking = still | new, bool(said.lacking)
+    if not (chosen or is_lacking):  # "too tight" says which way to go
+        said_all = normalize(" ".join(texts))
+        step = bool(_TOO_SMALL.search(said_all)) - bool(_TOO_LARGE.search(said_all))
+        chosen = _size_by(step, product, had)
     if is_lacking or not chosen:
         return [] if is_lacking else None
     kept = {name: [value] for name, value in had.items()}
@@ -57,8 +63,11 @@ def _other_values(said: Selection, had: Mapping[str, str]) -> dict[str, Sequence
     return {name: values for name, values in others.items() if values}
 
 
-def _next_size(text: str, product: Product, had: Mapping[str, str]) -> dict[str, Sequence[str]]:
-    step = bool(_UP.search(text)) - bool(_DOWN.search(text))
+def _step_in(text: str) -> int:
+    return bool(_UP.search(text)) - bool(_DOWN.search(text))
+
+
+def _size_by(step: int, product: Product, had: Mapping[str, str]) -> dict[str, Sequence[str]]:
     option = size_option(product) or next(filter(names_size, product.options), None)
     if not step or option is None or option not in had:
         return {}

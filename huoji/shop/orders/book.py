@@ -6,7 +6,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from huoji.shop.options import OrderOptions
 from huoji.shop.orders.model import Order, Parcel, TrackedParcel
-from huoji.shop.orders.numbers import OrderNumbers, order_key
+from huoji.shop.orders.numbers import OrderNumbers, order_key, series_of
 from huoji.shop.orders.once_per_turn import OncePerTurn
 from huoji.shop.orders.repository.ledger import ledgers
 from huoji.shop.orders.source import OrderSource
@@ -47,13 +47,13 @@ class Orders:
         return await self.views(await self.lookup.find(customer_id=customer_id, phone=phone, limit=limit))
 
     async def series(self) -> set[tuple[int, str]]:
-        """The length and first digit of the all-digit order numbers, which tell nothing of any one order."""
+        """The shapes of the shop's order numbers, which tell nothing of any one order."""
         if not (self.takes_imports and self.source.searcher):
             return set()
         keys = (
             order_key(order.order_id) for order in await self.source.searcher.search("", SERIES_SAMPLE, 0)
         )
-        return {(len(key), key[0]) for key in keys if key.isdigit()}
+        return {series_of(key) for key in keys if key}
 
     async def search(self, text: str = "", limit: int = 50, offset: int = 0) -> list[OrderView]:
         """For staff. A source that cannot search is asked for a whole number, customer id or phone."""

@@ -42,6 +42,11 @@ def loose_key(number: str) -> str:
     return _SEPARATORS.sub("", _plain(number))
 
 
+def series_of(key: str) -> tuple[int, str]:
+    """Its length, and its leading letters or else its first digit."""
+    return len(key), re.split(r"\d", key)[0] or key[0]
+
+
 def loose_keys(order: Order) -> set[str]:
     """Of its numbers and its tracking numbers. A note such as 自提 in a number's place is left out."""
     parcels = (loose_key(parcel.tracking_number) for parcel in order.parcels)
@@ -78,7 +83,9 @@ class OrderNumbers:
         """Each candidate once, in upper case, in the order written."""
         plain = _plain(text)
         numbers = {order_key(plain[start:end]): plain[start:end] for start, end in self._spans(plain)}
-        return [number for key, number in numbers.items() if 0 < len(key) <= MAX_LENGTH]
+        # In "order 4106, I mean SB-4106" the first is only short for the second.
+        short = {found[1] for key in numbers if (found := re.fullmatch(r"[A-Z]+[-_]?(\d+)", key))}
+        return [number for key, number in numbers.items() if 0 < len(key) <= MAX_LENGTH and key not in short]
 
     def without(self, text: str) -> str:
         """The rest of the message, where a proof may be: the digits of an order number are not one."""

@@ -11,7 +11,7 @@ from huoji.agents.dialogue.flow import Filling, Slot
 from huoji.agents.dialogue.results import Ask, Choice, offer_person
 from huoji.agents.dialogue.state import Frame
 from huoji.agents.responses.parts import Listed, Message, Verbatim
-from huoji.agents.understanding import cues, goods, short_answers
+from huoji.agents.understanding import cues, goods, order_references, short_answers
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.items import ItemReading, read_items
 from huoji.agents.understanding.numbers import visible_orders
@@ -19,6 +19,7 @@ from huoji.agents.understanding.order_lines import without_names
 from huoji.shop.orders.balances import LineBalance
 from huoji.shop.orders.view import OrderView
 from huoji.shop.refunds.model import Reason, Units
+from huoji.text.masking import mask
 
 MAX_BUTTONS, LONGEST_LABEL = 6, 40
 _ONLY_ITEM: dict[str | None, str] = {"unknown_goods": "items.this_one", "sum": "items.in_full"}
@@ -59,7 +60,10 @@ async def reports_on(context: Context, order: OrderView) -> list[str]:
     """What the customer has already told staff is wrong with these goods."""
     about_it = (t for t in await context.lookups.open_tickets() if t.order_id in (order.order_id, None))
     told = (ticket.details for ticket in about_it if ticket.kind in ("complaint", "reship"))
-    return [line for details in told for line in details.splitlines() if fault_in(line, order)]
+    lines = [line for details in told for line in details.splitlines()]
+    return [line for line in lines if fault_in(line, order)] or (
+        lines[:1] if context.facts.fault or order.status == "delivered" else []
+    )
 
 
 def fault_in(text: str, order: OrderView) -> cues.Fault | None:
@@ -69,6 +73,12 @@ def fault_in(text: str, order: OrderView) -> cues.Fault | None:
 
 def reason_in(texts: Sequence[str], order: OrderView) -> Reason:
     return next(filter(None, (fault_in(text, order) for text in reversed(texts))), "change_of_mind")
+
+
+def reason_for(context: Context, order: OrderView, reports: Sequence[str]) -> Reason:
+    """A fault that was reported on this order stands, in whatever words."""
+    reason = reason_in([*reports, *said_about(context, order)], order)
+    return (context.facts.fault or reason) if reports and reason == "change_of_mind" else reason
 
 
 def has_parcel(context: Context, order: OrderView) -> bool:
@@ -94,6 +104,8 @@ def items_meant(context: Context, order: OrderView, reports: Sequence[str] = ())
         reading = read_items(report, order, reading)
     for frame in _frames(context, order):
         reading = _read_frame(frame, order, reading)
+    if not (reading.units or reading.everything) and reading.doubt in (None, "which"):
+        reading = _with_earlier_words(context, order) or reading
     if (
         reading.doubt in _ONLY_ITEM
         and context.frame.awaiting == "items"
@@ -102,6 +114,22 @@ def items_meant(context: Context, order: OrderView, reports: Sequence[str] = ())
     ):
         return ItemReading({order.lines_left[0].key: None if order.lines_left[0].quantity > 1 else 1})
     return reading
+
+
+def _with_earlier_words(context: Context, order: OrderView) -> ItemReading:
+    """After talk of one item, a bare "refund it" is not about the whole order."""
+    own = said_about(context, order)
+    earlier = (each for each in reversed(context.facts.said) if each not in map(mask, own))
+    text = next((each for each in earlier if order_references.clearly_named(each, [order])), None)
+    if text is None or sum(line.quantity for line in order.lines) == 1:
+        return ItemReading()
+    reading = recalled = read_items(text, order)
+    for frame in _frames(context, order):
+        reading = _read_frame(frame, order, reading)
+    was_at_issue = cues.asks_money_back(text) or cues.has("swaps", text) or fault_in(text, order)
+    if reading != recalled or was_at_issue or context.frame.flow == "exchange":
+        return reading
+    return ItemReading(doubt="which") if len(order.lines) > 1 else ItemReading()
 
 
 def _read_frame(frame: Frame, order: OrderView, reading: ItemReading) -> ItemReading:

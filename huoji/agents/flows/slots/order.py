@@ -15,6 +15,7 @@ from huoji.agents.understanding import cues, goods, order_references
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.numbers import PROOF_DIGITS, visible_orders
 from huoji.shop.identity.service import Identity
+from huoji.shop.orders.model import OrderStatus
 from huoji.shop.orders.view import OrderView
 from huoji.shop.tickets.model import TicketKind
 from huoji.shop.tickets.service import Tickets
@@ -55,6 +56,8 @@ class OwnOrder(Slot):
     """With several orders and no hint, take the newest in place of asking."""
     checks_goods: bool = False
     """Ask when the goods that are named are in none of the orders."""
+    stages: Sequence[OrderStatus] = ()
+    """Those at which the request makes sense, which settles the choice if only one order is at them."""
     prefers: Callable[[OrderView], bool] | None = None
     """Which orders the request is likely to be about, such as those with a refund."""
     name = "order"
@@ -71,6 +74,8 @@ class OwnOrder(Slot):
             return elsewhere and (
                 is_answer or any(order_references.only_names(text, order) for order in named)
             )
+        if frame.awaiting == "order" and not is_question(text) and order_references.described(text, own):
+            return True
         return len(own) > 1 and (order_references.points_away(text) or order_references.rules_out(text, own))
 
     async def fill(self, context: Context) -> Filling:
@@ -95,22 +100,37 @@ class OwnOrder(Slot):
     def _implied(self, said: str, own: Sequence[OrderView], context: Context) -> str | None:
         """The one that is named, or the one in focus, or the only one. None rather than a guess."""
         facts = context.facts
-        if named := [order.order_id for order in order_references.pointed_at(said, own)]:
-            return named[0] if len(named) == 1 else facts.order if facts.order in named else None
+        if named := order_references.pointed_at(said, own):
+            return self._one_of(order_references.described(said, named) or named, said, facts.order)
         holding = order_references.mentioned(said, own)
         keeps_goods = cues.has("excepts", said) or cues.has("keeps_some", said)
         if keeps_goods and len(holding) == 1 and len(holding[0].items) > 1:  # "all but the coat"
             return holding[0].order_id
+        if described := order_references.described(said, own):
+            return self._one_of(described, said, facts.order)
         if self._describes_another(said, own, context) or (
             len(own) > 1 and context.frame.awaiting == "order"
         ):
             return None
         if preferred := [order.order_id for order in own if self.prefers and self.prefers(order)]:
             return facts.order if facts.order in preferred else preferred[0]
+        # Goods that were named since the order in focus was opened take its place.
+        is_in_focus = facts.order in facts.orders
+        if is_in_focus and self.or_latest:
+            return facts.order
+        for earlier in reversed(facts.said[-1:] if is_in_focus else facts.said):
+            if recalled := order_references.clearly_named(earlier, own):
+                return self._one_of(recalled, said, facts.order)
         # A number that was never opened may be a slip, and must not stand between them and their own orders.
         if facts.order and (facts.order in facts.orders or not own or order_references.points_back(said)):
             return facts.order
-        return own[0].order_id if len(own) == 1 else None
+        return self._one_of(own, said, None) if len(own) == 1 or not self.or_latest else None
+
+    def _one_of(self, orders: Sequence[OrderView], said: str, in_focus: str | None) -> str | None:
+        if any(order.order_id == in_focus for order in orders):
+            return in_focus
+        likely = order_references.likely(said, orders, self.stages)
+        return likely[0].order_id if len(likely) == 1 else None
 
     def _describes_another(self, said: str, own: Sequence[OrderView], context: Context) -> bool:
         """Whether the words fit several orders, or none, or rule out the obvious one."""

@@ -19,28 +19,29 @@ def moment(shop: Shop, language: Language, when: datetime) -> str:
     return WORDING.text(language, "moment", at=when.astimezone(shop.timezone))
 
 
-def items(language: Language, order: OrderView) -> str:
-    names = [f"{item.name} ×{item.quantity}" if item.quantity > 1 else item.name for item in order.items]
+def items(language: Language, order: OrderView, *, variants: bool = False) -> str:
+    titles = ((item.title if variants else item.name, item.quantity) for item in order.items)
+    names = [f"{title} ×{quantity}" if quantity > 1 else title for title, quantity in titles]
     listed = WORDING.text(language, "comma").join(names[:LISTED_ITEMS])
     if len(names) > LISTED_ITEMS:
         return WORDING.text(language, "order.more_items", items=listed, count=len(names))
     return listed or WORDING.text(language, "order.no_items")
 
 
-def order_line(language: Language, order: OrderView) -> str:
+def order_line(language: Language, order: OrderView, *, variants: bool = False) -> str:
     unpaid = order.status == "pending" and not order.paid
     return WORDING.text(
         language,
         "order.line",
         order=order.order_id,
-        items=items(language, order),
+        items=items(language, order, variants=variants),
         amount=format_money(order.paid, order.currency),
         status=WORDING.text(language, f"order.status.{'unpaid' if unpaid else order.status}"),
     )
 
 
 def order_card(shop: Shop, language: Language, order: OrderView) -> str:
-    lines = [order_line(language, order)]
+    lines = [order_line(language, order, variants=True)]
     for parcel in order.parcels:
         carrier = f"{parcel.courier} {parcel.tracking_number}".strip()
         lines.append(f"{WORDING.text(language, 'order.parcel', parcel=carrier)} {parcel.link}".strip())

@@ -10,7 +10,7 @@ from typing import Self
 import structlog
 
 from huoji.agents.understanding import cues
-from huoji.agents.understanding.intents.features import plain
+from huoji.agents.understanding.intents.delexicalising import Delexicaliser
 from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, IntentPrediction, Label
 from huoji.agents.understanding.intents.model import Model
 from huoji.agents.understanding.intents.options import OwnExamples
@@ -29,6 +29,7 @@ class IntentClassifier:
         """It knows nothing yet: a message waits until `learn(None)` is done."""
         self._cache_dir = cache_dir
         self._own_examples = own_examples
+        self._seen = Delexicaliser(text for texts in own_examples.values() for text in texts)
         self._by_terms: Model | None = None
         self._has_terms = asyncio.Event()
         self._by_meaning: tuple[Encoder, Model] | None = None
@@ -60,7 +61,7 @@ class IntentClassifier:
 
     async def classify(self, text: str) -> IntentPrediction:
         """The whole message as one request."""
-        probabilities = await self._probabilities(plain(text))
+        probabilities = await self._probabilities(self._seen(text))
         # The intent first, or one that is spread over many labels would lose to one that is not.
         by_intent: defaultdict[Intent, float] = defaultdict(float)
         for label, probability in probabilities.items():
@@ -76,7 +77,7 @@ class IntentClassifier:
     async def _beside_denial(self, text: str) -> IntentPrediction:
         """In "no refund, just ship it", the request is what remains once the denial is taken out."""
         whole = await self.classify(text)
-        if whole.sure or not cues.has("denial", text):
+        if (whole.sure and whole.label != Label.WITHDRAW) or not cues.has("denial", text):
             return whole
         rest = await self.classify(cues.without("denial", text))
         return replace(rest, text=text) if rest.sure and rest.intent == Intent.ORDER_QUERY else whole

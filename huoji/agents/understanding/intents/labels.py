@@ -26,6 +26,7 @@ class Label(StrEnum):
 
     FAQ = "faq"  # also all talk before a sale, and fragments of it
     ORDER_STATUS = "order_status"  # also a bare order number
+    LIST_ORDERS = "list_orders"
     HURRY = "hurry"
     CHANGE_ADDRESS = "change_address"
     CHANGE_ORDER = "change_order"  # any other change to an order, short of cancelling it
@@ -39,6 +40,8 @@ class Label(StrEnum):
     RETURN_ADDRESS = "return_address"  # where or how to send goods back
     RETURN_SENT = "return_sent"  # has sent them back
     REQUEST_STATUS = "request_status"  # of something that went to staff
+    FOLLOW_UP = "follow_up"  # presses the shop to act on what was just discussed, without naming it
+    REMARK = "remark"  # adds a fact or a reason to what was just discussed, and asks for nothing
     WITHDRAW = "withdraw"  # taking back or denying a refund or a request
     TRANSFER_HUMAN = "transfer_human"
     COMPLAINT = "complaint"  # anger, poor quality or bad service, with no explicit request
@@ -60,6 +63,8 @@ INTENT_OF: Mapping[Label, Intent] = {
     Label.FAQ: Intent.FAQ,
     Label.RETURN_ADDRESS: Intent.FAQ,
     Label.ORDER_STATUS: Intent.ORDER_QUERY,
+    Label.LIST_ORDERS: Intent.ORDER_QUERY,
+    Label.FOLLOW_UP: Intent.ORDER_QUERY,
     Label.HURRY: Intent.ORDER_QUERY,
     Label.CHANGE_ADDRESS: Intent.ORDER_QUERY,
     Label.CHANGE_ORDER: Intent.ORDER_QUERY,
@@ -77,6 +82,7 @@ INTENT_OF: Mapping[Label, Intent] = {
     Label.FAULTY: Intent.COMPLAINT,
     Label.INJURY: Intent.COMPLAINT,
     Label.DISPUTE: Intent.COMPLAINT,
+    Label.REMARK: Intent.CHITCHAT,
     Label.DONT_HAVE: Intent.CHITCHAT,
     Label.WITHDRAW: Intent.CHITCHAT,
     Label.BACK_TO_BOT: Intent.CHITCHAT,

@@ -12,12 +12,13 @@ import numpy as np
 import structlog
 from filelock import AsyncFileLock
 
-from huoji.agents.understanding.intents import features, model
-from huoji.agents.understanding.intents.features import plain
+from huoji.agents.understanding.intents import delexicalising, features, model
+from huoji.agents.understanding.intents.delexicalising import Delexicaliser
 from huoji.agents.understanding.intents.fitting import fit
 from huoji.agents.understanding.intents.labels import Label
 from huoji.agents.understanding.intents.model import Model
 from huoji.agents.understanding.intents.options import LABEL_NAMED, OwnExamples
+from huoji.agents.understanding.products.thesaurus import lines_of
 from huoji.knowledge_base.array_cache import read_arrays, write_arrays
 from huoji.knowledge_base.encoders import Encoder, Vectors
 from huoji.knowledge_base.progress import Progress
@@ -69,17 +70,14 @@ async def _one_process_at_a_time(lock: Path) -> AsyncIterator[None]:
 async def _train(
     encoder: Encoder | None, cache_dir: Path, own: Sequence[tuple[str, Label]], progress: Progress | None
 ) -> Model:
-    shipped = await asyncio.to_thread(lambda: _plain(shipped_examples()))
-    added = await asyncio.to_thread(_plain, own)
+    seen = await asyncio.to_thread(Delexicaliser, [text for text, _ in own])
+    shipped = await asyncio.to_thread(lambda: {seen(text): label for text, label in shipped_examples()})
+    added = await asyncio.to_thread(lambda: {seen(text): label for text, label in own})
     examples = shipped | added
     texts = list(examples)
     vectors = await _vectors(encoder, texts, cache_dir, progress) if encoder else None
     is_own = [text in added for text in texts]
     return await fit(texts, list(examples.values()), vectors, is_own)
-
-
-def _plain(examples: Sequence[tuple[str, Label]]) -> dict[str, Label]:
-    return {plain(text): label for text, label in examples}
 
 
 async def _vectors(encoder: Encoder, texts: list[str], cache_dir: Path, progress: Progress | None) -> Vectors:
@@ -105,8 +103,8 @@ async def _vectors(encoder: Encoder, texts: list[str], cache_dir: Path, progress
 
 def _recipe() -> object:
     """All that an upgrade can change about a fitted model."""
-    code = [Path(str(module.__file__)).read_bytes() for module in (features, model, spelling)]
-    return code, model.LABELS, shipped_examples()
+    code = [Path(str(module.__file__)).read_bytes() for module in (delexicalising, features, model, spelling)]
+    return code, model.LABELS, shipped_examples(), lines_of("goods.txt")
 
 
 def _digest(*parts: object) -> str:

@@ -8,7 +8,7 @@ from huoji.agents.dialogue.flow import Flows
 from huoji.agents.understanding import cues, order_references
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
-from huoji.agents.understanding.local.request import FEW_WORDS, LIKELY, flows_named
+from huoji.agents.understanding.local.request import FEW_WORDS, LIKELY, WORTH_ASKING, flows_named
 from huoji.agents.understanding.local.weighing import SURE
 from huoji.agents.understanding.numbers import visible_orders
 from huoji.text.normalizing import words
@@ -48,7 +48,13 @@ async def reconsider(prediction: IntentPrediction, context: Context, flows: Flow
     keeps_one_returns_another = (
         cues.has("denial", text) and cues.asks_money_back(text) and not prediction.sure
     )
-    is_likely = keeps_one_returns_another or (label == Label.REFUND and prediction.confidence >= LIKELY)
+    chance, says_so = prediction.probabilities[Label.REFUND], cues.asks_money_back(text)
+    is_outweighed = label in (Label.REMARK, Label.WITHDRAW) and not cues.has("keeps", text)
+    is_likely = (
+        keeps_one_returns_another
+        or (label == Label.REFUND and prediction.confidence >= LIKELY)
+        or (is_outweighed and says_so and chance >= WORTH_ASKING)
+    )
     return _as(prediction, Label.REFUND) if is_likely and not is_question(text) else prediction
 
 
@@ -80,8 +86,9 @@ async def _overlooked(prediction: IntentPrediction, context: Context) -> Label |
 
 async def _without_a_refund(prediction: IntentPrediction, context: Context, flows: Flows) -> IntentPrediction:
     text = prediction.text
-    if cues.has("denial", text):
-        return _as(prediction, Label.WITHDRAW)
+    if cues.has("denial", text):  # "so no returns?" asks for the rule
+        asks = text.rstrip().endswith(("?", "？")) and context.dialogue.frame_of("refund") is None
+        return _as(prediction, Label.FAQ if asks and len(words(text)) <= FEW_WORDS else Label.WITHDRAW)
     if cues.has("drops_extra", text):
         tickets = await context.lookups.open_tickets()
         asked_for = {*(ticket.kind for ticket in tickets), *(frame.flow for frame in context.dialogue.stack)}

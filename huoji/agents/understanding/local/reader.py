@@ -3,13 +3,13 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
-from huoji.agents.dialogue.commands import Command, SmallTalk
+from huoji.agents.dialogue.commands import AskQuestion, Command, Repeat, SmallTalk
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flows
-from huoji.agents.understanding import order_references
+from huoji.agents.understanding import order_references, short_answers
 from huoji.agents.understanding.entities import Entities
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction
-from huoji.agents.understanding.local import money, talk, tasks
+from huoji.agents.understanding.local import carrying_on, money, talk, tasks
 from huoji.agents.understanding.local.request import Request
 from huoji.agents.understanding.local.weighing import weigh
 from huoji.agents.understanding.numbers import Numbers, awaiting_order, read_numbers, visible_orders
@@ -24,8 +24,10 @@ READINGS: Sequence[Reading] = (
     tasks.parcel_sent_back,
     tasks.taking_back,
     tasks.answer,
+    carrying_on.offer_taken_up,
     tasks.without_a_number,
     talk.other_goods,
+    carrying_on.matter_in_hand,
     talk.products,
     tasks.general_question,
     tasks.task,
@@ -56,11 +58,16 @@ class LocalReader:
                 if found := await reading(request):
                     commands += found
                     break
+        asked = context.dialogue.question
+        only_asks = all(isinstance(each, AskQuestion) for each in commands)
+        if asked and asked.proposal and only_asks and short_answers.resembles_yes(parts[0][0].text):
+            commands.append(Repeat())  # 确认，不过多久到账？ is not yet a yes
         # Beside a real request, 在吗 needs no answer of its own.
         return [each for each in commands if not isinstance(each, SmallTalk)] or commands[-1:]
 
     async def _request(self, prediction: IntentPrediction, entities: Entities, context: Context) -> Request:
-        prediction = await money.reconsider(weigh(prediction, context, self._flows), context, self._flows)
+        prediction = weigh(prediction, context, self._flows, await visible_orders(context))
+        prediction = await money.reconsider(prediction, context, self._flows)
         flow = self._flows.for_label(prediction.label)
         among_details = bool(flow and await details_slot(flow, prediction.text, context))
         numbers = await read_numbers(

@@ -50,13 +50,22 @@ class Request:
         """The customer's own, by their goods."""
         return order_references.pointed_at(self.text, await visible_orders(self.context))
 
+    async def names_own_goods(self) -> bool:
+        return bool(order_references.clearly_named(self.text, await visible_orders(self.context)))
+
     async def means_own_order(self) -> bool:
         """Whether a question that could be general is about the order in view, or about goods they bought."""
         facts, text = self.context.facts, self.text
         if cues.has("supposes", text):
             return False
         if await self.orders_named():
-            return cues.is_about_own_order(text) or facts.topic is not None
+            is_a_request = self.flow is not None and await self.names_own_goods()
+            return cues.is_about_own_order(text) or facts.topic is not None or is_a_request
+        own = await visible_orders(self.context)
+        if order_references.points_back(text) and any(
+            order_references.clearly_named(each, own) for each in facts.said[-1:]
+        ):
+            return True
         names_nothing = len(words(text)) <= FEW_WORDS and not goods.name_words(text)
         leans_on_focus = names_nothing or order_references.points_back(text) or facts.fault
         return bool(facts.order and facts.topic and leans_on_focus)

@@ -1,20 +1,24 @@
 """Readings of a message that asks a question or only chats. Each gives nothing if it does not apply."""
 
+from dataclasses import replace
+
 from huoji.agents.dialogue.commands import (
     AskQuestion,
     Clarify,
     Command,
-    Repeat,
     SmallTalk,
     StartFlow,
     Suggest,
 )
 from huoji.agents.dialogue.flow import Flow
-from huoji.agents.understanding import cues, order_references, short_answers
+from huoji.agents.responses.wording import WORDING
+from huoji.agents.understanding import cues, goods, order_references
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.agents.understanding.local import tasks
-from huoji.agents.understanding.local.request import LIKELY, Request, flows_named
+from huoji.agents.understanding.local.money import PLAIN
+from huoji.agents.understanding.local.request import FEW_WORDS, LIKELY, Request, flows_named
+from huoji.agents.understanding.numbers import visible_orders
 from huoji.agents.understanding.products.reader import product_commands
 from huoji.text.normalizing import words
 
@@ -34,9 +38,11 @@ async def other_goods(request: Request) -> list[Command]:
     """键盘那个呢, after a look-up, is the same look-up for another order."""
     topic = request.context.facts.topic
     last = request.flows[topic] if topic else None
+    if last and last.name == "refund" and await _turns_to_another_item(request):
+        return [request.start(last)]
     if (
         request.numbers
-        or not (last and last.read_only and last.slots)
+        or not (last and last.slots and last.read_only)
         or (request.flow and request.prediction.sure)
     ):
         return []
@@ -48,8 +54,58 @@ async def other_goods(request: Request) -> list[Command]:
     return [request.start(last)] if only_named or (named and is_a_remark) else []
 
 
+async def _turns_to_another_item(request: Request) -> bool:
+    """ "What about the jersey?" or "just the sheet then", after one item could not be returned."""
+    text, is_a_request = request.text, request.flow and request.prediction.sure
+    if is_a_request or cues.has("keeps", text) or not await request.names_own_goods():
+        return False
+    rest = cues.without("what_about", text)
+    is_bare = any(
+        len(goods.beside_name(rest, order_references.titles(o))) <= 1 for o in await request.orders_named()
+    )
+    return is_bare and (cues.has("what_about", text) or cues.has("only", text))
+
+
 async def products(request: Request) -> list[Command]:
-    return await product_commands(request.prediction, request.entities, request.context)
+    """Goods that they have bought, in a request, are not being shopped for."""
+    prediction, context = request.prediction, request.context
+    if request.flow and prediction.confidence >= LIKELY and await request.names_own_goods():
+        return []
+    if cues.has("supposes", request.text) and cues.asks_money_back(request.text):
+        return []
+    if commands := await product_commands(prediction, request.entities, context):
+        return commands
+    is_with_staff = context.dialogue.top and context.dialogue.top.has_run
+    if (
+        prediction.intent != Intent.FAQ
+        or is_with_staff
+        or not (context.facts.topic and is_question(request.text))
+    ):
+        return []
+    leans_on_it = order_references.points_back(request.text) or len(words(request.text)) < FEW_WORDS
+    if not (leans_on_it and (name := await _goods_in_hand(request))):
+        return []
+    found = await context.search(request.text)
+    about_it = replace(prediction, text=f"{name} {request.text}")
+    return (
+        []
+        if found.question and found.answerable
+        else await product_commands(about_it, request.entities, context)
+    )
+
+
+async def _goods_in_hand(request: Request) -> str:
+    """What "it" is while an order is discussed: the item that they last named, or its only one."""
+    facts = request.context.facts
+    order = next(
+        (each for each in await visible_orders(request.context) if each.order_id == facts.order), None
+    )
+    names = {item.name for item in order.items} if order else set()
+    for earlier in reversed(facts.said):
+        if named := {name for name in names if goods.likeness(earlier, name) >= goods.CLEARLY}:
+            names = named
+            break
+    return names.pop() if len(names) == 1 else ""
 
 
 async def nudge(request: Request) -> list[Command]:
@@ -99,10 +155,6 @@ async def about_an_order(request: Request) -> list[Command]:
     """Whatever else it says, an order number gets a look-up."""
     if not request.numbers.orders:
         return []
-    asked = request.context.dialogue.question
-    offered = request.flows[asked.on_yes.flow] if asked and asked.on_yes else None
-    if offered and offered.slots and offered.intent != Intent.REFUND and not is_question(request.text):
-        return await tasks.start(offered, request)  # "I need one for #1044" takes up what was offered
     lookups = await tasks.start(request.flows["order_status"], request)
     also_asks = request.prediction.intent != Intent.CHITCHAT and await _documents_answer(request)
     return [*lookups, AskQuestion(text=request.text)] if also_asks else lookups
@@ -110,26 +162,44 @@ async def about_an_order(request: Request) -> list[Command]:
 
 async def question(request: Request) -> list[Command]:
     """What is left. It always gives a command."""
-    prediction, text, asked = request.prediction, request.text, request.context.dialogue.question
+    prediction, text = request.prediction, request.text
+    if not prediction.sure and order_references.described(text, await visible_orders(request.context)):
+        return [request.start(request.flows["order_status"])]
     answerable = await _documents_answer(request)
+    top = request.context.dialogue.top
+    if top and top.has_run and not (answerable or top.detours) and prediction.label != Label.OUT_OF_SCOPE:
+        # Staff have the matter already, so its ticket is where a question about it gets an answer.
+        return [AskQuestion(text=text, slots={"for_ticket": top.flow})]
+    if request.context.facts.topic == "order_status" and not answerable and _is_of_the_parcel(request):
+        return [request.start(request.flows["order_status"])]
     if not (answerable or prediction.sure) and (options := request.options()):
         return [Clarify(options=options)]
     if not answerable and prediction.intent == Intent.CHITCHAT:
         return [SmallTalk(text=text, slots={"topic": prediction.label})]
     if not answerable and prediction.intent != Intent.FAQ:
         return [AskQuestion(text=text, slots={"off_topic": prediction.label == Label.OUT_OF_SCOPE})]
-    if asked and asked.proposal and short_answers.resembles_yes(text):  # 确认，不过多久到账？
-        return [AskQuestion(text=text), Repeat()]
     related = None if cues.has("policy", text) else _related_flow(request)
     if related and related.name == request.context.facts.topic:  # it is under way already
         related = None
+    is_unknown = not (answerable or (await request.context.search(text)).question)
+    if is_unknown and cues.has("supposes", text) and cues.asks_money_back(text):
+        text = WORDING.text(request.context.language, "question.returns")  # whatever the case, these apply
     return [AskQuestion(text=text), *([Suggest(option=request.start(related))] if related else [])]
+
+
+def _is_of_the_parcel(request: Request) -> bool:
+    """ "Will it go today, do you think?" has no subject but the order that was just shown."""
+    is_plainly_general = request.prediction.intent == Intent.FAQ and request.prediction.confidence >= PLAIN
+    return is_question(request.text) and (cues.has("when", request.text) or not is_plainly_general)
 
 
 async def _documents_answer(request: Request) -> bool:
     prediction, found = request.prediction, await request.context.search(request.text)
-    expected = prediction.intent == Intent.FAQ or prediction.confidence < LIKELY
-    return found.answerable and (expected or found.margin >= CLEAR_MARGIN)
+    expected = prediction.intent == Intent.FAQ or (
+        prediction.confidence < LIKELY and is_question(request.text)
+    )
+    is_of_hours = found.question == "staff_hours"  # which the settings answer
+    return is_of_hours or (found.answerable and (expected or found.margin >= CLEAR_MARGIN))
 
 
 def _related_flow(request: Request) -> Flow | None:

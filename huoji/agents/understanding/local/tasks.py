@@ -1,5 +1,7 @@
 """Readings of a message that asks for something to be done. Each gives nothing if it does not apply."""
 
+from collections.abc import Sequence
+
 from huoji.agents.dialogue.commands import (
     AskForPerson,
     AskQuestion,
@@ -8,19 +10,25 @@ from huoji.agents.dialogue.commands import (
     Clarify,
     Command,
     GiveProof,
+    SetSlots,
+    Slots,
     StartFlow,
     Suggest,
 )
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.understanding import cues, order_references
-from huoji.agents.understanding.clauses import is_question
+from huoji.agents.understanding.clauses import clauses_of, is_question
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.agents.understanding.local.request import LIKELY, Request, flows_named
+from huoji.agents.understanding.local.weighing import ABOUT_THE_PARCEL, SURE
 from huoji.agents.understanding.numbers import visible_orders
 from huoji.agents.understanding.open_flow import answer_to_open_flow, details_slot
 from huoji.agents.understanding.rules import MAX_ORDERS, returned_parcel
+from huoji.shop.orders.view import OrderView
 
 BEYOND_DOUBT = 0.7
+_PROPOSING = {"refund": "money_back", "exchange": "swaps"}
+"""The flows that only propose, and the cue of asking for each."""
 
 
 async def person(request: Request) -> list[Command]:
@@ -73,9 +81,18 @@ async def taking_back(request: Request) -> list[Command]:
     flows = (
         ["refund"] if cues.has("denial", text) else [flow.name for flow in flows_named(text, request.flows)]
     )
-    named = order_references.mentioned(text, await visible_orders(request.context))
+    own, dialogue = await visible_orders(request.context), request.context.dialogue
+    has_refund = dialogue.frame_of("refund") or _has_open_refund(own)
+    is_for_another = dialogue.top and not request.flows[dialogue.top.flow].read_only
+    if flows == ["refund"] and not has_refund and dialogue.top and is_for_another:
+        return [SetSlots(flow=dialogue.top.flow, text=text)]  # "size 44, I don't want a refund"
+    named = order_references.mentioned(text, own)
     orders = request.numbers.orders or tuple(order.order_id for order in named)
     return [*request.numbers.for_later, Cancel(text=text, flows=tuple(flows), orders=orders)]
+
+
+def _has_open_refund(orders: Sequence[OrderView]) -> bool:
+    return any(refund.is_open for order in orders for refund in order.refunds)
 
 
 async def answer(request: Request) -> list[Command]:
@@ -116,8 +133,8 @@ async def _is_general(flow: Flow, request: Request) -> bool:
         return False
     if request.context.facts.topic and request.prediction.sure and not supposes:
         return False  # an order has just been discussed
-    # For their own order a refund's terms are the best answer, and they commit the customer to nothing.
-    return not (flow.intent == Intent.REFUND and await request.means_own_order())
+    # For their own order a proposal's terms are the best answer, and they commit the customer to nothing.
+    return not (flow.name in _PROPOSING and await request.means_own_order())
 
 
 async def task(request: Request) -> list[Command]:
@@ -125,13 +142,26 @@ async def task(request: Request) -> list[Command]:
     if (flow := request.flow) is None:
         return []
     prediction, numbers = request.prediction, request.numbers
-    if prediction.sure or (flow.read_only and numbers.orders):
+    top, topic = request.context.dialogue.top, request.context.facts.topic
+    if prediction.sure or (flow.read_only and (numbers.orders or topic == flow.name)):
         return await start(flow, request)
-    is_own = numbers.orders or cues.is_about_own_order(request.text)
+    if top and top.flow == flow.name and top.proposal:
+        return [SetSlots(flow=flow.name, text=request.text)]
+    is_theirs = bool(numbers.orders) or await request.names_own_goods()
+    if (
+        is_theirs
+        and flow.name in _PROPOSING
+        and cues.has(_PROPOSING[flow.name], cues.without("denial", request.text))
+    ):
+        return await start(flow, request)
+    of_the_parcel = sum(prediction.probabilities[label] for label in ABOUT_THE_PARCEL)
+    is_own = is_theirs or cues.is_about_own_order(request.text) or of_the_parcel >= SURE
     if not is_own and (await request.context.search(request.text)).answerable:
         return [AskQuestion(text=request.text)]
     if flow.read_only and prediction.confidence >= LIKELY:
         return await start(flow, request)
+    if of_the_parcel >= LIKELY and flow.intent == Intent.ORDER_QUERY:
+        return await start(request.flows["order_status"], request)  # whichever it is, this is the first step
     options = request.options()
     return [*numbers.for_later, Clarify(options=options)] if options else []
 
@@ -144,8 +174,23 @@ async def start(flow: Flow, request: Request) -> list[Command]:
     elif not request.numbers.orders and request.context.dialogue.frame_of(flow.name):
         named = await request.orders_named()  # it may be for other goods this time
         orders = [[named[0].order_id]] if len(named) == 1 else orders
+    faulty: Slots = {"faulty": True} if request.prediction.label == Label.FAULTY else {}
     starts = (
-        StartFlow(flow=flow.name, text=request.text, slots={"orders": [*each]} if each else {})
+        StartFlow(flow=flow.name, text=request.text, slots=faulty | ({"orders": [*each]} if each else {}))
         for each in orders
     )
-    return [*request.numbers.commands, *starts]
+    # 不退了，换M码 must also stop the refund that was confirmed a moment ago.
+    denies = flow.intent != Intent.REFUND and cues.has("denial", request.text)
+    stops = denies and _has_open_refund(await visible_orders(request.context))
+    taken_back = [Cancel(text=request.text, flows=("refund",))] if stops else []
+    return [*request.numbers.commands, *taken_back, *starts, *await _question_beside(flow, request)]
+
+
+async def _question_beside(flow: Flow, request: Request) -> list[Command]:
+    """ "It stopped heating, is it under warranty?" is a report, and also a question that has an answer."""
+    clauses = [request.text[each.start : each.end] for each in clauses_of(request.text)]
+    if flow.intent != Intent.COMPLAINT or len(clauses) < 2 or not is_question(last := clauses[-1]):
+        return []
+    found = await request.context.search(last)
+    is_known = found.answerable and found.question is not None and not cues.asks_money_back(last)
+    return [AskQuestion(text=last, slots={"aside": True})] if is_known else []

@@ -1,50 +1,105 @@
-"""Weighs the classifier's reading by what the conversation is about."""
+"""Weighs the classifier's reading by the words' form, the goods that they name, and the talk so far."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flows
+from huoji.agents.understanding import cues, order_references
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.labels import IntentPrediction, Label
+from huoji.shop.orders.view import OrderView
 
 SURE = 0.55
 EXPECTED, UNEXPECTED = 2.5, 0.3
-_ABOUT_THE_PARCEL = (Label.ORDER_STATUS, Label.HURRY, Label.NOT_RECEIVED, Label.CHANGE_ORDER)
+ABOUT_THE_PARCEL = (Label.ORDER_STATUS, Label.HURRY, Label.NOT_RECEIVED)
+_ABOUT_THE_MONEY = (Label.REFUND, Label.REFUND_STATUS, Label.RETURN_SENT, Label.RETURN_ADDRESS)
+_MONEY_FLOWS = ("refund", "refund_status", "return_sent")
+_COURTESIES = (Label.THANKS, Label.GOODBYE, Label.ACKNOWLEDGE)
+_CHANGES = (Label.CHANGE_ORDER, Label.CHANGE_ADDRESS, Label.EXCHANGE, Label.REFUND)
+_USUAL_AT: Mapping[str, Sequence[Label]] = {
+    "pending": (Label.ORDER_STATUS, Label.HURRY, *_CHANGES),
+    "shipped": (*ABOUT_THE_PARCEL, Label.REFUND, Label.FAULTY),
+    "delivered": (Label.REFUND, Label.EXCHANGE, Label.FAULTY, Label.RESHIP, Label.PRICE_PROTECTION),
+    "cancelled": (Label.REFUND_STATUS,),
+    "refunded": (Label.REFUND_STATUS,),
+}
+
+Evidence = Iterator[tuple[Sequence[Label], float]]
+"""Labels, and how much likelier something makes them."""
 
 
-def weigh(prediction: IntentPrediction, context: Context, flows: Flows) -> IntentPrediction:
+def weigh(
+    prediction: IntentPrediction, context: Context, flows: Flows, own: Sequence[OrderView]
+) -> IntentPrediction:
     """Labels that start the same flow count together, since confusing them does no harm."""
-    priors = {
-        **_priors(context),
-        **({Label.RETURN_SENT: UNEXPECTED**2} if is_question(prediction.text) else {}),
-    }
-    weights = {label: chance * priors.get(label, 1) for label, chance in prediction.probabilities.items()}
+    text, facts, weights = prediction.text, context.facts, dict(prediction.probabilities)
+    named = order_references.clearly_named(text, own) or order_references.described(text, own)
+    in_focus = [order for order in own if facts.topic and order.order_id == facts.order]
+    for labels, factor in (*_of_form(text, context), *_of_goods(named, in_focus), *_of_talk(context)):
+        weights |= {label: weights[label] * factor for label in labels}
     total = sum(weights.values())
     chances = {label: weight / total for label, weight in weights.items()}
+    group = {
+        label: _COURTESIES if label in _COURTESIES else flows.for_label(label) or label for label in chances
+    }
     together: defaultdict[object, float] = defaultdict(float)
     for label, chance in chances.items():
-        together[flows.for_label(label) or label] += chance
-    label = max(chances, key=lambda each: (together[flows.for_label(each) or each], chances[each]))
-    confidence = together[flows.for_label(label) or label]
+        together[group[label]] += chance
+    label = max(chances, key=lambda each: (together[group[each]], chances[each]))
+    confidence = together[group[label]]
     return replace(
         prediction, label=label, confidence=confidence, sure=confidence >= SURE, probabilities=chances
     )
 
 
-def _priors(context: Context) -> Mapping[Label, float]:
-    facts, top = context.facts, context.dialogue.top
-    priors = {
-        Label.DONT_HAVE: EXPECTED if top and top.awaiting else 1,
-        Label.BACK_TO_BOT: 1 if facts.handed_off else UNEXPECTED,
-    }
+def _of_form(text: str, context: Context) -> Evidence:
+    if not (cues.has("money", text) or context.facts.last_flow in _MONEY_FLOWS):
+        yield (Label.REFUND_STATUS,), UNEXPECTED
+    fault = None if cues.has("hearsay", text) else cues.fault_in(text)
+    if fault == "wrong":
+        yield (Label.FAULTY,), EXPECTED**2
+    elif fault and not (is_question(text) or cues.asks_money_back(text) or cues.has("swaps", text)):
+        yield (Label.FAULTY, Label.RESHIP) if fault == "missing" else (Label.FAULTY,), EXPECTED
+    if is_question(text):
+        yield (Label.RETURN_SENT, Label.REMARK), UNEXPECTED**2
+        yield (Label.WITHDRAW, Label.ACKNOWLEDGE), UNEXPECTED
+    elif cues.asks_money_back(text):
+        yield _ABOUT_THE_MONEY, EXPECTED
+        yield (Label.REMARK,), UNEXPECTED
+
+
+def _of_goods(named: Sequence[OrderView], in_focus: Sequence[OrderView]) -> Evidence:
+    """Someone who names goods that they have bought is likely to mean that order."""
+    if named:
+        yield [*{label for order in named for label in _USUAL_AT[order.status]}], EXPECTED
+        yield (Label.OUT_OF_SCOPE, Label.SMALLTALK, Label.GREETING), UNEXPECTED
+    stages = {order.status for order in named or in_focus}
+    if stages == {"pending"}:
+        yield (Label.FAULTY, Label.RESHIP, Label.INJURY, Label.RETURN_SENT), UNEXPECTED
+    if stages == {"delivered"}:
+        yield (Label.HURRY, Label.CHANGE_ORDER), UNEXPECTED
+
+
+def _of_talk(context: Context) -> Evidence:
+    facts, top, asked = context.facts, context.dialogue.top, context.dialogue.question
+    if top and top.awaiting:
+        yield (Label.DONT_HAVE,), EXPECTED
+    if not facts.handed_off:
+        yield (Label.BACK_TO_BOT,), UNEXPECTED
+    if not (facts.topic or facts.handed_off or top or (asked and asked.options)):
+        yield (Label.REMARK,), UNEXPECTED if facts.said else UNEXPECTED**2
+        yield (Label.FOLLOW_UP,), 1 if facts.said else UNEXPECTED
     if top and top.proposal:  # they may ask about its terms, but have sent nothing back
-        priors |= {Label.RETURN_SENT: UNEXPECTED, Label.REFUND_STATUS: EXPECTED}
-    elif facts.last_flow in ("refund", "refund_status", "return_sent"):
-        priors |= dict.fromkeys((Label.REFUND_STATUS, Label.RETURN_ADDRESS, Label.RETURN_SENT), EXPECTED)
+        yield (Label.RETURN_SENT,), UNEXPECTED
+        yield (Label.REFUND_STATUS,), EXPECTED
+    elif facts.last_flow in _MONEY_FLOWS:
+        yield (Label.REFUND_STATUS, Label.REQUEST_STATUS, Label.RETURN_ADDRESS, Label.RETURN_SENT), EXPECTED
     elif facts.last_flow not in (None, "order_status"):
-        priors[Label.REQUEST_STATUS] = EXPECTED
+        yield (Label.REQUEST_STATUS,), EXPECTED
     if facts.order and facts.last_flow in (None, facts.topic):
-        priors |= dict.fromkeys(_ABOUT_THE_PARCEL, EXPECTED) | {Label.OUT_OF_SCOPE: UNEXPECTED}
-    return priors
+        is_looking = facts.topic in (None, "order_status")
+        yield ABOUT_THE_PARCEL if is_looking else (Label.ORDER_STATUS,), EXPECTED
+        yield (Label.ORDER_STATUS,), 1.5 if is_looking else 1
+        yield (Label.OUT_OF_SCOPE,), UNEXPECTED
