@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from huoji.knowledge_base.findings import Hit
 from huoji.knowledge_base.lexicon import Lexicon
+from huoji.knowledge_base.rows import rows_among, rows_not_asked_for, worded
 from huoji.knowledge_base.sentences import Sentence, split_sentences
 
 _QUESTION_MARKS = ("?", "？")
@@ -21,9 +22,19 @@ STATES_THE_ANSWER = 1.5
 def extract(lexicon: Lexicon, question: str, hit: Hit) -> str:
     if hit.answer is not None:
         return hit.answer
-    sentences = split_sentences(hit.text)
-    if len(sentences) < 2 or len(hit.text.encode()) <= SHORT_ENOUGH:
-        return _join(sentences, set(range(len(sentences)))) or hit.text
+    sentences, rows = split_sentences(hit.text), rows_among(hit.text.splitlines())
+    is_short = len(sentences) < 2 or len(hit.text.encode()) <= SHORT_ENOUGH
+    chosen = set(range(len(sentences))) if is_short else _best(lexicon, question, hit, sentences)
+    lines = _lines(sentences, chosen)
+    if not rows.keys().isdisjoint(lines):  # The rows that were asked for, or else the table if it is small.
+        wanted = rows.keys() - rows_not_asked_for(lexicon, question, rows)
+        if sum(len(worded(rows[n]).encode()) for n in wanted) > LONGEST_LIST:
+            wanted = wanted & lines.keys() or rows.keys() & lines.keys()
+        lines = {n: line for n, line in lines.items() if n not in rows} | {n: worded(rows[n]) for n in wanted}
+    return "\n".join(lines[n].rstrip() for n in sorted(lines)) or hit.text
+
+
+def _best(lexicon: Lexicon, question: str, hit: Hit, sentences: Sequence[Sentence]) -> set[int]:
     fits = _fits(lexicon, question, hit, sentences)
     for n in hit.answering:
         fits[n] += STATES_THE_ANSWER
@@ -40,7 +51,7 @@ def extract(lexicon: Lexicon, question: str, hit: Hit) -> str:
     goes_on = after < len(sentences) and sentences[after].line == sentences[after - 1].line
     if goes_on and _size(sentences, wider := chosen | _with_its_setting(sentences, after, fits)) <= BUDGET:
         chosen = wider
-    return _join(sentences, chosen)
+    return chosen
 
 
 def _fits(lexicon: Lexicon, question: str, hit: Hit, sentences: Sequence[Sentence]) -> list[float]:
@@ -106,7 +117,7 @@ def _size(sentences: Sequence[Sentence], chosen: set[int]) -> int:
     return sum(len(sentences[n].text.encode()) for n in chosen)
 
 
-def _join(sentences: Sequence[Sentence], chosen: set[int]) -> str:
+def _lines(sentences: Sequence[Sentence], chosen: set[int]) -> dict[int, str]:
     """A chat cannot show a table, so each row becomes a line that names its columns."""
     lines: dict[int, str] = {}
     header: list[str] = []
@@ -126,4 +137,4 @@ def _join(sentences: Sequence[Sentence], chosen: set[int]) -> str:
             text = f"- {comma.join(named)}"
         if n in chosen:
             lines[sentence.line] = lines.get(sentence.line, "") + text
-    return "\n".join(line.rstrip() for line in lines.values())
+    return lines

@@ -3,9 +3,18 @@
 import re
 
 from huoji.knowledge_base.lexicon import ASPECT, SUBJECT, Bag
+from huoji.knowledge_base.standard.cues import names_in
+from huoji.knowledge_base.standard.recogniser import NO_OPINION, Recognition, recogniser
 from huoji.text.normalizing import normalize, words
 
 LONGEST = 12
+# The standard questions that are asked again with another name of a kind.
+_ASKED_OF = {
+    "country": {"international_shipping", "customs", "delivery_area", "delivery_time", "shipping_cost"},
+    "place": {"delivery_area", "delivery_time", "shipping_cost", "free_shipping", "remote_surcharge"},
+    "courier": {"courier", "choose_courier", "return_courier"},
+    "payment": {"payment_methods", "instalments", "cash_on_delivery"},
+}
 _OPENING = re.compile(r"那|还有|然后|如果|要是|(?:and|so|then|but|also|what about|how about|what if)\b")
 _POINTERS = {"它", "它们", "这个", "那个", "这款", "这种", "这样"}
 _POINTERS |= {"it", "its", "that", "this", "they", "them", "those"}
@@ -22,3 +31,23 @@ def is_follow_up(question: str, terms: Bag) -> bool:
     without_subject = any(term.startswith(ASPECT) for term in terms) and not has_subject(terms)
     points_back = said[-1] == "呢" or not _POINTERS.isdisjoint(said)
     return without_subject or points_back or bool(_OPENING.match(normalize(question)))
+
+
+def with_another_name(question: str, alone: Recognition, earlier: str) -> Recognition | None:
+    """After a question about Spain, "Portugal then?" is the same question."""
+    if alone.sure or len(words(question)) > LONGEST or not (names := names_in(question)):
+        return None
+    before = recogniser().recognise(earlier)
+    return before if before.sure and any(before.question in _ASKED_OF[kind] for kind, _ in names) else None
+
+
+def in_context(question: str, terms: Bag, alone: Recognition, earlier: str) -> Recognition:
+    """After a question about returns, "and the postage?" asks about return postage.
+
+    So the two are read together, unless that only finds the earlier question again.
+    """
+    if not has_subject(terms):
+        return NO_OPINION
+    together = recogniser().recognise(f"{earlier} {question}")
+    is_new = together.question not in (None, recogniser().recognise(earlier).question)
+    return together if is_new and together.sure else alone

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import date, tzinfo
 
 import numpy as np
@@ -12,12 +13,12 @@ from huoji.knowledge_base.corpus import Corpus
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable, Vectors
 from huoji.knowledge_base.entries import Entry, mostly_chinese
 from huoji.knowledge_base.findings import Findings, Hit
-from huoji.knowledge_base.follow_ups import has_subject, is_follow_up
-from huoji.knowledge_base.lexicon import Lexicon
+from huoji.knowledge_base.follow_ups import in_context, is_follow_up, with_another_name
+from huoji.knowledge_base.lexicon import Bag, Lexicon
 from huoji.knowledge_base.reranker import Reranker
 from huoji.knowledge_base.scoring import Fit, Query, fit
 from huoji.knowledge_base.standard.cues import names_in
-from huoji.knowledge_base.standard.ranking import AFFINITY_TO_ANSWER, FAIRLY_SURE, choose
+from huoji.knowledge_base.standard.ranking import AFFINITY_TO_ANSWER, FAIRLY_SURE, Choice, choose
 from huoji.knowledge_base.standard.recogniser import NO_OPINION, Recognition, recogniser
 from huoji.knowledge_base.substitution import substituted
 from huoji.knowledge_base.verdict import ANSWERABLE, Verdict
@@ -34,6 +35,44 @@ _UNRELATED = (
     "A recipe for soup",
     "Mars has two moons",
 )
+
+
+@dataclass(frozen=True)
+class _Asked:
+    texts: list[str]
+    """The question, and then the earlier one if it leans on that."""
+    bags: list[Bag]
+    recognition: Recognition
+
+    @property
+    def text(self) -> str:
+        return self.texts[0]
+
+    @property
+    def standard(self) -> str | None:
+        return self.recognition.question if self.recognition.sure else None
+
+    @property
+    def likely(self) -> str:
+        """The owner's choice and notices need less certainty, or a linked passage would take their place."""
+        return (self.recognition.question if self.recognition.confidence >= FAIRLY_SURE else None) or ""
+
+
+@dataclass(frozen=True)
+class _Ranking:
+    """Entries are referred to by their place in `entries`."""
+
+    entries: Sequence[Entry]
+    fits: Sequence[Fit]
+    continuity: Sequence[float]
+    verdict: Verdict
+    matched: bool
+    """Search alone would answer."""
+    choice: Choice
+    order: Sequence[int]
+    settled: bool
+    """The first in `order` answers."""
+    pinned: int | None = None
 
 
 class Search:
@@ -67,75 +106,100 @@ class Search:
         self, question: str, context: str, shelves: Sequence[bool], limit: int, *, asks: str | None = None
     ) -> Findings:
         """`asks` names the standard question, when that is already known."""
-        texts = [question[:LONGEST_QUESTION]]
-        recognition = Recognition(asks, 1, {asks: 1}) if asks else self.recognise(texts[0])
-        standard = recognition.question if recognition.sure else None
+        asked = self._read(question[:LONGEST_QUESTION], context[:LONGEST_QUESTION].strip(), asks)
         if False not in shelves:  # Staff's own rules are not answers to buyers' questions.
-            recognition, standard = NO_OPINION, None
+            asked = replace(asked, recognition=NO_OPINION)
         if not self._corpus.entries:
-            return Findings(answerable=False, question=standard)
-        bags = [self._lexicon.terms(texts[0])]
-        if context.strip() and is_follow_up(texts[0], bags[0]):
-            texts.append(context[:LONGEST_QUESTION])
-            bags.append(self._lexicon.terms(texts[1]))
-            recognition = _in_context(recognition, *texts) if has_subject(bags[0]) else NO_OPINION
-            standard = recognition.question if recognition.sure and False in shelves else None
+            return Findings(answerable=False, question=asked.standard)
         queries = [
             Query.of(bag, vector, self._corpus.statistics, self._baseline or 0)
-            for bag, vector in zip(bags, await self._embed(texts), strict=True)
+            for bag, vector in zip(asked.bags, await self._embed(asked.texts), strict=True)
         ]
         limit = max(limit, MIN_HITS)
-        entries = await self._candidates(queries, recognition, shelves, limit)
+        entries = await self._candidates(queries, asked.recognition, shelves, limit)
         if not entries:
-            return Findings(answerable=False, question=standard)
+            return Findings(answerable=False, question=asked.standard)
+        ranking = self._with_pin(asked, await self._rank(asked, queries, entries))
+        return await self._findings(asked, queries[0], ranking, limit)
 
+    def _read(self, text: str, earlier: str, asks: str | None) -> _Asked:
+        recognition = Recognition(asks, 1, {asks: 1}) if asks else self.recognise(text)
+        terms = self._lexicon.terms(text)
+        if earlier and (again := with_another_name(text, recognition, earlier)):
+            return _Asked([text], [terms], again)
+        if earlier and is_follow_up(text, terms):
+            recognition = in_context(text, terms, recognition, earlier)
+            return _Asked([text, earlier], [terms, self._lexicon.terms(earlier)], recognition)
+        return _Asked([text], [terms], recognition)
+
+    async def _rank(self, asked: _Asked, queries: Sequence[Query], entries: Sequence[Entry]) -> _Ranking:
+        """By search, and then by what the library says of the question."""
         own, *earlier = [await self._fit(query, entries) for query in queries]
         continuity = _continuity(earlier[0]) if earlier else [0.0] * len(entries)
         scores = [each.score + CONTEXT_WEIGHT * share for each, share in zip(own, continuity, strict=True)]
-        found, verdict = self._judge(texts[0], queries[0], entries, own, scores)
+        found, verdict = self._judge(asked.text, queries[0], entries, own, scores)
         follows = continuity[found] >= SAME_SUBJECT and verdict.answers_follow_up
-        matched = bool(bags[0]) and (verdict.answerable or follows)
+        matched = bool(asked.bags[0]) and (verdict.answerable or follows)
         lead = verdict.margin if matched else None
         choice = choose(
-            texts[0], recognition, entries, scores, found=found, margin=lead, caution=self._caution
+            asked.text, asked.recognition, entries, scores, found=found, margin=lead, caution=self._caution
         )
         order = sorted(range(len(entries)), key=lambda n: (n != choice.best, -choice.scores[n]))
         settled = choice.answerable and not await self._is_about_another_thing(
-            texts[0], entries[choice.best], choice.affinities[choice.best]
+            asked.text, entries[choice.best], choice.affinities[choice.best]
         )
-        # The owner's choice and notices need less certainty, or a linked passage would take their place.
-        likely = (recognition.question if recognition.confidence >= FAIRLY_SURE else None) or ""
-        pinned = [n for n in order if entries[n] in self._corpus.pins.get(likely, ())]
-        pinned = sorted(pinned, key=lambda n: entries[n].is_chinese != mostly_chinese(texts[0]))[:1]
-        if pinned or self._corpus.pins.get(likely) == []:
-            order, settled = [*pinned, *(n for n in order if n not in pinned)], bool(pinned)
+        return _Ranking(entries, own, continuity, verdict, matched, choice, order, settled)
 
-        # A notice that lists its subjects affects those; any other also affects what it resembles.
-        notices = [
-            n
-            for n in order
-            if entries[n] in self._corpus.notices.get(likely, ())
-            or (
-                settled
-                and entries[n].source.is_notice
-                and (n == order[0] or not (standard and entries[n].content.questions))
-                and (n == order[0] or (matched and verdict.concerns(own[n])))
-                and continuity[n] >= continuity[order[0]] / 2
+    def _with_pin(self, asked: _Asked, ranking: _Ranking) -> _Ranking:
+        """The owner's choice comes first. They may also have chosen "I don't know"."""
+        if (pins := self._corpus.pins.get(asked.likely)) is None:
+            return ranking
+        entries, chinese = ranking.entries, mostly_chinese(asked.text)
+        chosen = [n for n in ranking.order if entries[n] in pins]
+        if not chosen:
+            return ranking if pins else replace(ranking, settled=False)
+        pinned = min(chosen, key=lambda n: entries[n].is_chinese != chinese)
+        order = [pinned, *(n for n in ranking.order if n != pinned)]
+        return replace(ranking, order=order, settled=True, pinned=pinned)
+
+    def _notices(self, asked: _Asked, ranking: _Ranking) -> list[int]:
+        """A notice that lists its subjects affects those; any other also affects what it resembles."""
+        entries, best = ranking.entries, ranking.order[0]
+
+        def resembles(n: int) -> bool:
+            lists_others = asked.standard and entries[n].content.questions
+            return n == best or (
+                not lists_others
+                and ranking.matched
+                and ranking.verdict.concerns(ranking.fits[n])
+                and ranking.continuity[n] >= ranking.continuity[best] / 2
             )
+
+        listing = self._corpus.notices.get(asked.likely, ())
+        return [
+            n
+            for n in ranking.order
+            if entries[n] in listing or (ranking.settled and entries[n].source.is_notice and resembles(n))
         ]
-        others = [n for n in order if n not in notices][: max(limit, RERANKED)]
-        leading, hits = (
-            [hit_of(entries[n], choice.scores[n], queries[0], standard, pinned=n in pinned) for n in part]
-            for part in (notices, others)
-        )
-        if self._reranker and hits and not pinned:
-            hits = await self._reranker.reorder(" ".join(reversed(texts)), hits)
-        answerable = settled or bool(notices)
-        near = () if answerable or earlier or not bags[0] else _near(hits, verdict)
+
+    async def _findings(self, asked: _Asked, query: Query, ranking: _Ranking, limit: int) -> Findings:
+        choice, is_pinned = ranking.choice, ranking.pinned is not None
+
+        def hit(n: int) -> Hit:
+            entry = ranking.entries[n]
+            return hit_of(entry, choice.scores[n], query, asked.standard, pinned=n == ranking.pinned)
+
+        notices = self._notices(asked, ranking)
+        hits = [*map(hit, [n for n in ranking.order if n not in notices][: max(limit, RERANKED)])]
+        if self._reranker and hits and not is_pinned:
+            hits = await self._reranker.reorder(" ".join(reversed(asked.texts)), hits)
+        answerable = ranking.settled or bool(notices)
+        near = () if answerable or asked.texts[1:] or not asked.bags[0] else _near(hits, ranking.verdict)
         margin = max(
-            verdict.margin, choice.affinities[choice.best] - AFFINITY_TO_ANSWER, *(1 for _ in pinned)
+            ranking.verdict.margin, choice.affinities[choice.best] - AFFINITY_TO_ANSWER, *[1] * is_pinned
         )
-        return Findings(answerable, (*leading, *hits)[:limit], near, margin, standard, settled)
+        best_first = (*map(hit, notices), *hits)[:limit]
+        return Findings(answerable, best_first, near, margin, asked.standard, ranking.settled)
 
     def _judge(
         self, text: str, query: Query, entries: Sequence[Entry], fits: Sequence[Fit], scores: Sequence[float]
@@ -208,16 +272,6 @@ class Search:
         return await asyncio.to_thread(
             lambda: [each for part in parts for each in fit(query, part, statistics)]
         )
-
-
-def _in_context(alone: Recognition, question: str, earlier: str) -> Recognition:
-    """After a question about returns, "and the postage?" asks about return postage.
-
-    So the two are read together, unless that only finds the earlier question again.
-    """
-    together = recogniser().recognise(f"{earlier} {question}")
-    is_new = together.question not in (None, recogniser().recognise(earlier).question)
-    return together if is_new and together.sure else alone
 
 
 def _continuity(earlier: Sequence[Fit]) -> list[float]:

@@ -8,9 +8,10 @@ from huoji.knowledge_base.readers.blocks import TYPED_HEADING, Block, size
 
 _NUMERAL = "[一二三四五六七八九十百]+"
 _TITLE = r"[^。，；：,;:]{1,20}"
+_CAPITALS = r"(?=.*[A-Z]{4})[A-Z][A-Z &/,'-]{3,40}:?"
 _HEADINGS = (
     re.compile(rf"第{_NUMERAL}[章编] *{_TITLE}"),
-    re.compile(rf"第{_NUMERAL}节 *{_TITLE}|{_NUMERAL}、{_TITLE}|【{_TITLE}】"),
+    re.compile(rf"第{_NUMERAL}节 *{_TITLE}|{_NUMERAL}、{_TITLE}|【{_TITLE}】|{_CAPITALS}"),
     re.compile(rf"[（(]{_NUMERAL}[）)]{_TITLE}"),
 )
 _ITEM = re.compile(rf"[-•·●▪*] |\d+[.)] |\d+、|[（(](\d+|{_NUMERAL})[）)]|第{_NUMERAL}条|.{{1,12}}[:：]")

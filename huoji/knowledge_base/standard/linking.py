@@ -12,6 +12,7 @@ from huoji.knowledge_base.standard.recogniser import recogniser
 
 # The strength of a link. An entry whose title and text agree has 1.
 BY_TITLE, BY_RELATED_TITLE_AND_TEXT, BY_TEXT, BY_RELATED_TITLE, BY_GROUP = 0.9, 0.8, 0.65, 0.33, 0.12
+BY_RELATED_TEXT = 0.3
 ANSWERS = 0.5
 """A weaker link only helps to rank."""
 LEAST_TITLE, CLEAR_TITLE = 0.25, 0.7
@@ -37,7 +38,10 @@ def links_of(content: Content) -> dict[str, Link]:
             (titled[other] for other in titled if questions()[other].group == question.group), default=0
         )
         strength = max(
-            BY_TITLE * own, BY_RELATED_TITLE * related, BY_GROUP * group * (not question.per_product)
+            BY_TITLE * own,
+            BY_RELATED_TITLE * related,
+            BY_RELATED_TEXT * any(other in stated for other in question.related),
+            BY_GROUP * group * (not question.per_product),
         )
         if name in stated:
             strength = max(BY_TEXT + (1 - BY_TEXT) * own, BY_RELATED_TITLE_AND_TEXT * related)

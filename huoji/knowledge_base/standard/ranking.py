@@ -10,7 +10,7 @@ from huoji.knowledge_base.standard.linking import ANSWERS
 from huoji.knowledge_base.standard.recogniser import Recognition
 
 LINK_WEIGHT = 1.6  # against search's score, which is about 1 for a good match
-TRANSLATED, NAMED, OTHER_NAME, ONE_PRODUCT = 0.25, 1.3, 0.1, 0.4  # factors on a link
+TRANSLATED, NAMED, LISTS_OTHERS, OTHER_NAME, ONE_PRODUCT = 0.25, 1.3, 1.2, 0.1, 0.4  # factors on a link
 FAIRLY_SURE = 0.4
 WELL_PHRASED = 3
 """With this many phrasings of its own, an entry gets half of the library's help."""
@@ -88,8 +88,12 @@ def _affinity(entry: Entry, probabilities: Mapping[str, float], names: set[tuple
         return total
     if _has(entry, names):
         return total * NAMED
-    kinds = {kind for kind, _ in names_in(entry.content.labels[-1])}
-    return total * (OTHER_NAME if any(kind in kinds for kind, _ in names) else 1)
+    asked = {kind for kind, _ in names}
+    if any(kind in asked for kind, _ in names_in(entry.content.labels[-1])):
+        return total * OTHER_NAME
+    # A list of the ways to pay also answers for one that is not on it.
+    is_a_list = sum(kind in asked for kind, _ in names_in(entry.content.text)) > 1
+    return total * (LISTS_OTHERS if is_a_list else 1)
 
 
 def _has(entry: Entry, names: set[tuple[str, str]]) -> bool:
