@@ -8,8 +8,8 @@ from itertools import product as combinations
 from benchmarks.speed.sizes import GOODS
 from huoji import clock
 from huoji.agents.dialogue.state import Shopping
-from huoji.agents.understanding.products.enquiry import read_enquiry
 from huoji.agents.understanding.products.index import ProductIndex
+from huoji.agents.understanding.products.reading import read_enquiry
 from huoji.agents.understanding.products.text import scan
 from huoji.shop.products.catalogue import Catalogue
 from huoji.shop.products.model import Product, Variant

@@ -7,7 +7,7 @@ from huoji.knowledge_base.standard.cues import names_in
 from huoji.knowledge_base.standard.recogniser import NO_OPINION, Recognition, recogniser
 from huoji.text.normalizing import normalize, words
 
-LONGEST = 12
+LONGEST, FEW_WORDS = 12, 3
 # The standard questions that are asked again with another name of a kind.
 _ASKED_OF = {
     "country": {"international_shipping", "customs", "delivery_area", "delivery_time", "shipping_cost"},
@@ -38,7 +38,12 @@ def with_another_name(question: str, alone: Recognition, earlier: str) -> Recogn
     if alone.sure or len(words(question)) > LONGEST or not (names := names_in(question)):
         return None
     before = recogniser().recognise(earlier)
-    return before if before.sure and any(before.question in _ASKED_OF[kind] for kind, _ in names) else None
+    kinds = {kind for kind, _ in names}
+    if before.sure and any(before.question in _ASKED_OF[kind] for kind in kinds):
+        return before
+    # Whatever came before, a way to pay that is asked after in a few words is asked about as one.
+    is_of_paying = kinds == {"payment"} and len(words(question)) <= FEW_WORDS
+    return Recognition("payment_methods", 1, {"payment_methods": 1}) if is_of_paying else None
 
 
 def in_context(question: str, terms: Bag, alone: Recognition, earlier: str) -> Recognition:

@@ -109,6 +109,8 @@ class Shopping(Value, frozen=True):
     options: dict[str, list[str]] = {}
     shown: tuple[str, ...] = ()
     """Those that were last listed."""
+    earlier: tuple[tuple[str, dict[str, list[str]]], ...] = ()
+    """The last few that were talked about one by one, the latest first, for "both"."""
     asks: tuple[str, ...] = ()
     about: str = ""
     """With `asks`, the last question, which "and the other one?" puts again."""

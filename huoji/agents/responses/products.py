@@ -15,6 +15,9 @@ from huoji.shop.products.promotions import Promotion
 MOST_VALUES = 12
 # Values that mean nothing without their option's name.
 _BARE = re.compile(r"high|medium|low|standard|basic|[高中低]|[\d.]+", re.IGNORECASE)
+_ANY_OPTION = re.compile(r"(?:options?|variants?|variations?|choice|type)(?: ?\d)?", re.IGNORECASE)
+# Headers that "is" cannot follow: Works With, Suitable For, Ingredients.
+_NO_SUBJECT = re.compile(r"\b(?:with|for|in|of|from|to|by|on)$|[a-rt-z]s$|\?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -105,20 +108,28 @@ def priced(product: Product, variants: Sequence[Variant] = (), options: Options 
 
 def choices_of(options: Options) -> Part:
     """Each option's values, in one clause."""
-    each = [Message("products.option", name=name, values=Series(values)) for name, values in options.items()]
+    each = [
+        Message(
+            "products.any_option" if _ANY_OPTION.fullmatch(name) else "products.option",
+            name=name,
+            values=Series(values),
+        )
+        for name, values in options.items()
+    ]
     return Joined(each, "products.semicolon")
 
 
 def fact_words(fact: Fact) -> Part:
     text = re.sub(r"(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])", "，", fact.text.strip(" .。"))
     value = Series(fact.values, "products.or") if fact.values else Verbatim(text)
-    return (
-        Message(
-            "products.attribute", name=fact.name.lower() if fact.name.istitle() else fact.name, value=value
-        )
-        if fact.name
-        else value
-    )
+    if not fact.name:
+        return value
+    key = "products.labelled" if _is_a_phrase(fact.name) else "products.attribute"
+    return Message(key, name=fact.name.lower() if fact.name.istitle() else fact.name, value=value)
+
+
+def _is_a_phrase(name: str) -> bool:
+    return bool(_NO_SUBJECT.search(name))
 
 
 def also(facts: Sequence[Fact]) -> Part:
@@ -130,7 +141,11 @@ def quoted(product: Product, facts: Sequence[Fact]) -> Part:
     """What the shop wrote, as the shop's."""
     if facts[0].is_of_title:
         return Message("products.fact.title", product=title(product), facts=facts[0].text)
-    key = "products.fact.attributes" if all(fact.name for fact in facts) else "products.fact.written"
+    key = (
+        "products.fact.attributes"
+        if all(fact.name and not _is_a_phrase(fact.name) for fact in facts)
+        else "products.fact.written"
+    )
     return Message(key, product=title(product), facts=Joined([*map(fact_words, facts)], "products.semicolon"))
 
 

@@ -27,6 +27,7 @@ _PART_MARK = re.compile(r"\s*(?:(?<!\d)[/／]|[/／](?!\d+[A-Y]\b)|[,，;；|+�
 _NAMED_PART = re.compile(
     r"([^\d:：,，;；|/]+?)\s*[:：]\s*(.+?)\s*(?:[,，;；|/\s]+(?=[^\d:：,，;；|/\s]+\s*[:：])|[;；]?$)"
 )
+_HYPHENATED = re.compile(r"[\d.x×]+-(?:[a-z]{3,}|[\d.]+)", re.IGNORECASE)  # 8-inch, 20-30
 _MEASURE = re.compile(r"\d+(\.\d+)?\s*[^\W\d]+")
 
 
@@ -72,6 +73,8 @@ def _parts(title: str, text: str) -> Mapping[str, str]:
     if len(parts) != 2 or not all(parts):
         return {title: text}
     sizes, colours = [part for part in parts if is_size(part)], [part for part in parts if is_colour(part)]
+    if _HYPHENATED.fullmatch(text) and not colours:
+        return {title: text}
     colour, size = ("Colour", "Size") if title.isascii() else ("颜色", "尺码")
     if len(sizes) == 1 and (colours or _PART_MARK.search(text) or is_letter_size(sizes[0])):
         other = parts[parts[0] == sizes[0]]

@@ -221,9 +221,11 @@ class Rules:
         return clock.now() - left_at > timedelta(days=days)
 
     def _is_final_sale(self, line: Units) -> bool:
-        name = f"{line.name} {line.variant}".casefold()
+        return self.is_final_sale(f"{line.name} {line.variant}", line.sku)
+
+    def is_final_sale(self, name: str, sku: str = "") -> bool:
         words = (word.casefold() for word in self.options.non_returnable)
-        return any(word in name or word == line.sku.casefold() for word in words)
+        return any(word in name.casefold() or word == sku.casefold() for word in words)
 
     def _return_postage(self, order: OrderView) -> int:
         if order.currency != self.currency:

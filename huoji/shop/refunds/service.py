@@ -74,6 +74,9 @@ class Refunds:
     def moves_money(self) -> bool:
         return self._rules.current.moves_money
 
+    def is_final_sale(self, name: str, sku: str = "") -> bool:
+        return self._rules.current.is_final_sale(name, sku)
+
     def working_days(self, kind: RefundKind) -> tuple[int, int]:
         days: tuple[int, int] = getattr(self.options.working_days, kind)
         return days

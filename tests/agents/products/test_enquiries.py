@@ -4,9 +4,9 @@ import pytest
 
 from huoji import clock
 from huoji.agents.dialogue.state import Shopping
-from huoji.agents.understanding.products.enquiry import read_enquiry
 from huoji.agents.understanding.products.facts import answering
 from huoji.agents.understanding.products.index import ProductIndex
+from huoji.agents.understanding.products.reading import read_enquiry
 from huoji.messages import Page
 from huoji.shop.products.catalogue import Catalogue
 from huoji.shop.products.sizes.chart import Size, SizeChart, Span, charts_for

@@ -39,7 +39,7 @@ class Browsing:
         """Unless a description or a document has it: 肉桂 may be in a gift box, and gift cards in the FAQ."""
         index, unsold = turn.index, turn.enquiry.unsold
         assert unsold
-        if written := await self._documents.naming(turn, unsold.words):
+        if written := await self._documents.naming(turn, unsold.words, is_a_noun=True):
             return written
         keys = [key for key, _, _ in wanted(scan(unsold.words)) if len(key) > 1]
         mentioning = index.everything.intersection(*map(index.having, keys)) if keys else frozenset()
@@ -54,7 +54,7 @@ class Browsing:
             paragraph(Message("products.range_of.not_sold", words=unsold.words), instead),
             effects=[self._demand.not_sold(turn.context.key, unsold.words)],
         )
-        return Answer(result, showing(similar))
+        return Answer(result, showing(similar) | {"asks": ("sells",)})
 
 
 def whole_range(index: ProductIndex) -> Part:

@@ -91,7 +91,11 @@ def _pool(turn: Turn) -> Found:
     wants_others = "others" in enquiry.stated
     if enquiry.is_named:
         return found - index.found(turn.focus.products) if wants_others and len(found) > 1 else found
-    if len(found) > 1 and not wants_others and (not enquiry.about or _matching(turn, found)):
+    if (
+        len(found) > 1
+        and not wants_others
+        and (not enquiry.about or "which" in enquiry.stated or _matching(turn, found))
+    ):
         return found
     kind = found.union(*(index.like(product) for product in index.products(found)[:MOST_RECOMMENDED]))
     if wants_others and found:

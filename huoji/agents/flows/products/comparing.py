@@ -9,10 +9,11 @@ from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Money, Part
 from huoji.agents.responses.products import Joined
 from huoji.agents.understanding.products.facts import Fact, facts_of, fit
-from huoji.agents.understanding.products.text import scan
+from huoji.agents.understanding.products.text import Text, scan
 from huoji.agents.understanding.products.variants import Selection
 
 MOST_COMPARED, MOST_FACTS = 4, 4
+_AMOUNTS = [{unit} for unit in ("", "g", "ml", "oz", "lb")]
 
 
 class Comparing:
@@ -31,14 +32,13 @@ class Comparing:
         about = scan(turn.enquiry.about)
         facts = [_facts(side, is_a_variant=len(products) == 1) for side in sides]
         shared = set(facts[0]).intersection(*facts[1:])
-        lines = [
-            _line(
-                side, sorted((fact for fact in own if fact not in shared), key=lambda fact: -fit(about, fact))
-            )
-            for side, own in zip(sides, facts, strict=True)
-        ]
+        lines = [_line(side, _telling(own, shared, about)) for side, own in zip(sides, facts, strict=True)]
         is_unsaid = turn.enquiry.about and not any(fit(about, fact) for own in facts for fact in own)
-        closing = Joined([_difference(sides), Message("products.advice.not_said") if is_unsaid else None])
+        is_on_a_point = turn.enquiry.topics and not is_unsaid
+        cheaper = ("value" in turn.enquiry.stated and _better_value(sides)) or (
+            None if is_on_a_point else _difference(sides)
+        )
+        closing = Joined([cheaper, Message("products.advice.not_said") if is_unsaid else None])
         remember = showing(products) if len(products) > 1 else {}
         return Answer(Result([Joined([*lines, closing], "products.new_line")]), remember)
 
@@ -50,7 +50,10 @@ def _sides(turn: Turn) -> list[Selection]:
     (only,) = sides
     several = {name: values for name, values in only.options.items() if len(values) > 1}
     earlier = turn.index.products(turn.index.found(turn.focus.products or turn.focus.shown))
-    if not several and (others := [Selection(each) for each in earlier if each is not only.product]):
+    is_of_variants = not turn.enquiry.is_named and "which" in turn.enquiry.stated
+    if is_of_variants and not several:
+        only = Selection(only.product)
+    elif not several and (others := [Selection(each) for each in earlier if each is not only.product]):
         return [*others, only]
     for name, values in (several or only.open_options).items():
         return [Selection(only.product, {**only.options, name: [value]}) for value in values]
@@ -68,6 +71,29 @@ def _facts(side: Selection, *, is_a_variant: bool) -> list[Fact]:
         for fact in facts
         if fact.name not in side.options and (fact.name or fit(values, fact, loosely=False))
     ]
+
+
+def _telling(facts: Sequence[Fact], shared: set[Fact], about: Text) -> list[Fact]:
+    """Those on the point that they ask about, or else those that set it apart."""
+    on_the_point = [fact for fact in facts if fit(about, fact, loosely=False)]
+    return sorted(
+        on_the_point or (fact for fact in facts if fact not in shared), key=lambda fact: -fit(about, fact)
+    )
+
+
+def _better_value(sides: Sequence[Selection]) -> Part | None:
+    """Of packs of one product that differ in a single figure, the cheapest for what it holds."""
+    variants = [each for side in sides if (each := side.variant) and each.has_exact_price]
+    if len(variants) != len(sides) or len({side.product.id for side in sides}) > 1:
+        return None
+    figures = [[token for token in scan(each.label).tokens if token.number] for each in variants]
+    differing = [each for each in zip(*figures, strict=False) if len({token.key for token in each}) > 1]
+    if len(differing) != 1 or {token.unit for token in differing[0]} not in _AMOUNTS:
+        return None
+    amounts = [float(token.key.removesuffix(token.unit)) for token in differing[0]]
+    rates = [(each.price or 0) / amount for each, amount in zip(variants, amounts, strict=True)]
+    best = words.title_of(sides[rates.index(min(rates))])
+    return Message("products.advice.better_value", product=best) if len(set(rates)) > 1 else None
 
 
 def _line(side: Selection, facts: Sequence[Fact]) -> Part:

@@ -1,5 +1,6 @@
 """Facts about a product, its link and picture, and whether it is safe."""
 
+import re
 from dataclasses import replace
 
 from huoji.agents.dialogue.commands import AskForPerson
@@ -12,12 +13,17 @@ from huoji.agents.responses.parts import Message, Part
 from huoji.agents.responses.products import Joined
 from huoji.agents.understanding.products.asks import asks_in
 from huoji.agents.understanding.products.facts import Fact, answering, facts_of, fit, written_of
+from huoji.agents.understanding.products.mentions import mentions_in
 from huoji.agents.understanding.products.text import scan
 from huoji.agents.understanding.products.thesaurus import WHO
 from huoji.agents.understanding.products.variants import Selection
 from huoji.shop.products.cards import card_of
+from huoji.shop.products.model import Product
 
-SHORT_DESCRIPTION, MOST_ON_SAFETY = 100, 3
+SHORT_DESCRIPTION, MOST_DESCRIBED, MOST_ON_SAFETY = 260, 2, 3  # the first in bytes
+_GOES_WITH = re.compile(
+    r"[配装接套]|通用|兼容|用[在于]|\b(?:fits?|works?|go(?:es)?|use|compatible|into|onto|attach)\b"
+)
 _ABOUT_SAFETY = "过敏 致敏 安全 无毒 禁忌 allergy allergen safe toxic"
 
 
@@ -28,6 +34,8 @@ class Details:
     async def fact(self, turn: Turn) -> Answer:
         """From the catalogue, unless a document is about this very product or it is a matter of how."""
         enquiry = turn.enquiry
+        if together := _going_together(turn):
+            return Answer(Result(together))
         found = [(each.product, answering(enquiry.about, each)) for each in enquiry.selections]
         product, is_known = found[0][0], any(facts for _, facts in found)
         if not is_known and (cells := chart_cells(turn)):
@@ -45,15 +53,7 @@ class Details:
                 for each, facts in found
             ]
             return Answer(Result(said))
-        title = words.Series([words.title(each) for each, _ in found])
-        admission: Part = Message("products.fact.unknown", product=title)
-        if enquiry.unsold:
-            admission = Message("products.fact.nor_sold", product=title, words=enquiry.unsold.words)
-        # A short description may answer it in other words, and the buyer can judge that.
-        described = [*written_of(product)]
-        if len(found) == 1 and 0 < sum(len(fact.text) for fact in described) <= SHORT_DESCRIPTION:
-            admission = Joined([admission, words.also(described)])
-        return await self._documents.unknown(turn, product, admission)
+        return await self._documents.unknown(turn, product, _admission(turn))
 
     async def safety(self, turn: Turn) -> Answer:
         """Only the shop's words on this product and this very worry answer it. Anything less is for staff."""
@@ -88,6 +88,40 @@ class Details:
             say = [*[lacking] * ("buy" not in asks), *written.result.say]
             return Answer(replace(written.result, say=say))
         return await self._documents.unknown(turn, selection.product, lacking)
+
+
+def companions(turn: Turn) -> list[Product]:
+    """Other goods of the shop's that they ask whether it goes with."""
+    enquiry, index = turn.enquiry, turn.index
+    if "fact" not in enquiry.asks or not _GOES_WITH.search(enquiry.text.plain):
+        return []
+    own = index.found(each.product.id for each in enquiry.selections)
+    named = (each.found - own for each in mentions_in(scan(enquiry.about), index))
+    return index.products(next((each for each in named if len(each) == 1), ()))
+
+
+def _going_together(turn: Turn) -> list[Part]:
+    """What each of the two says that it fits, if the one that is asked about says so."""
+    if not (others := companions(turn)) or len(turn.enquiry.selections) != 1:
+        return []
+    stated = [
+        (each, [fact for fact in written_of(each) if fit(scan("兼容"), fact, loosely=False)])
+        for each in (turn.enquiry.selections[0].product, *others)
+    ]
+    return [words.quoted(each, facts) for each, facts in stated if facts] if stated[0][1] else []
+
+
+def _admission(turn: Turn) -> Part:
+    """A short description may answer in other words. The buyer can judge that, so it comes first."""
+    products = [each.product for each in turn.enquiry.selections]
+    title = words.Series([*map(words.title, products)])
+    if unsold := turn.enquiry.unsold:
+        return Message("products.fact.nor_sold", product=title, words=unsold.words)
+    described = [(each, [*written_of(each)]) for each in products]
+    lengths = [sum(len(fact.text.encode()) for fact in facts) for _, facts in described]
+    if len(products) > MOST_DESCRIBED or not all(0 < each <= SHORT_DESCRIPTION for each in lengths):
+        return Message("products.fact.unknown", product=title)
+    return Joined([*(words.quoted(*each) for each in described), Message("products.fact.no_more")])
 
 
 def _on_the_worry(selection: Selection, worry: str) -> list[Fact]:

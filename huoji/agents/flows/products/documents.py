@@ -5,9 +5,9 @@ from dataclasses import replace
 from huoji.agents.dialogue.results import Result
 from huoji.agents.flows.products.turn import Answer, Turn
 from huoji.agents.flows.question import Question, unanswered
-from huoji.agents.responses.parts import Part
+from huoji.agents.responses.parts import Message, Part
 from huoji.agents.understanding import goods
-from huoji.agents.understanding.products.facts import Fact, fit
+from huoji.agents.understanding.products.facts import Fact, fit, wanted
 from huoji.agents.understanding.products.index import NOTHING, Found
 from huoji.agents.understanding.products.mentions import mentions_in
 from huoji.agents.understanding.products.text import scan
@@ -15,6 +15,8 @@ from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.knowledge_base.standard.library import questions
 from huoji.shop.products.model import Product
+
+CLEAR_MARGIN = 0.1
 
 
 class Documents:
@@ -46,12 +48,18 @@ class Documents:
         found = await turn.context.lookups.search(asked, "")
         return Answer(self._question.quote(turn.context, asked, found.hits[0])) if found.answerable else None
 
-    async def naming(self, turn: Turn, words: str) -> Answer | None:
+    async def postage(self, turn: Turn) -> Answer:
+        unknown = Answer(Result([Message("products.total.no_postage")], missed=True))
+        return await self.standard(turn, "shipping_cost") or unknown
+
+    async def naming(self, turn: Turn, words: str, *, is_a_noun: bool = False) -> Answer | None:
         """An answer that speaks of these very words, such as a service that the catalogue does not list."""
         found = await turn.context.lookups.search(turn.words, "")
         if not found.answerable or _is_a_size_chart(found.hits[0], turn):
             return None
-        if _is_about_the_shop(found) or _speaks_of(found.hits[0], words, strictly=True):
+        hit = found.hits[0]
+        has_them = _has_the_noun(hit, words) if is_a_noun else _speaks_of(hit, words, strictly=True)
+        if _is_about_the_shop(found) or has_them:
             return Answer(self._question.quote(turn.context, turn.words, found.hits[0]))
         return None
 
@@ -74,7 +82,8 @@ class Documents:
             named = heading or self._named(self._knowledge.extract(asked, hit), turn)
             is_general = asked == turn.words and _is_about_the_shop(found) and not by_name
             is_its_own = not own.isdisjoint(named) if named or by_name else True
-            is_trusted = asked == turn.words and not (enquiry.topics or by_name)
+            is_plain = bool(named) or found.margin >= CLEAR_MARGIN
+            is_trusted = asked == turn.words and is_plain and not (enquiry.topics or by_name)
             if is_general or (
                 is_its_own and (is_trusted or _speaks_of(hit, enquiry.about, strictly=by_name))
             ):
@@ -103,12 +112,23 @@ def _is_about_the_shop(found: Findings) -> bool:
     return found.question is not None and not questions()[found.question].per_product
 
 
+def _has_the_noun(hit: Hit, words: str) -> bool:
+    """A passage about babies does not speak of baby cots."""
+    noun = scan(words)
+    keys = {key for key, span, _ in wanted(noun) if span.stop == len(noun.keys)}
+    return any(not keys.isdisjoint(scan(piece.text).offered) for piece in _pieces(hit))
+
+
+def _pieces(hit: Hit) -> list[Fact]:
+    text = " ".join((*hit.headings, hit.text))
+    return [Fact(text[start : start + 500]) for start in range(0, len(text), 450)]
+
+
 def _speaks_of(hit: Hit, words: str, *, strictly: bool = False) -> bool:
     """A product's name alone makes a passage seem to answer."""
     text = " ".join((*hit.headings, hit.text))
     is_foreign = words.isascii() != hit.text.isascii()
-    pieces = (Fact(text[start : start + 500]) for start in range(0, len(text), 450))
-    if not words or any(fit(scan(words), piece, loosely=not strictly) for piece in pieces):
+    if not words or any(fit(scan(words), piece, loosely=not strictly) for piece in _pieces(hit)):
         return True
     ideas = goods.ideas(words)
     return not strictly and bool(ideas & goods.ideas(text) or (is_foreign and not ideas))

@@ -8,21 +8,32 @@ from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.results import Ask, Choice, Result
 from huoji.agents.dialogue.state import Shopping
+from huoji.agents.flows.products.details import companions
 from huoji.agents.flows.products.documents import Documents
 from huoji.agents.flows.products.turn import Answer, Answerer, Turn, showing
 from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Verbatim
 from huoji.agents.understanding.intents.labels import Intent
-from huoji.agents.understanding.products.enquiry import focus_of, read_enquiry
+from huoji.agents.understanding.products.focus import focus_of
+from huoji.agents.understanding.products.parse import Subject
 from huoji.agents.understanding.products.reader import FLOW
-from huoji.agents.understanding.products.subjects import Subject
+from huoji.agents.understanding.products.reading import read_enquiry
 from huoji.text.masking import mask
 
-MOST_CHOICES, LONGEST_LABEL = 5, 40
+MOST_CHOICES, LONGEST_LABEL, MOST_EARLIER = 5, 40, 3
 NEEDS_NO_PRODUCT = frozenset(
     {"size", "promotion", "haggle", "bulk", "recommend", "browse", "cheapest", "dearest", "stop_notifying"}
 )
-ANSWERED_FOR_EACH = {"compare": 8, "fact": 3, "safety": 2, "how_to": 8, "price": 3, "stock": 2, "size": 3}
+ANSWERED_FOR_EACH = {
+    "compare": 8,
+    "fact": 3,
+    "safety": 2,
+    "how_to": 8,
+    "price": 3,
+    "stock": 2,
+    "size": 3,
+    "returns": 8,
+}
 """Up to this many candidates, an answer for each is more help than a question."""
 
 
@@ -46,6 +57,8 @@ class LookUpProducts(Flow):
         enquiry = read_enquiry(frame.story, index, focus, frame.text("product"))
         if focus.unsettled and enquiry.is_only_a_name:
             enquiry = read_enquiry(focus.unsettled, index, focus, enquiry.selections[0].product.id)
+        if frame.slots.get("returns"):
+            enquiry = replace(enquiry, asks=frozenset({"returns"}), unsold=None)
         turn = Turn(context, enquiry, index, focus)
         return _together(turn, await self._answers(turn))
 
@@ -101,6 +114,7 @@ def _together(turn: Turn, answers: Sequence[Answer]) -> Result:
     focus = _focus(turn)
     for answer in answers:
         focus = focus.but(**answer.remember)
+    focus = _with_earlier(focus, turn)
     facts = next((each.facts for each in results if each.facts), None)
     if facts is None:  # A later question to the documents is searched with the product as its context.
         names = [each.name for each in turn.index.products(turn.index.found(focus.products))]
@@ -120,6 +134,15 @@ def _together(turn: Turn, answers: Sequence[Answer]) -> Result:
         missed=all(each.missed for each in results),
         facts=facts.but(shopping=focus.but(question=next(reversed(facts.questions), ""))),
     )
+
+
+def _with_earlier(focus: Shopping, turn: Turn) -> Shopping:
+    """Notes the product in focus, and another that it was asked to go with."""
+    latest: list[tuple[str, dict[str, list[str]]]] = [(each.id, {}) for each in companions(turn)]
+    if len(focus.products) == 1:
+        latest.insert(0, (focus.products[0], focus.options))
+    others = [each for each in focus.earlier if each[0] not in dict(latest)]
+    return focus.but(earlier=(*latest, *others)[:MOST_EARLIER])
 
 
 def _focus(turn: Turn) -> Shopping:

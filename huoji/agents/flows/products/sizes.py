@@ -1,6 +1,7 @@
 """Which size fits, from the shop's chart."""
 
 import re
+from dataclasses import replace
 
 from huoji.agents.dialogue.results import Result
 from huoji.agents.flows.products.documents import Documents
@@ -8,12 +9,17 @@ from huoji.agents.flows.products.turn import Answer, Turn, paragraph
 from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.responses.products import Joined, Series
+from huoji.agents.understanding.products.ranges import figures_in, fitting, ranges_of
+from huoji.agents.understanding.products.text import scan
 from huoji.agents.understanding.products.variants import Selection, size_option, variants_with
 from huoji.shop.products.catalogue import Catalogue
 from huoji.shop.products.sizes.advice import Advice, advise
 from huoji.shop.products.sizes.chart import SizeChart, label_key
 from huoji.shop.products.sizes.measurements import Measurements
+from huoji.shop.products.sizes.units import Measure
 from huoji.text.normalizing import normalize
+
+_WORN_ON: dict[str, Measure] = {"@帽": "head", "@头盔": "head", "@手套": "hand", "@鞋": "foot", "@袜": "foot"}
 
 
 class Sizes:
@@ -27,10 +33,12 @@ class Sizes:
         ]
         candidates: list[Selection | None] = [*sized] or [None]
         advice = [
-            (each, advise(chart, body, _sizes(each)))
+            (each, advise(_for_its_kind(chart, each), body, _sizes(each)))
             for each in candidates
             if (chart := catalogue.size_chart(each.product) if each else _shops_chart(catalogue, body))
         ]
+        if all(each.verdict == "ask" for _, each in advice) and (stated := _by_ranges(turn, body)):
+            return stated
         if not advice:
             return Answer((await self._without_a_chart(turn, sized)).result, {"measurements": body})
         if needs := next((each.needs for _, each in advice if each.verdict == "ask"), None):
@@ -38,9 +46,9 @@ class Sizes:
             asked = Result([Message("products.size.ask", measures=measures)])
             return Answer(asked, {"measurements": body, "measure": needs[0] if len(needs) == 1 else None})
         remember: dict[str, object] = {"measurements": body}
-        fitting = [(each, one) for each, one in advice if each and one.verdict != "none"]
-        if len(fitting) == 1 and (name := size_option(fitting[0][0].product)):
-            selection, one = fitting[0]
+        suited = [(each, one) for each, one in advice if each and one.verdict != "none"]
+        if len(suited) == 1 and (name := size_option(suited[0][0].product)):
+            selection, one = suited[0]
             remember |= {
                 "products": (selection.product.id,),
                 "options": {**selection.options, name: [*one.sizes]},
@@ -62,6 +70,41 @@ class Sizes:
         return await self._documents.about(turn, product) or await self._documents.unknown(
             turn, product, admission
         )
+
+
+def _by_ranges(turn: Turn, body: Measurements) -> Answer | None:
+    """By an age, or by what the shop says of each variant in passing."""
+    if len(turn.enquiry.selections) != 1:
+        return None
+    selection = turn.enquiry.selections[0]
+    product = selection.product
+    measured = [
+        ("g", each[0] * 1000) if name == "weight" else ("mm", each[0] * 10) for name, each in body.items()
+    ]
+    ranges = ranges_of(product, turn.index.catalogue.size_chart(product))
+    if (found := fitting(ranges, [*measured, *figures_in(turn.enquiry.text)])) is None:
+        return None
+    options = {**selection.options, found.option: [found.value]}
+    variants = variants_with(product, options)
+    said = Message(
+        "products.size.stated", product=words.title(product), size=found.value, range=found.written
+    )
+    is_out = all(each.availability == "sold_out" for each in variants)
+    out = Message("products.size.out", size=words.label(options)) if is_out else None
+    return Answer(Result(paragraph(said, out)), {"options": options, "measurements": body})
+
+
+def _for_its_kind(chart: SizeChart, selection: Selection | None) -> SizeChart:
+    """One chart may have a column for hats beside those for coats."""
+    if selection is None:
+        return chart
+    kinds = scan(selection.product.name).offered
+    own = {measure for kind, measure in _WORN_ON.items() if kind in kinds}.intersection(chart.measures)
+    kept = own or set(chart.measures) - set(_WORN_ON.values()) or set(chart.measures)
+    sizes = (
+        replace(size, spans={m: span for m, span in size.spans.items() if m in kept}) for size in chart.sizes
+    )
+    return replace(chart, sizes=tuple(size for size in sizes if size.spans))
 
 
 def chart_cells(turn: Turn) -> Part | None:

@@ -58,12 +58,12 @@ class Totals:
         gone = [each for each, _ in basket if all(one.availability == "sold_out" for one in each.variants)]
         sentences = [
             Message("products.total.sum", lines=Series(items), amount=Money(total.subtotal, total.currency)),
-            *self._promotions(total),
+            *self._promotions(total, asks_postage="postage" in turn.enquiry.asks),
             *(Message("products.total.out", product=words.title_of(each)) for each in gone),
         ]
         return Answer(Result(paragraph(*sentences)), remember)
 
-    def _promotions(self, total: Total) -> Sequence[Part]:
+    def _promotions(self, total: Total, *, asks_postage: bool) -> Sequence[Part]:
         currency, said = total.currency, []
         if reductions := [Offer(each.promotion, currency) for each in total.applied if each.saving]:
             saving, amount = Money(total.subtotal - total.amount, currency), Money(total.amount, currency)
@@ -83,7 +83,7 @@ class Totals:
                 said.append(
                     Message(key, amount=Money(near.amount, currency), count=near.quantity, offer=offer)
                 )
-        return said if postage else [*said, Message("products.total.postage")]
+        return said if postage or asks_postage else [*said, Message("products.total.postage")]
 
 
 def _span(basket: _Basket) -> Part | None:

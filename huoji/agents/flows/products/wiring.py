@@ -11,6 +11,7 @@ from huoji.agents.flows.products.documents import Documents
 from huoji.agents.flows.products.look_up import LookUpProducts
 from huoji.agents.flows.products.offers import Bargains
 from huoji.agents.flows.products.restock import RestockWish
+from huoji.agents.flows.products.returning import Returning
 from huoji.agents.flows.products.sizes import Sizes
 from huoji.agents.flows.products.totals import Totals
 from huoji.agents.flows.products.turn import Answerer
@@ -37,6 +38,8 @@ def product_flows(shop: Shop, knowledge: KnowledgeBase, question: Question, file
         **dict.fromkeys(("fact", "how_to"), details.fact),
         "size": Sizes(documents).answer,
         "total": Totals(shop.offers, availability).total,
+        "postage": documents.postage,
+        "returns": Returning(knowledge, question, shop.refunds).answer,
         "promotion": bargains.promotions,
         "haggle": bargains.haggle,
         "restock": wish.when,

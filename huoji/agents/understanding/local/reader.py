@@ -9,7 +9,7 @@ from huoji.agents.dialogue.flow import Flows
 from huoji.agents.understanding import order_references, short_answers
 from huoji.agents.understanding.entities import Entities
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction
-from huoji.agents.understanding.local import carrying_on, money, talk, tasks
+from huoji.agents.understanding.local import carrying_on, money, talk, tasks, terms
 from huoji.agents.understanding.local.request import Request
 from huoji.agents.understanding.local.weighing import weigh
 from huoji.agents.understanding.numbers import Numbers, awaiting_order, read_numbers, visible_orders
@@ -29,6 +29,8 @@ READINGS: Sequence[Reading] = (
     talk.other_goods,
     carrying_on.matter_in_hand,
     talk.products,
+    terms.several_questions,
+    terms.wish_before_buying,
     tasks.general_question,
     tasks.task,
     talk.nudge,

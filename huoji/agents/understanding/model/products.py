@@ -6,7 +6,7 @@ from itertools import chain, groupby
 from huoji.agents.dialogue.context import Context
 from huoji.agents.models.tokens import clip
 from huoji.agents.responses.grounding import ProductFact
-from huoji.agents.understanding.products.enquiry import focus_of
+from huoji.agents.understanding.products.focus import focus_of
 from huoji.agents.understanding.products.index import ProductIndex
 from huoji.agents.understanding.products.mentions import mentions_in
 from huoji.agents.understanding.products.text import scan

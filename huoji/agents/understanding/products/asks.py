@@ -8,6 +8,28 @@ from functools import cache
 from huoji.agents.understanding.products.text import Text
 from huoji.agents.understanding.products.thesaurus import VOCABULARY
 
+# The first is meant, though the words of the others are there too.
+_OUTWEIGHS = {
+    "stop_notifying": "notify restock stock",
+    "notify": "restock stock have sells",
+    "restock": "stock have sells",
+    "bulk": "price total promotion haggle sells have stock",
+    "haggle": "price promotion sells have cheapest recommend which total",
+    "promotion": "stock have sells browse which",
+    "size": "recommend which have sells how_to",
+    "options": "browse have sells stock which others",
+    "value": "promotion",
+    "compare": "browse have which recommend",
+    "total": "price sells",
+    "safety": "have how_to size",
+    "picture": "have sells",
+    "link": "have sells",
+    "buy": "how_to sells",
+    "recommend": "how_to browse",
+    "cheapest": "price which recommend",
+    "dearest": "price which recommend",
+}
+
 
 def asks_in(text: Text, skip: Collection[int] = ()) -> dict[str, set[int]]:
     """Each name in vocabulary/asks.toml that the text has, and its tokens. Those in `skip` are a title's."""
@@ -21,6 +43,14 @@ def asks_in(text: Text, skip: Collection[int] = ()) -> dict[str, set[int]]:
         for name, matches in found.items()
         if matches
     }
+
+
+def meant(asks: set[str]) -> set[str]:
+    """Without those that another outweighs, and those that are not the catalogue's."""
+    for ask, others in _OUTWEIGHS.items():
+        if ask in asks:
+            asks -= set(others.split())
+    return asks - {"policy", "placed", "value"}
 
 
 @cache

@@ -20,6 +20,7 @@ _REMARKS = re.compile(
 _TOO_BROAD = frozenset(
     {"?功效", "?尺寸", "?连接", "?保暖", "?透气", "?味道", "?电池", "?厚度", "?重量", "?送礼"}
 )
+_LASTING = frozenset({"?电池", "?续航", "?充电", "?保质期", "?保修", "?保温", "?持久"})
 _NEGATIONS = frozenset({"不", "无", "免", "非", "防", "抗", "no", "non", "anti"})
 _BY_NAME, _WORD, _KIND = 1.5, 1.0, 0.5
 
@@ -60,7 +61,10 @@ def written_of(product: Product) -> Iterator[Fact]:
 def answering(question: str, selection: Selection) -> list[Fact]:
     """The best for each thing that is asked. The title counts where nothing else says it."""
     facts, found = facts_of(selection), []
-    for part in question.split(" , "):
+    parts = question.split(" , ")
+    if any(idea.key in _LASTING for idea in scan(question).ideas):  # "how long" is then a time
+        parts = [part for part in parts if scan(part).keys != ["long"]]
+    for part in parts:
         scores = [fit(scan(part), fact) for fact in facts]
         if best := max(scores, default=0):
             found += [(score, fact) for fact, score in zip(facts, scores, strict=True) if score == best]
@@ -98,12 +102,14 @@ def fit(question: Text, fact: Fact, *, loosely: bool = True) -> float:
 def wanted(question: Text, *, loosely: bool = False) -> Iterator[tuple[str, range, float]]:
     """The terms that would answer it, with their weights."""
     inside_ideas = {at for idea in question.ideas if len(idea.span) > 1 for at in idea.span}
+    for at, token in enumerate(question.tokens if loosely else ()):  # 15度 asks about the temperature
+        yield from ((topic, range(at, at + 1), _KIND) for topic in thesaurus().parents(f"#{token.unit}"))
     for term in question.terms:
         if is_idea(term.key):
             yield term.key, term.span, _WORD
             broader = thesaurus().ancestors(term.key) - _TOO_BROAD if loosely and term.key[0] != GOODS else ()
             yield from ((parent, term.span, _KIND) for parent in broader)
-        elif question.fillers.intersection(term.span):
+        elif question.fillers.intersection(term.span) and not term.key[0].isdigit():
             continue
         elif len(term.key) > 1 or (is_chinese(term.key) and len(question.keys) == 1):
             # "Life" alone does not answer "battery life".

@@ -34,7 +34,11 @@ LONG_TITLE = 14
 SHORTEST_MISTYPED = 6
 _ID_PARAMETERS = ("id", "p", "goods_id", "product_id", "item_id", "itemid", "alias")
 _AFTER_THE_NOUN = re.compile(r"(?<=\S)\s*[(\[【,|].*| [-–—] .*| (?:for|with|by|in) .*")
-_PACKED_AS = re.compile(r"(?:套装|礼盒装?|组合| set| kit| pack| bundle)$")
+_JOINS_KINDS = re.compile(r"[&/、,+和与及]| and ")
+_PACKED_AS = re.compile(
+    r"(?:套装|礼盒装?|组合| set| kit| pack| bundle"
+    r"|(?<=\D{2})\d+(?:[\u4e00-\u9fff][装套]?|[ -]?(?:pack|pk|pcs|count)))$"
+)
 
 
 class ProductIndex:
@@ -47,6 +51,7 @@ class ProductIndex:
         self.titled = self._by(lambda product: scan(product.name).offered)
         self.heads = self._by(_head_terms)
         """By the noun that says what it is: a keyboard cover is no keyboard."""
+        self._kinds = self._by(_whole_kind_terms)
         self.described = self._by(_description_terms)
         self.valued = self._by(
             lambda product: chain(*(scan(each).offered for each in chain(*product.options.values())))
@@ -127,6 +132,10 @@ class ProductIndex:
         """Those with the term anywhere."""
         return self.named.get(term, NOTHING) | self.described.get(term, NOTHING)
 
+    def properly(self, term: str) -> Found:
+        """Those with the term in their title, or as all that their category or a tag says."""
+        return self.titled.get(term, NOTHING) | self._kinds.get(term, NOTHING)
+
     def spelt_like(self, word: str) -> str | None:
         """The word of a title that is one slip of the finger away."""
         slips = (word, *_slips(word)) if _is_long_word(word, SHORTEST_MISTYPED - 1) else ()
@@ -186,6 +195,13 @@ def _head_terms(product: Product) -> Iterator[str]:
             # Under a noun that is no known kind of goods, 白茶寿眉饼 is still a 茶.
             kinds = keys if any(key[0] == GOODS for key in keys) else {term.key for term in text.ideas}
             yield from keys.union(*map(thesaurus().ancestors, kinds))
+
+
+def _whole_kind_terms(product: Product) -> Iterator[str]:
+    for text in map(scan, (product.category.rpartition(">")[2], *product.tags)):
+        goods = {term.span for term in text.ideas if term.key[0] == GOODS}
+        if len(goods) < 2 and not _JOINS_KINDS.search(text.plain):
+            yield from text.offered
 
 
 def _description_terms(product: Product) -> Iterator[str]:

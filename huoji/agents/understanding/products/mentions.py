@@ -109,6 +109,10 @@ def _hits(text: Text, index: ProductIndex) -> list[Term]:
             )
         elif at not in known and (meant := index.spelt_like(key)):
             hits.append(Term(meant, range(at, at + 1)))
+    for hit in [*hits]:  # The 裤 of 孕妇裤 is a noun, though it is no word by itself.
+        for key in text.keys[hit.span.stop : hit.span.stop + 1]:
+            if is_chinese(key) and not index.named[hit.key].isdisjoint(index.heads.get(key, NOTHING)):
+                hits.append(Term(key, range(hit.span.stop, hit.span.stop + 1)))
     pairs = {hit.span.start for hit in hits if is_chinese(hit.key) and len(hit.span) == 2}
     edges = {edge for word in text.words for edge in (word.start, word.stop)}
 
@@ -164,7 +168,9 @@ def _likeliest(found: Found, terms: Sequence[Term], index: ProductIndex) -> Foun
     heads = NOTHING.union(
         *(found & index.heads.get(t.key, NOTHING) for t in terms if t.span == terms[0].span)
     )
-    return heads | (found & index.long_titled) if heads else found
+    # Under "Tyres & Tubes" a tyre is no tube.
+    proper = NOTHING.union(*(heads & index.properly(t.key) for t in terms if t.span == terms[0].span))
+    return (proper or heads) | (found & index.long_titled) if heads else found
 
 
 def _names_goods(mention: Mention, terms: Sequence[Term], text: Text, index: ProductIndex) -> bool:

@@ -2,27 +2,32 @@
 
 import re
 
-from huoji.agents.dialogue.commands import AskQuestion, Command, StartFlow
+from huoji.agents.dialogue.commands import AskQuestion, Command, StartFlow, Suggest
 from huoji.agents.dialogue.context import Context
-from huoji.agents.understanding import cues
+from huoji.agents.dialogue.state import Shopping
+from huoji.agents.understanding import cues, order_references
 from huoji.agents.understanding.clauses import clauses_of, is_question
 from huoji.agents.understanding.entities import Entities
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
+from huoji.agents.understanding.numbers import visible_orders
 from huoji.agents.understanding.products.asks import asks_in
-from huoji.agents.understanding.products.enquiry import Enquiry, focus_of, read_enquiry
+from huoji.agents.understanding.products.enquiry import Enquiry
+from huoji.agents.understanding.products.focus import focus_of
 from huoji.agents.understanding.products.index import ProductIndex
 from huoji.agents.understanding.products.mentions import exact_mentions
+from huoji.agents.understanding.products.presale import VAGUE, is_before_a_sale
+from huoji.agents.understanding.products.reading import read_enquiry
 from huoji.agents.understanding.products.text import scan
+from huoji.knowledge_base.standard.recogniser import recogniser
 
 FLOW = "products"
-A_GUESS = 0.3
+LIKELY = 0.5
 _NEEDS_NO_CATALOGUE = frozenset({"size", "promotion", "haggle"})
 _NEEDS_A_PRODUCT = frozenset(
     {"fact", "safety", "how_to", "introduce", "picture", "buy", "compare", "link", "restock"}
 )
-_VAGUE = frozenset({"have", "how_to", "which", "others", "adds", "policy", "placed"})
+_MAY_IT_GO_BACK = ("return_policy", "return_opened", "return_exclusions")
 _NEVER = (Label.INJURY, Label.DISPUTE, Label.TRANSFER_HUMAN)
-_RESEMBLES_NOTHING = (Label.SMALLTALK, Label.OUT_OF_SCOPE, Label.DONT_HAVE)
 _QUESTION_ENDS = re.compile(r"(?<=[吗嘛])(?=\w)|(?<=多少钱)(?=\w{3})|(?= and (?:how|do|can|is|what|when)\b)")
 
 
@@ -37,9 +42,15 @@ async def product_commands(
     ).plain.count("http")
     if is_an_order or entities.references or (prediction.sure and prediction.label in _NEVER):
         return []
+    focus = focus_of(context.facts, index, context.messages[-1].message.page)
+    if await _asks_if_it_could_go_back(text, index, focus, context):
+        refund = (
+            [] if context.facts.shopping.products else [Suggest(option=StartFlow(flow="refund", text=text))]
+        )
+        return [StartFlow(flow=FLOW, text=text, slots={"returns": True}), *refund]
     own, terms = _apart(text, index)
-    enquiry = read_enquiry(own, index, focus_of(context.facts, index, context.messages[-1].message.page))
-    if not _is_answerable(enquiry, index) or not _is_before_a_sale(enquiry, prediction, context):
+    enquiry = read_enquiry(own, index, focus)
+    if not _is_answerable(enquiry, index) or not is_before_a_sale(enquiry, prediction, context):
         return []
     follows_a_document = context.facts.questions and not context.facts.shopping.products
     only_changes_the_subject = cues.has("what_about", text) and not (enquiry.stated or enquiry.about)
@@ -48,7 +59,7 @@ async def product_commands(
     # Beside a question about the terms, a few words that name goods only say what that is about.
     asks_a_fact = enquiry.topics and is_question(own) and prediction.intent == Intent.FAQ
     if terms and not (
-        enquiry.stated - _VAGUE or enquiry.asks & {"total", "bulk", "stock", "size"} or asks_a_fact
+        enquiry.stated - VAGUE or enquiry.asks & {"total", "bulk", "stock", "size"} or asks_a_fact
     ):
         return []
     return [StartFlow(flow=FLOW, text=own), *([AskQuestion(text=terms)] if terms else [])]
@@ -67,13 +78,29 @@ async def shared_product(context: Context) -> list[Command]:
     return [StartFlow(flow=FLOW, slots={"product": each.id}) for each in products[:1]]
 
 
+async def _asks_if_it_could_go_back(
+    text: str, index: ProductIndex, focus: Shopping, context: Context
+) -> bool:
+    """Of goods in the catalogue that they have not bought."""
+    if context.facts.topic or context.facts.order or not is_question(text) or cues.is_about_own_order(text):
+        return False
+    chances = recogniser().recognise(text).probabilities
+    if sum(chances.get(each, 0) for each in _MAY_IT_GO_BACK) < LIKELY:
+        return False
+    enquiry = read_enquiry(text, index, focus)
+    if not enquiry.subjects or enquiry.stated - VAGUE or "placed" in enquiry.stated:
+        return False
+    return not order_references.pointed_at(text, await visible_orders(context))
+
+
 def _apart(text: str, index: ProductIndex) -> tuple[str, str]:
     """The clauses that may be about goods, and those about the shop's terms."""
 
     def is_of_terms(words: str) -> bool:
         titles = {at for mention in exact_mentions(scan(words), index) for at in mention.span}
         asks = asks_in(scan(words), titles)
-        return "policy" in asks and not asks.keys() & {"haggle", "notify"}
+        is_a_total = "postage" in asks and asks.keys() & {"price", "total"}
+        return "policy" in asks and not (is_a_total or asks.keys() & {"haggle", "notify"})
 
     if not is_of_terms(text):
         return text, ""
@@ -90,42 +117,3 @@ def _is_answerable(enquiry: Enquiry, index: ProductIndex) -> bool:
     return bool(
         enquiry.asks - _NEEDS_A_PRODUCT or (enquiry.asks and enquiry.subjects) or enquiry.asks == {"fact"}
     )
-
-
-def _is_before_a_sale(enquiry: Enquiry, prediction: IntentPrediction, context: Context) -> bool:
-    """The less the classifier thinks so, the more plainly the words must say it."""
-    is_stated = bool(
-        enquiry.stated - _VAGUE or "bulk" in enquiry.asks or (enquiry.is_named and "which" in enquiry.stated)
-    )
-    is_faq = prediction.intent == Intent.FAQ
-    if "placed" in enquiry.stated:  # 上次买的茶还有货吗
-        return is_faq and enquiry.is_named and bool(enquiry.asks & {"stock", "price", "how_to", "fact"})
-    if context.facts.topic and not (
-        is_stated and (enquiry.is_named or is_faq)
-    ):  # an order is being discussed
-        return is_faq and enquiry.is_named and is_question(prediction.text) and bool(enquiry.about)
-    if is_faq:
-        return True
-    is_bare = not enquiry.about and (enquiry.is_named or enquiry.gives_options or bool(enquiry.quantities))
-    is_plain = is_bare or bool(enquiry.measurements)
-    unsold = bool(enquiry.unsold and (enquiry.unsold.similar or "sells" in enquiry.stated))
-    if prediction.label in _RESEMBLES_NOTHING or not prediction.sure:
-        is_asked = enquiry.is_named or bool(enquiry.subjects and enquiry.topics)
-        is_request = prediction.intent not in (Intent.CHITCHAT, Intent.OUT_OF_SCOPE)
-        # A question about "it" is more likely of the product in view than a request that is only guessed at.
-        is_asked |= bool(enquiry.subjects) and is_request and not is_stated and not is_plain
-        if is_asked and not is_stated and not is_plain and is_request:
-            asks = is_question(prediction.text) or bool(re.search("几|多[少大高]", prediction.text))
-            return asks and (bool(enquiry.topics) or prediction.confidence < A_GUESS)
-        return (
-            is_plain
-            or is_asked
-            or unsold
-            or (is_stated and (not enquiry.about or (is_request and bool(enquiry.subjects))))
-            or bool(enquiry.budget)
-        )
-    if prediction.intent == Intent.CHITCHAT:
-        return is_plain or (is_stated and bool(enquiry.subjects) and not enquiry.about)
-    if is_stated:
-        return enquiry.is_named or (bool(enquiry.subjects) and not enquiry.about) or "bulk" in enquiry.stated
-    return is_plain and bool(context.facts.shopping.products)

@@ -14,7 +14,7 @@ from huoji.text.normalizing import is_chinese, normalize
 
 MAX_LENGTH = 600
 _KIND_IN_A_TITLE = re.compile(r"([\u4e00-\u9fff])(?=[男女])")
-_COUNT = re.compile(r"\d ?[个片支块颗张包袋瓶条卷枚粒]")
+_COUNT = re.compile(r"\d ?[个片支块颗张包袋瓶条卷枚粒](?!月)")
 _SUFFIXES = "子儿"
 
 
@@ -87,6 +87,8 @@ class Text:
             if not is_chinese(key) or at in self._lone:
                 found.append(Term(key, range(at, at + 1)))
             if is_chinese(key) and self.touches(at) and is_chinese(self.keys[at + 1]):
+                found.append(Term(key + self.keys[at + 1], range(at, at + 2)))
+            if key.isdigit() and self.touches(at) and self.keys[at + 1].isalpha():  # 3C, 5包
                 found.append(Term(key + self.keys[at + 1], range(at, at + 2)))
         return sorted(found, key=lambda term: (term.span.start, -len(term.span)))
 

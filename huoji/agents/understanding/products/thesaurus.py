@@ -12,6 +12,28 @@ GOODS, COLOUR, TOPIC = "@", "%", "?"
 """An idea is one of these marks and its first word, such as `%黑`."""
 WHO = frozenset({"?儿童", "?老人", "?男士", "?女士"})
 """The topics that say whom goods are for."""
+MEASURED = frozenset(
+    TOPIC + word
+    for word in [
+        "重量",
+        "容量",
+        "尺寸",
+        "长度",
+        "宽度",
+        "高度",
+        "厚度",
+        "承重",
+        "功率",
+        "续航",
+        "电池",
+        "声音",
+        "亮度",
+        "数量",
+        "材质",
+        "保质期",
+    ]
+)
+"""The topics on which any two products can be set side by side."""
 LONGEST_PHRASE = 6
 
 _Phrase = tuple[str, ...]

@@ -24,20 +24,28 @@ _UNITS = {
     ("w", 1): "w watt watts 瓦",
     ("v", 1): "v volt volts 伏",
     ("h", 1): "h hr hrs hour hours 小时",
+    ("month", 1): "month months mo mths 个月 月龄 月",
+    ("month", 12): "yo year_old years_old year-old yr_old 岁 周岁",
+    ("degree", 1): "degree degrees ° °c °f f 度 摄氏度",
+    ("db", 1): "db decibels 分贝",
+    ("lm", 1): "lm lumen lumens 流明",
+    ("stage", 1): "段",
     ("k", 1): "k",
     ("mp", 1): "mp megapixel megapixels",
 }
-_UNIT_OF = {spelling: unit for unit, spellings in _UNITS.items() for spelling in spellings.split()}
-_ANY_UNIT = "|".join(sorted(_UNIT_OF, key=len, reverse=True))
+_UNIT_OF = {
+    spelling.replace("_", " "): unit for unit, spellings in _UNITS.items() for spelling in spellings.split()
+}
+ANY_UNIT = "|".join(sorted(_UNIT_OF, key=len, reverse=True))
 _NUMERALS = dict(zip("零一二三四五六七八九两俩仨", (*range(10), 2, 2, 3), strict=True))
 _PLACES = {"十": 10, "百": 100, "千": 1000, "万": 10000}
 NUMERAL = "[一二两三四五六七八九十][零一二两三四五六七八九十百千万]{0,8}"
 _TOKEN = re.compile(
     r"\dx[sl](?![a-z])"
     # After a space, m and l are sizes and "in" is a word.
-    rf"|(?P<number>\d{{1,9}}(?:\.\d+)?|(?:{NUMERAL}|半)(?=[米斤升寸克瓦]|公斤|毫[升安])"
+    rf"|(?P<number>\d{{1,9}}(?:\.\d+)?|(?:{NUMERAL}|半)(?=[米斤升寸克瓦岁度]|段(?!时间)|个月|周岁|公斤|毫[升安])"
     r"|(?:a|one)(?= (?:kilo|litre|liter|metre|meter)\b))"
-    rf"(?:(?:[ -](?!(?:[mlt]|in)\b|[ml]码))?(?P<unit>{_ANY_UNIT})(?!(?<=[a-z'])[a-z]))?"
+    rf"(?:(?:[ -](?!(?:[mlt]|in)\b|[ml]码))?(?P<unit>{ANY_UNIT})(?!(?<=[a-z'])[a-z]))?"
     r"|[a-z]{1,2}\d+[a-z]?(?![a-z\d])|[a-zà-ÿ]+(?:'[a-z]+)?|[^\W\d_]"
 )
 

@@ -225,6 +225,9 @@ def _value(
             term.key in value.offered and term.key not in shared and _tells(text, term.key, term.span, value)
         ):
             parts.update(term.span)
+    if is_a_colour and value.plain.endswith("色"):  # 粉的, for 粉色
+        shortened = (at for at, key in enumerate(text.keys) if key + "色" == value.plain)
+        parts.update(at for at in shortened if text.after(at).startswith("的"))
     numbers = {token.number: token.unit for token in value.tokens if token.number is not None}
     for at, token in enumerate(text.tokens):
         is_bare = token.number in numbers and not (token.unit and numbers[token.number or 0])
@@ -237,6 +240,8 @@ def _value(
 def _tells(text: Text, key: str, span: range, value: Text) -> bool:
     if is_idea(key):
         return any(term.key == key for term in value.ideas)
+    if key[0].isdigit() and len(span) > 1:  # 5包, where the value has just that
+        return True
     if text.fillers.intersection(span) or _is_a_count(text, span[-1]):
         return False
     return len(key) > 1 or (is_chinese(key) and text.after(span[-1]).startswith(("的", "色", "款")))

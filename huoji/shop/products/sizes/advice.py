@@ -1,5 +1,6 @@
 """Which size fits."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +9,19 @@ from huoji.shop.products.sizes.chart import SizeChart, Span
 from huoji.shop.products.sizes.measurements import likeliest_weight
 from huoji.shop.products.sizes.units import Measure
 
-_GIRTHS: tuple[Measure, ...] = ("foot", "chest", "neck", "waist", "head", "wrist", "hip", "back", "height")
+TALLEST_SMALL_CHILD = 130
+_GIRTHS: tuple[Measure, ...] = (
+    "foot",
+    "chest",
+    "neck",
+    "waist",
+    "head",
+    "wrist",
+    "hand",
+    "hip",
+    "back",
+    "height",
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +46,7 @@ def advise(
     names = chart.offered(offered) or {place: size.name for place, size in enumerate(chart.sizes)}
     body = _body(chart, measurements)
     lacking = [measure for measure in chart.measures if measure not in body]
-    if not body or (body.keys() == {"height"} and "weight" in lacking):
+    if not body or (body.keys() == {"height"} and "weight" in lacking and not _is_for_children(chart)):
         usual = [measure for measure in lacking if measure in ("height", "weight")]
         return Advice("ask", needs=tuple(usual if "height" in chart.measures and usual else lacking[:2]))
 
@@ -62,6 +75,12 @@ def advise(
     return Advice(
         "one" if len(chosen) == 1 else "between", chosen, decided_by=decided_by, from_garment=from_garment
     )
+
+
+def _is_for_children(chart: SizeChart) -> bool:
+    """Their sizes go by height alone."""
+    heights = [size.spans["height"].high for size in chart.sizes if "height" in size.spans]
+    return bool(heights) and (heights[0] or math.inf) <= TALLEST_SMALL_CHILD
 
 
 def _body(chart: SizeChart, measurements: Mapping[Measure, Sequence[float]]) -> dict[Measure, float]:
@@ -102,7 +121,8 @@ def _places(chart: SizeChart, measure: Measure, value: float) -> set[int]:
     }
     distances = {place: span.distance(value) for place, span in spans.items()}
     if inside := {place for place, distance in distances.items() if not distance}:
-        return inside
+        # At the very end of one size and well within another, it is the other.
+        return {place for place in inside if value not in (spans[place].low, spans[place].high)} or inside
     smaller = [place for place, distance in distances.items() if distance > 0]
     larger = [place for place, distance in distances.items() if distance < 0]
     return {max(smaller), min(larger)} if smaller and larger else {len(chart.sizes) if smaller else -1}

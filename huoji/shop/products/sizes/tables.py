@@ -32,6 +32,12 @@ _TRADE_HEADER = re.compile("价|库存|运费|price|stock|cost|postage")
 _OTHER_PART = re.compile(
     "脚[宽口围背踝]|裤脚|[跟筒帮腰领]高|[净毛克]重|重量|width|rise|heel h|(?:product|item|net) weight"
 )
+# A column may be headed by the goods, with a unit, rather than by what is measured.
+_WORN_ON: dict[str, Measure] = {
+    r"(?:helmets?|hats?|caps?|头盔|帽子) ?\(": "head",
+    r"(?:gloves?|手套) ?\(": "hand",
+    r"(?:collars?|项圈) ?\(": "neck",
+}
 _OWN_FIGURE = re.compile("weight|height|高")
 _GARMENT = re.compile("成衣|平铺|衣服|内长|garment|flat|finished|insole")
 _GARMENT_PART = re.compile("衣长|肩宽|袖长|裤长|裙长|sleeve|shoulder|^(?:body )?length")
@@ -173,7 +179,8 @@ def _measure_of(name: str) -> Measure | None:
     if _OTHER_PART.search(name) and not _HALF.search(name):
         return None
     found = _MEASURE.search(name)
-    return cast(Measure, found.lastgroup) if found else None
+    worn_on = (measure for goods, measure in _WORN_ON.items() if re.match(goods, name))
+    return cast(Measure, found.lastgroup) if found else next(worn_on, None)
 
 
 def _chart(

@@ -1,0 +1,149 @@
+"""Which of the titles' words in a message stand for the goods that it asks about."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from huoji.agents.understanding.products.index import NOTHING
+from huoji.agents.understanding.products.mentions import Mention, mentions_in
+from huoji.agents.understanding.products.parse import (
+    AS_AN_OBJECT,
+    BETWEEN,
+    CHOOSING,
+    FOR_SALE,
+    MOST_CHOICES,
+    Parse,
+    Subject,
+)
+from huoji.agents.understanding.products.thesaurus import GOODS
+from huoji.agents.understanding.products.variants import select
+from huoji.text.normalizing import is_chinese
+
+SEVERAL = frozenset({"price", "stock", "total", "compare", "which", "sells", "cheapest", "link", "adds"})
+_HAS_A_SUBJECT = re.compile(r"\b(?:it|its|they)\b|它|这[个款](?=[是能可有带含会])|(?:会|容易)$")
+_POINTS = re.compile(r"(?:\b(?:the|that|those|your)|[那这][个款件条双本]?) ?$")
+_ORDINALS = ("一1|first|1st", "二2|second|2nd", "三3|third|3rd", "四4|fourth|4th", "五5|fifth|5th")
+
+
+class Naming:
+    def __init__(self, parse: Parse) -> None:
+        self._parse = parse
+
+    def mentions(self) -> list[Mention]:
+        return self._ordinal() or self._named()
+
+    def _ordinal(self) -> list[Mention]:
+        """第二个, of those last listed."""
+        shown = self._parse.focus.shown
+        patterns = [
+            rf"第[{each[:2]}][个款种件条本]?|\b(?:{each[3:]})\b(?! (?:time|order))" for each in _ORDINALS
+        ]
+        places = [
+            *zip(patterns, shown, strict=False),
+            *(("最后[一那]?[个款]|the last one", each) for each in shown[-1:]),
+        ]
+        return [
+            Mention(found, range(min(tokens), max(tokens) + 1), is_exact=True)
+            for pattern, product in places
+            if (said := re.search(pattern, self._parse.text.plain))
+            and (tokens := self._parse.text.within(said))
+            and (found := self._parse.index.found([product]))
+        ]
+
+    def _named(self) -> list[Mention]:
+        text = self._parse.text
+        mentions = mentions_in(text, self._parse.index, self._parse.used | self._parse.counts)
+        as_options = {
+            at for p in self._parse.index.products(self._parse.in_focus)[:1] for at in select(text, p).used
+        }
+        mentions = [each for each in mentions if not self._is_an_object(each)]
+        sure = [each for each in mentions if each.is_sure and not self._is_an_option(each, as_options)]
+        if self._parse.asks & {"compare", "which", "total"}:  # "the trail or the city harness"
+            sure = [
+                each
+                for each in mentions
+                if each in sure or each.span.start - 1 in self._parse.counts or self._is_listed(each, sure)
+            ]
+        if not sure:
+            hints = (each for each in mentions if as_options.isdisjoint(each.span) and self._may_name(each))
+            sure = sorted(hints, key=lambda each: len(each.found))[
+                : 2 if "compare" in self._parse.asks else 1
+            ]
+        # Of two names that touch, the second is the noun: 手机支架.
+        if not self._parse.asks & {"total", "compare", "which"}:
+            touching = [
+                a for a, b in pairwise(sure) if a.span.stop == b.span.start and text.adjoins(a.span[-1])
+            ]
+            sure = [each for each in sure if each not in touching]
+        distinct = {each.found: each for each in reversed(sure)} if "total" not in self._parse.asks else None
+        kept = sorted(distinct.values() if distinct else sure, key=lambda each: each.span.start)
+        return [self._in_context(each) for each in (kept if self._parse.asks & SEVERAL else kept[:1])]
+
+    def _is_an_option(self, mention: Mention, as_options: set[int]) -> bool:
+        """Of the product in focus: 粉的 is its pink one, though the shop sells 奶粉."""
+        is_one_character = len(mention.span) == 1 and is_chinese(self._parse.text.keys[mention.span.start])
+        return as_options > set(mention.span) or (is_one_character and mention.span.start in as_options)
+
+    def _is_an_object(self, mention: Mention) -> bool:
+        before = self._parse.text.before(mention.span.start)
+        if self._parse.asks & {"total", "compare", "adds"}:
+            return False
+        is_predicate = (
+            self._parse.in_focus
+            and _HAS_A_SUBJECT.search(before)
+            and not self._parse.asks & {"price", "stock"}
+        )
+        is_all_there_is = not (self._parse.in_focus or self._parse.asks) and before.endswith("my ")
+        return bool(AS_AN_OBJECT.search(before) or is_predicate) and not is_all_there_is
+
+    def _is_listed(self, mention: Mention, sure: Sequence[Mention]) -> bool:
+        """Whether "and" or "or" joins it to a product's name."""
+        text = self._parse.text
+        pairs = (sorted((mention.span, each.span), key=lambda span: span.start) for each in sure)
+        gaps = (text.plain[text.tokens[a[-1]].end : text.tokens[b.start].start] for a, b in pairs)
+        return any(BETWEEN.fullmatch(re.sub(r"\bthe\b|\bone\b|[ 的]", "", gap)) for gap in gaps)
+
+    def _may_name(self, mention: Mention) -> bool:
+        """Whether words from a title stand for the product here, as in 加绒的那个多少钱."""
+        text, span = self._parse.text, mention.span
+        if len(mention.found) > MOST_CHOICES or self._parse.asks & (CHOOSING - {"which"}):
+            return False
+        if mention.found < self._parse.in_focus and "safety" not in self._parse.asks:
+            return True
+        is_pointed_at = _POINTS.search(text.before(span.start)) or re.match(
+            r"的?那[个款件条]|的呢| one", text.after(span[-1])
+        )
+        describes = any(set(idea.span) & set(span) for idea in text.ideas)
+        if (
+            describes
+            and self._parse.asks & {"price", "total", "link"}
+            and not self._parse.rest([Subject(mention.found, (), span)])
+        ):
+            return True
+        if describes or any(text.tokens[at].number is not None for at in span):
+            return bool(is_pointed_at) and not (
+                self._parse.in_focus and text.plain.isascii() and not self._parse.asks
+            )
+        is_alone = not self._parse.rest([Subject(mention.found, (), span)])
+        is_asked_for = self._parse.asks & (FOR_SALE - {"have"}) or "compare" in self._parse.asks
+        is_first = (
+            all(at in text.fillers for at in range(span.start))
+            and not is_alone
+            and not self._parse.asks & {"have", "safety"}
+        )
+        follows_up = is_alone and re.search(r"呢|about|^and", text.plain)
+        return bool(is_pointed_at or is_asked_for or is_first or follows_up or not self._parse.in_focus)
+
+    def _in_context(self, mention: Mention) -> Mention:
+        """Of several that fit, the one that was being talked about. To choose from, all of the kind."""
+        if self._parse.asks & (CHOOSING - {"which"}) and not mention.is_exact:
+            kinds = (t.key for t in self._parse.text.ideas if t.key[0] == GOODS and t.span == mention.span)
+            found = mention.found.union(*(self._parse.index.heads.get(kind, NOTHING) for kind in kinds))
+            return replace(mention, found=found)
+        if len(mention.found) == 1 or self._parse.asks & (CHOOSING | {"compare", "sells", "have", "others"}):
+            return mention
+        recent = (self._parse.in_focus, self._parse.index.found(self._parse.focus.shown))
+        return replace(
+            mention, found=next(filter(None, (mention.found & each for each in recent)), mention.found)
+        )

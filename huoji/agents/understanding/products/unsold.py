@@ -1,0 +1,117 @@
+"""Words that name goods which the shop does not sell."""
+
+import re
+from dataclasses import replace
+
+from huoji.agents.understanding.products.index import NOTHING, Found
+from huoji.agents.understanding.products.mentions import Mention
+from huoji.agents.understanding.products.parse import AS_AN_OBJECT, CHOOSING, FOR_SALE, Parse, Unsold
+from huoji.agents.understanding.products.thesaurus import GOODS, thesaurus
+from huoji.text.normalizing import is_chinese
+
+_SOLD = re.compile(r"(?:\bsell|卖) ?$")
+_ARTICLE = re.compile(r"\b(?:the|an?|any|your|some|those|are) $")
+_TOO_GENERAL = frozenset("机器子品具儿头")
+
+
+class UnsoldReader:
+    def __init__(self, parse: Parse) -> None:
+        self._parse = parse
+
+    def qualified(self, mention: Mention, rest: set[int]) -> tuple[Mention, Unsold | None]:
+        """The words that touch a name narrow it, or make it something else: 纯棉衬衫, 手机壳."""
+        text, span = self._parse.text, mention.span
+        stretches = list(text.stretches(rest))
+        after = next((each for each in stretches if each.start == span.stop and text.adjoins(span[-1])), None)
+        if after and self._is_a_noun(
+            after, in_english=not self._parse.asks.isdisjoint({"sells", "price", "stock"})
+        ):
+            whole = range(span.start, after.stop)
+            if not self._having(after, mention.found):
+                return mention, Unsold(text.said(whole), whole, self._similar(after) or mention.found)
+        joint = span.start - (text.keys[span.start - 1] == "的")
+        before = next((each for each in stretches if each.stop == joint and text.adjoins(each[-1])), None)
+        if before and not self._parse.asks & CHOOSING:
+            whole = range(before.start, span.stop)
+            if narrowed := self._having(before, mention.found):
+                return replace(mention, found=narrowed, span=whole), None
+            describes = any(set(idea.span) & set(before) for idea in text.ideas)
+            if joint == span.start and (
+                describes or self._is_a_noun(before, in_english="sells" in self._parse.asks)
+            ):
+                return mention, Unsold(text.said(whole), whole, mention.found)
+        if "sells" in self._parse.asks and self._is_only_for_it(mention):
+            return mention, Unsold(text.said(span), span, mention.found)
+        return mention, None
+
+    def _is_only_for_it(self, mention: Mention) -> bool:
+        """A shop with coffee makers does not sell coffee."""
+        goods = [
+            term.key for term in self._parse.text.ideas if term.key[0] == GOODS and term.span == mention.span
+        ]
+        others = mention.found - self._parse.index.long_titled
+        heads = (self._parse.index.heads.get(key, NOTHING) for key in goods)
+        return (
+            bool(goods)
+            and others == mention.found
+            and not mention.is_exact
+            and all(map(others.isdisjoint, heads))
+        )
+
+    def _having(self, span: range, among: Found) -> Found:
+        """Those of them whose name or description has the last of these words."""
+        keys = (
+            term.key
+            for term in self._parse.text.terms
+            if term.span.stop == span.stop and term.span.start in span
+        )
+        return NOTHING.union(*(among & self._parse.index.having(key) for key in keys))
+
+    def unknown_goods(self, rest: set[int], *, beside_others: bool) -> Unsold | None:
+        text = self._parse.text
+        for span in text.stretches(rest):
+            goods = [term for term in text.ideas if term.key[0] == GOODS and term.span.start in span]
+            is_known = any(term.key not in self._parse.index.named for term in goods)
+            before = text.before(span.start)
+            if "total" in self._parse.asks and beside_others and span.start - 1 in self._parse.counts:
+                return Unsold(text.said(span), span, self._similar(span))
+            if AS_AN_OBJECT.search(before) or (
+                beside_others and not (is_known and self._parse.asks & {"total", "compare"})
+            ):
+                continue
+            is_named = (
+                "sells" in self._parse.asks or bool(_ARTICLE.search(before)) or not self._parse.in_focus
+            )
+            if is_known or (
+                self._parse.asks & FOR_SALE
+                and self._is_a_noun(span, in_english=is_named or "have" in self._parse.asks)
+            ):
+                is_goods = is_known or not (self._parse.in_focus and self._parse.asks & FOR_SALE == {"have"})
+                return Unsold(text.said(span), span, self._similar(span), is_goods)
+        return None
+
+    def _is_a_noun(self, span: range, *, in_english: bool) -> bool:
+        """English has no tagger here, so the sentence around it must say."""
+        text, last = self._parse.text, span[-1]
+        if ideas := [term.key[0] for term in text.ideas if last in term.span]:
+            # A dishwasher is a topic when a bowl goes in it, and goods when it is sold.
+            return GOODS in ideas or bool(_SOLD.search(text.before(span.start)))
+        if text.tokens[last].number is not None:
+            return False
+        if not is_chinese(text.keys[last]):
+            return in_english and len(text.keys[last]) > 2
+        return (
+            text.tag(last).startswith(("n", "x"))
+            or (len(span) > 1 and "sells" in self._parse.asks)
+            or len(span) > 2
+        )
+
+    def _similar(self, span: range) -> Found:
+        """Goods of the nearest broader kind."""
+        text = self._parse.text
+        kinds = {term.key for term in text.ideas if term.key[0] == GOODS and term.span.start in span}
+        while kinds := {parent for each in kinds for parent in thesaurus().parents(each)}:
+            if found := NOTHING.union(*(self._parse.index.heads.get(each, NOTHING) for each in kinds)):
+                return found
+        noun = text.keys[span[-1]]
+        return NOTHING if noun in _TOO_GENERAL else self._parse.index.heads.get(noun, NOTHING)
