@@ -1,8 +1,8 @@
 """`huoji serve` on a disk that really runs out of room."""
 
-import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import aiohttp
 import pytest
@@ -30,9 +30,9 @@ class SmallDisk:
         self._filler = folder / "filler"
 
     def leave(self, megabytes):
-        with self._filler.open("ab") as file:
-            size = self._filler.stat().st_size
-            os.posix_fallocate(file.fileno(), size, disk.room_at(self.folder).free - megabytes * MEGABYTE)
+        with self._filler.open("ab", buffering=0) as file, suppress(OSError):
+            while disk.room_at(self.folder).free > megabytes * MEGABYTE:
+                file.write(bytes(MEGABYTE))
 
     def empty(self):
         self._filler.unlink()

@@ -100,7 +100,10 @@ async def _enter_scratch(
     unshared = directory.settings.model_copy(
         update=dict.fromkeys(("database_url", "redis_url", "qdrant_url"))
     )
-    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="huoji-doctor-")))
+    try:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="huoji-doctor-")))
+    except OSError as error:
+        raise SetupError(f"The checks need a temporary folder. Is the disk full? ({error})") from error
     return await stack.enter_async_context(
         open_scratch(ShopDirectory(folder, folder, directory.config, unshared))
     )
