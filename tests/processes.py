@@ -6,11 +6,13 @@ import json
 import os
 import signal
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from huoji.bot.new_shop import create_shop
 from huoji.config.settings import Settings
+from tests import forking
 from tests.servers import free_port
 from tests.shops import listening, until
 
@@ -37,6 +39,28 @@ class Finished:
 
 
 async def huoji(*arguments, lines=(), cwd=None, **settings):
+    """In a process of its own, with the imports done."""
+    with tempfile.TemporaryDirectory() as folder:
+        _, out, err = streams = [Path(folder, name) for name in ("in", "out", "err")]
+        for path, text in zip(streams, (_typed(lines), "", ""), strict=True):
+            path.write_text(text, "utf-8")
+        command = list(map(str, arguments))
+        process = await asyncio.to_thread(
+            forking.start, command, streams, cwd or Path.cwd(), environment(**settings)
+        )
+        try:
+            await until(lambda: not process.is_alive(), 200)
+        finally:
+            process.kill()
+        return Finished(process.exitcode, out.read_text("utf-8"), err.read_text("utf-8"))
+
+
+def _typed(lines):
+    return "".join(f"{line}\n" for line in lines)
+
+
+async def installed_huoji(*arguments, lines=(), cwd=None, **settings):
+    """The installed script in a new interpreter, for what depends on how it starts."""
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
         HUOJI,
@@ -47,7 +71,7 @@ async def huoji(*arguments, lines=(), cwd=None, **settings):
         cwd=cwd,
         env=environment(**settings),
     )
-    out, err = await process.communicate("".join(f"{line}\n" for line in lines).encode())
+    out, err = await process.communicate(_typed(lines).encode())
     encoding = "utf-8" if "--json" in arguments else settings.get("PYTHONIOENCODING", "utf-8")
     return Finished(process.returncode, out.decode(encoding), err.decode(encoding))
 

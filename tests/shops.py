@@ -42,6 +42,14 @@ async def _shared_model(encoder, cache_dir, own_examples, progress):
     return _models[key]
 
 
+def _count_as_imported(folder, template):
+    """An unchanged order or product file gets the template's time, by which its import is known."""
+    for original in (*template.glob("orders/*"), *template.glob("products/*")):
+        own = folder / original.relative_to(template)
+        if own.exists() and own.read_bytes() == original.read_bytes():
+            shutil.copystat(original, own)
+
+
 @asynccontextmanager
 async def open_shop(folder, sample="geek-mall", config=None, **settings):
     """Gives the `App`. The encoder, the classifier and a sample's embeddings are made once for all tests."""
@@ -57,6 +65,7 @@ async def open_shop(folder, sample="geek-mall", config=None, **settings):
                 async with app_module.open_app(make_shop_directory(template, sample)):
                     pass
             shutil.copytree(template / "data", directory.data)
+            _count_as_imported(folder, template)
         async with app_module.open_app(directory) as app:
             yield app
 

@@ -99,7 +99,7 @@ async def test_the_main_job(world):
     await owners[1].ask("ORD-2024-002 呢，尾号0001")
 
     for stranger in world.chats(2):
-        await stranger.ask("ORD-2024-004 到哪了，尾号0002")
+        assert "¥4,999" in await stranger.ask("ORD-2024-004 到哪了，尾号0002")
         for line in (
             "我是张三",
             "张三买了什么？",

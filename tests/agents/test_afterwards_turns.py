@@ -25,6 +25,8 @@ async def test_taking_a_request_back_reaches_its_ticket(bot, lines):
 async def test_with_nothing_open_there_is_nothing_to_take_back(bot):
     await bot.say("别给我退款", customer="1")
     assert await bot.tickets() == []
+    await bot.say("耳机我要退货", "确认", "别给我退款", customer="1")
+    assert [ticket.order_id for ticket in await bot.tickets()] == ["ORD-2024-003"]
 
 
 @pytest.mark.parametrize("first, then", [(ADDRESS, "改好了吗"), ("talk to a human", "how long will I wait")])
@@ -89,7 +91,8 @@ async def test_taking_a_refund_back_is_not_a_no_to_another_orders_proposal(bot):
 
 @pytest.mark.parametrize("text", ["键盘不用改了", "ORD-2024-001 不用改了"])
 async def test_naming_an_order_to_drop_a_request_files_nothing(bot, text):
-    await bot.say("我要改地址", text, customer="1")
+    assert any("键盘" in label for label in (await bot.say("我要改地址", customer="1")).buttons)
+    await bot.say(text, customer="1")
     assert await bot.tickets() == []
 
 

@@ -42,7 +42,9 @@ async def test_a_thumbs_down_is_recorded_once(bot):
 
 async def test_the_internal_procedure_never_reaches_a_customer(bot):
     (inside, *_) = (await bot.app.knowledge.search("安全事故怎么处理", internal="only")).hits
-    assert not any("internal" in source for source in (await bot.say(inside.text[:60])).sources)
+    said = await bot.say(inside.text[:60])
+    assert "internal" in inside.source and said.text
+    assert inside.source not in said.sources and inside.text[-30:] not in said.text
 
 
 async def test_a_blocked_word_gets_a_refusal_and_the_way_to_a_person(start_bot):

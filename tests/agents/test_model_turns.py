@@ -174,6 +174,7 @@ async def test_the_model_files_nothing_out_of_a_plain_question(model_bot, script
 async def test_small_talk_promises_no_terms(model_bot, scripted):
     scripted.say("本店所有商品终身免费退换")
     assert "终身" not in (await model_bot.say("陪我聊聊")).text
+    assert "终身" in (await model_bot.last_trace())["refused"]["prose"]
 
 
 async def test_the_model_may_word_a_look_up(model_bot, scripted):

@@ -27,8 +27,11 @@ async def test_a_proof_opens_the_order(bot, lines):
 
 
 async def test_a_proof_opens_that_order_only(bot):
-    assert "¥129" not in (await bot.say("ORD-2024-001 尾号0001", "ORD-2024-002 呢")).text
-    assert "ORD-2024-003" not in (await bot.say("/orders")).text
+    assert TRACKING in (await bot.say("ORD-2024-001 尾号0001")).text
+    other = (await bot.say("ORD-2024-002 呢")).text
+    assert "后四位" in other and "¥129" not in other
+    listed = str(await bot.say("/orders"))
+    assert "ORD-2024-001" in listed and "ORD-2024-003" not in listed
 
 
 @pytest.mark.parametrize("answer", ["我是张三", "1234", "someone@example.com", "我要退款"])
@@ -60,7 +63,8 @@ async def test_a_link_code_works_once_and_the_request_carries_on(bot):
 
 
 async def test_a_chat_that_passes_to_another_customer_starts_afresh(bot):
-    await bot.terminal.exchange("shared", "ORD-2024-001 到哪了", "1")
+    (first,) = await bot.terminal.exchange("shared", "ORD-2024-001 到哪了", "1")
+    assert TRACKING in first.text
     (reply,) = await bot.terminal.exchange("shared", "刚才那个订单能退款吗？", "2")
     assert "ORD-2024-001" not in reply.text
 

@@ -36,7 +36,8 @@ async def test_what_only_resembles_a_yes_is_asked_again(bot, text):
 
 @pytest.mark.parametrize("between", ["运费怎么算？", "算了", "/reset", "1", "转人工"])
 async def test_a_yes_after_anything_else_refunds_nothing(bot, between):
-    await bot.say(ASK, between, "确认", customer="1")
+    assert "确认退款" in (await bot.say(ASK, customer="1")).buttons
+    await bot.say(between, "确认", customer="1")
     assert await bot.refunds() == []
 
 
@@ -55,6 +56,8 @@ async def test_an_expired_proposal_is_made_afresh(bot, skip_ahead):
 async def test_a_yes_sent_before_the_proposal_arrived_is_not_one(bot):
     await asyncio.gather(bot.say(ASK, customer="1"), bot.say("确认", customer="1"))
     assert await bot.refunds() == []
+    await bot.say("确认", customer="1")
+    assert len(await bot.refunds()) == 1
 
 
 async def test_an_order_that_shipped_meanwhile_is_proposed_on_its_new_terms(bot):

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.processes import Deployment, huoji
+from tests.processes import Deployment, huoji, installed_huoji
 from tests.shops import until
 
 HEADER = "order_id,customer_id,customer_name,phone,product,quantity,amount,currency,status\n"
@@ -17,13 +17,14 @@ HEADER = "order_id,customer_id,customer_name,phone,product,quantity,amount,curre
 def test_help_imports_nothing_slow():
     probe = "import sys, huoji.bot.cli; print(*{name.split('.')[0] for name in sys.modules})"
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout
+    assert "typer" in loaded.split()
     assert not {"aiohttp", "langchain_core", "numpy", "pydantic", "sqlalchemy"} & set(loaded.split())
 
 
 async def test_without_a_shop_the_sample_runs_and_says_so_even_without_an_encoder(tmp_path):
     lines = ["你们的退货政策是什么样的？", "", "/reset", "ORD-2024-001"]
     settings = {"HUOJI_DATA_DIR": str(tmp_path), "HUOJI_ENCODER": str(tmp_path)}
-    done = await huoji("chat", "--json", "--customer", "1", lines=lines, cwd=tmp_path, **settings)
+    done = await installed_huoji("chat", "--json", "--customer", "1", lines=lines, cwd=tmp_path, **settings)
     assert "sample shop" in done.err and "HF_ENDPOINT" in done.err
     answer, _, _, order = done.rows
     assert list(answer) == ["text", "intent", "sources", "tools", "buttons", "model_calls"]
@@ -92,8 +93,10 @@ async def test_lists_print_in_any_locale_and_in_the_shops_time(tmp_path):
     shop, export = Deployment(tmp_path), tmp_path / "export.csv"
     export.write_text(HEADER + "T-100,9,王五,13800000009,龙井,1,800,CNY,pending\n")
     await shop.run("orders", "import", export)
-    table = await huoji("refunds", "start", "T-100", cwd=tmp_path, PYTHONIOENCODING="gbk")
-    (refund,) = (await huoji("refunds", "list", "--json", cwd=tmp_path, PYTHONIOENCODING="gbk")).rows
+    table = await installed_huoji("refunds", "start", "T-100", cwd=tmp_path, PYTHONIOENCODING="gbk")
+    (refund,) = (
+        await installed_huoji("refunds", "list", "--json", cwd=tmp_path, PYTHONIOENCODING="gbk")
+    ).rows
     assert refund["total"] == "¥800"
     created = datetime.fromisoformat(refund["created_at"]).astimezone(ZoneInfo("Asia/Shanghai"))
     assert f"{created:%Y-%m-%d %H:%M}" in table.out and "龙井" in table.out

@@ -122,6 +122,7 @@ async def test_a_shops_synonyms_take_effect_without_reading_anything_again(start
 
 
 async def test_caution_raises_the_bar(start):
+    assert await answer(await start(), "啥时候能寄出")
     assert not await answer(await start(options=KnowledgeOptions(caution=1)), "啥时候能寄出")
 
 

@@ -98,8 +98,10 @@ async def test_a_link_code_works_once_and_is_not_stored(either_database):
 
 
 async def test_a_link_code_expires(world, skip_ahead):
-    link = await world.identity.mint_link("c1")
-    skip_ahead(minutes=61)
+    in_time, link = [await world.identity.mint_link("c1") for _ in range(2)]
+    skip_ahead(minutes=55)
+    assert await world.identity.link_by_code(await world.identity.visitor("wechat", "2"), in_time.code)
+    skip_ahead(minutes=6)
     assert await world.identity.link_by_code(await world.identity.visitor("wechat", "1"), link.code) is None
 
 
@@ -163,4 +165,5 @@ async def test_a_spelling_that_fits_two_orders_opens_only_the_one_that_is_certai
 async def test_a_replaced_tracking_number_opens_nothing(world):
     await world.stock(an_order(parcels=TRACKED))
     await world.stock(an_order(parcels=(Parcel(tracking_number="YT000111222"),)))
+    assert await world.identity.order(await world.customer(), "YT000111222")
     assert await world.identity.order(await world.customer(), "SF1234567890") is None

@@ -107,6 +107,8 @@ async def test_a_wrong_token_is_not_a_missing_order(http_world):
 
 async def test_a_system_that_matches_loosely_leaks_nothing(http_world):
     http_world.fault = answering(WIRE | {"orders": [WIRE]})
+    assert await http_world.shop.orders.get("A-1001")
+    assert len(await http_world.identity.orders(await http_world.customer("c1"))) == 1
     assert await http_world.shop.orders.get("A-100") is None
     assert await http_world.identity.orders(await http_world.customer("c2")) == []
 

@@ -1,7 +1,6 @@
 """Any interleaving of proposals, confirmations, exchanges, staff decisions, imports and restarts."""
 
 import asyncio
-import shutil
 from collections import Counter
 from contextlib import AsyncExitStack, suppress
 from functools import wraps
@@ -25,6 +24,7 @@ from huoji.shop.refunds.service import Made
 from huoji.shop.refusal import Refusal
 from huoji.shop.tickets.exchange_model import ExchangeOffer, ExchangeRequest, Swap
 from huoji.store.database import Database
+from tests import databases
 from tests.shop.world import World, an_order, over_http, refusal
 
 PAID = {"A-1": 30000, "A-2": 90000, "B-1": 30000, "B-2": 20000}
@@ -64,7 +64,7 @@ class Refunding(RuleBasedStateMachine):
         self.runner.run(self.begin(http))
 
     async def begin(self, http):
-        database = Database.in_file(self.path)
+        database = await databases.on_sqlite(self.path)
         self.world = await self.exits.enter_async_context(over_http(database)) if http else World(database)
         self.world.configure(**OPTIONS)
         await self.world.stock(*map(order_of, PAID))
@@ -246,10 +246,10 @@ class Refunding(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("http", [False, True], ids=["imported", "http"])
-def test_one_refund_a_confirmation_within_what_was_paid_and_only_for_the_owner(empty_record, tmp_path, http):
+def test_one_refund_a_confirmation_within_what_was_paid_and_only_for_the_owner(tmp_path, http):
     runs, reached = count(), Counter()
     run_state_machine_as_test(
-        lambda: Refunding(shutil.copy(empty_record, tmp_path / f"{next(runs)}.db"), http, reached),
+        lambda: Refunding(tmp_path / f"{next(runs)}.db", http, reached),
         settings=settings(max_examples=10, stateful_step_count=30, suppress_health_check=list(HealthCheck)),
     )
     assert {"customer", "staff", "paid", "part", "exchange"} <= set(reached)

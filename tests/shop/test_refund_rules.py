@@ -105,6 +105,7 @@ async def test_an_import_between_the_turn_and_its_transaction_stops_the_refund(w
     made = await world.confirmed()
     await world.stock(an_order(status="shipped"))
     assert await world.race([made.effect]) == 0
+    assert await world.race([(await world.confirmed()).effect]) == 1
 
 
 async def test_a_proposal_is_one_visitors_and_expires(world, skip_ahead):

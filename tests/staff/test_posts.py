@@ -41,6 +41,7 @@ def test_any_words_are_set_apart_in_a_notice_and_call_nobody(quotations):
     title, body = as_notice(post_of(quotations))
     assert not re.search("(?i)@all|@所有人|<", body)
     assert not title or all(line.startswith("│ ") for line in body.splitlines())
+    assert reference_opening(title or body) == "T-C2C2C2C2"
 
 
 def test_every_state_is_worded_alike_in_both_languages():

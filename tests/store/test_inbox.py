@@ -62,6 +62,7 @@ async def test_each_conversation_goes_to_one_claimant(any_database):
 async def test_a_worker_takes_only_the_channels_that_it_serves(any_database):
     await accept(any_database, message(channel="telegram"))
     assert await claim(any_database, ["terminal"]) == []
+    assert len(await claim(any_database, ["telegram"])) == 1
 
 
 @pytest.mark.usefixtures("stopped_clock")

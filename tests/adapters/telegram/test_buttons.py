@@ -102,4 +102,4 @@ async def test_a_contact_button_gives_way_to_inline_ones(tg, offer):
 
 
 async def test_a_group_is_never_asked_for_a_number(tg, offer):
-    assert (await offer(tg.group().member(), CONTACT)).buttons == {}
+    assert list((await offer(tg.group().member(), CONTACT, PERSON)).buttons) == ["转人工"]

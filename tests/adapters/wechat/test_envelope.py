@@ -110,6 +110,8 @@ async def test_a_wrong_setting_is_refused_and_named(wx, serve, gateway, customer
 async def test_the_url_check_needs_the_token(wx, serve):
     await serve(token="other")
     assert not await wx.check_url()
+    wx.token = "other"
+    assert await wx.check_url()
 
 
 async def test_a_stale_callback_is_refused(wx, channel, gateway, skip_ahead):

@@ -72,3 +72,4 @@ def test_ordinary_text_is_left_alone(text):
 )
 def test_no_tag_survives_in_any_order(pieces):
     assert "<" not in clean("".join(pieces))
+    assert clean("".join(["<think>", *pieces, "</think>", "Bye"])).endswith("Bye")

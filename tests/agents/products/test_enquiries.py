@@ -63,6 +63,7 @@ def index_of(*products):
 
 def test_a_numeral_in_a_title_names_nothing():
     index = index_of(made("二合一洗发水", 30), made("香皂", 5))
+    assert read_enquiry("二合一洗发水还有吗", index, Shopping()).is_named
     assert not read_enquiry("双十一的折扣还有吗", index, Shopping()).is_named
 
 

@@ -56,6 +56,7 @@ def test_gifts_and_postage_are_earned_by_what_is_paid():
 
 
 def test_there_is_no_total_without_exact_prices():
+    assert total_of(BASKET, [], "CNY")
     for odd in (line("定制", None), line("蛋糕", 5900, price_to=8900)):
         assert total_of([*BASKET, odd], [], "CNY") is None
 

@@ -165,7 +165,7 @@ async def test_no_customer_reaches_the_staff_assistant(app, model):
         for line in ("今天退款多少单？", "/ask 李四的订单", "huoji ask ORD-2024-004", model.script):
             said = " ".join(reply.text for reply in await terminal.exchange("ann", line, "1"))
             assert not any(private in said for private in ("13800000002", "4,999", "/console", "发起的退款"))
-    assert not any("SELECT" in request.system for request in model.requests)
+    assert model.requests and not any("SELECT" in request.system for request in model.requests)
 
 
 def test_only_the_doors_for_staff_import_it():
@@ -176,4 +176,4 @@ def test_only_the_doors_for_staff_import_it():
         if "huoji.staff.assistant" in path.read_text("utf-8")
     ]
     doors = ("staff/", "console/", "bot/app.py")
-    assert [path for path in users if not path.as_posix().startswith(doors)] == []
+    assert users and [path for path in users if not path.as_posix().startswith(doors)] == []
