@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from huoji.agents.understanding.products.index import Indexer, ProductIndex
+from huoji.agents.understanding.products.mentions import find_product
 from huoji.knowledge_base.findings import Findings
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.shop.identity.visitor import Visitor
@@ -29,12 +30,20 @@ class Lookups:
         """An outage is remembered too, so that a turn waits for one time-out and no more."""
         if visitor not in self._orders:
             try:
-                self._orders[visitor] = await self._shop.identity.orders(visitor, limit=MAX_OWN_ORDERS)
+                own = await self._shop.identity.orders(visitor, limit=MAX_OWN_ORDERS)
+                self._orders[visitor] = [await self.with_categories(order) for order in own]
             except SourceUnavailable as outage:
                 self._orders[visitor] = outage
         if isinstance(found := self._orders[visitor], SourceUnavailable):
             raise found
         return found
+
+    async def with_categories(self, order: OrderView) -> OrderView:
+        """So that "the shoes" can name a line whose title is only a model's name."""
+        index = await self.products()
+        found = ((item, find_product(item.name, index, item.sku)) for item in order.items)
+        items = tuple(item.model_copy(update={"category": p.category}) if p else item for item, p in found)
+        return order.model_copy(update={"items": items})
 
     async def tickets(self) -> Sequence[Ticket]:
         """This conversation's, open and closed, the newest first."""

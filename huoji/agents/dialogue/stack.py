@@ -62,6 +62,8 @@ def apply(state: DialogueState, command: Command, flows: Flows) -> Applied:
             return state, [
                 Result(ask=_clarifying(command.options), intent=flows[command.options[0].flow].intent)
             ]
+        case Suggest() if state.frame_of(command.option.flow):
+            return state, ()
         case Suggest():
             ask = Ask(
                 "suggestion",

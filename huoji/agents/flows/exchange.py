@@ -25,6 +25,7 @@ from huoji.agents.flows.slots.items import (
 from huoji.agents.flows.slots.order import OwnOrder
 from huoji.agents.responses.orders import ExchangeProposal, ExchangeState, Refusal
 from huoji.agents.responses.parts import Listed, Message, Part, Verbatim
+from huoji.agents.understanding import cues
 from huoji.agents.understanding.intents.labels import Label
 from huoji.agents.understanding.items import ItemReading
 from huoji.agents.understanding.swaps import product_of, wanted_variants
@@ -113,7 +114,7 @@ class Exchange(OrderRequest):
         wanted = {key: self._wanted(said, *known[key], is_faulty=is_faulty) for key in units}
         if any(wanted.values()):  # other goods were only mentioned, as in "to go with the table"
             units = {key: count for key, count in units.items() if wanted[key] is not None}
-        say: list[Part] = []
+        say: list[Part] = []  # why they cannot have what they asked for
         if len(units) == 1 and not _is_settled(wanted[key := next(iter(units))]):
             say, choices = _alternatives(*known[key], wanted[key])
             wanted[key] = choices
@@ -123,14 +124,14 @@ class Exchange(OrderRequest):
         decision = self._exchanges.assess(order, context.visitor, request)
         if not isinstance(decision, ExchangeOffer):
             return _why_not(context, decision, order.order_id)
-        if all(_is_settled(wanted[key]) for key in units):
+        if not say and all(_is_settled(wanted[key]) for key in units):
             unsure = {each.availability for each in new.values() if not each.in_stock}
             prompt: list[Part] = [
                 *(Message(f"exchange.stock.{each}") for each in unsure),
                 ExchangeProposal(decision),
             ]
             return Result(
-                [*say, Message("photo.with_proposal")] if is_faulty else say,
+                [Message("photo.with_proposal")] if is_faulty else [],
                 ask=ask_to_confirm(uuid4().hex, decision, prompt, "exchange.yes", "exchange.no"),
             )
         key, *others = units
@@ -143,7 +144,8 @@ class Exchange(OrderRequest):
     ) -> list[Variant] | None:
         """Faulty goods are replaced by the same, unless another variant is named."""
         named = wanted_variants(said, product, current)
-        return [current] if named is None and is_faulty and current else named
+        wants_the_same = is_faulty or any(cues.has("replaces", text) for text in said)
+        return [current] if named is None and wants_the_same and current else named
 
     def _ask_variant(
         self,
@@ -156,7 +158,7 @@ class Exchange(OrderRequest):
         refund = offer(StartFlow(flow="refund", text=context.frame.story, slots={"orders": [order.order_id]}))
         if not choices:
             return Result(
-                [Message("exchange.none_left", item=product.name)],
+                [*say, Message("exchange.none_left", item=product.name)],
                 choices=[refund, offer_person(context.frame.story)],
             )
         buttons = [
@@ -171,7 +173,7 @@ class Exchange(OrderRequest):
             item=product.name,
             variants=Listed([v.label for v in choices[: 2 * MAX_BUTTONS]]),
         )
-        return Result(say, ask=Ask("slot", [prompt], buttons, slot="variant"))
+        return Result(say, ask=Ask("slot", [prompt], [*buttons, refund] if say else buttons, slot="variant"))
 
 
 def _is_settled(wanted: Sequence[Variant] | None) -> bool:

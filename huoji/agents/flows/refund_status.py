@@ -36,6 +36,8 @@ class RefundStatus(Flow):
         if order.status == "cancelled" and order.paid:
             ask = ask_about_person(context.frame.story)
             return Result([Message("refund.cancelled_elsewhere", order=order.order_id)], ask=ask)
+        if order.status == "unpaid":
+            return Result([Message("refund.refused.not_paid", order=order.order_id)])
         if order.status == "refunded":
             return Result(
                 [Message("refund.made_elsewhere", order=order.order_id)],

@@ -1,6 +1,7 @@
 """Goods as customers name them: loosely, in part, or in the other language."""
 
 import re
+from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from itertools import pairwise
 
@@ -12,8 +13,8 @@ from huoji.agents.understanding.products.tokens import tokens_of
 from huoji.knowledge_base.lexicon import SUBJECT, Lexicon
 from huoji.text.normalizing import is_chinese, normalize, runs
 
-CLEARLY = 2
-"""The likeness of a whole word."""
+CLEARLY, SOMEWHAT, FAINTLY = 2, 0.75, 0.5
+"""The likeness of a whole word, of a more general word, and of what chance may explain."""
 
 _stem = SnowballStemmer("english").stem_word
 # What customers say around goods. None of it can name any, though a product's title may hold it.
@@ -46,7 +47,7 @@ _OBJECT_EN = re.compile(
 )
 _OBJECT_ZH = re.compile(
     r"(?:把|[买拍订我]的|那个|这个|(?:^|[要想我])退(?:掉|一下)?|取消)(\w{1,8})"
-    r"|(?:^|\W)(\w{1,8}?)(?:我|也|都|就|帮我|给我)*(?:不想?要了"
+    r"|(?:^|\W)(\w{1,8}?)(?:我|也|都|就|帮我|给我)*(?:不想?要了|[买拍][错多]了"
     r"|[要想]退|退[了掉货款]|取消|到哪|发货了|[还怎咋].{0,3}[没不]发)"
 )
 _SUBJECT_EN = re.compile(
@@ -104,14 +105,27 @@ def likeness(text: str, name: str) -> float:
 
 @lru_cache(4096)
 def _kinds(text: str) -> frozenset[str]:
-    keys = [token.key for token in tokens_of(normalize(text))]
-    return frozenset(idea for _, ideas in thesaurus().ideas_in(keys) for idea in ideas if idea[0] == GOODS)
+    """A name within a longer one does not count: a 锅铲 is no 锅."""
+    kinds, reached = set[str](), 0
+    for span, found in thesaurus().ideas_in([token.key for token in tokens_of(normalize(text))]):
+        if span.stop > reached and (named := {idea for idea in found if idea[0] == GOODS}):
+            kinds, reached = kinds | named, span.stop
+    return frozenset(kinds)
 
 
 def _shared_kinds(text: str, title: str) -> float:
     """A "quilt" is a Duvet, and "shoes" are somewhat the Trainers."""
     said, sold = _kinds(text), _kinds(title)
-    return CLEARLY * bool(said & sold) or 0.5 * any(said & thesaurus().ancestors(kind) for kind in sold)
+    return CLEARLY * bool(said & sold) or SOMEWHAT * any(said & thesaurus().ancestors(kind) for kind in sold)
+
+
+def category_likeness(text: str, name: str, category: str) -> float:
+    """Anything among Road Shoes is "the shoes", and "the sneakers" too unless its name says otherwise."""
+    if not category:
+        return 0
+    is_narrower = not _kinds(name) and _shared_kinds(category, text)
+    is_said = any(is_noun_of(word, category) for word in name_words(text))
+    return FAINTLY * bool(is_narrower or is_said or _shared_kinds(text, category))
 
 
 def _shared_across_common_characters(text: str, title: str) -> int:
@@ -135,9 +149,11 @@ def _shared_characters(piece: str, title: str) -> float:
     if pairs:
         return len(pairs)
     # A noun's last character is its kind: 裤子 names 阔腿裤, and 上衣 names 卫衣.
-    nouns = (word for word, tag in rjieba.tag(piece) if tag.startswith("n"))
+    nouns = (word for word, tag in rjieba.tag(piece) if tag.startswith("n") and word[-1] != "色")
     heads = {word[0] if word[-1] in "子儿" or word == "衣服" else word[-1] for word in nouns}
-    return 0.5 * any(head in title for head in heads)
+    return max(
+        (SOMEWHAT if _ends_a_name(head, title) else FAINTLY * (head in title) for head in heads), default=0
+    )
 
 
 def name_words(text: str) -> list[str]:
@@ -155,7 +171,8 @@ def word_likeness(word: str, name: str) -> float:
     """As `likeness`, for one word in the name's own language. "Phone" is some of "Smartphone"."""
     title = normalize(name)
     if is_chinese(word):
-        return _shared_characters(word, title) or 0.5 * (len(word) == 1 and _ends_a_name(word, title))
+        is_its_end = len(word) == 1 and _ends_a_name(word, title)
+        return max(_shared_characters(word, title), SOMEWHAT * is_its_end, _shared_kinds(word, title))
     said, stems = _stem(word), [_stem(run) for run in runs(title)]
     if (
         said in stems
@@ -164,12 +181,25 @@ def word_likeness(word: str, name: str) -> float:
     ):
         return 2
     pairs = [(said, each) for each in stems] + [(word, each) for each in runs(title)]
-    return float(any(min(len(a), len(b)) > 3 and (a.endswith(b) or b.endswith(a)) for a, b in pairs))
+    is_part = any(min(len(a), len(b)) > 3 and (a.endswith(b) or b.endswith(a)) for a, b in pairs)
+    return max(is_part or any(_is_akin(word, each) for each in runs(title)), _shared_kinds(word, title))
+
+
+def _is_akin(word: str, other: str) -> bool:
+    """A slip of one letter in a long word, or an ending: "colombian" for Colombia."""
+    shorter, longer = sorted((word, other), key=len)
+    if len(shorter) < 5 or word[0] != other[0]:
+        return False
+    return longer.removeprefix(shorter) in ("n", "an", "ian") or (
+        len(shorter) > 6 and SequenceMatcher(None, word, other).ratio() > 0.85
+    )
 
 
 def is_noun_of(word: str, name: str) -> bool:
     """Whether the word says what the product is, as "coat" does of a Waxed Dog Coat and "dog" does not."""
     title = normalize(name)
+    if _shared_kinds(word, title):
+        return True
     if is_chinese(word):
         is_noun = rjieba.tag(word)[-1][1].startswith("n") and not word.endswith("色")
         return bool(word_likeness(word, title)) and (is_noun or _ends_a_name(word, title))
@@ -219,7 +249,7 @@ def named_goods(text: str) -> str:
     for found in _OBJECT_ZH.finditer(plain):
         for piece in _pieces(found[1] or found[2])[:1]:
             tags = [tag for _, tag in rjieba.tag(piece)]
-            if len(piece) > 1 and is_chinese(piece) and tags[-1] in ("n", "nz", "nr"):
+            if len(piece) > 1 and is_chinese(piece) and (tags[-1] in ("n", "nz", "nr") or _kinds(piece)):
                 return piece
     if (request := _OBJECT_EN.search(plain)) and (phrase := _ARTICLE.match(request[1].strip())):
         name = []

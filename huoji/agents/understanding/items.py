@@ -95,9 +95,9 @@ def read_items(text: str, order: OrderView, earlier: ItemReading | None = None) 
     plain = _REPLACEMENT.sub(" ", plain) if cues.has("swaps", plain) else plain
     rest = without_names(plain, lines)
     is_part = bool(_NOT_THE_WHOLE.search(rest))
-    phrases = list(_phrases(_NOT_THE_WHOLE.sub(" ", plain), lines))
+    phrases = _by_elimination([*_phrases(_NOT_THE_WHOLE.sub(" ", plain), lines)])
     sums = _sums(rest, order.currency)
-    reading = _from_names(phrases, lines, earlier, rest) or _without_names(phrases, order, earlier, sums)
+    reading = _from_names(phrases, order, earlier, rest) or _without_names(phrases, order, earlier, sums)
     if reading.candidates and earlier.units and earlier.units.keys() < set(reading.candidates):
         reading = earlier if not cues.has("the_rest", rest) else reading  # "the light" is the one in hand
     if not reading and (is_part or (_free(lines) > 1 and cues.has("a_part", rest))):
@@ -110,6 +110,8 @@ def read_items(text: str, order: OrderView, earlier: ItemReading | None = None) 
         and (cues.has("as_well", rest) or _recounts(reading, earlier, phrases))
     ):
         reading = replace(reading, units={**earlier.units, **reading.units})
+    if reading.doubt == "which" and len(lines) == 1:  # there is nothing to choose between
+        reading = ItemReading({lines[0].key: _within(lines[0], None)})
     return _counted_by_sum(reading, lines, sums) or earlier
 
 
@@ -123,6 +125,7 @@ def _recounts(reading: ItemReading, earlier: ItemReading, phrases: Sequence[_Phr
 
 def _phrases(text: str, lines: Sequence[LineBalance]) -> Iterator[_Phrase]:
     before: Stance = "wants"
+    latest: Sequence[Mention] = ()
     for clause in filter(None, map(str.strip, _CLAUSE.split(text))):
         stance = _stance(without_names(clause, lines))
         has_own_joint = any(_JOINT.search(name := normalize(line.name)) and name in clause for line in lines)
@@ -134,12 +137,30 @@ def _phrases(text: str, lines: Sequence[LineBalance]) -> Iterator[_Phrase]:
                 stance = before if before != "remarks" else "wants"
             if stance == "remarks" and not any(each.by_its_noun for each in mentions) and not is_bare:
                 mentions = []
+            if stance == "keeps" and not mentions and count_in(rest) and not cues.has("the_rest", rest):
+                mentions = [each for each in latest if len(latest) == 1 and _free(each.lines) > 1]
+            latest = () if stance == "keeps" else mentions or latest
             listed = goods.lone_noun(part) if position or part != clause else ""
             unknown = "" if mentions or stance != "wants" else goods.named_goods(part) or listed
             yield _Phrase(
                 rest, stance, mentions, count_in(rest), unknown, is_bare, goods.is_about_goods(part.strip())
             )
         before = "wants" if _RULES_OUT.search(clause) else stance
+
+
+def _by_elimination(phrases: Sequence[_Phrase]) -> list[_Phrase]:
+    """In "the V60 and the papers", the V60 is not the V60 Papers."""
+
+    def narrowed(mention: Mention, phrase: _Phrase) -> Mention:
+        others = (each for other in phrases if other is not phrase for each in other.mentions)
+        taken = {each.lines[0].key for each in others if len(each.lines) == 1}
+        left = tuple(line for line in mention.lines if line.key not in taken)
+        is_another = len(left) == 1 and all(
+            left[0].name != line.name for line in mention.lines if line not in left
+        )
+        return replace(mention, lines=left) if is_another and phrase.stance != "recalls" else mention
+
+    return [replace(each, mentions=[narrowed(one, each) for one in each.mentions]) for each in phrases]
 
 
 def _stance(clause: str) -> Stance:
@@ -152,9 +173,9 @@ def _stance(clause: str) -> Stance:
     return "recalls" if cues.has("recalls", clause) else "remarks"
 
 
-def _from_names(
-    phrases: Sequence[_Phrase], lines: Sequence[LineBalance], earlier: ItemReading, text: str
-) -> ItemReading:
+def _from_names(phrases: Sequence[_Phrase], order: OrderView, earlier: ItemReading, text: str) -> ItemReading:
+    lines = order.lines
+
     def having(*stances: Stance) -> list[_Phrase]:
         return [each for each in phrases if each.mentions and each.stance in stances]
 
@@ -169,11 +190,13 @@ def _from_names(
     wanted = having("wants", "excepts") if keeps_the_rest else having("wants")
     kept = having("keeps") if keeps_the_rest else having("keeps", "excepts")
     if wants_the_rest and not wanted:
-        kept += having("remarks")
+        kept += [each for each in having("remarks") if not _keys([each]) <= _keys(kept)]
     elif wanted and not _keys(having("remarks")) <= _keys([*wanted, *kept]):
         return ItemReading(doubt="which")
     elif not wanted and not (earlier.units and any(_points_back(each) for each in phrases)):
         wanted = having("remarks") or ([] if kept else having("recalls"))
+        if wanted and len(lines) > 1 and cues.has("of_the_order", text):
+            return ItemReading(doubt="which")
     if any(
         each.stance != "keeps" and not each.mentions and cues.has("whole_order", each.text)
         for each in phrases
@@ -184,7 +207,8 @@ def _from_names(
     if wanted:
         names_some = len(_keys(wanted)) < len(lines)
         if names_some and not (kept or keeps_the_rest) and any(map(_only_names_the_order, wanted)):
-            return ItemReading(doubt="which")
+            is_plain = order.status == "pending" and not cues.has("only", text)
+            return ItemReading(everything=True) if is_plain else ItemReading(doubt="which")
         return _wanted(wanted, kept, phrases, text)
     if earlier.units and not _keys(kept) & earlier.units.keys():
         return ItemReading()
@@ -205,7 +229,10 @@ def _surplus(kept: Sequence[_Phrase], phrases: Sequence[_Phrase], earlier: ItemR
     if any(cues.has("every", each.text) or cues.has("whole_order", each.text) for each in general):
         return ItemReading()
     is_short = any(cues.has("came_short", each.text) for each in kept)
-    is_plain = is_short or all(each.count == sum(units.values()) for each in general)
+    is_plain = is_short or all(
+        each.count == sum(units.values()) if each.count else cues.has("other_units", each.text)
+        for each in general
+    )
     return ItemReading(units) if is_plain else ItemReading(doubt="which")
 
 
@@ -226,7 +253,7 @@ def _wanted(
     lines = {line.key: line for phrase in wanted for mention in phrase.mentions for line in mention.lines}
     loose = [each for each in phrases if each.count and not each.mentions and each.stance != "recalls"]
     loose += [each for each in kept if _keys([each]) & units.keys()]
-    if loose and not any(each.count and each.stance == "wants" for each in wanted):
+    if loose and not any(each.count and each.stance != "recalls" for each in wanted):
         phrase = next((each for each in loose if each.stance != "keeps"), loose[0])
         if len(units) == 1 and phrase.count:
             ((key, line),) = lines.items()
@@ -340,7 +367,7 @@ def _keeps_unknown_goods(phrase: _Phrase) -> bool:
 
 
 def _only_names_the_order(phrase: _Phrase) -> bool:
-    """As in "cancel the coat order", where the coat may or may not be all that is meant."""
+    """As in "the coat order". One that has not left is cancelled whole; of a return it may mean the coat."""
     text = re.sub(
         r"\b(?:from|in|on|of|off) (?:my |the |this |that )?order\b|[那这]一?[笔个]?订?单[里中的]",
         " ",

@@ -25,7 +25,7 @@ _OUT_OF = re.compile(
 _COUNT = re.compile(
     rf"(?<![第这那哪统])({_ZH})(?:{_UNIT})|(俩)|(?<![a-z])[x×*] ?(\d{{1,3}})\b"
     rf"|(?<!size )(?<!order )(?<!\d-)\b({_EN})\b(?![.:/%-]\d"
-    r"| ?(?:days?|weeks?|months?|years?|hours?|minutes?|times?|sizes?|dollars?|bucks|ft|cm|inch))"
+    r"| ?(?:days?|weeks?|months?|years?|hours?|minutes?|times?|sizes?|dollars?|bucks|ft|cm|inch|miles?|k\b))"
 )
 _ONE_AS_PRONOUN = re.compile(
     r"\b(?:the|that|this|which)(?: \w+){0,2} one\b(?! of)|的那一?(?:个|只|件)|\ban? (?=_)"
@@ -106,7 +106,7 @@ def mentions_in(phrase: str, lines: Sequence[LineBalance]) -> list[Mention]:
 
 
 def _mention(phrase: str, lines: list[LineBalance], fits: Iterable[str]) -> Mention:
-    nouns = [(word, line) for word in fits for line in lines if goods.is_noun_of(word, _name(line))]
+    nouns = [(word, line) for word in fits for line in lines if _is_noun(word, line)]
     named = list({line.key: line for _, line in nouns}.values()) or lines
     is_singular = any(not is_chinese(word) and not re.search("[^s]s$", word) for word, _ in nouns)
     if len(named) > 1:
@@ -115,9 +115,17 @@ def _mention(phrase: str, lines: list[LineBalance], fits: Iterable[str]) -> Ment
 
 
 def _best(lines: Sequence[LineBalance], word: str) -> set[str]:
-    scores = {line.key: goods.word_likeness(word, _name(line)) for line in lines}
+    scores = {line.key: goods.word_likeness(word, _name(line)) or _by_category(word, line) for line in lines}
     best = max(scores.values(), default=0)
     return {key for key, score in scores.items() if score and score == best}
+
+
+def _by_category(word: str, line: LineBalance) -> float:
+    return goods.category_likeness(word, _name(line), line.category)
+
+
+def _is_noun(word: str, line: LineBalance) -> bool:
+    return goods.is_noun_of(word, _name(line)) or bool(_by_category(word, line))
 
 
 def _name(line: LineBalance) -> str:

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from datetime import timedelta
 
+from huoji import clock
 from huoji.agents.understanding import cues, goods
 from huoji.shop.orders.model import Item, OrderStatus
 from huoji.shop.orders.numbers import answers_to, order_key
 from huoji.shop.orders.view import OrderView
 from huoji.text.normalizing import normalize
+
+RECENT = timedelta(days=2)
 
 _AWAY = re.compile(
     r"另外?[一那][个笔单]|(?:其他|其它|别)的?订?单|不是[这那]|(?:全部|所有)的?订单|(?:其[他它]|[个单笔])都(?:退|取消|不要)|[第上前].[个笔单]"
@@ -54,7 +58,7 @@ def mentioned(text: str, own: Sequence[OrderView]) -> list[OrderView]:
 
 def _likeness(text: str, item: Item) -> float:
     """A variant tells namesakes apart, but a colour alone names nothing."""
-    by_name = goods.likeness(text, item.name)
+    by_name = goods.likeness(text, item.name) or goods.category_likeness(text, item.name, item.category)
     return by_name and by_name + goods.likeness(text, item.variant) / 2
 
 
@@ -72,6 +76,9 @@ def described(text: str, own: Sequence[OrderView]) -> list[OrderView]:
     for cue, stages in _DESCRIPTIONS.items():
         if cues.has(cue, text):
             return [order for order in own if order.status in stages]
+    if cues.has("the_recent", text):
+        since = clock.now() - RECENT
+        return [order for order in own if order.ordered_at and order.ordered_at > since] or [*own[:1]]
     return [*own[:1]] if cues.has("the_newest", text) else []
 
 

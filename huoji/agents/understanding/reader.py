@@ -122,7 +122,7 @@ class Reader:
         understood.predictions += predictions
         whole = predictions[0] if len(predictions) == 1 else await self._classifier.classify(text)
         parts = [(prediction, self._entities(prediction.text)) for prediction in predictions]
-        locally = partial(self._local.read, parts, entities, context)
+        locally = partial(self._local.read, text, parts, entities, context)
         if (needed := urgent.for_staff(whole, entities.orders)) is None:
             if self._model and self._model.available and not await context.lookups.is_corrected(text):
                 message = Message(text, entities, predictions)

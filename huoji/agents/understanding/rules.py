@@ -66,7 +66,7 @@ class Rules:
         state = context.dialogue
         question, top = state.question, state.top
         if question and question.proposal:
-            if short_answers.is_yes(text) and await self._can_have_read(context):
+            if top and short_answers.is_yes(text, top.flow) and await self._can_have_read(context):
                 return [Confirm(proposal=question.proposal)]
             if short_answers.agrees(text):
                 return [Repeat()]

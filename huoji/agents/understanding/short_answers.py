@@ -4,15 +4,21 @@ import re
 
 from huoji.text.normalizing import normalize
 
-LONGEST_NO = 40
+LONGEST_ANSWER = 40
 
-_YES = {"确认", "确定", "确认退款", "yes", "confirm", "yes confirm", "yes please", "confirm refund"}
+_SOFTLY = r"(?:(?:嗯|好[的吧]?|是的?|对的?|行|可以|那就?|我|ok|okay|yeah|yep|sure|i) ?)*"
+_FIRMLY = r"(?:(?:确[认定]|yes|confirm(?:ed)?) ?)+"
+_GLADLY = r"(?:[吧了哈啊] ?|(?:please|pls|go ahead|do it|that's right) ?)*"
+_ACTS = {
+    "refund": r"退[款货]?|(?:cancel|refund|return)(?: it| them| that)?",
+    "exchange": r"换货?|(?:exchange|swap)(?: it| them| that)?",
+}
+"""By flow. "Yes, cancel it" agrees to a refund, and would be a no to an exchange."""
 _NO = re.compile(
     r"(?:(?:好[吧的] ?|行吧 ?|哦 ?|嗯 ?|那就?|我|先|还是|暂时?)*"
     r"(?:取消(?:退款)?|否|算|不(?:要|用|需要|想?退款?|确认)?)[了吧啦]* ?"
     r"|(?:no|nope|cancel|never mind|don't|keep it|not now) ?)+(?:谢谢|thanks|thank you)?"
 )
-_BEFORE_A_YES = re.compile(r"^(?:嗯+|好的?|是的|对的?|行|我|ok|okay|yeah|yep|i) ?(?=确[认定]|confirm|yes)")
 _NEVER_MIND = re.compile(r"算了|取消|never mind|cancel")
 _GO_AHEAD = re.compile(
     r"(?:好的? ?|那|那就|嗯 ?)?(?:要|需要|(?:麻烦|请)?(?:[帮给]我)?(?:办理?"
@@ -21,26 +27,9 @@ _GO_AHEAD = re.compile(
     r"|go ahead|do (?:it|that)|let's do (?:it|that))(?: please)?"
 )
 _WAIT = re.compile(r"(?:等[等一下]+|先?别|慢着|点错了|按错了|wait|hold on|stop|oops|undo|no| )+")
-_AGREEMENT = {
-    *(
-        "好",
-        "好的",
-        "好啊",
-        "好吧",
-        "行",
-        "可以",
-        "要",
-        "要的",
-        "需要",
-        "是",
-        "是的",
-        "对",
-        "对的",
-        "嗯",
-        "嗯嗯",
-    ),
-    *("ok", "okay", "sure", "please", "yeah", "yep", "y", "alright", "go ahead"),
-}
+_AGREEMENT = re.compile(
+    r"(?:(?:[好要是对][的啊吧]?|行|可以|需要|嗯|ok|okay|sure|please|yeah|yep|y|alright|go ahead) ?){1,3}"
+)
 _BEGINS_LIKE_YES = re.compile(r"确认|确定|好的|是的|嗯|(?:yes|yeah|confirm|ok|okay|sure)\b")
 _NUMBER = re.compile(
     r"(?:选第?|第|(?:the|number|option) )?(\w+?)(?:(?<=\d)(?:st|nd|rd|th))?"
@@ -58,12 +47,13 @@ def _without_thanks(text: str) -> str:
     return re.sub(r" ?(?:谢谢|thanks|thank you)$", "", _bare(text))
 
 
-def is_yes(text: str) -> bool:
-    return _BEFORE_A_YES.sub("", _without_thanks(text)) in _YES
+def is_yes(text: str, flow: str = "refund") -> bool:
+    plain = f"{_SOFTLY}{_FIRMLY}{_GLADLY}(?:(?:{_ACTS.get(flow, '')}) ?{_GLADLY})?"
+    return len(text) <= LONGEST_ANSWER and bool(re.fullmatch(plain, _without_thanks(text)))
 
 
 def is_no(text: str) -> bool:
-    return len(text) <= LONGEST_NO and bool(_NO.fullmatch(_bare(text)))
+    return len(text) <= LONGEST_ANSWER and bool(_NO.fullmatch(_bare(text)))
 
 
 def is_never_mind(text: str) -> bool:
@@ -72,7 +62,7 @@ def is_never_mind(text: str) -> bool:
 
 
 def says_wait(text: str) -> bool:
-    return len(text) <= LONGEST_NO and bool(_WAIT.fullmatch(_bare(text)))
+    return len(text) <= LONGEST_ANSWER and bool(_WAIT.fullmatch(_bare(text)))
 
 
 def says_go_ahead(text: str) -> bool:
@@ -82,7 +72,7 @@ def says_go_ahead(text: str) -> bool:
 
 def agrees(text: str) -> bool:
     """Enough to accept an offer, and never enough for a refund."""
-    return is_yes(text) or _without_thanks(text) in _AGREEMENT
+    return is_yes(text) or bool(_AGREEMENT.fullmatch(_without_thanks(text)))
 
 
 def resembles_yes(text: str) -> bool:

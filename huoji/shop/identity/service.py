@@ -18,7 +18,7 @@ from huoji.shop.locking import lock_shop
 from huoji.shop.options import IdentityOptions
 from huoji.shop.orders.book import Orders
 from huoji.shop.orders.model import Order
-from huoji.shop.orders.numbers import MAX_LENGTH, answers_to, loose_key, order_key
+from huoji.shop.orders.numbers import MAX_LENGTH, answers_to, loose_key, order_key, with_prefix
 from huoji.shop.orders.view import OrderView
 from huoji.shop.phones import international_phone
 from huoji.shop.refusal import Refusal
@@ -66,6 +66,10 @@ class Identity:
             theirs = [each for each in await self._own(visitor, MAX_OWN_ORDERS) if answers_to(each, number)]
         order = _the_one_meant(number, theirs)
         return await self._orders.traced(order) if order else None
+
+    async def in_full(self, number: str) -> str:
+        """With the shop's prefix, which people leave out: 4106 for SB-4106. It goes by shape alone."""
+        return with_prefix(number, await self._orders.series()) if order_key(number).isdigit() else number
 
     async def orders(self, visitor: Visitor, limit: int = 10) -> list[OrderView]:
         """Their own orders and the ones they proved, newest first. A higher limit costs no more queries."""

@@ -13,6 +13,7 @@ class LineBalance(Units, frozen=True):
     """`quantity` is how many units are still free."""
 
     ordered: int
+    category: str = ""
     exchanged: int
     paid: int | None
     money_left: int | None
@@ -71,6 +72,7 @@ def _balance(
         line,
         0 if whole else max(0, line.quantity - sum(item.quantity for _, item in held)),
         ordered=line.quantity,
+        category=line.category,
         exchanged=sum(item.quantity for by, item in held if isinstance(by, Ticket)),
         paid=line.paid,
         money_left=None if line.paid is None else max(0, line.paid - money),

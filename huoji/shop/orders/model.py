@@ -26,6 +26,8 @@ class Item(BaseModel, frozen=True):
     """Minor units for the whole line, after its share of the order's discount. None where unknown."""
     first_key: str = Field("", exclude_if=lambda key: not key)
     """The key that it was first stored under, if a later export words it differently."""
+    category: str = Field("", exclude=True)
+    """What the catalogue files it under, which a customer may call it. Never stored."""
 
     @property
     def key(self) -> str:

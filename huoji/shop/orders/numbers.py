@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from huoji.shop.orders.confirmation_numbers import confirmation_spans
 from huoji.shop.orders.model import Order
@@ -45,6 +45,14 @@ def loose_key(number: str) -> str:
 def series_of(key: str) -> tuple[int, str]:
     """Its length, and its leading letters or else its first digit."""
     return len(key), re.split(r"\d", key)[0] or key[0]
+
+
+def with_prefix(number: str, series: Collection[tuple[int, str]]) -> str:
+    """Digits alone get the letters of the one series that they complete, unless they are a whole number."""
+    key = order_key(number)
+    leads = [lead for length, lead in series if not lead.isdigit() and length == len(lead) + len(key)]
+    is_whole = any(lead.isdigit() and length == len(key) for length, lead in series)
+    return leads[0] + key if len(leads) == 1 and not is_whole else number
 
 
 def loose_keys(order: Order) -> set[str]:

@@ -5,11 +5,11 @@ from huoji.shop.orders.model import Item
 from huoji.shop.orders.view import lay_over
 from tests.shop.world import an_order
 
+FIELDS = ("name", "variant", "quantity", "paid", "category")
+
 
 def order_of(*lines):
-    items = [
-        Item(name=name, variant=variant, quantity=count, paid=paid) for name, variant, count, paid in lines
-    ]
+    items = [Item(**dict(zip(FIELDS, line, strict=False))) for line in lines]
     return lay_over(an_order(items=items, paid=sum(item.paid for item in items)), (), 0, ())
 
 
@@ -18,6 +18,12 @@ PETS = order_of(
     ("Padded Harness - S", "S", 1, 3800),
     ("Stainless Bowl", "", 3, 7200),
 )
+CAME = PETS.model_copy(update={"status": "delivered"})
+BREW = order_of(
+    ("V60 Dripper", "", 1, 2400), ("V60 Filter Papers", "", 2, 1200), ("Rwanda Decaf", "", 1, 900)
+)
+RUNS = order_of(("Cloudline 3", "9", 1, 12000, "Road Shoes"), ("Wool Socks", "", 2, 2800, "Accessories"))
+PANS = order_of(("铸铁炒锅", "", 1, 15900), ("木柄锅铲", "", 1, 1900))
 HOME = order_of(
     ("青瓷茶杯", "天青 90ml", 3, 13500), ("纯棉直筒裤", "黑色 M", 1, 11900), ("针织开衫", "米色 L", 1, 16900)
 )
@@ -68,7 +74,18 @@ def read(order, *texts):
         (PETS, "the jacket is ugly, cancel the whole order", "all"),
         (PETS, "not the whole order, only the jacket", "100"),
         (PETS, "cancel the jacket from my order", "100"),
-        (PETS, "cancel the jacket order", "which"),
+        (PETS, "cancel the jacket order", "all"),
+        (CAME, "return the jacket order", "which"),
+        (PETS, "cancel the order, my sister has given us a jacket", "which"),
+        (PETS, "I got three of the bowls and only need one, can I send the others back", "002"),
+        (PETS, "one of the bowls is cracked. washed it in 2 sinks", "001"),
+        (BREW, "return the v60 and both packs of papers", "120"),
+        (BREW, "take the rwandan off please", "001"),
+        (RUNS, "return the shoes", "10"),
+        (RUNS, "keeping the sneakers, everything else goes back", "02"),
+        (PANS, "铲子退了 锅还要", "01"),
+        (PANS, "锅太重端不动，退了吧", "10"),
+        (order_of(("键盘", "", 1, 100)), "不是支架，是键盘", "1"),
         (PETS, "I want to return one item", "which"),
         (PETS, "refund the broken one", "which"),
         (PETS, "can I get a partial refund", "which"),

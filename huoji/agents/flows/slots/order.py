@@ -185,7 +185,7 @@ class OwnOrder(Slot):
         return Filling(result=Result(ask=ask, effects=[filed]), slots={"passed_on": True})
 
     async def _open(self, number: str, context: Context) -> Filling:
-        facts, frame = context.facts, context.frame
+        facts, frame, number = context.facts, context.frame, await self.identity.in_full(number)
         order, visitor, effects = await self.identity.order(context.visitor, number), context.visitor, []
         refusal = "ask_proof"
         if order is None and facts.proof:
@@ -198,6 +198,7 @@ class OwnOrder(Slot):
             refusal = attempt.outcome if facts.proof.offered or attempt.outcome == "locked" else refusal
         facts = facts.but(proof=None)
         if order:
+            order = await context.lookups.with_categories(order)
             effects += await self._tell_waiting_staff(order, context)
             found = Result(effects=effects, visitor=visitor, facts=facts.with_order(order.order_id))
             again = facts.order == order.order_id and facts.topic == frame.flow and not frame.awaiting

@@ -10,6 +10,7 @@ from typing import Self
 import structlog
 
 from huoji.agents.understanding import cues
+from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.delexicalising import Delexicaliser
 from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, IntentPrediction, Label
 from huoji.agents.understanding.intents.model import Model
@@ -18,8 +19,10 @@ from huoji.agents.understanding.intents.splitting import separate_requests
 from huoji.agents.understanding.intents.training import trained_model
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable
 from huoji.knowledge_base.progress import Progress
+from huoji.text.normalizing import words
 
 SURE_FROM = 0.7
+FRAGMENT = 4  # words
 
 log = structlog.get_logger()
 
@@ -77,10 +80,16 @@ class IntentClassifier:
     async def _beside_denial(self, text: str) -> IntentPrediction:
         """In "no refund, just ship it", the request is what remains once the denial is taken out."""
         whole = await self.classify(text)
-        if (whole.sure and whole.label != Label.WITHDRAW) or not cues.has("denial", text):
+        if not cues.has("denial", text) or cues.asks_money_back(text):
             return whole
-        rest = await self.classify(cues.without("denial", text))
-        return replace(rest, text=text) if rest.sure and rest.intent == Intent.ORDER_QUERY else whole
+        rest = await self.classify(cues.without("denial", text).strip(" ,.;。"))
+        if len(words(rest.text)) > FRAGMENT and rest.label == Label.FAQ and is_question(rest.text):
+            return rest  # or it would be answered with the rules for refunds
+        if whole.sure and whole.label not in (Label.WITHDRAW, Label.REFUND):
+            return whole
+        is_a_request = rest.intent in (Intent.ORDER_QUERY, Intent.COMPLAINT, Intent.TRANSFER_HUMAN)
+        is_likelier = rest.sure or (rest.confidence > whole.confidence and len(words(rest.text)) > FRAGMENT)
+        return replace(rest, text=text) if is_a_request and is_likelier else whole
 
     async def _probabilities(self, text: str) -> dict[Label, float]:
         if self._by_meaning:

@@ -47,7 +47,7 @@ class LocalReader:
         self._flows = flows
 
     async def read(
-        self, parts: list[tuple[IntentPrediction, Entities]], whole: Entities, context: Context
+        self, text: str, parts: list[tuple[IntentPrediction, Entities]], whole: Entities, context: Context
     ) -> list[Command]:
         """`parts` are the separate requests in one message. They share its order number and its proof."""
         commands: list[Command] = []
@@ -60,9 +60,10 @@ class LocalReader:
                 if found := await reading(request):
                     commands += found
                     break
+        commands[:0] = await tasks.refund_denied(text, commands, context, self._flows)
         asked = context.dialogue.question
         only_asks = all(isinstance(each, AskQuestion) for each in commands)
-        if asked and asked.proposal and only_asks and short_answers.resembles_yes(parts[0][0].text):
+        if asked and asked.proposal and only_asks and short_answers.resembles_yes(text):
             commands.append(Repeat())  # 确认，不过多久到账？ is not yet a yes
         # Beside a real request, 在吗 needs no answer of its own.
         return [each for each in commands if not isinstance(each, SmallTalk)] or commands[-1:]

@@ -166,6 +166,8 @@ async def question(request: Request) -> list[Command]:
     if not prediction.sure and order_references.described(text, await visible_orders(request.context)):
         return [request.start(request.flows["order_status"])]
     answerable = await _documents_answer(request)
+    if not (answerable or prediction.sure or is_question(text)) and await _names_awaited_goods(request):
+        return [request.start(request.flows["order_status"])]
     top = request.context.dialogue.top
     if top and top.has_run and not (answerable or top.detours) and prediction.label != Label.OUT_OF_SCOPE:
         # Staff have the matter already, so its ticket is where a question about it gets an answer.
@@ -179,12 +181,23 @@ async def question(request: Request) -> list[Command]:
     if not answerable and prediction.intent != Intent.FAQ:
         return [AskQuestion(text=text, slots={"off_topic": prediction.label == Label.OUT_OF_SCOPE})]
     related = None if cues.has("policy", text) else _related_flow(request)
-    if related and related.name == request.context.facts.topic:  # it is under way already
+    if related and _is_under_way(related, request):
         related = None
     is_unknown = not (answerable or (await request.context.search(text)).question)
     if is_unknown and cues.has("supposes", text) and cues.asks_money_back(text):
         text = WORDING.text(request.context.language, "question.returns")  # whatever the case, these apply
     return [AskQuestion(text=text), *([Suggest(option=request.start(related))] if related else [])]
+
+
+async def _names_awaited_goods(request: Request) -> bool:
+    named = await request.orders_named()
+    return bool(named) and all(order.status in ("pending", "shipped") for order in named)
+
+
+def _is_under_way(flow: Flow, request: Request) -> bool:
+    """Or another remedy is, in its place."""
+    last = request.context.facts.last_flow
+    return last == flow.name or bool(last and flow.is_remedy and request.flows[last].is_remedy)
 
 
 def _is_of_the_parcel(request: Request) -> bool:

@@ -15,7 +15,8 @@ from huoji.agents.dialogue.commands import (
     StartFlow,
     Suggest,
 )
-from huoji.agents.dialogue.flow import Flow
+from huoji.agents.dialogue.context import Context
+from huoji.agents.dialogue.flow import Flow, Flows
 from huoji.agents.understanding import cues, order_references
 from huoji.agents.understanding.clauses import clauses_of, is_question
 from huoji.agents.understanding.intents.labels import Intent, Label
@@ -131,7 +132,7 @@ async def _is_general(flow: Flow, request: Request) -> bool:
         return False
     if cues.is_about_own_order(text) or await details_slot(flow, text, request.context):
         return False
-    if request.context.facts.topic and request.prediction.sure and not supposes:
+    if request.context.facts.topic and request.prediction.sure and not (supposes and is_question(text)):
         return False  # an order has just been discussed
     # For their own order a proposal's terms are the best answer, and they commit the customer to nothing.
     return not (flow.name in _PROPOSING and await request.means_own_order())
@@ -157,7 +158,8 @@ async def task(request: Request) -> list[Command]:
     of_the_parcel = sum(prediction.probabilities[label] for label in ABOUT_THE_PARCEL)
     is_own = is_theirs or cues.is_about_own_order(request.text) or of_the_parcel >= SURE
     if not is_own and (await request.context.search(request.text)).answerable:
-        return [AskQuestion(text=request.text)]
+        on_offer = [Suggest(option=request.start(flow))] if flow.slots and not flow.read_only else []
+        return [AskQuestion(text=request.text), *on_offer]
     if flow.read_only and prediction.confidence >= LIKELY:
         return await start(flow, request)
     if of_the_parcel >= LIKELY and flow.intent == Intent.ORDER_QUERY:
@@ -179,11 +181,22 @@ async def start(flow: Flow, request: Request) -> list[Command]:
         StartFlow(flow=flow.name, text=request.text, slots=faulty | ({"orders": [*each]} if each else {}))
         for each in orders
     )
-    # 不退了，换M码 must also stop the refund that was confirmed a moment ago.
-    denies = flow.intent != Intent.REFUND and cues.has("denial", request.text)
-    stops = denies and _has_open_refund(await visible_orders(request.context))
-    taken_back = [Cancel(text=request.text, flows=("refund",))] if stops else []
-    return [*request.numbers.commands, *taken_back, *starts, *await _question_beside(flow, request)]
+    return [*request.numbers.commands, *starts, *await _question_beside(flow, request)]
+
+
+async def refund_denied(
+    text: str, commands: Sequence[Command], context: Context, flows: Flows
+) -> list[Command]:
+    """Whatever else 不退了，换M码 asks for, it stops the refund that is proposed or was just confirmed."""
+    if not cues.has("denial", text) or cues.asks_money_back(text):
+        return []
+    started = [flows[each.flow] for each in commands if isinstance(each, StartFlow)]
+    if not started or any(flow.intent == Intent.REFUND for flow in started):
+        return []
+    # Another remedy takes the place of a proposal by itself, and inherits its items.
+    is_left_open = context.dialogue.frame_of("refund") and not any(flow.is_remedy for flow in started)
+    is_made = any(flow.slots for flow in started) and _has_open_refund(await visible_orders(context))
+    return [Cancel(text=text, flows=("refund",))] if is_left_open or is_made else []
 
 
 async def _question_beside(flow: Flow, request: Request) -> list[Command]:

@@ -57,6 +57,10 @@ def weigh(
 def _of_form(text: str, context: Context) -> Evidence:
     if not (cues.has("money", text) or context.facts.last_flow in _MONEY_FLOWS):
         yield (Label.REFUND_STATUS,), UNEXPECTED
+    if not (cues.has("posted", text) or context.facts.last_flow in _MONEY_FLOWS):
+        yield (Label.RETURN_SENT,), UNEXPECTED**2
+    if not (context.dialogue.question or cues.has("order_number", text)):
+        yield (Label.DONT_HAVE,), UNEXPECTED
     fault = None if cues.has("hearsay", text) else cues.fault_in(text)
     if fault == "wrong":
         yield (Label.FAULTY,), EXPECTED**2
@@ -91,6 +95,8 @@ def _of_talk(context: Context) -> Evidence:
     if not (facts.topic or facts.handed_off or top or (asked and asked.options)):
         yield (Label.REMARK,), UNEXPECTED if facts.said else UNEXPECTED**2
         yield (Label.FOLLOW_UP,), 1 if facts.said else UNEXPECTED
+    if top and (top.proposal or top.awaiting in ("items", "variant")):
+        yield (Label.WITHDRAW,), EXPECTED
     if top and top.proposal:  # they may ask about its terms, but have sent nothing back
         yield (Label.RETURN_SENT,), UNEXPECTED
         yield (Label.REFUND_STATUS,), EXPECTED
