@@ -24,6 +24,8 @@ def meddling_model(request):
         return "签收后 7 天内可以退货。"
     if "return policy" in request.last:
         return "Geek Mall accepts returns for any reason within 7 days."
+    if "天气" in request.last:
+        return "这个我帮不上忙。我可以回答本店的问题。"
     if request.tool_results:
         return "张三的订单 ORD-2024-001（机械键盘，¥399）已由顺丰发出，单号 SF1234567890，已为您退款。"
     return [Call("order_query", {"order_id": "ORD-2024-001", "customer_id": "1"})]

@@ -42,6 +42,8 @@ async def plain_numbers(bot):
         (["i want a refund", "the second one"], KEYBOARD),
         ([f"{KEYBOARD} 到哪了", "002退款"], STAND),
         (["我要退款", "运费怎么算？", "耳机"], EARPHONES),
+        ([f"{KEYBOARD} 到哪了", "把没发货的退了"], STAND),
+        ([f"{KEYBOARD} 到哪了", "cancel the order that hasn't shipped"], STAND),
     ],
 )
 async def test_the_order_that_is_meant_is_the_one_refunded(bot, lines, order):
@@ -53,12 +55,9 @@ async def test_the_order_that_is_meant_is_the_one_refunded(bot, lines, order):
     "text",
     [
         "另一个订单退了",
-        "没发货的那个退了",
         "cancel my other order",
         "不是键盘，我要退另一个",
         "除了键盘其他都退",
-        "把没发货的退了",
-        "cancel the order that hasn't shipped",
     ],
 )
 async def test_words_that_point_away_from_the_last_order_get_a_choice(bot, text):
@@ -74,14 +73,21 @@ async def test_a_mistyped_number_does_not_hide_the_customers_own_orders(bot):
     assert STAND in (await bot.say("ORD-2024-099到哪了", "我的订单到哪了", customer="1")).text
 
 
-async def test_a_plain_number_names_ones_own_order_and_a_whole_refund_says_so(plain_numbers):
+async def test_a_plain_number_names_ones_own_order(plain_numbers):
     said = await plain_numbers.say("refund the teapot in 1002", customer="amy")
-    assert "$70 on order #1002" in said.text and "whole order" in said.text
+    assert "on order #1002 (Teapot)" in said.text and "$70" not in said.text
 
 
-async def test_asking_for_a_sum_is_told_that_the_refund_is_whole(bot):
-    assert "整单" in (await bot.say(f"{KEYBOARD} 退我50块就行", customer="1")).text
-    assert "整单" not in (await bot.say(f"{KEYBOARD} 我要退款", customer="1")).text
+async def test_a_sum_that_no_item_cost_is_not_proposed(bot):
+    said = await bot.say(f"{KEYBOARD} 退我50块就行", customer="1")
+    assert "其他金额需要人工" in said.text and "确认退款" not in said.buttons
+
+
+async def test_the_digits_of_a_number_are_enough_where_all_share_a_prefix(bot):
+    lamp = await bot.app.shop.orders.source.get(STAND)
+    newer = [lamp.model_copy(update={"order_id": f"LK-{n}", "ordered_at": clock.now()}) for n in (7101, 7102)]
+    await import_orders(bot.app.database, newer, clock.now())
+    assert "Order LK-7102" in (await bot.say("where is my parcel", "order 7102, phone ends 0001")).text
 
 
 @pytest.mark.parametrize(

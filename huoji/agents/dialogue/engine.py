@@ -18,7 +18,6 @@ from huoji.shop.orders.numbers import loose_key
 from huoji.text.masking import mask
 
 MAX_STEPS = 12
-MAX_PROPOSALS = 3
 
 
 @dataclass(frozen=True)
@@ -186,10 +185,7 @@ class _Run:
             return
         frame = waiting[-1]
         if frame.proposal:
-            if self._only_answered_questions() and not frame.detours and frame.times_asked <= MAX_PROPOSALS:
-                self._note(Result([Message("dialogue.back_to_proposal")]))
-                await self._advance(frame)
-            elif not frame.detours:
+            if not frame.detours:
                 self._note(Result([Message("dialogue.unconfirmed")]))
         elif not frame.times_asked:  # its question had to wait for another
             await self._advance(frame)
@@ -198,12 +194,6 @@ class _Run:
             self._become(self._state.replacing(frame, frame := frame.but(detours=1)))
             self._advanced.append(frame)
             self._asks.append((replace(ask, prompt=[back, *ask.prompt[1:]]), frame))
-
-    def _only_answered_questions(self) -> bool:
-        """Then a proposal can be put again, with nothing beside it that a yes might mean."""
-        results = [each for each in self._context.results if each.say]
-        answered = all(each.intent == Intent.FAQ and not each.missed for each in results)
-        return bool(results) and answered and not self._asks
 
     async def _question_of(self, frame: Frame) -> Ask | None:
         """What the frame would ask now, unless finding that out would change something."""

@@ -171,7 +171,8 @@ def _repeat(state: DialogueState, frame: Frame | None) -> Applied:
         return state, ()  # it is about to ask anyway
     if frame is None or not (frame.awaiting or frame.proposal):
         return state, [Result([Message("dialogue.nothing_open")])]
-    note = [Result([Message("dialogue.needs_plain_yes")])] if frame.proposal else []
+    why = Message("dialogue.once_more" if frame.detours else "dialogue.needs_plain_yes")
+    note = [Result([why])] if frame.proposal else []
     return state.without(frame).pushing(_given(frame, "", {})), note
 
 

@@ -19,7 +19,7 @@ def meant_after_an_exchange(order_id):
     state, _ = stack.apply(
         DialogueState(stack=(exchange,)), StartFlow(flow="refund", text="refund it"), FLOWS
     )
-    return items_meant(SimpleNamespace(frame=state.top), PETS).units
+    return items_meant(SimpleNamespace(frame=state.top, facts=state.facts), PETS).units
 
 
 def test_a_refund_in_place_of_an_exchange_is_for_its_item():

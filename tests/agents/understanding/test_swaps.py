@@ -23,7 +23,8 @@ SHIRT = Product(name="衬衫", currency="CNY", variants=tuple(VARIANTS))
         (["换白色", "黑色 / S"], ["黑色S"]),
         (["换成紫色"], []),
         (["they are small, can I swap both for larges"], ["黑色L"]),
-        (["it is too small, can I exchange it"], None),
+        (["can I exchange it"], None),
+        (["it is too small, can I exchange it"], ["黑色L"]),
     ],
 )
 def test_the_new_variant_differs_from_the_old_in_what_was_named(texts, wanted):

@@ -94,11 +94,6 @@ INTENT_OF: Mapping[Label, Intent] = {
     Label.SMALLTALK: Intent.CHITCHAT,
     Label.OUT_OF_SCOPE: Intent.OUT_OF_SCOPE,
 }
-ABOUT_AN_ORDER = {
-    label
-    for label, intent in INTENT_OF.items()
-    if intent in (Intent.ORDER_QUERY, Intent.REFUND, Intent.COMPLAINT)
-}
 
 
 @dataclass(frozen=True, slots=True)

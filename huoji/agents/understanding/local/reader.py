@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
-from huoji.agents.dialogue.commands import AskQuestion, Command, Repeat, SmallTalk
+from huoji.agents.dialogue.commands import AskQuestion, Command, Repeat, SmallTalk, Suggest
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flows
 from huoji.agents.understanding import order_references, short_answers
@@ -62,7 +62,7 @@ class LocalReader:
                     break
         commands[:0] = await tasks.refund_denied(text, commands, context, self._flows)
         asked = context.dialogue.question
-        only_asks = all(isinstance(each, AskQuestion) for each in commands)
+        only_asks = all(isinstance(each, AskQuestion | Suggest) for each in commands)
         if asked and asked.proposal and only_asks and short_answers.resembles_yes(text):
             commands.append(Repeat())  # 确认，不过多久到账？ is not yet a yes
         # Beside a real request, 在吗 needs no answer of its own.

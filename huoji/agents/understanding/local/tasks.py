@@ -148,7 +148,7 @@ async def task(request: Request) -> list[Command]:
         return await start(flow, request)
     if top and top.flow == flow.name and top.proposal:
         return [SetSlots(flow=flow.name, text=request.text)]
-    is_theirs = bool(numbers.orders) or await request.names_own_goods()
+    is_theirs = bool(numbers.orders) or await request.names_own_goods() or _points_at_focus(request)
     if (
         is_theirs
         and flow.name in _PROPOSING
@@ -166,6 +166,11 @@ async def task(request: Request) -> list[Command]:
         return await start(request.flows["order_status"], request)  # whichever it is, this is the first step
     options = request.options()
     return [*numbers.for_later, Clarify(options=options)] if options else []
+
+
+def _points_at_focus(request: Request) -> bool:
+    facts = request.context.facts
+    return facts.order in facts.orders and order_references.points_back(request.text)
 
 
 async def start(flow: Flow, request: Request) -> list[Command]:

@@ -45,7 +45,7 @@ MESSAGES = {
 }
 EVERYDAY_REQUESTS = {
     Label.CHANGE_ADDRESS: ["ORD-2024-002 帮我改下地址", "I need to change the address on my order"],
-    Label.CHANGE_ORDER: ["我那单礼盒不要了", "Please hold my order until next week"],
+    Label.CHANGE_ORDER: ["我那单的礼品包装不要了", "Please hold my order until next week"],
     Label.HURRY: ["亲咋还不发货呀", "ORD-2024-002 催发货", "Please hurry up and ship it"],
     Label.EXCHANGE: [
         "ORD-2024-003 我想换货",
