@@ -205,8 +205,8 @@ class _Run:
                 return None
             if filling.result.effects:
                 return None
-            if filling.result.ask:
-                return filling.result.ask
+            if ask := filling.result.ask:
+                return ask if not slot.optional or ask.slot == frame.awaiting else None
         return None
 
     def _choose_question(self) -> Ask | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from huoji.agents.dialogue.commands import AskQuestion, Command, StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
-from huoji.agents.dialogue.results import Ask, Result, ask_about_person, offer
+from huoji.agents.dialogue.results import Ask, Result, ask_about_person, offer, offer_person
 from huoji.agents.flows.slots.order import OwnOrder, go_private, order_choices
 from huoji.agents.responses.orders import OrderCard, OrderList
 from huoji.agents.responses.parcels import latest_scans
@@ -22,8 +22,10 @@ _NEXT_STEP = {"pending": "hurry", "shipped": "hurry", "delivered": "not_received
 
 async def usual_time(context: Context, stage: str) -> list[Command]:
     """A status does not say when the next step will come, and the shop's documents may."""
-    if not cues.has("when", context.frame.story):
-        return []
+    return await usual_answer(context, stage) if cues.has("when", context.frame.story) else []
+
+
+async def usual_answer(context: Context, stage: str) -> list[Command]:
     question = WORDING.text(context.language, f"order.when.{stage}")
     is_known = (await context.search(question)).answerable
     return [AskQuestion(text=question, slots={"aside": True})] if is_known else []
@@ -51,9 +53,11 @@ class OrderStatus(Flow):
             others = [each for each in await context.own_orders() if each.order_id != order.order_id]
             say = [Message("order.latest"), *card, Message("order.others")]
             return Result(say, ask=person, choices=order_choices(self.name, others))
-        is_awaited = order.status in ("pending", "shipped") and order.paid
-        usual = await usual_time(context, order.status) if is_awaited else []
-        if person or not (frame.slots.get("again") and frame.story and order.status in _NEXT_STEP):
+        usual = await usual_time(context, order.status) if order.status in ("pending", "shipped") else []
+        if order.is_unpaid:
+            return Result([*card, Message("order.not_paid")], choices=[offer_person(frame.story)], then=usual)
+        wants_more = frame.slots.get("again") and frame.story and not cues.has("tracking_number", frame.story)
+        if person or not (wants_more and order.status in _NEXT_STEP):
             return Result(card, ask=person, then=usual)
         # They have just seen this, and it did not satisfy them.
         chase = StartFlow(flow=_NEXT_STEP[order.status], text=frame.story, slots={"orders": [order.order_id]})

@@ -6,10 +6,10 @@ from huoji.agents.dialogue.commands import Repeat, StartFlow, Suggest
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.results import Result, ask_about_person, offer_person
-from huoji.agents.flows.order_status import usual_time
+from huoji.agents.flows.order_status import usual_answer, usual_time
 from huoji.agents.flows.slots.order import OwnOrder
 from huoji.agents.responses.orders import RefundState
-from huoji.agents.responses.parts import Message
+from huoji.agents.responses.parts import Message, Money
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.shop.orders.view import OrderView
 
@@ -36,13 +36,16 @@ class RefundStatus(Flow):
         if order.status == "cancelled" and order.paid:
             ask = ask_about_person(context.frame.story)
             return Result([Message("refund.cancelled_elsewhere", order=order.order_id)], ask=ask)
-        if order.status == "unpaid":
+        if order.is_unpaid:
             return Result([Message("refund.refused.not_paid", order=order.order_id)])
         if order.status == "refunded":
-            return Result(
-                [Message("refund.made_elsewhere", order=order.order_id)],
-                choices=[offer_person(context.frame.story)],
+            made = Message(
+                "refund.made_elsewhere", order=order.order_id, amount=Money(order.paid, order.currency)
             )
+            if not context.frame.slots.get("again"):
+                return Result([made], choices=[offer_person(context.frame.story)])
+            usual = await usual_answer(context, "refund")
+            return Result([made], ask=ask_about_person(context.frame.story), then=usual)
         top = context.dialogue.top
         if top and top.proposal and top.texts("orders") == [order.order_id]:
             return Result(then=[Repeat()])

@@ -52,6 +52,8 @@ class RequestStatus(Flow):
         asked_about = context.facts.last_flow not in (None, "order_status")
         if shown := [*filter(is_open, matters)][:MAX_CHOICES] or matters[: 1 if asked_about else 0]:
             return await self._describe(context, shown)
+        if context.facts.topic in ("refund", "exchange") and not context.dialogue.top:
+            return Result([Message("request.nothing_made")])
         if cues.has("raised_before", frame.story):
             return Result(
                 [Message("request.elsewhere")], then=[AskForPerson(text=frame.story, slots=frame.slots)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from huoji.agents.dialogue.commands import StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.results import Result, offer_person
@@ -67,6 +68,10 @@ class OrderRequest(Flow):
         kind = self.kind_for(order)
         if self.about_the_parcel and order.status in ("cancelled", "refunded"):
             return nothing_to_send(context, order, kind)
+        if self.about_the_parcel and order.is_unpaid:
+            return Result(
+                then=[StartFlow(flow="order_status", text=context.frame.story, slots=context.frame.slots)]
+            )
         opened = [t.kind for t in await context.lookups.open_tickets() if t.order_id == order.order_id]
         kind = next((each for each in (kind, *self.same_matter) if each in opened), kind)
         filed = await self._filer.file(context, kind, context.frame.news, order_id=order.order_id)

@@ -45,6 +45,8 @@ class Withdraw(Flow):
                     effects=[filed],
                     closes_topic=True,
                 )
+            case _ if any(each.due for each in context.dialogue.stack):
+                return Result()  # the message asks for something else too
             case _:
                 key = "refund.none_requested" if "refund" in kinds and not refunds else "chat.acknowledge"
                 return Result([Message(key)], choices=[offer_person(frame.story)] if refunds else [])

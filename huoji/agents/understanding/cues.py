@@ -42,7 +42,7 @@ def asks_for_person(text: str) -> bool:
 
 def asks_money_back(text: str) -> bool:
     """Whether something in it asks for a refund, beside what it denies and the extras that it drops."""
-    return has("money_back", without("drops_extra", without("denial", text)))
+    return has("money_back", without("bounces", without("drops_extra", without("denial", text))))
 
 
 def demands_refund(text: str) -> bool:

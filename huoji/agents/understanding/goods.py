@@ -37,7 +37,7 @@ _NOT_GOODS_EN = """
     delivery shipment product refund return cancel exchange swap send back keep money payment shipping
     address rest whole entire everything last latest recent first second third new old wrong broken damaged
     size colour color status tracking number where what when how get got bought ordered arrived came yet
-    yeah yep yes okay then
+    yeah yep yes ok okay then two three four five spare extra couple
     still now today yesterday goods box request ship shipped been going gonna coming arrive sent gone left out
 """
 _ARTICLE = re.compile(r"\b(?:the|my|those|these)((?: [a-z']+){1,3})")

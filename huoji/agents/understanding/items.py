@@ -95,7 +95,7 @@ def read_items(text: str, order: OrderView, earlier: ItemReading | None = None) 
     plain = _REPLACEMENT.sub(" ", plain) if cues.has("swaps", plain) else plain
     rest = without_names(plain, lines)
     is_part = bool(_NOT_THE_WHOLE.search(rest))
-    phrases = _by_elimination([*_phrases(_NOT_THE_WHOLE.sub(" ", plain), lines)])
+    phrases = _by_elimination(_without_chance_mentions([*_phrases(_NOT_THE_WHOLE.sub(" ", plain), lines)]))
     sums = _sums(rest, order.currency)
     reading = _from_names(phrases, order, earlier, rest) or _without_names(phrases, order, earlier, sums)
     if reading.candidates and earlier.units and earlier.units.keys() < set(reading.candidates):
@@ -113,6 +113,14 @@ def read_items(text: str, order: OrderView, earlier: ItemReading | None = None) 
     if reading.doubt == "which" and len(lines) == 1:  # there is nothing to choose between
         reading = ItemReading({lines[0].key: _within(lines[0], None)})
     return _counted_by_sum(reading, lines, sums) or earlier
+
+
+def read_report(text: str, order: OrderView, earlier: ItemReading) -> ItemReading:
+    """Of a complaint. That one item is fine does not say that all the others are faulty."""
+    reading = read_items(text, order, earlier)
+    named = {line.key for mention in mentions_in(normalize(text), order.lines) for line in mention.lines}
+    is_inferred = len(reading.units) > 1 and not reading.units.keys() & named
+    return earlier if is_inferred else reading
 
 
 def _recounts(reading: ItemReading, earlier: ItemReading, phrases: Sequence[_Phrase]) -> bool:
@@ -146,6 +154,18 @@ def _phrases(text: str, lines: Sequence[LineBalance]) -> Iterator[_Phrase]:
                 rest, stance, mentions, count_in(rest), unknown, is_bare, goods.is_about_goods(part.strip())
             )
         before = "wants" if _RULES_OUT.search(clause) else stance
+
+
+def _without_chance_mentions(phrases: Sequence[_Phrase]) -> Sequence[_Phrase]:
+    """Beside goods that are clearly named, a remark that only resembles a name is about those."""
+    if not any(mention.is_clear for each in phrases for mention in each.mentions):
+        return phrases
+    return [
+        replace(each, mentions=[one for one in each.mentions if one.is_clear])
+        if each.stance == "remarks"
+        else each
+        for each in phrases
+    ]
 
 
 def _by_elimination(phrases: Sequence[_Phrase]) -> list[_Phrase]:

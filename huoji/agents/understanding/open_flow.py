@@ -107,6 +107,9 @@ async def _to_other_slots(
         return [Repeat()]
     if label == Label.DONT_HAVE and asked and len(words(text)) <= SHORT:
         return [Decline() if frame.has_run else CannotAnswer(text=text)]
+    asks_of_the_goods = frame.awaiting == "variant" and prediction.intent == Intent.FAQ and is_question(text)
+    if asks_of_the_goods and not (await context.search(text)).answerable:
+        return [Repeat()]  # the question lists what there is
     is_latest = context.dialogue.question is not None and not frame.detours
     if frame.proposal and (label in _ASKS_AFTER_IT or (is_latest and _half_agrees(text))):
         when = WORDING.text(context.language, "order.when.refund")

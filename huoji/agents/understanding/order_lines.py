@@ -13,13 +13,13 @@ _NUMBERS = {
     word: number
     for words in ("一 二 三 四 五 六 七 八 九 十", "one two three four five six seven eight nine ten")
     for number, word in enumerate(words.split(), 1)
-} | {"两": 2, "俩": 2, "single": 1}
+} | {"两": 2, "俩": 2, "single": 1, "couple": 2}
 _ZH = r"(?:[一两二三四五六七八九十]|(?<![\d.])\d{1,3} ?)"
-_EN = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|single|(?<![#$£€¥.-])\d{1,3})"
+_EN = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|single|couple|(?<![#$£€¥.-])\d{1,3})"
 _UNIT = "(?!件套)[个件只条双盒罐包瓶袋套本支台张把份根副顶]"
 # How many were bought, which is not how many are meant.
 _OUT_OF = re.compile(
-    rf"(?:[买拍订]了|[买拍订]的|(?<!只)收到[了的]|共)({_ZH}){_UNIT}|({_ZH}){_UNIT}(?=\w{{0,6}}?(?:里|中|[碎坏破裂]了{_ZH}|有{_ZH}))"
+    rf"(?:(?<!多)[买拍订]了|[买拍订]的|(?<!只)收到[了的]|共)({_ZH}){_UNIT}|({_ZH}){_UNIT}(?=\w{{0,6}}?(?:里|中|[碎坏破裂]了{_ZH}|有{_ZH}))"
     rf"|\b(?:of|ordered|bought|purchased) (?:the |my |these |those )?({_EN})\b"
 )
 _COUNT = re.compile(
@@ -52,6 +52,8 @@ class Mention:
     """Several if the words fit them equally."""
     is_singular: bool = False
     """As in "the bowl", which does not say how many of three."""
+    is_clear: bool = True
+    """False where only a part of a word, or a more general one, fits."""
     by_its_noun: bool = True
     """False for a word such as "dog" in "Dog Coat", which may be there for another reason."""
 
@@ -111,7 +113,8 @@ def _mention(phrase: str, lines: list[LineBalance], fits: Iterable[str]) -> Ment
     is_singular = any(not is_chinese(word) and not re.search("[^s]s$", word) for word, _ in nouns)
     if len(named) > 1:
         named = _described(phrase, named) or named
-    return Mention(tuple(named), is_singular, bool(nouns))
+    is_clear = any(goods.likeness(phrase, _name(line)) >= goods.CLEARLY for line in named)
+    return Mention(tuple(named), is_singular, is_clear, bool(nouns))
 
 
 def _best(lines: Sequence[LineBalance], word: str) -> set[str]:

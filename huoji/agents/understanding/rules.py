@@ -74,7 +74,9 @@ class Rules:
             accepts = short_answers.says_go_ahead(text)
             if accepts or (question.kind != "suggestion" and short_answers.agrees(text)):
                 return [question.on_yes]
-        if short_answers.is_yes(text):
+        if short_answers.is_yes(text) or (
+            top and top.proposal and not question and short_answers.says_go_ahead(text)
+        ):
             return [Repeat()]
         just_confirmed = top is None and state.facts.just_confirmed
         if just_confirmed and (short_answers.says_wait(text) or short_answers.is_never_mind(text)):

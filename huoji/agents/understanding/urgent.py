@@ -6,13 +6,15 @@ from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, IntentP
 
 LIKELY, SURELY_HARMLESS = 0.5, 0.8
 _HARMLESS = (Intent.FAQ, Intent.OUT_OF_SCOPE)
+_IN_PASSING = (Label.CHANGE_ADDRESS, Label.ORDER_STATUS)
+"""A hospital there is where the parcel goes, or why it is needed."""
 
 
 def urgency(prediction: IntentPrediction) -> Label | None:
     """Illness or injury, or a dispute. "Is it safe?" has the same words, so the reading must agree."""
     text, chances = prediction.text, prediction.probabilities
     harmless = sum(chance for label, chance in chances.items() if INTENT_OF[label] in _HARMLESS)
-    credible = harmless + chances.get(Label.CHANGE_ADDRESS, 0) < SURELY_HARMLESS
+    credible = harmless + sum(chances.get(label, 0) for label in _IN_PASSING) < SURELY_HARMLESS
     injury, dispute = chances.get(Label.INJURY, 0), chances.get(Label.DISPUTE, 0)
     if injury >= LIKELY or cues.reports_injury(text) or (credible and cues.has("injury", text)):
         return Label.INJURY

@@ -42,6 +42,10 @@ class OrderView(Order, frozen=True):
         return max(0, (self.postage or 0) - sum(each.postage for each in self.refunds if each.counts))
 
     @property
+    def is_unpaid(self) -> bool:
+        return self.status == "pending" and not self.paid
+
+    @property
     def has_left(self) -> bool:
         return self.source_status in ("shipped", "delivered")
 

@@ -13,7 +13,7 @@ from huoji.agents.dialogue.state import Frame
 from huoji.agents.responses.parts import Listed, Message, Verbatim
 from huoji.agents.understanding import cues, goods, order_references, short_answers
 from huoji.agents.understanding.clauses import is_question
-from huoji.agents.understanding.items import ItemReading, read_items
+from huoji.agents.understanding.items import ItemReading, read_items, read_report
 from huoji.agents.understanding.numbers import visible_orders
 from huoji.agents.understanding.order_lines import without_names
 from huoji.shop.orders.balances import LineBalance
@@ -101,7 +101,7 @@ def items_meant(context: Context, order: OrderView, reports: Sequence[str] = ())
     """The latest words win over earlier ones, over a press on the list, and over the earlier `reports`."""
     reading = ItemReading()
     for report in reports:
-        reading = read_items(report, order, reading)
+        reading = read_report(report, order, reading)
     for frame in _frames(context, order):
         reading = _read_frame(frame, order, reading)
     if not (reading.units or reading.everything) and reading.doubt in (None, "which"):

@@ -29,14 +29,13 @@ def items(language: Language, order: OrderView, *, variants: bool = False) -> st
 
 
 def order_line(language: Language, order: OrderView, *, variants: bool = False) -> str:
-    unpaid = order.status == "pending" and not order.paid
     return WORDING.text(
         language,
         "order.line",
         order=order.order_id,
         items=items(language, order, variants=variants),
         amount=format_money(order.paid, order.currency),
-        status=WORDING.text(language, f"order.status.{'unpaid' if unpaid else order.status}"),
+        status=WORDING.text(language, f"order.status.{'unpaid' if order.is_unpaid else order.status}"),
     )
 
 

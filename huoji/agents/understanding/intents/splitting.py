@@ -14,6 +14,7 @@ from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, 
 MAX_REQUESTS = 3
 MAX_CLAUSES = 8  # More is a story, which is read as a whole.
 _GENERAL = {Label.FAQ, Label.OUT_OF_SCOPE}
+_GOING_ON = {Label.FAQ, Label.ORDER_STATUS, Label.HURRY}
 _PAPERWORK = {Label.INVOICE, Label.CHANGE_ADDRESS}
 
 
@@ -51,7 +52,7 @@ def _is_request(reading: IntentPrediction) -> bool:
         return reading.sure or is_question(reading.text)
     if reading.label is Label.SMALLTALK:
         return is_question(reading.text)  # or it would drown the real question beside it
-    if reading.label is Label.BACK_TO_BOT:
+    if reading.label in (Label.BACK_TO_BOT, Label.WITHDRAW):
         return reading.sure
     if not any(map(str.isalpha, plain(reading.text))):
         return False  # An order number only says what its neighbour is about.
@@ -67,6 +68,8 @@ def _are_separate(first: IntentPrediction, second: IntentPrediction, joint: Join
         return True
     if Label.BACK_TO_BOT in labels:  # "no need for a person, just tell me..."
         return len(labels) == 2 and Label.TRANSFER_HUMAN not in labels
+    if Label.WITHDRAW in labels:  # "I do want it, where is it?"
+        return first.label is Label.WITHDRAW and second.sure and second.label in _GOING_ON
     if joint is Joint.ALSO:
         return len(labels) == 2 or labels <= _GENERAL
     if labels & _GENERAL:

@@ -10,6 +10,7 @@ from huoji.shop.orders.view import OrderView
 from huoji.shop.tickets.model import Ticket
 
 _LEANING = (Label.REMARK, Label.FOLLOW_UP)
+_ONLY_STAFF_CAN = (Label.CHANGE_ORDER, Label.HURRY, Label.PRICE_PROTECTION)
 
 
 async def offer_taken_up(request: Request) -> list[Command]:
@@ -45,6 +46,17 @@ def _continued(option: StartFlow, request: Request) -> StartFlow:
     return option.model_copy(update={"text": f"{option.text}\n{request.text}", "slots": slots})
 
 
+async def for_the_person(request: Request) -> list[Command]:
+    """Straight after asking for a person, people say what it is about."""
+    facts, label = request.context.facts, request.prediction.label
+    if not (facts.handed_off and facts.last_flow == AskForPerson().flow) or is_question(request.text):
+        return []
+    is_for_staff = label in _ONLY_STAFF_CAN and not (facts.order or request.numbers.orders)
+    if not (is_for_staff or label == Label.TRANSFER_HUMAN) or await visible_orders(request.context):
+        return []
+    return [AskForPerson(text=request.text)] if await request.context.lookups.open_tickets() else []
+
+
 async def matter_in_hand(request: Request) -> list[Command]:
     """ "It's been two weeks" and "so what will you do?" belong to the ticket or the order just discussed."""
     facts = request.context.facts
@@ -63,6 +75,8 @@ async def matter_in_hand(request: Request) -> list[Command]:
     if order and facts.topic == "order_status":
         flow = "hurry" if presses and order.status in ("pending", "shipped") else "order_status"
         return [StartFlow(flow=flow, text=request.text, slots={"orders": [order.order_id]})]
+    if await request.has_unpaid_order_in_focus():
+        return [StartFlow(flow="order_status", text=request.text)]
     asked = request.context.dialogue.question
     was_offered = asked and asked.on_yes and asked.on_yes.flow == AskForPerson().flow
     if (presses and facts.said) or (was_offered and facts.topic and request.prediction.label != Label.REMARK):

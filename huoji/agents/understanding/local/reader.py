@@ -27,6 +27,7 @@ READINGS: Sequence[Reading] = (
     carrying_on.offer_taken_up,
     tasks.without_a_number,
     talk.other_goods,
+    carrying_on.for_the_person,
     carrying_on.matter_in_hand,
     talk.products,
     terms.several_questions,

@@ -53,6 +53,11 @@ class Request:
     async def names_own_goods(self) -> bool:
         return bool(order_references.clearly_named(self.text, await visible_orders(self.context)))
 
+    async def has_unpaid_order_in_focus(self) -> bool:
+        """Little but its state can be meant, such as whether anything was charged."""
+        facts, own = self.context.facts, await visible_orders(self.context)
+        return bool(facts.topic) and any(order.order_id == facts.order and order.is_unpaid for order in own)
+
     async def means_own_order(self) -> bool:
         """Whether a question that could be general is about the order in view, or about goods they bought."""
         facts, text = self.context.facts, self.text

@@ -24,6 +24,7 @@ from huoji.text.normalizing import words
 
 CLEAR_MARGIN = 0.25
 """How well a document must match to overrule a reading as small talk or off-topic."""
+_CHAT = (Label.SMALLTALK, Label.ABOUT_BOT, Label.GREETING, Label.THANKS, Label.GOODBYE)
 
 
 async def correction(request: Request) -> list[Command]:
@@ -176,7 +177,8 @@ async def question(request: Request) -> list[Command]:
         return [request.start(request.flows["order_status"])]
     if not (answerable or prediction.sure) and (options := request.options()):
         return [Clarify(options=options)]
-    if not answerable and prediction.intent == Intent.CHITCHAT:
+    asks_of_the_shop = is_question(text) and prediction.label not in _CHAT
+    if not answerable and prediction.intent == Intent.CHITCHAT and not asks_of_the_shop:
         return [SmallTalk(text=text, slots={"topic": prediction.label})]
     if not answerable and prediction.intent != Intent.FAQ:
         return [AskQuestion(text=text, slots={"off_topic": prediction.label == Label.OUT_OF_SCOPE})]
@@ -203,7 +205,9 @@ def _is_under_way(flow: Flow, request: Request) -> bool:
 def _is_of_the_parcel(request: Request) -> bool:
     """ "Will it go today, do you think?" has no subject but the order that was just shown."""
     is_plainly_general = request.prediction.intent == Intent.FAQ and request.prediction.confidence >= PLAIN
-    return is_question(request.text) and (cues.has("when", request.text) or not is_plainly_general)
+    if not is_question(request.text):
+        return request.prediction.intent == Intent.FAQ and not is_plainly_general
+    return cues.has("when", request.text) or not is_plainly_general
 
 
 async def _documents_answer(request: Request) -> bool:
@@ -218,5 +222,7 @@ async def _documents_answer(request: Request) -> bool:
 def _related_flow(request: Request) -> Flow | None:
     """The action that a general question is about, if any."""
     chances = request.prediction.probabilities
-    named = [flow for flow in flows_named(request.text, request.flows) if flow.has_policy]
+    named = [
+        flow for flow in flows_named(cues.without("bounces", request.text), request.flows) if flow.has_policy
+    ]
     return max(named, key=lambda flow: sum(chances.get(label, 0) for label in flow.labels), default=None)

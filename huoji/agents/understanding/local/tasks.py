@@ -132,8 +132,10 @@ async def _is_general(flow: Flow, request: Request) -> bool:
         return False
     if cues.is_about_own_order(text) or await details_slot(flow, text, request.context):
         return False
-    if request.context.facts.topic and request.prediction.sure and not (supposes and is_question(text)):
-        return False  # an order has just been discussed
+    if request.prediction.sure and supposes:
+        return is_question(text) or not (request.context.facts.topic or cues.has("bids", text))
+    if request.prediction.sure and (request.context.facts.topic or await request.names_own_goods()):
+        return False
     # For their own order a proposal's terms are the best answer, and they commit the customer to nothing.
     return not (flow.name in _PROPOSING and await request.means_own_order())
 
@@ -164,6 +166,8 @@ async def task(request: Request) -> list[Command]:
         return await start(flow, request)
     if of_the_parcel >= LIKELY and flow.intent == Intent.ORDER_QUERY:
         return await start(request.flows["order_status"], request)  # whichever it is, this is the first step
+    if await request.has_unpaid_order_in_focus():
+        return await start(request.flows["order_status"], request)
     options = request.options()
     return [*numbers.for_later, Clarify(options=options)] if options else []
 

@@ -37,7 +37,12 @@ def weigh(
     text, facts, weights = prediction.text, context.facts, dict(prediction.probabilities)
     named = order_references.clearly_named(text, own) or order_references.described(text, own)
     in_focus = [order for order in own if facts.topic and order.order_id == facts.order]
-    for labels, factor in (*_of_form(text, context), *_of_goods(named, in_focus), *_of_talk(context)):
+    for labels, factor in (
+        *_of_form(text, context),
+        *_of_goods(named, in_focus),
+        *_of_refunds(own, context),
+        *_of_talk(context),
+    ):
         weights |= {label: weights[label] * factor for label in labels}
     total = sum(weights.values())
     chances = {label: weight / total for label, weight in weights.items()}
@@ -66,6 +71,8 @@ def _of_form(text: str, context: Context) -> Evidence:
         yield (Label.FAULTY,), EXPECTED**2
     elif fault and not (is_question(text) or cues.asks_money_back(text) or cues.has("swaps", text)):
         yield (Label.FAULTY, Label.RESHIP) if fault == "missing" else (Label.FAULTY,), EXPECTED
+    elif not fault and cues.has("no_fault", text):
+        yield (Label.FAULTY,), UNEXPECTED**2
     if is_question(text):
         yield (Label.RETURN_SENT, Label.REMARK), UNEXPECTED**2
         yield (Label.WITHDRAW, Label.ACKNOWLEDGE), UNEXPECTED
@@ -86,6 +93,18 @@ def _of_goods(named: Sequence[OrderView], in_focus: Sequence[OrderView]) -> Evid
         yield (Label.HURRY, Label.CHANGE_ORDER), UNEXPECTED
 
 
+def _of_refunds(own: Sequence[OrderView], context: Context) -> Evidence:
+    facts, top = context.facts, context.dialogue.top
+    is_owed = any(order.refunds or order.status in ("cancelled", "refunded") for order in own)
+    if own and not (is_owed or top):
+        yield (Label.REFUND_STATUS,), UNEXPECTED
+    if facts.topic == "refund_status":
+        yield (Label.REFUND_STATUS,), EXPECTED
+        yield (Label.ORDER_STATUS, Label.RETURN_ADDRESS), UNEXPECTED
+    if facts.topic in ("refund", "exchange") and not (top or facts.said):  # it was just dropped, or confirmed
+        yield (Label.REQUEST_STATUS,), EXPECTED
+
+
 def _of_talk(context: Context) -> Evidence:
     facts, top, asked = context.facts, context.dialogue.top, context.dialogue.question
     if top and top.awaiting:
@@ -104,7 +123,7 @@ def _of_talk(context: Context) -> Evidence:
         yield (Label.REFUND_STATUS, Label.REQUEST_STATUS, Label.RETURN_ADDRESS, Label.RETURN_SENT), EXPECTED
     elif facts.last_flow not in (None, "order_status"):
         yield (Label.REQUEST_STATUS,), EXPECTED
-    if facts.order and facts.last_flow in (None, facts.topic):
+    if facts.order and facts.last_flow in (None, facts.topic) and facts.topic != "refund_status":
         is_looking = facts.topic in (None, "order_status")
         yield ABOUT_THE_PARCEL if is_looking else (Label.ORDER_STATUS,), EXPECTED
         yield (Label.ORDER_STATUS,), 1.5 if is_looking else 1
