@@ -9,6 +9,7 @@ from huoji.knowledge_base.findings import Hit
 from huoji.knowledge_base.lexicon import Lexicon
 from huoji.knowledge_base.rows import rows_among, rows_not_asked_for, worded
 from huoji.knowledge_base.sentences import Sentence, split_sentences
+from huoji.knowledge_base.standard.cues import names_in
 
 _QUESTION_MARKS = ("?", "？")
 _STEP = re.compile(r"(\d{1,2})(?:[.)] |、)")
@@ -16,14 +17,15 @@ _STEP = re.compile(r"(\d{1,2})(?:[.)] |、)")
 SHORT_ENOUGH, BUDGET, LONGEST_LIST = 300, 480, 900
 MAX_SENTENCES = 3
 RUNNER_UP_SHARE = 0.6
-STATES_THE_ANSWER = 1.5
+STATES_THE_ANSWER, HAS_THE_NAME = 1.5, 1.5
 
 
 def extract(lexicon: Lexicon, question: str, hit: Hit) -> str:
     if hit.answer is not None:
         return hit.answer
     sentences, rows = split_sentences(hit.text), rows_among(hit.text.splitlines())
-    is_short = len(sentences) < 2 or len(hit.text.encode()) <= SHORT_ENOUGH
+    # Where the answering sentences are known, less of the rest is worth reading.
+    is_short = len(sentences) < 2 or len(hit.text.encode()) <= SHORT_ENOUGH // (2 if hit.answering else 1)
     chosen = set(range(len(sentences))) if is_short else _best(lexicon, question, hit, sentences)
     lines = _lines(sentences, chosen)
     if not rows.keys().isdisjoint(lines):  # The rows that were asked for, or else the table if it is small.
@@ -31,6 +33,8 @@ def extract(lexicon: Lexicon, question: str, hit: Hit) -> str:
         if sum(len(worded(rows[n]).encode()) for n in wanted) > LONGEST_LIST:
             wanted = wanted & lines.keys() or rows.keys() & lines.keys()
         lines = {n: line for n, line in lines.items() if n not in rows} | {n: worded(rows[n]) for n in wanted}
+    elif len(chosen) == 1 < len(sentences):
+        lines = {n: line.lstrip().removeprefix("- ") for n, line in lines.items()}
     return "\n".join(lines[n].rstrip() for n in sorted(lines)) or hit.text
 
 
@@ -38,6 +42,11 @@ def _best(lexicon: Lexicon, question: str, hit: Hit, sentences: Sequence[Sentenc
     fits = _fits(lexicon, question, hit, sentences)
     for n in hit.answering:
         fits[n] += STATES_THE_ANSWER
+    if names := names_in(question):
+        fits = [
+            fit + HAS_THE_NAME * bool(names & names_in(each.text))
+            for fit, each in zip(fits, sentences, strict=True)
+        ]
     ranked = sorted(range(len(sentences)), key=lambda n: -fits[n])
     chosen = _with_its_setting(sentences, ranked[0], fits)
     for n in ranked[1:MAX_SENTENCES]:
@@ -89,10 +98,17 @@ def _with_its_setting(sentences: Sequence[Sentence], n: int, fits: Sequence[floa
         last += 1
     setting = {first - 1} if first and _leads_in(sentences, first - 1) else set()
     block = set(range(first, last + 1))
+    if kind == "item" and not setting and all(_is_a_rule(sentences[each]) for each in block):
+        return {n}
     if _size(sentences, block) <= (LONGEST_LIST if kind == "item" else BUDGET):
         return setting | block
     best = sorted(block, key=lambda each: -fits[each])[:MAX_SENTENCES]
     return setting | set(best) | ({first} if kind == "row" else set())
+
+
+def _is_a_rule(item: Sentence) -> bool:
+    """A bullet that is a whole sentence stands without the others, unlike a step or a name in a list."""
+    return item.text.lstrip()[0] in "-*+•" and item.text.rstrip().endswith((".", "。", "；"))
 
 
 def _steps_around(sentences: Sequence[Sentence], n: int) -> set[int]:

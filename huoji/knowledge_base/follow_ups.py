@@ -4,7 +4,8 @@ import re
 
 from huoji.knowledge_base.lexicon import ASPECT, SUBJECT, Bag
 from huoji.knowledge_base.standard.cues import names_in
-from huoji.knowledge_base.standard.recogniser import NO_OPINION, Recognition, recogniser
+from huoji.knowledge_base.standard.library import questions
+from huoji.knowledge_base.standard.recogniser import NO_OPINION, SURE, Recognition, recogniser
 from huoji.text.normalizing import normalize, words
 
 LONGEST, FEW_WORDS = 12, 3
@@ -15,6 +16,8 @@ _ASKED_OF = {
     "courier": {"courier", "choose_courier", "return_courier"},
     "payment": {"payment_methods", "instalments", "cash_on_delivery"},
 }
+_PLACES = {"place", "country"}
+ANY_OF_THEM = 0.25
 _OPENING = re.compile(r"那|还有|然后|如果|要是|(?:and|so|then|but|also|what about|how about|what if)\b")
 _POINTERS = {"它", "它们", "这个", "那个", "这款", "这种", "这样"}
 _POINTERS |= {"it", "its", "that", "this", "they", "them", "those"}
@@ -39,8 +42,12 @@ def with_another_name(question: str, alone: Recognition, earlier: str) -> Recogn
         return None
     before = recogniser().recognise(earlier)
     kinds = {kind for kind, _ in names}
-    if before.sure and any(before.question in _ASKED_OF[kind] for kind in kinds):
+    again = {each for kind in kinds for each in _ASKED_OF[kind]}
+    if before.sure and before.question in again:
         return before
+    is_of_places = _PLACES & kinds and _PLACES & {kind for kind, _ in names_in(earlier)}
+    if is_of_places:  # Whatever the shop says of this place answers.
+        return Recognition("delivery_area", SURE, dict.fromkeys(_ASKED_OF["place"] | again, ANY_OF_THEM))
     # Whatever came before, a way to pay that is asked after in a few words is asked about as one.
     is_of_paying = kinds == {"payment"} and len(words(question)) <= FEW_WORDS
     return Recognition("payment_methods", 1, {"payment_methods": 1}) if is_of_paying else None
@@ -51,8 +58,13 @@ def in_context(question: str, terms: Bag, alone: Recognition, earlier: str) -> R
 
     So the two are read together, unless that only finds the earlier question again.
     """
-    if not has_subject(terms):
-        return NO_OPINION
+    before = recogniser().recognise(earlier)
+    if not has_subject(terms):  # "How long?" is about delivery only if that was the subject.
+        return alone if alone.sure and before.sure and _subject(alone) == _subject(before) else NO_OPINION
     together = recogniser().recognise(f"{earlier} {question}")
-    is_new = together.question not in (None, recogniser().recognise(earlier).question)
-    return together if is_new and together.sure else alone
+    return together if together.sure and together.question != before.question else alone
+
+
+def _subject(asked: Recognition) -> str:
+    group = questions()[str(asked.question)].group
+    return "delivery" if group == "postage" else group

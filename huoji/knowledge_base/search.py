@@ -1,6 +1,7 @@
 """From a question to ranked passages, and the verdict on whether they answer it."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -27,6 +28,8 @@ CONTEXT_WEIGHT, SAME_SUBJECT = 0.6, 0.7
 MIN_HITS, RERANKED, LONGEST_QUESTION, LONGEST_LABEL = 3, 10, 1000, 40
 SCORED_AT_ONCE, MOST_REWORDINGS = 200, 8
 WORTH_LOOKING_UP, SAME_QUESTION, SAME_THING = 0.05, 0.5, 0.6
+MOST_CLAUSES, CLEAR_CLAUSE = 4, 0.75
+_CLAUSE = re.compile(r"(?:[^，。；？！,;?!\n. ]|\.(?! )|(?<![\u4e00-\u9fff]) ){4,}")
 _UNRELATED = (
     "怎么开发票",
     "猫在窗台上睡觉",
@@ -99,8 +102,17 @@ class Search:
     def recognise(self, text: str) -> Recognition:
         """The library does not know the shop's own words, so their synonyms are tried too."""
         wordings = [text, *self._lexicon.rewordings(text)[:MOST_REWORDINGS]]
-        readings = map(recogniser().recognise, wordings)
-        return max(readings, key=lambda each: (each.sure, each.confidence))
+        whole = max(map(recogniser().recognise, wordings), key=lambda each: (each.sure, each.confidence))
+        if whole.sure or len(clauses := _CLAUSE.findall(text)[-MOST_CLAUSES:]) < 2:
+            return whole
+        # The story around a question hides it.
+        parts = (
+            each
+            for each in map(recogniser().recognise, clauses)
+            if each.sure and each.confidence >= CLEAR_CLAUSE
+        )
+        asked = [each for each in parts if each.question in whole.probabilities]
+        return asked[-1] if asked else whole
 
     async def find(
         self, question: str, context: str, shelves: Sequence[bool], limit: int, *, asks: str | None = None
@@ -142,7 +154,14 @@ class Search:
         matched = bool(asked.bags[0]) and (verdict.answerable or follows)
         lead = verdict.margin if matched else None
         choice = choose(
-            asked.text, asked.recognition, entries, scores, found=found, margin=lead, caution=self._caution
+            asked.text,
+            asked.recognition,
+            entries,
+            scores,
+            found=found,
+            margin=lead,
+            is_near=verdict.is_near(scores[found]),
+            caution=self._caution,
         )
         order = sorted(range(len(entries)), key=lambda n: (n != choice.best, -choice.scores[n]))
         settled = choice.answerable and not await self._is_about_another_thing(

@@ -124,12 +124,12 @@ def fact_words(fact: Fact) -> Part:
     value = Series(fact.values, "products.or") if fact.values else Verbatim(text)
     if not fact.name:
         return value
-    key = "products.labelled" if _is_a_phrase(fact.name) else "products.attribute"
+    key = "products.labelled" if _is_a_phrase(fact) else "products.attribute"
     return Message(key, name=fact.name.lower() if fact.name.istitle() else fact.name, value=value)
 
 
-def _is_a_phrase(name: str) -> bool:
-    return bool(_NO_SUBJECT.search(name))
+def _is_a_phrase(fact: Fact) -> bool:
+    return bool(_NO_SUBJECT.search(fact.name)) or is_yes(fact.text) or is_no(fact.text)
 
 
 def also(facts: Sequence[Fact]) -> Part:
@@ -143,7 +143,7 @@ def quoted(product: Product, facts: Sequence[Fact]) -> Part:
         return Message("products.fact.title", product=title(product), facts=facts[0].text)
     key = (
         "products.fact.attributes"
-        if all(fact.name and not _is_a_phrase(fact.name) for fact in facts)
+        if all(fact.name and not _is_a_phrase(fact) for fact in facts)
         else "products.fact.written"
     )
     return Message(key, product=title(product), facts=Joined([*map(fact_words, facts)], "products.semicolon"))

@@ -3,6 +3,7 @@
 from huoji.agents.dialogue.commands import AskForPerson, StartFlow
 from huoji.agents.understanding import cues
 from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, IntentPrediction, Label
+from huoji.text.normalizing import words
 
 LIKELY, SURELY_HARMLESS = 0.5, 0.8
 _HARMLESS = (Intent.FAQ, Intent.OUT_OF_SCOPE)
@@ -18,7 +19,8 @@ def urgency(prediction: IntentPrediction) -> Label | None:
     injury, dispute = chances.get(Label.INJURY, 0), chances.get(Label.DISPUTE, 0)
     if injury >= LIKELY or cues.reports_injury(text) or (credible and cues.has("injury", text)):
         return Label.INJURY
-    return Label.DISPUTE if dispute >= LIKELY or (credible and cues.has("dispute", text)) else None
+    is_likely = dispute >= LIKELY and len(words(text)) > 1  # "PayPal?" threatens nothing
+    return Label.DISPUTE if is_likely or (credible and cues.has("dispute", text)) else None
 
 
 def for_staff(prediction: IntentPrediction, orders: tuple[str, ...]) -> StartFlow | None:

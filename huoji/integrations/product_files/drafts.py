@@ -16,6 +16,8 @@ from huoji.shop.products.model import Availability, Product, Sale, Variant, avai
 from huoji.text.normalizing import normalize
 
 MAX_NAME = 300
+_CLAUSE = re.compile(r".+?(?:[，。；\n]+|[,.;] +|$)", re.DOTALL)
+_PAUSES = "，。；,.; \n"
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class BadEntry(ValueError):
 def products_of(entries: Sequence[Entry], conventions: Conventions) -> list[Product]:
     """One product, or several of one name that only their SKUs tell apart. Raises `BadEntry`."""
     groups: list[dict[frozenset[str], tuple[Entry, Variant]]] = [{}]
-    for entry in _with_telling_attributes(list(spell_out(entries))):
+    for entry in _with_own_details(_with_telling_attributes(list(spell_out(entries)))):
         variant = variant_of(entry, conventions)
         key = frozenset(normalize(f"{name}:{value}") for name, value in variant.options.items())
         rivals = [group for group in groups if key in group]
@@ -154,6 +156,30 @@ def _with_telling_attributes(entries: list[Entry]) -> list[Entry]:
         if telling
         else entry
         for entry in entries
+    ]
+
+
+def _with_own_details(entries: list[Entry]) -> list[Entry]:
+    """Where the rows' descriptions differ, only what they all say is said of the product."""
+    texts = [values.plain_text(each.cells.get("description", "")) for each in entries]
+    if len(set(filter(None, texts))) < 2:
+        return entries
+    clauses = [_CLAUSE.findall(without_private_remarks(text)) for text in texts]
+    common = set.intersection(*({part.strip(_PAUSES) for part in each} for each in clauses if each))
+
+    def said(parts: Sequence[str], *, by_all: bool) -> str:
+        return "".join(part for part in parts if (part.strip(_PAUSES) in common) == by_all).strip(_PAUSES)
+
+    header = "Details" if all(map(str.isascii, texts)) else "说明"
+    return [
+        replace(
+            entry,
+            cells=entry.cells | {"description": said(parts, by_all=True)},
+            attributes=({header: own} if (own := said(parts, by_all=False)) else {}) | entry.attributes,
+        )
+        if parts
+        else entry
+        for entry, parts in zip(entries, clauses, strict=True)
     ]
 
 

@@ -14,7 +14,7 @@ TRANSLATED, NAMED, LISTS_OTHERS, OTHER_NAME, ONE_PRODUCT = 0.25, 1.3, 1.2, 0.1, 
 FAIRLY_SURE = 0.4
 WELL_PHRASED = 3
 """With this many phrasings of its own, an entry gets half of the library's help."""
-AFFINITY_TO_ANSWER, AFFINITY_OF_LIKELIEST, LEAST_AFFINITY = 0.36, 0.24, 0.15
+AFFINITY_TO_ANSWER, AFFINITY_OF_LIKELIEST, AFFINITY_IF_AGREED, LEAST_AFFINITY = 0.36, 0.24, 0.12, 0.15
 CLEAR_MATCH, CLEAR_MATCH_AGAINST_TITLE = 0.15, 0.45  # margins by which search overrules the library
 
 
@@ -35,6 +35,7 @@ def choose(
     *,
     found: int,
     margin: float | None,
+    is_near: bool,
     caution: float,
 ) -> Choice:
     """Search alone would answer with the entry `found`, by `margin`; or, if that is None, not at all."""
@@ -63,6 +64,8 @@ def choose(
 
     # A long message is never read with certainty, so less will do for the answer to its likeliest question.
     enough = AFFINITY_OF_LIKELIEST if answering[best] else AFFINITY_TO_ANSWER
+    # Less again where search, which knows nothing of the library, comes near to the same answer.
+    enough = AFFINITY_IF_AGREED if answering[best] and best == found and is_near else enough
     if affinities[best] * _trust(entries[best]) >= enough + caution:
         return Choice(totals, affinities, best, answerable=True)
 

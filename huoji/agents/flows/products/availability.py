@@ -1,5 +1,6 @@
 """Price, stock, and which colours or sizes there are."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -26,6 +27,7 @@ from huoji.shop.products.service import Products
 from huoji.shop.products.stock import nearest_in_stock
 
 MOST_LISTED, MOST_NEAREST, MOST_FACTS = 6, 2, 3
+_AS_BEFORE = re.compile(r"\b(?:that|this|same|my) (?:size|colou?r)\b|[这那同]个?(?:尺?码|颜?色)")
 
 
 class Availability:
@@ -118,13 +120,19 @@ def price_list(selection: Selection) -> Part | None:
     ]
     by = next(iter(deciding), names)
     rows = {tuple(map(each.options.get, by)): each for each in variants}.values()
+    alike: dict[object, list[Variant]] = {}
+    for each in rows:
+        alike.setdefault((each.price, each.price_to), []).append(each)
     listed = [
         Message(
-            "products.price.of", label=words.label_of(each, by), price=words.price(selection.product, [each])
+            "products.price.of",
+            label=Series([words.label_of(each, by) for each in group], "products.or"),
+            price=words.price(selection.product, group),
         )
-        for each in rows
+        for group in alike.values()
     ]
-    return Joined(listed, "products.pause") if len(listed) <= (MOST_LISTED if deciding else 3) else None
+    is_short = len(listed) <= MOST_LISTED and len(rows) <= (2 * MOST_LISTED if deciding else 3)
+    return Joined(listed, "products.pause") if is_short else None
 
 
 def _price_too(selection: Selection) -> Part | None:
@@ -171,13 +179,15 @@ def _sold_out(selection: Selection, names: Sequence[str] | dict[str, list[str]])
 
 
 def _options(selection: Selection, turn: Turn) -> list[Part | None]:
-    product, text = selection.product, turn.enquiry.text
+    product, text = selection.product, scan(_AS_BEFORE.sub(" ", turn.enquiry.text.plain))
     asked = {name for name in product.options if fit(text, Fact("", name), loosely=False)}
     if any(word in text.plain for word in ("色", "colo", "shade")):
         asked |= set(colour_options(product))
     if any(word in text.plain for word in ("码", "size")) and (sized := size_option(product)):
         asked.add(sized)
-    kept = {name: values for name, values in selection.options.items() if name in selection.said - asked}
+    # "Other colours?" means in the size that they chose before.
+    given = set(selection.options) if asked and "others" in turn.enquiry.stated else selection.said
+    kept = {name: values for name, values in selection.options.items() if name in given - asked}
     wider = Selection(product, kept)
     options = {
         name: values for name, values in values_of(wider.variants).items() if name in asked or not asked

@@ -11,6 +11,7 @@ from huoji.agents.responses.products import MOST_VALUES, Series
 from huoji.agents.understanding.products.facts import wanted
 from huoji.agents.understanding.products.index import Found, ProductIndex
 from huoji.agents.understanding.products.text import scan
+from huoji.agents.understanding.products.thesaurus import TOPIC
 from huoji.shop.products.demand import Demand
 from huoji.shop.products.model import Product
 
@@ -42,7 +43,12 @@ class Browsing:
         if written := await self._documents.naming(turn, unsold.words, is_a_noun=True):
             return written
         keys = [key for key, _, _ in wanted(scan(unsold.words)) if len(key) > 1]
-        mentioning = index.everything.intersection(*map(index.having, keys)) if keys else frozenset()
+        is_a_topic = any(key[0] == TOPIC for key in keys)  # What is microwave safe is no microwave.
+        mentioning = (
+            index.everything.intersection(*map(index.having, keys))
+            if keys and not is_a_topic
+            else frozenset()
+        )
         nearest = [
             unsold.similar & index.having(key) for key in keys if not unsold.similar <= index.having(key)
         ]

@@ -1,6 +1,5 @@
 """Recommending goods for a use or a budget. Every reason given is the shop's own words."""
 
-from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -11,11 +10,11 @@ from huoji.agents.flows.products.turn import Answer, Turn, paragraph, showing
 from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Part, Verbatim
 from huoji.agents.responses.products import Joined
-from huoji.agents.understanding.products.facts import Fact, facts_of, fit, wanted, written_of
-from huoji.agents.understanding.products.index import Found
+from huoji.agents.understanding.products.facts import Fact, facts_of, fit
+from huoji.agents.understanding.products.index import MOST_SHOWN, Found
 from huoji.agents.understanding.products.text import scan
-from huoji.agents.understanding.products.thesaurus import WHO
 from huoji.agents.understanding.products.variants import Selection, select, values_of
+from huoji.agents.understanding.products.wishes import VAGUE_WISHES, matching
 from huoji.shop.money import to_major_units
 from huoji.shop.products.cards import card_of
 from huoji.shop.products.model import Product, Variant
@@ -30,8 +29,8 @@ class Choosing:
     async def recommend(self, turn: Turn) -> Answer:
         enquiry, index = turn.enquiry, turn.index
         pool = _pool(turn)
-        matching = _matching(turn, pool)
-        is_unmet = not matching and enquiry.about and not enquiry.budget
+        suited = matching(enquiry, index, pool)
+        is_unmet = not suited and enquiry.about and not enquiry.budget
         if is_unmet and (written := await self._documents.naming(turn, enquiry.about)):
             return written
         if (
@@ -42,19 +41,21 @@ class Choosing:
             return terms
         if not pool:
             return Answer(Result([Message("products.advice.no_others")]))
-        if not (matching or enquiry.budget) and pool is index.everything and len(pool) > MOST_RECOMMENDED:
+        if not (suited or enquiry.budget) and pool is index.everything and len(pool) > MOST_RECOMMENDED:
             unmet = Message("products.advice.nothing_for_it") if enquiry.about else None
             return Answer(Result(paragraph(unmet, whole_range(index), Message("products.range_of.ask_more"))))
-        for candidates in (matching, pool):
+        for candidates in (suited, pool):
             if picks := _affordable(turn, candidates)[:MOST_RECOMMENDED]:
+                if enquiry.budget and enquiry.topics & VAGUE_WISHES:  # Anything may be a present.
+                    picks = [*picks, *_affordable(turn, pool - candidates)][:MOST_RECOMMENDED]
                 is_unmet = is_unmet and not any(each.said for each, _ in picks)
-                opening = "fits" if candidates is matching else "no_match" if is_unmet else "some"
+                opening = "fits" if candidates is suited else "no_match" if is_unmet else "some"
                 lines = [_line(each, variants, enquiry.about) for each, variants in picks]
                 said = Joined([Message(f"products.advice.{opening}"), *lines], "products.new_line")
                 products = [each.product for each, _ in picks]
                 card = card_of(products[0]) if len(picks) == 1 else None
                 return Answer(Result([said], card=card), showing(products))
-        cheapest = index.catalogue.products[min(matching or pool, key=index.prices.__getitem__)]
+        cheapest = index.catalogue.products[min(suited or pool, key=index.prices.__getitem__)]
         key = "over_budget" if enquiry.budget else "none_in_stock"
         return Answer(
             Result([Message(f"products.advice.{key}", product=words.priced(cheapest))]), showing([cheapest])
@@ -62,19 +63,20 @@ class Choosing:
 
     async def by_price(self, turn: Turn) -> Answer:
         """The cheapest or the dearest: of several products, or of one product's variants."""
-        index, ask = turn.index, "cheapest" if "cheapest" in turn.enquiry.asks else "dearest"
-        pool, pick = _pool(turn), min if ask == "cheapest" else max
-        pool = _matching(turn, pool) or pool
+        enquiry, index = turn.enquiry, turn.index
+        ask, pick = ("cheapest", min) if "cheapest" in enquiry.asks else ("dearest", max)
+        pool = _pool(turn)
+        pool = matching(enquiry, index, pool) or pool
         priced = [place for place in pool & index.in_stock or pool if index.prices[place]]
         if not priced:
             return await self._documents.as_any_question(turn)
-        product = index.catalogue.products[pick(priced, key=index.prices.__getitem__)]
-        variants = [
-            each for each in _selection(turn, product).variants or product.variants if each.price is not None
+        # An option that they name, such as a weight, may change the order.
+        ends = sorted(priced, key=index.prices.__getitem__, reverse=pick is max)[:MOST_SHOWN]
+        selections = [_selection(turn, each) for each in index.products(ends)]
+        offers = [
+            (each.product, _on_sale(each)) for each in [one for one in selections if one.said] or selections
         ]
-        variants = (
-            [each for each in variants if each.availability != "sold_out"] or variants or [*product.variants]
-        )
+        product, variants = pick(offers, key=lambda offer: pick(each.price or 0 for each in offer[1]))
         best = pick(each.price or 0 for each in variants)
         alike = [each for each in variants if (each.price or 0) == best]
         options = {name: values for name, values in values_of(alike).items() if len(values) == 1}
@@ -94,40 +96,33 @@ def _pool(turn: Turn) -> Found:
     if (
         len(found) > 1
         and not wants_others
-        and (not enquiry.about or "which" in enquiry.stated or _matching(turn, found))
+        and (
+            not enquiry.about
+            or not (enquiry.stated or enquiry.budget)
+            or "which" in enquiry.stated
+            or matching(enquiry, index, found)
+        )
     ):
         return found
     kind = found.union(*(index.like(product) for product in index.products(found)[:MOST_RECOMMENDED]))
     if wants_others and found:
         return kind - found
     is_within = enquiry.gives_options or (
-        _matching(turn, kind) if enquiry.about else len(kind) > 1 or not enquiry.budget
+        matching(enquiry, index, kind) if enquiry.about else len(kind) > 1 or not enquiry.budget
     )
     return kind if kind and is_within else index.everything
-
-
-def _matching(turn: Turn, pool: Found) -> Found:
-    """Those whose words have most of what the buyer asks for. What all of them have does not count."""
-    having: dict[int, Found] = {}
-    about = scan(turn.enquiry.about)
-    for key, span, _ in wanted(about):
-        having[span.start] = having.get(span.start, frozenset()) | (turn.index.having(key) & pool)
-    who = {at for idea in about.ideas if idea.key in WHO for at in idea.span}
-    if not any(having.values()):  # a Chinese noun's last character is its kind: 水泥墙 is a 墙
-        nouns = (word[-1] for word, tag in about.words.items() if tag.startswith("n"))
-        having = {at: turn.index.described.get(about.keys[at], frozenset()) & pool for at in nouns}
-    counts: Counter[int] = Counter()
-    for at, found in having.items():
-        if len(found) < len(pool) or len(pool) == 1:
-            # A title seldom says whom it is for, so that counts for less than what it is for.
-            counts.update(dict.fromkeys(found, 1 if at in who else 2))
-    most = max(counts.values(), default=0)
-    return frozenset(place for place, count in counts.items() if count == most)
 
 
 def _selection(turn: Turn, product: Product) -> Selection:
     known = (each for each in turn.enquiry.selections if each.product is product and each.said)
     return next(known, None) or select(turn.enquiry.about, product)
+
+
+def _on_sale(selection: Selection) -> list[Variant]:
+    """Those that have a price and are in stock, if any are."""
+    variants = selection.variants or [*selection.product.variants]
+    priced = [each for each in variants if each.price is not None] or variants
+    return [each for each in priced if each.availability != "sold_out"] or priced
 
 
 def _affordable(turn: Turn, found: Found) -> list[tuple[Selection, list[Variant]]]:
@@ -158,10 +153,9 @@ def _affordable(turn: Turn, found: Found) -> list[tuple[Selection, list[Variant]
 
 def _line(selection: Selection, variants: Sequence[Variant], about: str) -> Part:
     product = selection.product
-    facts = [
-        fact for fact in facts_of(selection) if not fact.values and fit(scan(about), fact, loosely=False)
-    ]
-    facts = facts[:2] or [*written_of(product)][:1]
+    written = [fact for fact in facts_of(selection) if not fact.values]
+    reasons = [fact for fact in written if fit(scan(about), fact, loosely=False)][:2]
+    facts = [*dict.fromkeys((*written[:1], *reasons))]
     narrowed = {
         name: values
         for name, values in values_of(variants).items()

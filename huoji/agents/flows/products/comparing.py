@@ -9,10 +9,14 @@ from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Money, Part
 from huoji.agents.responses.products import Joined
 from huoji.agents.understanding.products.facts import Fact, facts_of, fit
+from huoji.agents.understanding.products.index import NOTHING
 from huoji.agents.understanding.products.text import Text, scan
-from huoji.agents.understanding.products.variants import Selection
+from huoji.agents.understanding.products.thesaurus import MEASURED
+from huoji.agents.understanding.products.variants import Selection, size_option
+from huoji.agents.understanding.products.wishes import matching
+from huoji.shop.products.model import Product
 
-MOST_COMPARED, MOST_FACTS = 4, 4
+MOST_COMPARED, MOST_FACTS = 4, 6
 _AMOUNTS = [{unit} for unit in ("", "g", "ml", "oz", "lb")]
 
 
@@ -24,7 +28,9 @@ class Comparing:
         sides = _sides(turn)[:MOST_COMPARED]
         products = list({side.product.id: side.product for side in sides}.values())
         if len(products) == 1 and (
-            written := await self._documents.about(turn, products[0], by_name=len(sides) > 1)
+            written := await self._documents.about(
+                turn, products[0], better_than=0 if len(sides) > 1 else None
+            )
         ):
             return written
         if len(sides) < 2:
@@ -33,14 +39,28 @@ class Comparing:
         facts = [_facts(side, is_a_variant=len(products) == 1) for side in sides]
         shared = set(facts[0]).intersection(*facts[1:])
         lines = [_line(side, _telling(own, shared, about)) for side, own in zip(sides, facts, strict=True)]
-        is_unsaid = turn.enquiry.about and not any(fit(about, fact) for own in facts for fact in own)
+        is_unsaid = len(turn.enquiry.about) > 1 and not any(fit(about, fact) for own in facts for fact in own)
         is_on_a_point = turn.enquiry.topics and not is_unsaid
         cheaper = ("value" in turn.enquiry.stated and _better_value(sides)) or (
             None if is_on_a_point else _difference(sides)
         )
-        closing = Joined([cheaper, Message("products.advice.not_said") if is_unsaid else None])
+        picked = _pick(turn, products)
+        advice = [Message("products.advice.pick", product=words.title(each)) for each in picked]
+        closing = Joined([cheaper, *advice, Message("products.advice.not_said") if is_unsaid else None])
         remember = showing(products) if len(products) > 1 else {}
+        remember |= {"products": (picked[0].id,)} if picked else {}
         return Answer(Result([Joined([*lines, closing], "products.new_line")]), remember)
+
+
+def _pick(turn: Turn, products: Sequence[Product]) -> list[Product]:
+    """The only one that has what they want. A word that it merely shares with them is no reason."""
+    enquiry, index = turn.enquiry, turn.index
+    pool = index.found(each.id for each in products)
+    rules_one_out = any(pool & index.lacking.get(term.key, NOTHING) for term in scan(enquiry.about).terms)
+    if "which" not in enquiry.stated or len(pool) < 2 or not (enquiry.topics - MEASURED or rules_one_out):
+        return []
+    suited = index.products(matching(enquiry, index, pool))
+    return suited if len(suited) == 1 else []
 
 
 def _sides(turn: Turn) -> list[Selection]:
@@ -50,6 +70,13 @@ def _sides(turn: Turn) -> list[Selection]:
     (only,) = sides
     several = {name: values for name, values in only.options.items() if len(values) > 1}
     earlier = turn.index.products(turn.index.found(turn.focus.products or turn.focus.shown))
+    before = turn.focus.options if only.product.id in turn.focus.products else {}
+    if not several:  # "How much more than the small one?"
+        several = {
+            name: [*before[name], *only.options[name]]
+            for name in only.said
+            if before.get(name, only.options[name]) != only.options[name]
+        }
     is_of_variants = not turn.enquiry.is_named and "which" in turn.enquiry.stated
     if is_of_variants and not several:
         only = Selection(only.product)
@@ -63,7 +90,7 @@ def _sides(turn: Turn) -> list[Selection]:
 def _facts(side: Selection, *, is_a_variant: bool) -> list[Fact]:
     facts = facts_of(side)
     if not is_a_variant:
-        return facts
+        return [fact for fact in facts if not (fact.name == size_option(side.product) and fact.values[1:])]
     # Of the product's description, a variant has the sentences that name it.
     values = scan(" ".join(value for each in side.options.values() for value in each))
     return [

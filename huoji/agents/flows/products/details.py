@@ -1,7 +1,9 @@
 """Facts about a product, its link and picture, and whether it is safe."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from huoji.agents.dialogue.commands import AskForPerson
 from huoji.agents.dialogue.results import Result
@@ -12,7 +14,15 @@ from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.responses.products import Joined
 from huoji.agents.understanding.products.asks import asks_in
-from huoji.agents.understanding.products.facts import Fact, answering, facts_of, fit, written_of
+from huoji.agents.understanding.products.facts import (
+    Fact,
+    answering,
+    facts_of,
+    fit,
+    in_the_same_column,
+    resembling,
+    written_of,
+)
 from huoji.agents.understanding.products.mentions import mentions_in
 from huoji.agents.understanding.products.text import scan
 from huoji.agents.understanding.products.thesaurus import WHO
@@ -20,7 +30,7 @@ from huoji.agents.understanding.products.variants import Selection
 from huoji.shop.products.cards import card_of
 from huoji.shop.products.model import Product
 
-SHORT_DESCRIPTION, MOST_DESCRIBED, MOST_ON_SAFETY = 260, 2, 3  # the first in bytes
+SHORT_DESCRIPTION, MOST_DESCRIBED, MOST_ON_SAFETY = 320, 2, 3  # the first in bytes
 _GOES_WITH = re.compile(
     r"[配装接套]|通用|兼容|用[在于]|\b(?:fits?|works?|go(?:es)?|use|compatible|into|onto|attach)\b"
 )
@@ -32,28 +42,35 @@ class Details:
         self._documents = documents
 
     async def fact(self, turn: Turn) -> Answer:
-        """From the catalogue, unless a document is about this very product or it is a matter of how."""
+        """From the catalogue, unless a document says more of this very product or it is a matter of how."""
         enquiry = turn.enquiry
         if together := _going_together(turn):
             return Answer(Result(together))
-        found = [(each.product, answering(enquiry.about, each)) for each in enquiry.selections]
-        product, is_known = found[0][0], any(facts for _, facts in found)
-        if not is_known and (cells := chart_cells(turn)):
+        found = _found(turn, answering)
+        if not found and (cells := chart_cells(turn)):
             return Answer(Result([cells]))
-        written = await self._documents.about(
-            turn, product, by_name=is_known and "how_to" not in enquiry.asks
-        )
-        if written and (len(found) == 1 or not is_known):
-            return written
-        if is_known:
-            said = [
-                words.quoted(each, facts)
-                if facts
-                else Message("products.fact.unknown", product=words.title(each))
-                for each, facts in found
-            ]
-            return Answer(Result(said))
-        return await self._documents.unknown(turn, product, _admission(turn))
+        best = max((fit(scan(enquiry.about), fact) for _, facts in found for fact in facts), default=0)
+        product, is_of_how = enquiry.selections[0].product, "how_to" in enquiry.asks
+        # One word in common, such as 送人, does not make a question about greeting cards the catalogue's.
+        is_partial = found and 2 * best < len(scan(enquiry.about).keys)
+        if is_partial and (terms := await self._documents.of_the_shop(turn)) and not terms.result.missed:
+            return terms
+        if len(enquiry.selections) == 1 or not found:
+            better_than = None if is_of_how or not found else best
+            if written := await self._documents.about(turn, product, better_than=better_than):
+                return written
+        found = found or _found(turn, partial(in_the_same_column, index=turn.index))
+        if not (found or await self._documents.of_the_shop(turn)):
+            found = _found(turn, resembling)
+        if not found:
+            return await self._documents.unknown(turn, product, _admission(turn))
+        said = [
+            words.quoted(each, facts)
+            if facts
+            else Message("products.fact.unknown", product=words.title(each))
+            for each, facts in found
+        ]
+        return Answer(Result(said))
 
     async def safety(self, turn: Turn) -> Answer:
         """Only the shop's words on this product and this very worry answer it. Anything less is for staff."""
@@ -66,7 +83,7 @@ class Details:
         selection = next(each for each, facts in stated if not facts)
         product = selection.product
         asked = replace(turn, enquiry=replace(turn.enquiry, about=worry))
-        if written := await self._documents.about(asked, product, by_name=True):
+        if written := await self._documents.about(asked, product, better_than=0):
             return written
         contents = [fact for fact in facts_of(selection) if fit(scan("成分"), fact) or "含" in fact.text][:2]
         say = paragraph(
@@ -88,6 +105,12 @@ class Details:
             say = [*[lacking] * ("buy" not in asks), *written.result.say]
             return Answer(replace(written.result, say=say))
         return await self._documents.unknown(turn, selection.product, lacking)
+
+
+def _found(turn: Turn, find: Callable[[str, Selection], list[Fact]]) -> list[tuple[Product, list[Fact]]]:
+    """For each product, or nothing if none has an answer."""
+    found = [(each.product, find(turn.enquiry.about, each)) for each in turn.enquiry.selections]
+    return found if any(facts for _, facts in found) else []
 
 
 def companions(turn: Turn) -> list[Product]:
@@ -117,7 +140,10 @@ def _admission(turn: Turn) -> Part:
     title = words.Series([*map(words.title, products)])
     if unsold := turn.enquiry.unsold:
         return Message("products.fact.nor_sold", product=title, words=unsold.words)
-    described = [(each, [*written_of(each)]) for each in products]
+    described = [
+        (each.product, [fact for fact in facts_of(each) if fact.name not in each.product.options])
+        for each in turn.enquiry.selections
+    ]
     lengths = [sum(len(fact.text.encode()) for fact in facts) for _, facts in described]
     if len(products) > MOST_DESCRIBED or not all(0 < each <= SHORT_DESCRIPTION for each in lengths):
         return Message("products.fact.unknown", product=title)

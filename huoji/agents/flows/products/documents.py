@@ -1,5 +1,6 @@
 """The shop's documents, where the catalogue does not answer."""
 
+import re
 from dataclasses import replace
 
 from huoji.agents.dialogue.results import Result
@@ -13,10 +14,15 @@ from huoji.agents.understanding.products.mentions import mentions_in
 from huoji.agents.understanding.products.text import scan
 from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.knowledge import KnowledgeBase
+from huoji.knowledge_base.sentences import split_sentences
 from huoji.knowledge_base.standard.library import questions
 from huoji.shop.products.model import Product
+from huoji.shop.products.postage import PostageRule, postage_rule
 
 CLEAR_MARGIN = 0.1
+_OF_SELLING = re.compile(
+    r"[卖售买有做]|提供|\b(?:sell|sold|stock|carry|offer|buy|available|have|make|do)\b", re.IGNORECASE
+)
 
 
 class Documents:
@@ -52,6 +58,11 @@ class Documents:
         unknown = Answer(Result([Message("products.total.no_postage")], missed=True))
         return await self.standard(turn, "shipping_cost") or unknown
 
+    async def postage_rule(self, turn: Turn) -> PostageRule | None:
+        asked = questions()["shipping_cost"].phrasings[turn.context.language][0]
+        found = await turn.context.lookups.search(asked, "")
+        return postage_rule(found.hits[0].text) if found.answerable else None
+
     async def naming(self, turn: Turn, words: str, *, is_a_noun: bool = False) -> Answer | None:
         """An answer that speaks of these very words, such as a service that the catalogue does not list."""
         found = await turn.context.lookups.search(turn.words, "")
@@ -69,8 +80,11 @@ class Documents:
         is_there = found.answerable and _speaks_of(found.hits[0], words, strictly=True)
         return Answer(self._question.quote(turn.context, turn.words, found.hits[0])) if is_there else None
 
-    async def about(self, turn: Turn, product: Product, *, by_name: bool = False) -> Answer | None:
-        """Never what is written of another product. `by_name`, only what names this one."""
+    async def about(self, turn: Turn, product: Product, *, better_than: float | None = None) -> Answer | None:
+        """Never what is written of another product.
+
+        With `better_than`, only what names this one, and fits the question better than that.
+        """
         enquiry, own = turn.enquiry, turn.index.found([product.id])
         with_name = f"{product.name} {enquiry.about if 'safety' in enquiry.asks else turn.words}"
         for asked in (turn.words, with_name):
@@ -80,15 +94,35 @@ class Documents:
             hit = found.hits[0]
             heading = self._named(" , ".join((hit.title, *hit.headings, hit.label)), turn)
             named = heading or self._named(self._knowledge.extract(asked, hit), turn)
-            is_general = asked == turn.words and _is_about_the_shop(found) and not by_name
-            is_its_own = not own.isdisjoint(named) if named or by_name else True
-            is_plain = bool(named) or found.margin >= CLEAR_MARGIN
-            is_trusted = asked == turn.words and is_plain and not (enquiry.topics or by_name)
-            if is_general or (
-                is_its_own and (is_trusted or _speaks_of(hit, enquiry.about, strictly=by_name))
-            ):
-                return Answer(self._question.quote(turn.context, asked, found.hits[0]))
+            if better_than is not None:
+                closest = max(fit(scan(enquiry.about), piece, loosely=False) for piece in _pieces(hit))
+                answers = not own.isdisjoint(named) and (closest > better_than or not enquiry.about)
+            elif asked == turn.words and _is_about_the_shop(found):
+                answers = True
+            else:
+                # A passage that names the product is found by that name, whatever was asked.
+                by_its_name = named and enquiry.is_named and "how_to" not in enquiry.asks
+                is_plain = found.margin >= (0 if named else CLEAR_MARGIN) and (named or not enquiry.topics)
+                is_trusted = asked == turn.words and is_plain and not by_its_name
+                answers = not (named and own.isdisjoint(named)) and (
+                    is_trusted or _speaks_of(hit, enquiry.about)
+                )
+            if answers:
+                return Answer(self._question.quote(turn.context, asked, hit))
         return None
+
+    async def on_the_fit(self, turn: Turn, product: Product) -> list[str]:
+        """The sentences that say whether it runs large or small."""
+        found, own = (
+            await turn.context.lookups.search(f"{product.name} {turn.words}", ""),
+            turn.index.found([product.id]),
+        )
+        sentences = (each.text.strip() for hit in found.hits for each in split_sentences(hit.text))
+        return [
+            each
+            for each in sentences
+            if "?版型" in scan(each).offered and not own.isdisjoint(self._named(each, turn))
+        ][:1]
 
     async def unknown(self, turn: Turn, product: Product, admission: Part) -> Answer:
         """Records the question with the product's name, and offers a person."""
@@ -113,10 +147,11 @@ def _is_about_the_shop(found: Findings) -> bool:
 
 
 def _has_the_noun(hit: Hit, words: str) -> bool:
-    """A passage about babies does not speak of baby cots."""
+    """A passage about babies does not speak of baby cots, and advice on a machine does not offer one."""
     noun = scan(words)
     keys = {key for key, span, _ in wanted(noun) if span.stop == len(noun.keys)}
-    return any(not keys.isdisjoint(scan(piece.text).offered) for piece in _pieces(hit))
+    on_selling = (each.text for each in split_sentences(hit.text) if _OF_SELLING.search(each.text))
+    return any(not keys.isdisjoint(scan(each).offered) for each in (hit.label, *on_selling))
 
 
 def _pieces(hit: Hit) -> list[Fact]:
@@ -127,7 +162,7 @@ def _pieces(hit: Hit) -> list[Fact]:
 def _speaks_of(hit: Hit, words: str, *, strictly: bool = False) -> bool:
     """A product's name alone makes a passage seem to answer."""
     text = " ".join((*hit.headings, hit.text))
-    is_foreign = words.isascii() != hit.text.isascii()
+    is_foreign = any(map(str.isalpha, words)) and words.isascii() != hit.text.isascii()
     if not words or any(fit(scan(words), piece, loosely=not strictly) for piece in _pieces(hit)):
         return True
     ideas = goods.ideas(words)

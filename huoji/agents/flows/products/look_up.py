@@ -18,6 +18,7 @@ from huoji.agents.understanding.products.focus import focus_of
 from huoji.agents.understanding.products.parse import Subject
 from huoji.agents.understanding.products.reader import FLOW
 from huoji.agents.understanding.products.reading import read_enquiry
+from huoji.agents.understanding.products.wishes import matching
 from huoji.text.masking import mask
 
 MOST_CHOICES, LONGEST_LABEL, MOST_EARLIER = 5, 40, 3
@@ -84,10 +85,18 @@ class LookUpProducts(Flow):
                 written = await self._documents.general(turn) if enquiry.about else None
                 return [written or Answer(Result([Message("products.which_at_all")]), waiting)]
             most = min(ANSWERED_FOR_EACH.get(ask, 1) for ask in needy)
-            if unsettled := next((each for each in enquiry.subjects if len(each.found) > most), None):
+            is_of_the_basket = "total" in asks and turn.focus.basket and not enquiry.is_named
+            unsettled = next((each for each in enquiry.subjects if len(each.found) > most), None)
+            if unsettled and not (is_of_the_basket and not enquiry.quantities):
                 is_general = enquiry.asks <= {"fact", "how_to"} and (
                     await self._documents.general(turn) or await self._documents.of_the_shop(turn)
                 )
+                if (
+                    not is_general
+                    and enquiry.asks == {"fact"}
+                    and matching(enquiry, turn.index, unsettled.found)
+                ):
+                    return [await self._answerers["recommend"](turn)]  # "Which is your strongest?"
                 return [is_general or _which(turn, unsettled)]
         return answers + [
             await answer(turn) for answer in dict.fromkeys(self._answerers[ask] for ask in asks)

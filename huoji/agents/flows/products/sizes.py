@@ -7,10 +7,12 @@ from huoji.agents.dialogue.results import Result
 from huoji.agents.flows.products.documents import Documents
 from huoji.agents.flows.products.turn import Answer, Turn, paragraph
 from huoji.agents.responses import products as words
-from huoji.agents.responses.parts import Message, Part
+from huoji.agents.responses.parts import Message, Part, Verbatim
 from huoji.agents.responses.products import Joined, Series
+from huoji.agents.understanding.products.facts import Fact, answering, fit
 from huoji.agents.understanding.products.ranges import figures_in, fitting, ranges_of
 from huoji.agents.understanding.products.text import scan
+from huoji.agents.understanding.products.thesaurus import WHO
 from huoji.agents.understanding.products.variants import Selection, size_option, variants_with
 from huoji.shop.products.catalogue import Catalogue
 from huoji.shop.products.sizes.advice import Advice, advise
@@ -33,7 +35,7 @@ class Sizes:
         ]
         candidates: list[Selection | None] = [*sized] or [None]
         advice = [
-            (each, advise(_for_its_kind(chart, each), body, _sizes(each)))
+            (each, advise(_for_the_wearer(_for_its_kind(chart, each), each, turn), body, _sizes(each)))
             for each in candidates
             if (chart := catalogue.size_chart(each.product) if each else _shops_chart(catalogue, body))
         ]
@@ -43,7 +45,8 @@ class Sizes:
             return Answer((await self._without_a_chart(turn, sized)).result, {"measurements": body})
         if needs := next((each.needs for _, each in advice if each.verdict == "ask"), None):
             measures = Series([Message(f"products.measure.{measure}") for measure in needs])
-            asked = Result([Message("products.size.ask", measures=measures)])
+            cut = await self._on_the_fit(turn, sized[0]) if len(sized) == 1 else None
+            asked = Result(paragraph(cut, Message("products.size.ask", measures=measures)))
             return Answer(asked, {"measurements": body, "measure": needs[0] if len(needs) == 1 else None})
         remember: dict[str, object] = {"measurements": body}
         suited = [(each, one) for each, one in advice if each and one.verdict != "none"]
@@ -54,6 +57,15 @@ class Sizes:
                 "options": {**selection.options, name: [*one.sizes]},
             }
         return Answer(Result([part for each, one in advice for part in _said(each, one)]), remember)
+
+    async def _on_the_fit(self, turn: Turn, selection: Selection) -> Part | None:
+        """Someone who gives their usual size needs to know whether it runs large or small."""
+        if not any(token.number for token in turn.enquiry.text.tokens) and not selection.said:
+            return None
+        if written := await self._documents.on_the_fit(turn, selection.product):
+            return Verbatim(written[0])
+        facts = answering("版型", selection)
+        return words.quoted(selection.product, facts) if facts else None
 
     async def _without_a_chart(self, turn: Turn, sized: list[Selection]) -> Answer:
         if not sized:
@@ -107,6 +119,17 @@ def _for_its_kind(chart: SizeChart, selection: Selection | None) -> SizeChart:
     return replace(chart, sizes=tuple(size for size in sizes if size.spans))
 
 
+def _for_the_wearer(chart: SizeChart, selection: Selection | None, turn: Turn) -> SizeChart:
+    """Of a column of men's sizes and one of women's, that which the product or the message names."""
+    named = scan(selection.product.name if selection else turn.words).offered & WHO
+    for header in (each for each in chart.sizes[0].cells if named & scan(each).offered):
+        if all(size.cells.get(header) in size.labels for size in chart.sizes):
+            return replace(
+                chart, sizes=tuple(replace(each, labels=(each.cells[header],)) for each in chart.sizes)
+            )
+    return chart
+
+
 def chart_cells(turn: Turn) -> Part | None:
     """A column of the chart that the message names: M码衣长多少."""
     selection = turn.enquiry.selections[0]
@@ -117,7 +140,11 @@ def chart_cells(turn: Turn) -> Part | None:
     sizes = [size for size in offered if label_key(size.name) in chosen] or offered
     for header in sizes[0].cells if sizes else ():
         name = re.sub(r"\s*[(\[/].*", "", normalize(header))
-        if name and name in turn.enquiry.about and sizes[0].cells[header] != sizes[0].name:
+        is_asked = name and (
+            name in turn.enquiry.about
+            or (turn.enquiry.topics and fit(scan(turn.enquiry.about), Fact("", name), loosely=False))
+        )
+        if is_asked and sizes[0].cells[header] != sizes[0].name:
             if len(sizes) == 1:
                 return Message(
                     "products.size.cell", size=sizes[0].name, name=header, value=sizes[0].cells[header]

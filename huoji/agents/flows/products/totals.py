@@ -4,20 +4,24 @@ from collections.abc import Sequence
 
 from huoji.agents.dialogue.results import Result
 from huoji.agents.flows.products.availability import Availability, price_list, prices
+from huoji.agents.flows.products.documents import Documents
 from huoji.agents.flows.products.offers import codes_in
 from huoji.agents.flows.products.turn import Answer, Turn, paragraph
 from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Money, Part
 from huoji.agents.responses.products import Joined, Offer, Series
 from huoji.agents.understanding.products.variants import Selection
+from huoji.shop.money import to_minor_units
 from huoji.shop.products.offers import Offers
+from huoji.shop.products.postage import PostageRule
 from huoji.shop.products.totals import Line, Total
 
 _Basket = list[tuple[Selection, int]]
 
 
 class Totals:
-    def __init__(self, offers: Offers, availability: Availability) -> None:
+    def __init__(self, offers: Offers, availability: Availability, documents: Documents) -> None:
+        self._documents = documents
         self._offers = offers
         self._availability = availability
 
@@ -56,9 +60,13 @@ class Totals:
             for (each, count), line in zip(basket, lines, strict=True)
         ]
         gone = [each for each, _ in basket if all(one.availability == "sold_out" for one in each.variants)]
+        asks_postage = "postage" in turn.enquiry.asks
+        is_free = any(each.promotion.free_postage for each in total.applied)
+        rule = await self._documents.postage_rule(turn) if asks_postage and not is_free else None
         sentences = [
             Message("products.total.sum", lines=Series(items), amount=Money(total.subtotal, total.currency)),
-            *self._promotions(total, asks_postage="postage" in turn.enquiry.asks),
+            *self._promotions(total, asks_postage=asks_postage),
+            _postage(total, rule) if rule else None,
             *(Message("products.total.out", product=words.title_of(each)) for each in gone),
         ]
         return Answer(Result(paragraph(*sentences)), remember)
@@ -84,6 +92,25 @@ class Totals:
                     Message(key, amount=Money(near.amount, currency), count=near.quantity, offer=offer)
                 )
         return said if postage or asks_postage else [*said, Message("products.total.postage")]
+
+
+def _postage(total: Total, rule: PostageRule) -> Part:
+    """By the usual rule. The shop's own words follow, with any exceptions."""
+    currency, free_from = total.currency, to_minor_units(rule.free_from, total.currency)
+    if total.amount > free_from:
+        return Message("products.total.postage_free", sum=Money(free_from, currency))
+    if total.amount == free_from:  # "Over $50" may or may not include it.
+        return Message("products.total.postage_border", sum=Money(free_from, currency))
+    short = Money(free_from - total.amount, currency)
+    if rule.fee is None:
+        return Message("products.total.postage_short", short=short)
+    fee = to_minor_units(rule.fee, currency)
+    return Message(
+        "products.total.postage_added",
+        fee=Money(fee, currency),
+        amount=Money(total.amount + fee, currency),
+        short=short,
+    )
 
 
 def _span(basket: _Basket) -> Part | None:

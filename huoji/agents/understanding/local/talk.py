@@ -72,8 +72,6 @@ async def products(request: Request) -> list[Command]:
     prediction, context = request.prediction, request.context
     if request.flow and prediction.confidence >= LIKELY and await request.names_own_goods():
         return []
-    if cues.has("supposes", request.text) and cues.asks_money_back(request.text):
-        return []
     if commands := await product_commands(prediction, request.entities, context):
         return commands
     is_with_staff = context.dialogue.top and context.dialogue.top.has_run

@@ -1,15 +1,29 @@
 """Readings of what a buyer asks about the shop's terms. Each gives nothing if it does not apply."""
 
-from huoji.agents.dialogue.commands import AskQuestion, Command
-from huoji.agents.understanding import cues
+from huoji.agents.dialogue.commands import AskQuestion, Command, SmallTalk
 from huoji.agents.understanding.clauses import clauses_of, is_question
-from huoji.agents.understanding.intents.labels import Intent
+from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.agents.understanding.local.request import Request
+from huoji.agents.understanding.products.asks import asks_in, asks_something
+from huoji.agents.understanding.products.text import scan
 from huoji.knowledge_base.standard.library import questions
 from huoji.knowledge_base.standard.recogniser import recogniser
 
 MOST_QUESTIONS = 3
-_BEFORE_BUYING = frozenset({"postage", "packaging", "offers", "quality"})
+_BEFORE_BUYING = frozenset(
+    {
+        "postage",
+        "packaging",
+        "quality",
+        "holiday_dispatch",
+        "self_pickup",
+        "international_shipping",
+        "warranty",
+    }
+    | {"discounts", "coupons", "new_customer_offer", "free_gifts", "bulk_orders", "trade_in", "subscription"}
+    | {"payment_methods", "instalments", "cash_on_delivery", "invoice_special"}
+)
+"""Standard questions, and groups of them."""
 
 
 async def several_questions(request: Request) -> list[Command]:
@@ -30,11 +44,20 @@ async def several_questions(request: Request) -> list[Command]:
 
 
 async def wish_before_buying(request: Request) -> list[Command]:
-    """While they choose goods, "no price in the box" asks what the shop does. There is no order to change."""
-    facts, text = request.context.facts, request.text
-    has_an_order = request.numbers or facts.order or facts.topic or cues.is_about_own_order(text)
-    if not request.flow or has_an_order or not facts.shopping.products:
+    """While they choose goods or ask about terms, "no price in the box" asks what the shop does.
+
+    There is no order to change.
+    """
+    facts, whole = request.context.facts, request.context.messages[-1].text
+    text = request.text if asks_something(request.text) or request.text not in whole else whole
+    has_an_order = request.numbers or facts.order or facts.topic or "placed" in asks_in(scan(text))
+    if not request.flow or has_an_order or await request.names_own_goods():
         return []
-    found = await request.context.search(text)
-    is_of_terms = found.question is not None and questions()[found.question].group in _BEFORE_BUYING
-    return [AskQuestion(text=text)] if found.answerable and is_of_terms else []
+    is_a_reason = text != request.text  # 着急用, before "can you send it by express?"
+    is_browsing = facts.shopping.products or facts.questions
+    if not (is_browsing or (asks_something(text) and not request.prediction.sure)):
+        return []
+    asked = (await request.context.search(text)).question
+    if not asked or _BEFORE_BUYING.isdisjoint((asked, questions()[asked].group)):
+        return []
+    return [SmallTalk(slots={"topic": Label.ACKNOWLEDGE})] if is_a_reason else [AskQuestion(text=text)]

@@ -5,17 +5,20 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from huoji.agents.understanding.products.text import Text
-from huoji.agents.understanding.products.tokens import NUMERAL, number_of
+from huoji.agents.understanding.products.tokens import NUMBER_WORDS, NUMERAL, number_of
+from huoji.shop.money import to_major_units
+from huoji.shop.products.model import Product
 
 ABOUT = 0.25
 """How far "around 300" stretches."""
-_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_NUMBERS = {word: count for count, word in enumerate(_WORDS, 1)} | {"a couple": 2, "a dozen": 12}
+_NUMBERS = NUMBER_WORDS | {"a couple": 2, "a dozen": 12}
 _QUANTITY = re.compile(
-    rf"(?<![第这那哪每\d.])(?P<a>\d{{1,6}}|{NUMERAL})"
-    r" ?[个件只条双盒罐包瓶袋套本份箱台支张把副顶卷根桶片饼版对提](?!月|装|小时|的(?:[吗呢有多还]|$))"
+    rf"(?<![第这那哪每\d.])(?<!还是)(?P<a>\d{{1,6}}|{NUMERAL})"
+    r" ?[个件只条双盒罐包瓶袋套本份箱台支张把副顶卷根桶片饼版对提]"
+    r"(?!月|装|小时|还是|[有是]?几|的(?:[吗呢有多还]|$))"
     r"|(?<![a-z\d])[x×*] ?(?P<b>\d{1,4})(?![\d.a-z])"
-    rf"|(?<![\w$£€¥#.'-])(?<!size )(?<!the )(?<!this )(?<!that )(?P<c>\d{{1,5}}|{'|'.join(_NUMBERS)})"
+    rf"|(?<![\w$£€¥#.'是才卖-])(?<!size )(?<!\ba )(?<!\ban )(?<!the )(?<!this )(?<!that )"
+    rf"(?P<c>\d{{1,5}}|{'|'.join(_NUMBERS)})"
     r"(?: ?x\b| (?:pairs?|packs|boxes|bags|bottles|units|pcs|copies|sets|tins|jars|rolls)\b"
     r"|(?= [a-z])|(?=[,?!]| *\.? *$))"
     r"(?! (?:years?|months?|days?|weeks?|dollars|bucks|pack|piece|in\b(?! (?:the|size))))",
@@ -50,6 +53,17 @@ def quantities_in(text: Text, skip: Collection[int] = ()) -> dict[range, int]:
         if tokens and tokens.isdisjoint(skip) and not any(text.tokens[at].unit for at in tokens):
             counts[range(min(tokens), max(tokens) + 1)] = _NUMBERS.get(written) or int(number_of(written))
     return {span: count for span, count in counts.items() if count}
+
+
+def prices_in(text: Text, product: Product) -> set[int]:
+    """The figures that repeat one of its prices: 那个69的, "is $14 for one"."""
+    prices = {float(to_major_units(each.price, product.currency)) for each in product.variants if each.price}
+    counted = {span.start for span in quantities_in(text) if span[1:] or text.after(span.start)[:1] == " "}
+    return {
+        at
+        for at, token in enumerate(text.tokens)
+        if token.number in prices and not token.unit and at not in counted
+    }
 
 
 def budget_in(text: Text) -> Budget | None:

@@ -5,9 +5,14 @@ import tomllib
 from collections.abc import Collection
 from functools import cache
 
+from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.products.text import Text
 from huoji.agents.understanding.products.thesaurus import VOCABULARY
 
+_ALSO_ASKS = re.compile(
+    r"还是|几|多[少大高重宽厚]|[吧呢没]\W*$|不 "
+    r"|\b(?:how|what|which|does|is it|are they|will it|can (?:i|it|you))\b"
+)
 # The first is meant, though the words of the others are there too.
 _OUTWEIGHS = {
     "stop_notifying": "notify restock stock",
@@ -19,7 +24,7 @@ _OUTWEIGHS = {
     "size": "recommend which have sells how_to",
     "options": "browse have sells stock which others",
     "value": "promotion",
-    "compare": "browse have which recommend",
+    "compare": "browse have which recommend price cheapest",
     "total": "price sells",
     "safety": "have how_to size",
     "picture": "have sells",
@@ -43,6 +48,11 @@ def asks_in(text: Text, skip: Collection[int] = ()) -> dict[str, set[int]]:
         for name, matches in found.items()
         if matches
     }
+
+
+def asks_something(text: str) -> bool:
+    """Buyers seldom type a question mark."""
+    return is_question(text) or bool(_ALSO_ASKS.search(text))
 
 
 def meant(asks: set[str]) -> set[str]:

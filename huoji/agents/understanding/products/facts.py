@@ -1,16 +1,19 @@
 """What the shop wrote about a product, in pieces, and which of them answer a question."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
+from huoji.agents.understanding.products.index import ProductIndex
 from huoji.agents.understanding.products.text import Text, scan
 from huoji.agents.understanding.products.thesaurus import GOODS, is_idea, thesaurus
 from huoji.agents.understanding.products.variants import Selection, values_of
-from huoji.shop.products.model import Product
+from huoji.shop.products.model import Product, Variant
 from huoji.text.normalizing import is_chinese
 
 MOST_QUOTED, MOST_READ, LONG_SENTENCE = 2, 60, 120
+SHORTEST_STEM, MISSPELT, NEARLY_AS_GOOD = 4, 0.85, 0.6
 _SENTENCE_END = re.compile(r"[。！；\n]+|[.!;](?:\s+|$)")
 # Columns that hold any remark, whose header tells a buyer nothing.
 _REMARKS = re.compile(
@@ -42,11 +45,27 @@ def facts_of(selection: Selection) -> list[Fact]:
     for name in dict.fromkeys(name for variant in variants for name in variant.attributes):
         each = {variant.label: variant.attributes[name] for variant in variants if name in variant.attributes}
         is_same = len(set(each.values())) == 1 and len(each) == len(variants)
-        values = [*each.values()][:1] if is_same else [f"{value} ({label})" for label, value in each.items()]
+        values = [*each.values()][:1] if is_same else _by_variant(name, variants)
         found.append(
             Fact("; ".join(values)) if _REMARKS.search(name) else Fact(" ".join(values), name, tuple(values))
         )
     return found + [Fact(" ".join(values), name, tuple(values)) for name, values in options.items()]
+
+
+def _by_variant(name: str, variants: Sequence[Variant]) -> list[str]:
+    """Each value of an attribute, with the options that its variants share."""
+    groups: dict[str, list[Variant]] = {}
+    for variant in (each for each in variants if name in each.attributes):
+        groups.setdefault(variant.attributes[name], []).append(variant)
+    varying = [option for option, values in values_of(variants).items() if values[1:]]
+
+    def label(group: Sequence[Variant]) -> str:
+        shared = [
+            values[0] for option, values in values_of(group).items() if option in varying and not values[1:]
+        ]
+        return " / ".join(shared) or ", ".join(each.label for each in group)
+
+    return [f"{value} ({label(group)})" for value, group in groups.items()]
 
 
 def written_of(product: Product) -> Iterator[Fact]:
@@ -67,11 +86,44 @@ def answering(question: str, selection: Selection) -> list[Fact]:
     for part in parts:
         scores = [fit(scan(part), fact) for fact in facts]
         if best := max(scores, default=0):
-            found += [(score, fact) for fact, score in zip(facts, scores, strict=True) if score == best]
+            found += [
+                (score, fact)
+                for fact, score in zip(facts, scores, strict=True)
+                if score >= NEARLY_AS_GOOD * best
+            ]
     if not found and fit(scan(question), title := Fact(selection.product.name)):
         return [Fact(_excerpt(scan(question), scan(title.text)), is_of_title=True)]
     ranked = [fact for score, fact in sorted(found, key=lambda each: -each[0])]
     return list(dict.fromkeys(ranked))[:MOST_QUOTED]
+
+
+def in_the_same_column(question: str, selection: Selection, index: ProductIndex) -> list[Fact]:
+    """A word that other products have under a header asks what this one has there: 304, under 材质."""
+    headers = {name for key, _, _ in wanted(scan(question)) for name in index.columns.get(key, ())}
+    return [fact for fact in facts_of(selection) if fact.name in headers][:MOST_QUOTED]
+
+
+def resembling(question: str, selection: Selection) -> list[Fact]:
+    """Those with a word like one of the question's: 锅盖 for 盖子, "liner" for "lined"."""
+    text = scan(question)
+    known = {at for idea in text.ideas if idea.key[0] != GOODS for at in idea.span}
+    nouns = (
+        text.said(word).rstrip("子儿")
+        for word, tag in text.words.items()
+        if tag.startswith("n") and known.isdisjoint(word)
+    )
+    endings = {noun[-1] for noun in nouns if noun}
+    stems = [key for at, key in enumerate(text.keys) if len(key) >= SHORTEST_STEM and at not in text.fillers]
+
+    def is_like(key: str) -> bool:
+        return key in endings or (
+            len(key) >= SHORTEST_STEM
+            and any(
+                key.startswith(stem) or SequenceMatcher(None, key, stem).ratio() >= MISSPELT for stem in stems
+            )
+        )
+
+    return [fact for fact in facts_of(selection) if any(map(is_like, scan(fact.text).keys))][:MOST_QUOTED]
 
 
 def _excerpt(question: Text, title: Text) -> str:

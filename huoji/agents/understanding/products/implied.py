@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from huoji.agents.dialogue.state import Shopping
-from huoji.agents.understanding.products.asks import meant
+from huoji.agents.understanding.products.asks import asks_something, meant
 from huoji.agents.understanding.products.enquiry import Enquiry
 from huoji.agents.understanding.products.parse import CHOOSING, FOLLOWS_UP
 from huoji.agents.understanding.products.ranges import figures_in, ranges_of
 from huoji.agents.understanding.products.text import scan
-from huoji.agents.understanding.products.thesaurus import MEASURED, TOPIC, thesaurus
+from huoji.agents.understanding.products.thesaurus import MEASURED, TOPIC, WHO, thesaurus
 
 BULK = 20
 """From this many, an order is one for staff to quote."""
@@ -17,6 +17,9 @@ _WOULD_BUY = re.compile(
     r"(?:[要买订定拍来拿购]\D{0,6}"
     r"|\b(?:need|want|order|buy|get|take|supply|(?:price|quote|much|deal) (?:for|on))(?: [a-z]+)? )$"
 )
+_SUMS = re.compile(r"加|[+]|\b(?:plus|for)\b")
+_WISHES = re.compile(r"[要想找].*的|\b(?:need|want|after|looking)\b")
+_CONTAINS = re.compile(r"[含有带无加放]|\b(?:free|contain\w*|any|has|have|without|no|in (?:it|them|th\w+))\b")
 _OF_A_VARIANT = frozenset({"price", "stock", "total", "link", "picture"})
 MOST_COMPARED = 4
 
@@ -25,8 +28,9 @@ def completed(enquiry: Enquiry, focus: Shopping) -> Enquiry:
     asks = _from_figures(enquiry, set(enquiry.asks), focus)
     if "arrives" in asks and not any(each.is_sold_out for each in enquiry.selections):
         return replace(enquiry, asks=frozenset())  # It is in stock, so they ask about delivery.
-    for step in (_from_choice, _from_having, _from_topics):
-        asks = step(enquiry, asks)
+    if "which" in asks and "fact" in focus.asks and not enquiry.about:  # "So which ones can?"
+        enquiry = replace(enquiry, about=focus.about)
+    asks = _from_topics(enquiry, _from_having(enquiry, _from_choice(enquiry, asks, focus)))
     if asks or not enquiry.subjects:
         return replace(enquiry, asks=frozenset(asks))
     return _without_an_ask(enquiry, focus)
@@ -35,8 +39,9 @@ def completed(enquiry: Enquiry, focus: Shopping) -> Enquiry:
 def _from_figures(enquiry: Enquiry, asks: set[str], focus: Shopping) -> set[str]:
     """Measurements ask for a size, a large count for a quote, and several goods for their total."""
     subjects, counts = enquiry.subjects, enquiry.quantities.values()
-    if "postage" in asks:
-        return meant(asks | {"total"}) if subjects and asks & {"price", "total"} else asks - {"postage"}
+    if "postage" in asks or ("adds" in asks and "postage" in focus.asks):
+        is_of_a_basket = asks & {"price", "total", "adds"} or counts or "total" in focus.asks
+        return meant(asks | {"total", "postage"}) if subjects and is_of_a_basket else asks - {"postage"}
     if enquiry.measurements:
         return meant(asks | {"size"}) if "recommend" not in asks or "which" in asks or subjects else asks
     if asks <= {"which", "recommend", "buy"} and _has_a_value_for_the_figure(enquiry):
@@ -46,7 +51,9 @@ def _from_figures(enquiry: Enquiry, asks: set[str], focus: Shopping) -> set[str]
     if subjects and counts and (max(counts) > 1 or len(counts) > 1 or "adds" in asks):
         only_orders = asks <= {"price", "sells", "adds", "buy"} and (asks or not enquiry.about)
         return meant(asks | {"total"}) if only_orders else asks
-    return meant(asks | {"total"}) if "adds" in asks and enquiry.is_named and focus.basket else asks
+    is_a_sum = len(subjects) > 1 and "price" in asks and _SUMS.search(enquiry.text.plain)
+    adds = "adds" in asks and enquiry.is_named and (focus.basket or "price" in focus.asks)
+    return meant(asks | {"total"}) if is_a_sum or adds else asks
 
 
 def _has_a_value_for_the_figure(enquiry: Enquiry) -> bool:
@@ -57,19 +64,21 @@ def _has_a_value_for_the_figure(enquiry: Enquiry) -> bool:
     return bool(units) and any(each.unit in units for each in ranges_of(enquiry.selections[0].product))
 
 
-def _from_choice(enquiry: Enquiry, asks: set[str]) -> set[str]:
+def _from_choice(enquiry: Enquiry, asks: set[str], focus: Shopping) -> set[str]:
     if "which" in asks:
         browses = "browse" in asks and not enquiry.about
-        choice = "compare" if _is_between_a_few(enquiry) else "browse" if browses else "recommend"
+        choice = "compare" if _is_between_a_few(enquiry, focus) else "browse" if browses else "recommend"
         asks = asks - {"which", "recommend", "browse"} | {choice}
     if "others" in asks and asks & {"have", "sells", "stock", "browse"}:
         asks = asks - {"stock"} | {"recommend"}
+    if "browse" in asks and enquiry.is_named and enquiry.topics and len(enquiry.selections) > 1:
+        asks = asks - {"browse"} | {"recommend"}
     if "arrives" in asks:
         asks = meant(asks | {"restock"})
     return asks - {"adds", "others", "arrives"}
 
 
-def _is_between_a_few(enquiry: Enquiry) -> bool:
+def _is_between_a_few(enquiry: Enquiry, focus: Shopping) -> bool:
     """Those that they name, or those in view when they ask which is lighter or better value."""
     selections = enquiry.selections
     if len(enquiry.subjects) > 1 or any(
@@ -79,7 +88,10 @@ def _is_between_a_few(enquiry: Enquiry) -> bool:
     in_view = len(selections) if len(selections) != 1 else len(selections[0].product.variants)
     is_measured = bool(enquiry.topics & MEASURED) or "value" in enquiry.stated
     is_open = not (enquiry.about or enquiry.is_named or enquiry.asks & {"browse", "recommend"})
-    return 1 < in_view <= MOST_COMPARED and (is_measured or (is_open and len(selections) > 1))
+    were_compared = "compare" in focus.asks and {each.product.id for each in selections} <= set(focus.shown)
+    return 1 < in_view <= MOST_COMPARED and (
+        is_measured or ((is_open or were_compared) and len(selections) > 1)
+    )
 
 
 def _from_having(enquiry: Enquiry, asks: set[str]) -> set[str]:
@@ -100,7 +112,7 @@ def _from_topics(enquiry: Enquiry, asks: set[str]) -> set[str]:
         is_of_one = len(subjects) == 1 and len(subjects[0].found) == 1 and "browse" in asks
         return asks - {"browse"} | {"fact"} if is_of_one and topics else asks - {"stock", "price"}
     asks_a_fact_too = (
-        subjects and topics and not enquiry.unsold and asks and asks <= _OF_A_VARIANT - {"total"}
+        subjects and topics - WHO and not enquiry.unsold and asks and asks <= _OF_A_VARIANT - {"total"}
     )
     return asks | {"fact"} if asks_a_fact_too else asks
 
@@ -133,7 +145,7 @@ def _having(enquiry: Enquiry, asks: set[str]) -> set[str]:
     )
     if enquiry.about and not enquiry.gives_options:
         if enquiry.is_named:
-            return {"stock" if "sells" in asks and not enquiry.topics else "fact"}
+            return {"fact" if "sells" not in asks else "introduce" if enquiry.topics else "stock"}
         return {"recommend" if wants_another or not enquiry.subjects else "fact"}
     return {"stock"} if enquiry.subjects else set()
 
@@ -141,17 +153,19 @@ def _having(enquiry: Enquiry, asks: set[str]) -> set[str]:
 def _without_an_ask(enquiry: Enquiry, focus: Shopping) -> Enquiry:
     """A question about a fact, or a few words that carry the last question on."""
     earlier = frozenset(focus.asks)
-    if enquiry.about and (enquiry.topics or not enquiry.gives_options):
+    if enquiry.about and (enquiry.topics - WHO or not enquiry.gives_options):
+        # A wish, or a remark on those that were just shown, asks which of them suits it.
+        remarks = earlier & (CHOOSING | {"compare"}) and not (
+            enquiry.is_named or asks_something(enquiry.text.plain)
+        )
+        if len(enquiry.selections) > 1 and (remarks or _WISHES.search(enquiry.text.plain)):
+            return replace(enquiry, asks=frozenset({"recommend"}))
         allergens = {parent for topic in enquiry.topics for parent in thesaurus().ancestors(topic)}
-        asks = {"safety" if "?过敏原" in allergens else "fact"}
+        asks = {"safety" if "?过敏原" in allergens and _CONTAINS.search(enquiry.text.plain) else "fact"}
         # Whether it runs small is asked in order to pick a size.
         asks |= {"size"} if "?版型" in enquiry.topics and focus.measurements else set()
         return replace(enquiry, asks=frozenset(asks))
-    again = (
-        earlier
-        - CHOOSING
-        - {"sells", "returns", "compare", "bulk", "haggle", *["notify"] * (not focus.is_choosing)}
-    )
+    again = earlier - CHOOSING - {"sells", "compare", "bulk", "haggle", *["notify"] * (not focus.is_choosing)}
     if again and enquiry.is_named and (focus.is_choosing or FOLLOWS_UP.search(enquiry.text.plain)):
         return replace(enquiry, asks=again, about=focus.about)
     differs = any(variant.attributes for each in enquiry.selections for variant in each.variants)

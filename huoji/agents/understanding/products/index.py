@@ -15,7 +15,7 @@ from urllib.parse import parse_qs
 from huoji import clock
 from huoji.agents.understanding.products.text import scan
 from huoji.agents.understanding.products.thesaurus import GOODS, TOPIC, thesaurus
-from huoji.agents.understanding.products.variants import is_yes
+from huoji.agents.understanding.products.variants import is_no, is_yes
 from huoji.messages import Page
 from huoji.shop.money import to_major_units
 from huoji.shop.products.catalogue import Catalogue
@@ -30,7 +30,7 @@ MOST_SHOWN = 40
 """No more than these are ever read one by one, so a look-up does not slow as the catalogue grows."""
 MOST_EXAMPLES = 8
 FRESH_SECONDS = 1
-LONG_TITLE = 14
+LONG_TITLE, LONGEST_VALUE = 14, 40
 SHORTEST_MISTYPED = 6
 _ID_PARAMETERS = ("id", "p", "goods_id", "product_id", "item_id", "itemid", "alias")
 _AFTER_THE_NOUN = re.compile(r"(?<=\S)\s*[(\[【,|].*| [-–—] .*| (?:for|with|by|in) .*")
@@ -53,6 +53,10 @@ class ProductIndex:
         """By the noun that says what it is: a keyboard cover is no keyboard."""
         self._kinds = self._by(_whole_kind_terms)
         self.described = self._by(_description_terms)
+        self.lacking = self._by(_denied_terms)
+        """By what its description or a column says that it is not."""
+        self.columns = _columns(catalogue.products)
+        """The headers under which a term is found."""
         self.valued = self._by(
             lambda product: chain(*(scan(each).offered for each in chain(*product.options.values())))
         )
@@ -138,8 +142,11 @@ class ProductIndex:
 
     def spelt_like(self, word: str) -> str | None:
         """The word of a title that is one slip of the finger away."""
-        slips = (word, *_slips(word)) if _is_long_word(word, SHORTEST_MISTYPED - 1) else ()
-        return next((self._mistyped[slip] for slip in slips if slip in self._mistyped), None)
+        if not _is_long_word(word, SHORTEST_MISTYPED - 1):
+            return None
+        if _is_long_word(word) and word[:-1] in self.titled:  # "Kenyan"
+            return word[:-1]
+        return next((self._mistyped[slip] for slip in (word, *_slips(word)) if slip in self._mistyped), None)
 
     def on_page(self, page: Page) -> Found:
         """By its address, a code in that, or its title."""
@@ -180,9 +187,20 @@ def _words_of(product: Product) -> object:
 def _name_terms(product: Product) -> Iterator[str]:
     for name in (product.name, product.category, *product.tags):
         yield from scan(name).offered
+    yield from _short_names(product)
+
+
+def _short_names(product: Product) -> Iterator[str]:
+    """Chinese shortens a name to one of its characters and the last: 手工铁炒锅 is a 铁锅."""
+    name = _PACKED_AS.sub("", _AFTER_THE_NOUN.sub("", normalize(product.name)))
+    *others, noun = [key for key in scan(name).keys if is_chinese(key)] or [""]
+    for short in (each + noun for each in others if not _is_long(product)):
+        if not scan(short).fillers and not any(idea.span[1:] for idea in scan(short).ideas):
+            yield short
 
 
 def _head_terms(product: Product) -> Iterator[str]:
+    yield from _short_names(product)
     kind = product.category.rpartition(">")[2]
     names = [_AFTER_THE_NOUN.sub("", normalize(name)) for name in (product.name, kind, *product.tags)]
     for text in map(scan, {*names, *(_PACKED_AS.sub("", name) for name in names)}):
@@ -205,12 +223,30 @@ def _whole_kind_terms(product: Product) -> Iterator[str]:
 
 
 def _description_terms(product: Product) -> Iterator[str]:
-    values = {
-        value for each in product.variants for value in (*each.options.values(), *each.attributes.values())
-    }
-    features = {name for each in product.variants for name, value in each.options.items() if is_yes(value)}
-    for words in (product.description, *product.attributes.values(), *values, *features):
+    values = {value for _, value in _cells(product)}
+    features = {name for name, value in _cells(product) if is_yes(value)}
+    for words in (product.description, *values, *features):
         yield from scan(words).offered
+
+
+def _denied_terms(product: Product) -> Iterator[str]:
+    yield from scan(product.description).denied
+    for name, value in product.attributes.items():
+        yield from scan(name).offered if is_no(value) else scan(value).denied
+
+
+def _cells(product: Product) -> set[tuple[str, str]]:
+    """Its attributes and options, with their headers."""
+    own = (cell for each in product.variants for cell in (*each.options.items(), *each.attributes.items()))
+    return {*product.attributes.items(), *own}
+
+
+def _columns(products: Iterable[Product]) -> Mapping[str, set[str]]:
+    headers = defaultdict(set)
+    for name, value in {cell for product in products for cell in product.attributes.items()}:
+        for term in scan(value).terms if len(value) <= LONGEST_VALUE else ():
+            headers[term.key].add(name)
+    return dict(headers)
 
 
 def _codes(product: Product) -> Iterator[str]:

@@ -16,6 +16,7 @@ COMMON_SHARE, FEW = 0.7, 4
 _LINK = re.compile(r"https?://[!-~]+")
 _CODE = re.compile(r"[a-z\d]+(?:[-_./][a-z\d]+)*")
 _ATTRIBUTIVE = re.compile(r" ?款?的?(?:[那这][个款件条双本只台种])? ?")
+_POINTED_AT = re.compile(r"(?:[那这][个款件条双本只台种把]|哪[些个款种]|什么|啥|你们?家的?)$")
 _DESCRIBES = ("a", "d", "v", "b", "t", "m", "r", "c", "p", "f", "z")
 
 
@@ -113,12 +114,21 @@ def _hits(text: Text, index: ProductIndex) -> list[Term]:
         for key in text.keys[hit.span.stop : hit.span.stop + 1]:
             if is_chinese(key) and not index.named[hit.key].isdisjoint(index.heads.get(key, NOTHING)):
                 hits.append(Term(key, range(hit.span.stop, hit.span.stop + 1)))
+    for at, key in enumerate(text.keys):  # So is the 刀 of 那个刀, whatever follows it.
+        if is_chinese(key) and key in index.heads and at not in known and _POINTED_AT.search(text.before(at)):
+            hits.append(Term(key, range(at, at + 1)))
     pairs = {hit.span.start for hit in hits if is_chinese(hit.key) and len(hit.span) == 2}
     edges = {edge for word in text.words for edge in (word.start, word.stop)}
 
     def around(hit: Term) -> list[Term]:
         longer = [idea for idea in text.ideas if set(hit.span) < set(idea.span)]
-        return [] if any(idea.key in index.named for idea in longer) else longer
+        # A title may have all of a word in pieces, as 珐琅炖锅 has 珐琅锅.
+        return [] if any(idea.key in index.named or is_spelt_out(idea) for idea in longer) else longer
+
+    def is_spelt_out(idea: Term) -> bool:
+        pieces = [hit for hit in hits if len(hit.span) > 1 and set(hit.span) < set(idea.span)]
+        is_whole = {at for hit in pieces for at in hit.span} == set(idea.span)
+        return is_whole and bool(frozenset.intersection(*(index.named[hit.key] for hit in pieces)))
 
     def is_chance(hit: Term) -> bool:
         """Two characters from two words, or a part of a word for something else: 螺丝 in 螺丝刀."""
@@ -137,7 +147,12 @@ def _hits(text: Text, index: ProductIndex) -> list[Term]:
 
 def _of_stretch(hits: Sequence[Term], text: Text, index: ProductIndex) -> Iterator[Mention]:
     """The noun comes last, so the words are read backwards for as long as one product has them all."""
-    literal = {at for hit in hits if not is_idea(hit.key) and len(hit.key) > 1 for at in hit.span}
+    literal = {
+        at
+        for hit in hits
+        if not is_idea(hit.key) and len(hit.key) > 1 and hit.key in index.titled
+        for at in hit.span
+    }
     # The very word is better than a synonym, and a character counts only where no word does.
     hits = [
         hit for hit in hits if (len(hit.key) > 1 and not is_idea(hit.key)) or not literal.issuperset(hit.span)
@@ -186,7 +201,8 @@ def _names_goods(mention: Mention, terms: Sequence[Term], text: Text, index: Pro
         return False
     if any(not mention.found.isdisjoint(index.heads.get(term.key, NOTHING)) for term in terms):
         return True
-    if len(own) > (2 if is_chinese(text.keys[own[0]]) else 1):
+    words = mention.span if len(mention.found) == 1 else own
+    if len(own) > 2 or (len(words) > 1 and not is_chinese(text.keys[own[0]])):
         return True
     is_a_noun = len(own) == 2 and not text.tag(own[-1]).startswith(_DESCRIBES)
     return is_a_noun and mention.found <= index.long_titled

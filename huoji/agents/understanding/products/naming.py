@@ -23,6 +23,7 @@ from huoji.text.normalizing import is_chinese
 SEVERAL = frozenset({"price", "stock", "total", "compare", "which", "sells", "cheapest", "link", "adds"})
 _HAS_A_SUBJECT = re.compile(r"\b(?:it|its|they)\b|它|这[个款](?=[是能可有带含会])|(?:会|容易)$")
 _POINTS = re.compile(r"(?:\b(?:the|that|those|your)|[那这][个款件条双本]?) ?$")
+_IN_A_LIST = re.compile(r"\b(?:the|one|an?|some|\w+ of|\d\w*)\b|[一两][个把件条双只]|[ 的]")
 _ORDINALS = ("一1|first|1st", "二2|second|2nd", "三3|third|3rd", "四4|fourth|4th", "五5|fifth|5th")
 
 
@@ -59,16 +60,16 @@ class Naming:
         }
         mentions = [each for each in mentions if not self._is_an_object(each)]
         sure = [each for each in mentions if each.is_sure and not self._is_an_option(each, as_options)]
-        if self._parse.asks & {"compare", "which", "total"}:  # "the trail or the city harness"
+        hints = [each for each in mentions if as_options.isdisjoint(each.span) and self._may_name(each)]
+        sure = (
+            sure
+            or sorted(hints, key=lambda each: len(each.found))[: 2 if "compare" in self._parse.asks else 1]
+        )
+        if self._parse.asks & {"compare", "which", "total", "price"}:  # "the trail or the city harness"
             sure = [
                 each
                 for each in mentions
                 if each in sure or each.span.start - 1 in self._parse.counts or self._is_listed(each, sure)
-            ]
-        if not sure:
-            hints = (each for each in mentions if as_options.isdisjoint(each.span) and self._may_name(each))
-            sure = sorted(hints, key=lambda each: len(each.found))[
-                : 2 if "compare" in self._parse.asks else 1
             ]
         # Of two names that touch, the second is the noun: 手机支架.
         if not self._parse.asks & {"total", "compare", "which"}:
@@ -78,7 +79,11 @@ class Naming:
             sure = [each for each in sure if each not in touching]
         distinct = {each.found: each for each in reversed(sure)} if "total" not in self._parse.asks else None
         kept = sorted(distinct.values() if distinct else sure, key=lambda each: each.span.start)
-        return [self._in_context(each) for each in (kept if self._parse.asks & SEVERAL else kept[:1])]
+        if not self._parse.asks & SEVERAL:
+            return [*map(self._in_context, kept[:1])]
+        # In "a V60 and the papers", the first is not the V60 papers.
+        settled = NOTHING.union(*(each.found for each in kept if len(each.found) == 1))
+        return [self._in_context(replace(each, found=each.found - settled or each.found)) for each in kept]
 
     def _is_an_option(self, mention: Mention, as_options: set[int]) -> bool:
         """Of the product in focus: 粉的 is its pink one, though the shop sells 奶粉."""
@@ -102,7 +107,9 @@ class Naming:
         text = self._parse.text
         pairs = (sorted((mention.span, each.span), key=lambda span: span.start) for each in sure)
         gaps = (text.plain[text.tokens[a[-1]].end : text.tokens[b.start].start] for a, b in pairs)
-        return any(BETWEEN.fullmatch(re.sub(r"\bthe\b|\bone\b|[ 的]", "", gap)) for gap in gaps)
+        return len(mention.found) <= MOST_CHOICES and any(
+            BETWEEN.fullmatch(_IN_A_LIST.sub("", gap)) for gap in gaps
+        )
 
     def _may_name(self, mention: Mention) -> bool:
         """Whether words from a title stand for the product here, as in 加绒的那个多少钱."""
@@ -137,6 +144,12 @@ class Naming:
 
     def _in_context(self, mention: Mention) -> Mention:
         """Of several that fit, the one that was being talked about. To choose from, all of the kind."""
+        if (
+            "which" in self._parse.asks
+            and len(self._parse.in_focus) > 1
+            and self._parse.in_focus < mention.found
+        ):
+            return replace(mention, found=self._parse.in_focus)
         if self._parse.asks & (CHOOSING - {"which"}) and not mention.is_exact:
             kinds = (t.key for t in self._parse.text.ideas if t.key[0] == GOODS and t.span == mention.span)
             found = mention.found.union(*(self._parse.index.heads.get(kind, NOTHING) for kind in kinds))

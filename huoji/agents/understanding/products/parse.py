@@ -18,7 +18,8 @@ MOST_CHOICES = 8
 AS_AN_OBJECT = re.compile(
     r"(?:连接?|配|装|放|充|用[在于]|适[合用配]于?|支持|兼容|给)得?[下上进]?(?:我的)?$"
     r"|\b(?:my|our|fits?|(?:works?|compatible|use|used|go|comes?) (?:it )?(?:with|on|in)(?: an?| the)?"
-    r"|(?<!looking )for an?) (?:\w+ )?$"
+    r"|(?<!looking )(?<!much )(?<!price )(?<!total )for an?"
+    r"|(?:thing|\bone|best|good)(?: \w+)? for) (?:\w+ )?$"
 )
 BETWEEN = re.compile(r"[,;、+&]|和|跟|与|加|还有|还是|\b(?:and|plus|or|vs|versus|with)\b")
 FOLLOWS_UP = re.compile(r"呢\W*$|^and\b|\b(?:what|how) about\b")

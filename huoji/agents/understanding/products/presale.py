@@ -1,10 +1,9 @@
 """Whether words about goods come before a sale. The less the classifier thinks so, the plainer they are."""
 
-import re
-
 from huoji.agents.dialogue.context import Context
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
+from huoji.agents.understanding.products.asks import asks_something
 from huoji.agents.understanding.products.enquiry import Enquiry
 
 A_GUESS = 0.3
@@ -20,7 +19,7 @@ def is_before_a_sale(enquiry: Enquiry, prediction: IntentPrediction, context: Co
     if context.facts.topic and not (is_stated and (enquiry.is_named or is_faq)):
         # An order is being discussed.
         return is_faq and enquiry.is_named and is_question(prediction.text) and bool(enquiry.about)
-    if is_faq:
+    if is_faq or _goes_on_shopping(enquiry, prediction, context):
         return True
     if prediction.label in _RESEMBLES_NOTHING or not prediction.sure:
         return _outweighs_a_guess(enquiry, prediction)
@@ -30,6 +29,23 @@ def is_before_a_sale(enquiry: Enquiry, prediction: IntentPrediction, context: Co
     if is_stated:
         return enquiry.is_named or only_asks or "bulk" in enquiry.stated
     return _is_plain(enquiry) and bool(context.facts.shopping.products)
+
+
+def _goes_on_shopping(enquiry: Enquiry, prediction: IntentPrediction, context: Context) -> bool:
+    """They have been asking about goods, and nothing has been said of an order."""
+    if not context.facts.shopping.asks or context.facts.order or context.dialogue.top:
+        return False
+    if not enquiry.subjects:
+        return bool(enquiry.unsold) and "sells" in enquiry.stated
+    if prediction.sure and prediction.label not in (Label.REMARK, Label.OUT_OF_SCOPE):
+        return "total" in enquiry.asks
+    return bool(
+        enquiry.topics
+        or enquiry.gives_options
+        or enquiry.is_named
+        or asks_something(prediction.text)
+        or "recommend" in enquiry.asks
+    )
 
 
 def _is_stated(enquiry: Enquiry) -> bool:
@@ -51,8 +67,7 @@ def _outweighs_a_guess(enquiry: Enquiry, prediction: IntentPrediction) -> bool:
         return True
     if has_subject and is_request and not is_stated:
         # A question about "it" is more likely of the product in view than a request that is only guessed at.
-        asks = is_question(prediction.text) or bool(re.search("几|多[少大高]", prediction.text))
-        return asks and (bool(enquiry.topics) or prediction.confidence < A_GUESS)
+        return asks_something(prediction.text) and (bool(enquiry.topics) or prediction.confidence < A_GUESS)
     is_asked = enquiry.is_named or (has_subject and bool(enquiry.topics))
     is_unsold = bool(enquiry.unsold and (enquiry.unsold.similar or "sells" in enquiry.stated))
     only_asks = is_stated and (not enquiry.about or (is_request and has_subject))

@@ -54,6 +54,13 @@ def ranges_of(product: Product, chart: SizeChart | None = None) -> list[Range]:
     return found
 
 
+def is_for(product: Product, figure: Figure) -> bool:
+    """Whether the shop gives a range that has the figure: 适合2-3人, "for 15-40F"."""
+    own = (value for each in product.variants for value in each.attributes.values())
+    prose = normalize(" ; ".join((product.description, *product.attributes.values(), *own)))
+    return fitting(_ranges("", "", _RANGE.finditer(prose)), [figure]) is not None
+
+
 def fitting(ranges: Iterable[Range], figures: Iterable[Figure]) -> Range | None:
     """On a border, the larger."""
     given = dict(figures)

@@ -18,6 +18,7 @@ from huoji.agents.understanding.products.mentions import exact_mentions
 from huoji.agents.understanding.products.presale import VAGUE, is_before_a_sale
 from huoji.agents.understanding.products.reading import read_enquiry
 from huoji.agents.understanding.products.text import scan
+from huoji.knowledge_base.standard.cues import names_in
 from huoji.knowledge_base.standard.recogniser import recogniser
 
 FLOW = "products"
@@ -48,7 +49,9 @@ async def product_commands(
             [] if context.facts.shopping.products else [Suggest(option=StartFlow(flow="refund", text=text))]
         )
         return [StartFlow(flow=FLOW, text=text, slots={"returns": True}), *refund]
-    own, terms = _apart(text, index)
+    if cues.has("supposes", text) and cues.asks_money_back(text):
+        return []
+    own, terms = _apart(text, index, focus)
     enquiry = read_enquiry(own, index, focus)
     if not _is_answerable(enquiry, index) or not is_before_a_sale(enquiry, prediction, context):
         return []
@@ -88,18 +91,23 @@ async def _asks_if_it_could_go_back(
     if sum(chances.get(each, 0) for each in _MAY_IT_GO_BACK) < LIKELY:
         return False
     enquiry = read_enquiry(text, index, focus)
-    if not enquiry.subjects or enquiry.stated - VAGUE or "placed" in enquiry.stated:
+    if (
+        not enquiry.subjects
+        or enquiry.stated - VAGUE - {"size"}
+        or ("placed" in enquiry.stated and not cues.has("supposes", text))
+    ):
         return False
     return not order_references.pointed_at(text, await visible_orders(context))
 
 
-def _apart(text: str, index: ProductIndex) -> tuple[str, str]:
+def _apart(text: str, index: ProductIndex, focus: Shopping) -> tuple[str, str]:
     """The clauses that may be about goods, and those about the shop's terms."""
 
     def is_of_terms(words: str) -> bool:
         titles = {at for mention in exact_mentions(scan(words), index) for at in mention.span}
         asks = asks_in(scan(words), titles)
-        is_a_total = "postage" in asks and asks.keys() & {"price", "total"}
+        goes_on = "total" in focus.asks and not names_in(words)
+        is_a_total = "postage" in asks and (goes_on or asks.keys() & {"price", "total", "adds"})
         return "policy" in asks and not (is_a_total or asks.keys() & {"haggle", "notify"})
 
     if not is_of_terms(text):

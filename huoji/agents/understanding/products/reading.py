@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from huoji.agents.dialogue.state import Shopping
-from huoji.agents.understanding.products.amounts import budget_in, quantities_in
+from huoji.agents.understanding.products.amounts import budget_in, prices_in, quantities_in
 from huoji.agents.understanding.products.asks import asks_in, meant
 from huoji.agents.understanding.products.enquiry import Enquiry
 from huoji.agents.understanding.products.implied import completed
@@ -42,8 +42,14 @@ def read_enquiry(words: str, index: ProductIndex, focus: Shopping, chosen: str =
     rest = parse.rest(subjects)
     # 30片 and 42 are counts only if they are not options.
     options = {at for subject in subjects for each in subject.selections for at in each.used}
-    counts = {span: count for span, count in counts.items() if span.start not in options}
-    rest -= {at for span in counts for at in span}
+    prices = {
+        at for subject in subjects for each in subject.selections for at in prices_in(text, each.product)
+    }
+    prices -= options | used
+    counts = {span: count for span, count in counts.items() if span.start not in options | prices}
+    rest -= {at for span in counts for at in span} | prices
+    if prices and not (asks or rest):
+        asks = {"price"}
     if measurements and "size" not in asks and _are_options(text, subjects):
         measurements = {}
     enquiry = Enquiry(

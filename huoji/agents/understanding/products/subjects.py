@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from huoji.agents.understanding.products.amounts import prices_in
 from huoji.agents.understanding.products.index import NOTHING, Found
 from huoji.agents.understanding.products.mentions import Mention
 from huoji.agents.understanding.products.naming import Naming
@@ -130,7 +131,12 @@ class SubjectReader:
         values |= {at for at in mention.span if text.tokens[at].number is not None}
         skip = self._parse.used | (set(range(len(text.keys))) - set(reach))
         skip |= set(mention.span) - (set() if mention.is_exact else values)
-        carries = not mention.span or self._parse.asks & {"notify", "restock", "total", "link", "buy"}
+        asks_a_fact = not self._parse.asks and self._parse.rest([Subject(mention.found, (), mention.span)])
+        carries = (
+            not mention.span
+            or asks_a_fact
+            or self._parse.asks & {"notify", "restock", "total", "link", "buy"}
+        )
         selections = [
             select(
                 text,
@@ -144,8 +150,9 @@ class SubjectReader:
             )
             for product in self._parse.index.products(mention.found)[:MOST_CHOICES]
         ]
-        # "The harness in XS" is the one that comes in XS.
+        # "The harness in XS" is the one that comes in XS, and "the $69 one" the one at that price.
         fitting = [each for each in selections if each.said and each.variants and not each.lacking]
+        fitting = fitting or [each for each in selections if prices_in(text, each.product)]
         if fitting and len(fitting) < len(selections) == len(mention.found):
             return Subject(
                 self._parse.index.found(each.product.id for each in fitting), fitting, mention.span, reach

@@ -15,6 +15,10 @@ from huoji.text.normalizing import is_chinese, normalize
 MAX_LENGTH = 600
 _KIND_IN_A_TITLE = re.compile(r"([\u4e00-\u9fff])(?=[男女])")
 _COUNT = re.compile(r"\d ?[个片支块颗张包袋瓶条卷枚粒](?!月)")
+_DENIAL = re.compile(
+    r"(?P<zh>(?<!有)没有?|懒得|[不无免非])(?<!(?:能|可|会|是|带|含)不)(?:可以|[可能含带需用要想易会])?[\u4e00-\u9fff]{1,2}"
+    r"|\b(?:not|no|non|without)(?:[ -](?!and\b|but\b|or\b)[a-z]+){1,3}|\b[a-z]+[ -]free\b"
+)
 _SUFFIXES = "子儿"
 
 
@@ -110,9 +114,20 @@ class Text:
         return frozenset(found.union(*broader))
 
     @cached_property
+    def denied(self) -> frozenset[str]:
+        """The terms that it says no to: 不加绒, "not for induction", "caffeine free"."""
+        denied: set[int] = set()
+        for found in _DENIAL.finditer(self.plain):
+            tokens = self.within(found)
+            # The 不 of 不锈钢 denies nothing.
+            if tokens and not any(min(tokens) in idea.span for idea in self.ideas if found["zh"]):
+                denied |= tokens - self.fillers
+        return frozenset(term.key for term in self.terms if term.span.start in denied)
+
+    @cached_property
     def _lone(self) -> frozenset[int]:
-        """Chinese characters that are a word by themselves, as in 茶, 裤子, 灰的 and 买茶."""
-        lone = set()
+        """Chinese characters that are a word by themselves, as in 茶, 裤子, 灰的, 买茶 and 沉不沉."""
+        lone = {at for at, key in enumerate(self.keys) if self.keys[at + 1 : at + 3] == ["不", key]}
         for word in self.words:
             rest = [at for at in word if self.keys[at] not in _fillers()]
             if len(word) == 2 and self.keys[word[1]] in _SUFFIXES:

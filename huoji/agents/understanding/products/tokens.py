@@ -30,6 +30,8 @@ _UNITS = {
     ("db", 1): "db decibels 分贝",
     ("lm", 1): "lm lumen lumens 流明",
     ("stage", 1): "段",
+    ("person", 1): "人 个人 口人 人份 people person persons adults",
+    ("cup", 1): "cup cups",
     ("k", 1): "k",
     ("mp", 1): "mp megapixel megapixels",
 }
@@ -38,13 +40,21 @@ _UNIT_OF = {
 }
 ANY_UNIT = "|".join(sorted(_UNIT_OF, key=len, reverse=True))
 _NUMERALS = dict(zip("零一二三四五六七八九两俩仨", (*range(10), 2, 2, 3), strict=True))
+NUMBER_WORDS = {
+    word: count
+    for count, word in enumerate(
+        ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 1
+    )
+}
 _PLACES = {"十": 10, "百": 100, "千": 1000, "万": 10000}
 NUMERAL = "[一二两三四五六七八九十][零一二两三四五六七八九十百千万]{0,8}"
 _TOKEN = re.compile(
     r"\dx[sl](?![a-z])"
     # After a space, m and l are sizes and "in" is a word.
-    rf"|(?P<number>\d{{1,9}}(?:\.\d+)?|(?:{NUMERAL}|半)(?=[米斤升寸克瓦岁度]|段(?!时间)|个月|周岁|公斤|毫[升安])"
-    r"|(?:a|one)(?= (?:kilo|litre|liter|metre|meter)\b))"
+    rf"|(?P<number>\d{{1,9}}(?:\.\d+)?"
+    rf"|(?:{NUMERAL}|半)(?=[米斤升寸克瓦岁度]|段(?!时间)|个月|[个口]?人|周岁|公斤|毫[升安])"
+    rf"|(?:a|one)(?= (?:kilo|litre|liter|metre|meter)\b)"
+    rf"|(?:{'|'.join(NUMBER_WORDS)})(?= (?:people|person|adults|cup)))"
     rf"(?:(?:[ -](?!(?:[mlt]|in)\b|[ml]码))?(?P<unit>{ANY_UNIT})(?!(?<=[a-z'])[a-z]))?"
     r"|[a-z]{1,2}\d+[a-z]?(?![a-z\d])|[a-zà-ÿ]+(?:'[a-z]+)?|[^\W\d_]"
 )
@@ -84,7 +94,9 @@ def number_of(written: str) -> float:
 def _token(found: re.Match[str]) -> Token:
     if not found["number"]:
         word = found[0].removesuffix("'s")
+        if word == "kilo":
+            return Token("1000g", *found.span(), 1, "g")
         return Token(_stem(word) if word.isascii() else word, *found.span())
-    number = 1 if found["number"] in ("a", "one") else number_of(found["number"])
+    number = {"a": 1, **NUMBER_WORDS}.get(found["number"]) or number_of(found["number"])
     unit, factor = _UNIT_OF.get(found["unit"], ("", 1))
     return Token(f"{number * factor:.10g}{unit}", *found.span(), number, unit)

@@ -11,6 +11,8 @@ from huoji.text.normalizing import is_chinese
 
 _SOLD = re.compile(r"(?:\bsell|卖) ?$")
 _ARTICLE = re.compile(r"\b(?:the|an?|any|your|some|those|are) $")
+_ANOTHER_CLAUSE = re.compile(r"[,.;。]|\b(?:s?he|who|because|but|as)\b")
+_AFTER_A_NOUN = re.compile(r" ?(?:$|[^\w ]|(?:in|for|or|and|at|left|available|please|too|that|with|as)\b)")
 _TOO_GENERAL = frozenset("机器子品具儿头")
 
 
@@ -23,9 +25,8 @@ class UnsoldReader:
         text, span = self._parse.text, mention.span
         stretches = list(text.stretches(rest))
         after = next((each for each in stretches if each.start == span.stop and text.adjoins(span[-1])), None)
-        if after and self._is_a_noun(
-            after, in_english=not self._parse.asks.isdisjoint({"sells", "price", "stock"})
-        ):
+        is_for_sale = not self._parse.asks.isdisjoint({"sells", "price", "stock"})
+        if after and self._is_a_noun(after, in_english=is_for_sale and self._ends_a_phrase(after)):
             whole = range(span.start, after.stop)
             if not self._having(after, mention.found):
                 return mention, Unsold(text.said(whole), whole, self._similar(after) or mention.found)
@@ -37,7 +38,11 @@ class UnsoldReader:
                 return replace(mention, found=narrowed, span=whole), None
             describes = any(set(idea.span) & set(before) for idea in text.ideas)
             if joint == span.start and (
-                describes or self._is_a_noun(before, in_english="sells" in self._parse.asks)
+                describes
+                or (
+                    len(text.said(before)) > 1
+                    and self._is_a_noun(before, in_english="sells" in self._parse.asks)
+                )
             ):
                 return mention, Unsold(text.said(whole), whole, mention.found)
         if "sells" in self._parse.asks and self._is_only_for_it(mention):
@@ -73,8 +78,12 @@ class UnsoldReader:
             goods = [term for term in text.ideas if term.key[0] == GOODS and term.span.start in span]
             is_known = any(term.key not in self._parse.index.named for term in goods)
             before = text.before(span.start)
+            if not is_known and self._is_an_option(span):
+                continue
             if "total" in self._parse.asks and beside_others and span.start - 1 in self._parse.counts:
                 return Unsold(text.said(span), span, self._similar(span))
+            if not self._is_asked_for(span, is_known=is_known):
+                continue
             if AS_AN_OBJECT.search(before) or (
                 beside_others and not (is_known and self._parse.asks & {"total", "compare"})
             ):
@@ -89,6 +98,24 @@ class UnsoldReader:
                 is_goods = is_known or not (self._parse.in_focus and self._parse.asks & FOR_SALE == {"have"})
                 return Unsold(text.said(span), span, self._similar(span), is_goods)
         return None
+
+    def _is_an_option(self, span: range) -> bool:
+        """Or a part of the talk about one: "250g ground"."""
+        return any(self._parse.text.tokens[at].unit for at in span) and bool(self._parse.in_focus)
+
+    def _is_asked_for(self, span: range, *, is_known: bool) -> bool:
+        """Whether it stands by the words that ask, and not in a remark: "a gift for dad, he camps a lot"."""
+        text, used = self._parse.text, self._parse.used
+        if not used:
+            return True
+        nearest = min(used, key=lambda at: min(abs(at - span.start), abs(at - span[-1])))
+        first, last = sorted((nearest, span.start if nearest < span.start else span[-1]))
+        gap = text.plain[text.tokens[first].end : text.tokens[last].start]
+        is_apart = bool(_ANOTHER_CLAUSE.search(gap)) and bool(re.search(r"\w", gap) or self._parse.in_focus)
+        return not is_apart and (is_known or not self._parse.asks & CHOOSING)
+
+    def _ends_a_phrase(self, span: range) -> bool:
+        return bool(_AFTER_A_NOUN.match(self._parse.text.after(span[-1])))
 
     def _is_a_noun(self, span: range, *, in_english: bool) -> bool:
         """English has no tagger here, so the sentence around it must say."""

@@ -20,14 +20,16 @@ _SIZE = re.compile(
     r"|(?:\dx|x{0,5})[sl]|m)(?![a-z\d'])"
     r"[码号]?|[加特]?[大中小][码号]|(?<![\d.])\d{1,3}(?:\.5)? ?码|(?<=size )\d{1,3}(?:\.5)?(?![\d.])"
 )
+_BARE_SIZE = re.compile(r"(?<![\d.])\d\d(?=的|有|号)|(?:(?<=in a )|(?<=in an ))\d\d?(?:\.5)?(?![\d.a-z])")
+NEAR_SIZE = 6
 _DENIED = re.compile(
     r"(?:不要|不想要|不是|除了|不带|\b(?:not|no|non|without|instead of|except|than)(?: the| an?| in)?)[ -]?$"
 )
 _COUNTS = re.compile(r" ?(?:[个件只条双盒罐包瓶袋套本份箱台支张元块岁天]|of\b|x\b|dollars|bucks|for\b)")
 _MAGNITUDE = re.compile(
     r"(?:(?P<large>(?<![多加])[大长]|\b(?:big|large|long)(?:g?e?r|g?e?st)? )"
-    r"|[小短]|\b(?:small|short)(?:er|est)? )"
-    r"(?:[瓶包罐盒袋份桶]|容量|规格|一?点?的|(?:one|bottle|bag|pack|jar|tin|box|size)\b)"
+    r"|[小短]|\b(?:small|short|little)(?:er|est)? )"
+    r"(?:[瓶包罐盒袋份桶号]|容量|规格|尺寸|一?点?的|(?:one|bottle|bag|pack|jar|tin|tub|pot|box(?:e)?|size)s?\b)"
 )
 _WHOLE, _SAME_IDEA, _PART, _SAME_FAMILY = 4, 3, 2, 1
 
@@ -184,7 +186,7 @@ def _by_magnitude(text: Text, name: str, values: Sequence[str]) -> Iterator[_Mat
     figures = [next((token for token in scan(value).tokens if token.unit), None) for value in values]
     sizes = [float(each.key.removesuffix(each.unit)) for each in figures if each]
     is_graded = len(sizes) == len(values) > 1 and len({each.unit for each in figures if each}) == 1
-    if is_graded and (found := _MAGNITUDE.search(text.plain)):
+    for found in _MAGNITUDE.finditer(text.plain) if is_graded else ():
         size = max(sizes) if found["large"] else min(sizes)
         yield _Match(name, values[sizes.index(size)], frozenset(text.within(found)), _PART)
 
@@ -281,10 +283,18 @@ def _unoffered(text: Text, product: Product) -> Iterator[tuple[str, frozenset[in
     """Words that look like a value of one of the product's options."""
     written = scan(f"{product.name} {product.description} {' '.join(product.attributes.values())}").offered
     for term in text.colours:
-        if term.key not in written:
+        # The white of "flat white" asks for no colour of a coffee.
+        is_asked = text.before(term.span.start).endswith("in ") or is_chinese(text.keys[term.span.start])
+        if term.key not in written and (is_asked or colour_options(product)):
             yield next(iter(colour_options(product)), ""), frozenset(term.span)
     if sized := size_option(product):
         yield from ((sized, tokens) for _, tokens in _sizes(text))
+        numbers = [
+            each.number for value in product.options[sized] for each in scan(value).tokens if each.number
+        ]
+        for found in _BARE_SIZE.finditer(text.plain):
+            if any(abs(float(found[0]) - number) <= NEAR_SIZE for number in numbers):
+                yield sized, frozenset(text.within(found))
     for name, values in product.options.items():
         units = {token.unit for value in values for token in scan(value).tokens if token.unit}
         series = {key.rstrip(digits) for value in values for key in scan(value).keys if key[-1].isdigit()} - {
