@@ -16,9 +16,16 @@ _ASKED_OF = {
     "courier": {"courier", "choose_courier", "return_courier"},
     "payment": {"payment_methods", "instalments", "cash_on_delivery"},
 }
+_ASKED_OF_A_DAY = {"self_pickup", "physical_store"}
+_ASKED_OF_ANY_NAME = _ASKED_OF["payment"] | _ASKED_OF["courier"]
+_DAY = re.compile(
+    r"(?:周|星期|礼拜)[一二三四五六日天末]|[今明后]天|\b(?:\w+day|weekend|tomorrow|evening)s?\b"
+)
 _PLACES = {"place", "country"}
 ANY_OF_THEM = 0.25
-_OPENING = re.compile(r"那|还有|然后|如果|要是|(?:and|so|then|but|also|what about|how about|what if)\b")
+_OPENING = re.compile(
+    r"那|还有|然后|如果|要是|(?:and|so|then|but|also|what about|how about|what if|same for)\b"
+)
 _POINTERS = {"它", "它们", "这个", "那个", "这款", "这种", "这样"}
 _POINTERS |= {"it", "its", "that", "this", "they", "them", "those"}
 
@@ -38,9 +45,21 @@ def is_follow_up(question: str, terms: Bag) -> bool:
 
 def with_another_name(question: str, alone: Recognition, earlier: str) -> Recognition | None:
     """After a question about Spain, "Portugal then?" is the same question."""
-    if alone.sure or len(words(question)) > LONGEST or not (names := names_in(question)):
+    before, length = recogniser().recognise(earlier), len(words(question))
+    # So is "Sunday?" after one about collecting, and an unknown word after one about ways to pay.
+    names_a_day = (
+        before.question in _ASKED_OF_A_DAY and _DAY.search(normalize(question)) and length <= 2 * FEW_WORDS
+    )
+    is_a_name = (
+        before.question in _ASKED_OF_ANY_NAME
+        and length == 1
+        and question.endswith(("?", "？"))
+        and not alone.sure
+    )
+    if before.sure and (names_a_day or is_a_name):
+        return before
+    if alone.sure or length > LONGEST or not (names := names_in(question)):
         return None
-    before = recogniser().recognise(earlier)
     kinds = {kind for kind, _ in names}
     again = {each for kind in kinds for each in _ASKED_OF[kind]}
     if before.sure and before.question in again:

@@ -134,6 +134,13 @@ class Search:
         ranking = self._with_pin(asked, await self._rank(asked, queries, entries))
         return await self._findings(asked, queries[0], ranking, limit)
 
+    async def closeness(self, question: str, texts: Sequence[str]) -> list[float] | None:
+        asked, *others = await self._embed([question, *texts])
+        if asked is None:
+            return None
+        query = Query.of({}, asked, self._corpus.statistics, self._baseline or 0)
+        return [*query.closeness(np.array(others)).tolist()] if others else []
+
     def _read(self, text: str, earlier: str, asks: str | None) -> _Asked:
         recognition = Recognition(asks, 1, {asks: 1}) if asks else self.recognise(text)
         terms = self._lexicon.terms(text)

@@ -81,7 +81,7 @@ async def test_a_hit_is_fetched_by_its_id_in_any_process_until_it_changes(start,
 async def test_a_near_miss_offers_choices_with_distinct_labels(start, folder):
     (folder / "more.csv").write_text("问题,答案\n可以开发票吗,详见订单页。\n", "utf-8")
     knowledge = await start(await shared_encoder(), options=KnowledgeOptions(caution=0.05))
-    findings = await knowledge.search("公司财务月底对账要用发票的照片")
+    findings = await knowledge.search("发票的照片在我手机里找不到了")
     assert not findings.answerable
     labels = [hit.label for hit in findings.near]
     assert labels.count("可以开发票吗") == 1 and len(labels) <= 3

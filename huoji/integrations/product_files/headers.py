@@ -32,7 +32,7 @@ _HEADERS = {
     "tags": "tags keywords aliases 标签 关键词 关键字 别名",
     "description": "shortdescription description bodyhtml body productdescription longdescription details "
     "desc 简短描述 描述 商品描述 产品描述 商品介绍 产品介绍 介绍 简介 商品简介 详情 商品详情 说明 商品说明 "
-    "卖点",
+    "卖点 blurb about summary overview 商品卖点 产品卖点 特点 产品特点",
     "url": "url link producturl productlink permalink externalurl webpage 链接 商品链接 宝贝链接 产品链接 "
     "购买链接 网址",
     "picture": "image images imagesrc productimageurl imageurl imagelink picture pictureurl photo photourl "

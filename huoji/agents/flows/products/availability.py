@@ -10,7 +10,7 @@ from huoji.agents.flows.products.turn import Answer, Turn, paragraph
 from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.responses.products import Joined, Series
-from huoji.agents.understanding.products.facts import Fact, answering, fit, written_of
+from huoji.agents.understanding.products.facts import Fact, answering, facts_of, fit, written_of
 from huoji.agents.understanding.products.text import scan
 from huoji.agents.understanding.products.variants import (
     Selection,
@@ -62,7 +62,7 @@ class Availability:
             )
         if asks.isdisjoint({"stock", "introduce"}):
             return Result(paragraph(prices(selection)), card=card)
-        facts = [*written_of(product)][:MOST_FACTS] if "introduce" in asks else answering("预售", selection)
+        facts = _in_brief(selection, turn) if "introduce" in asks else answering("预售", selection)
         shown = selection.variant and selection.variant.sku and self._products.options.show_skus
         flags = [
             name
@@ -91,6 +91,15 @@ class Availability:
             if others
             else None
         )
+
+
+def _in_brief(selection: Selection, turn: Turn) -> list[Fact]:
+    """What they ask about, and its description."""
+    written = sorted(
+        (each for each in facts_of(selection) if not each.values), key=lambda each: bool(each.name)
+    )
+    asked = [each for each in answering(turn.enquiry.about, selection) if each in written]
+    return [*dict.fromkeys((*asked, *written))][:MOST_FACTS]
 
 
 def prices(selection: Selection) -> Part:
@@ -131,7 +140,7 @@ def price_list(selection: Selection) -> Part | None:
         )
         for group in alike.values()
     ]
-    is_short = len(listed) <= MOST_LISTED and len(rows) <= (2 * MOST_LISTED if deciding else 3)
+    is_short = len(listed) <= MOST_LISTED and len(rows) <= (2 * MOST_LISTED if deciding else MOST_LISTED)
     return Joined(listed, "products.pause") if is_short else None
 
 

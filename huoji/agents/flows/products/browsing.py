@@ -42,13 +42,12 @@ class Browsing:
         assert unsold
         if written := await self._documents.naming(turn, unsold.words, is_a_noun=True):
             return written
-        keys = [key for key, _, _ in wanted(scan(unsold.words)) if len(key) > 1]
-        is_a_topic = any(key[0] == TOPIC for key in keys)  # What is microwave safe is no microwave.
-        mentioning = (
-            index.everything.intersection(*map(index.having, keys))
-            if keys and not is_a_topic
-            else frozenset()
-        )
+        noun = scan(unsold.words)
+        keys = [key for key, _, _ in wanted(noun) if len(key) > 1]
+        # What is microwave safe is no microwave, and of 新鲜松茸 only the noun counts.
+        topics = {at for idea in noun.ideas if idea.key[0] == TOPIC for at in idea.span}
+        own = [key for key, span, _ in wanted(noun) if len(key) > 1 and topics.isdisjoint(span)]
+        mentioning = index.everything.intersection(*map(index.having, own)) if own else frozenset()
         nearest = [
             unsold.similar & index.having(key) for key in keys if not unsold.similar <= index.having(key)
         ]

@@ -41,6 +41,10 @@ class Choosing:
             return terms
         if not pool:
             return Answer(Result([Message("products.advice.no_others")]))
+        if is_unmet and MOST_RECOMMENDED <= len(pool) <= MOST_SHOWN:
+            nearest = await self._documents.nearest(enquiry.about, index.products(pool & index.in_stock))
+            if picks := [pick for each in nearest for pick in _affordable(turn, index.found([each.id]))]:
+                return _listed("nearest", picks[:MOST_RECOMMENDED], turn)
         if not (suited or enquiry.budget) and pool is index.everything and len(pool) > MOST_RECOMMENDED:
             unmet = Message("products.advice.nothing_for_it") if enquiry.about else None
             return Answer(Result(paragraph(unmet, whole_range(index), Message("products.range_of.ask_more"))))
@@ -50,11 +54,7 @@ class Choosing:
                     picks = [*picks, *_affordable(turn, pool - candidates)][:MOST_RECOMMENDED]
                 is_unmet = is_unmet and not any(each.said for each, _ in picks)
                 opening = "fits" if candidates is suited else "no_match" if is_unmet else "some"
-                lines = [_line(each, variants, enquiry.about) for each, variants in picks]
-                said = Joined([Message(f"products.advice.{opening}"), *lines], "products.new_line")
-                products = [each.product for each, _ in picks]
-                card = card_of(products[0]) if len(picks) == 1 else None
-                return Answer(Result([said], card=card), showing(products))
+                return _listed(opening, picks, turn)
         cheapest = index.catalogue.products[min(suited or pool, key=index.prices.__getitem__)]
         key = "over_budget" if enquiry.budget else "none_in_stock"
         return Answer(
@@ -84,6 +84,13 @@ class Choosing:
             f"products.advice.{ask}", product=words.title(product, options), price=words.price(product, alike)
         )
         return Answer(Result([said], card=card_of(product)), {"products": (product.id,), "options": options})
+
+
+def _listed(opening: str, picks: Sequence[tuple[Selection, list[Variant]]], turn: Turn) -> Answer:
+    lines = [_line(each, variants, turn.enquiry.about) for each, variants in picks]
+    said = Joined([Message(f"products.advice.{opening}"), *lines], "products.new_line")
+    products = [each.product for each, _ in picks]
+    return Answer(Result([said], card=card_of(products[0]) if len(picks) == 1 else None), showing(products))
 
 
 def _pool(turn: Turn) -> Found:

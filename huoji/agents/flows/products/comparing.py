@@ -8,7 +8,7 @@ from huoji.agents.flows.products.turn import Answer, Turn, showing
 from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Money, Part
 from huoji.agents.responses.products import Joined
-from huoji.agents.understanding.products.facts import Fact, facts_of, fit
+from huoji.agents.understanding.products.facts import Fact, facts_of, fit, written_of
 from huoji.agents.understanding.products.index import NOTHING
 from huoji.agents.understanding.products.text import Text, scan
 from huoji.agents.understanding.products.thesaurus import MEASURED
@@ -39,11 +39,14 @@ class Comparing:
         facts = [_facts(side, is_a_variant=len(products) == 1) for side in sides]
         shared = set(facts[0]).intersection(*facts[1:])
         lines = [_line(side, _telling(own, shared, about)) for side, own in zip(sides, facts, strict=True)]
-        is_unsaid = len(turn.enquiry.about) > 1 and not any(fit(about, fact) for own in facts for fact in own)
-        is_on_a_point = turn.enquiry.topics and not is_unsaid
-        cheaper = ("value" in turn.enquiry.stated and _better_value(sides)) or (
-            None if is_on_a_point else _difference(sides)
+        is_unsaid = (
+            len(turn.enquiry.about) > 1
+            and len(products) > 1
+            and "value" not in turn.enquiry.stated
+            and not any(fit(about, fact) for own in facts for fact in own)
         )
+        is_on_a_point = turn.enquiry.topics and not is_unsaid and "value" not in turn.enquiry.stated
+        cheaper = None if is_on_a_point else _by_price(sides, turn)
         picked = _pick(turn, products)
         advice = [Message("products.advice.pick", product=words.title(each)) for each in picked]
         closing = Joined([cheaper, *advice, Message("products.advice.not_said") if is_unsaid else None])
@@ -91,12 +94,14 @@ def _facts(side: Selection, *, is_a_variant: bool) -> list[Fact]:
     facts = facts_of(side)
     if not is_a_variant:
         return [fact for fact in facts if not (fact.name == size_option(side.product) and fact.values[1:])]
+    common = [*written_of(side.product)]
     # Of the product's description, a variant has the sentences that name it.
     values = scan(" ".join(value for each in side.options.values() for value in each))
     return [
         fact
         for fact in facts
-        if fact.name not in side.options and (fact.name or fit(values, fact, loosely=False))
+        if fact.name not in side.options
+        and (fact.name or fact not in common or fit(values, fact, loosely=False))
     ]
 
 
@@ -106,6 +111,11 @@ def _telling(facts: Sequence[Fact], shared: set[Fact], about: Text) -> list[Fact
     return sorted(
         on_the_point or (fact for fact in facts if fact not in shared), key=lambda fact: -fit(about, fact)
     )
+
+
+def _by_price(sides: Sequence[Selection], turn: Turn) -> Part | None:
+    asks_the_difference = "compare" in turn.enquiry.stated and "value" not in turn.enquiry.stated
+    return (not asks_the_difference and _better_value(sides)) or _difference(sides)
 
 
 def _better_value(sides: Sequence[Selection]) -> Part | None:
@@ -120,7 +130,11 @@ def _better_value(sides: Sequence[Selection]) -> Part | None:
     amounts = [float(token.key.removesuffix(token.unit)) for token in differing[0]]
     rates = [(each.price or 0) / amount for each, amount in zip(variants, amounts, strict=True)]
     best = words.title_of(sides[rates.index(min(rates))])
-    return Message("products.advice.better_value", product=best) if len(set(rates)) > 1 else None
+    return (
+        Message("products.advice.better_value", product=best)
+        if len(set(rates)) > 1 and len({each.price for each in variants}) > 1
+        else None
+    )
 
 
 def _line(side: Selection, facts: Sequence[Fact]) -> Part:

@@ -154,7 +154,7 @@ def _on_the_worry(selection: Selection, worry: str) -> list[Fact]:
     """Being dishwasher safe says nothing of being safe."""
     facts = [fact for fact in facts_of(selection) if fit(scan(worry), fact, loosely=False)]
     if worry == _ABOUT_SAFETY:
-        facts = [fact for fact in facts if "safety" in asks_in(scan(fact.text))]
+        facts = [fact for fact in facts if "safety" in asks_in(scan(f"{fact.name} {fact.text}"))]
     title = Fact(selection.product.name, is_of_title=True)
     return facts[:MOST_ON_SAFETY] or [title] * bool(fit(scan(worry), title, loosely=False))
 

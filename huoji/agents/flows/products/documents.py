@@ -1,6 +1,7 @@
 """The shop's documents, where the catalogue does not answer."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from huoji.agents.dialogue.results import Result
@@ -8,10 +9,11 @@ from huoji.agents.flows.products.turn import Answer, Turn
 from huoji.agents.flows.question import Question, unanswered
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.understanding import goods
-from huoji.agents.understanding.products.facts import Fact, fit, wanted
+from huoji.agents.understanding.products.facts import Fact, fit, wanted, written_of
 from huoji.agents.understanding.products.index import NOTHING, Found
 from huoji.agents.understanding.products.mentions import mentions_in
 from huoji.agents.understanding.products.text import scan
+from huoji.agents.understanding.products.variants import is_no, is_yes
 from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.knowledge_base.sentences import split_sentences
@@ -20,6 +22,7 @@ from huoji.shop.products.model import Product
 from huoji.shop.products.postage import PostageRule, postage_rule
 
 CLEAR_MARGIN = 0.1
+NEAR, AS_NEAR, MOST_WEIGHED = 0.35, 0.08, 150
 _OF_SELLING = re.compile(
     r"[卖售买有做]|提供|\b(?:sell|sold|stock|carry|offer|buy|available|have|make|do)\b", re.IGNORECASE
 )
@@ -89,9 +92,11 @@ class Documents:
         with_name = f"{product.name} {enquiry.about if 'safety' in enquiry.asks else turn.words}"
         for asked in (turn.words, with_name):
             found = await turn.context.lookups.search(asked, "" if enquiry.is_named else product.name)
-            if not found.answerable or _is_a_size_chart(found.hits[0], turn):
+            if not (found.answerable or found.near) or _is_a_size_chart(found.hits[0], turn):
                 continue
             hit = found.hits[0]
+            if not found.answerable and (better_than is not None or not _has_all(hit, enquiry.about)):
+                continue
             heading = self._named(" , ".join((hit.title, *hit.headings, hit.label)), turn)
             named = heading or self._named(self._knowledge.extract(asked, hit), turn)
             if better_than is not None:
@@ -110,6 +115,24 @@ class Documents:
             if answers:
                 return Answer(self._question.quote(turn.context, asked, hit))
         return None
+
+    async def nearest(self, words: str, products: Sequence[Product]) -> list[Product]:
+        """Those whose descriptions come closest to it in meaning, if any stand out."""
+        facts = [
+            (each, f"{fact.name} {'' if is_yes(fact.text) else fact.text}")
+            for each in products
+            for fact in written_of(each)
+            if not is_no(fact.text)
+        ]
+        facts += [(each, each.name) for each in products]
+        scores = await self._knowledge.closeness(words, [text for _, text in facts[:MOST_WEIGHED]]) or []
+        best: dict[str, float] = {}
+        for (product, _), score in zip(facts, scores, strict=False):
+            best[product.id] = max(best.get(product.id, 0), score)
+        least = max(NEAR, max(best.values(), default=0) - AS_NEAR)
+        return sorted(
+            (each for each in products if best.get(each.id, 0) >= least), key=lambda each: -best[each.id]
+        )
 
     async def on_the_fit(self, turn: Turn, product: Product) -> list[str]:
         """The sentences that say whether it runs large or small."""
@@ -157,6 +180,13 @@ def _has_the_noun(hit: Hit, words: str) -> bool:
 def _pieces(hit: Hit) -> list[Fact]:
     text = " ".join((*hit.headings, hit.text))
     return [Fact(text[start : start + 500]) for start in range(0, len(text), 450)]
+
+
+def _has_all(hit: Hit, words: str) -> bool:
+    """Whether it has every word that is asked about, which makes up for a search that is in doubt."""
+    asked = scan(words)
+    count = len(set(range(len(asked.keys))) - asked.fillers)
+    return 0 < count <= max(fit(asked, piece, loosely=False) for piece in _pieces(hit))
 
 
 def _speaks_of(hit: Hit, words: str, *, strictly: bool = False) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from huoji.agents.dialogue.results import Result
 from huoji.agents.flows.filing import TicketFiler
@@ -94,7 +93,16 @@ class Bargains:
         said = Message(
             "products.bulk.filed" if filed.is_new else "request.added", reference=filed.ticket.reference
         )
-        return Answer(replace(Result([said]), effects=[filed]))
+        # The shop may have written its terms for such orders.
+        terms = await self._documents.standard(turn, "bulk_orders")
+        written = terms.result if terms else Result()
+        counts = [*enquiry.quantities.values()]
+        basket = tuple(
+            (each.product.id, dict(each.options), counts[0]) for each in enquiry.selections[:1] if counts
+        )
+        return Answer(
+            Result([*written.say, said], effects=[filed], sources=written.sources), {"basket": basket}
+        )
 
     def _listed(self, promotions: Sequence[Promotion]) -> Part:
         return Joined([Offer(each, self._offers.currency) for each in promotions], "products.semicolon")

@@ -33,6 +33,12 @@ class Sizes:
         sized = [
             each for each in turn.enquiry.selections if size_option(each.product) or turn.enquiry.is_named
         ]
+        if (
+            turn.enquiry.selections
+            and not (sized or body)
+            and (written := await self._documents.general(turn))
+        ):
+            return written
         candidates: list[Selection | None] = [*sized] or [None]
         advice = [
             (each, advise(_for_the_wearer(_for_its_kind(chart, each), each, turn), body, _sizes(each)))
@@ -48,7 +54,10 @@ class Sizes:
             cut = await self._on_the_fit(turn, sized[0]) if len(sized) == 1 else None
             asked = Result(paragraph(cut, Message("products.size.ask", measures=measures)))
             return Answer(asked, {"measurements": body, "measure": needs[0] if len(needs) == 1 else None})
-        remember: dict[str, object] = {"measurements": body}
+        remember: dict[str, object] = {
+            "measurements": body,
+            "measure": next(iter(body)) if len(body) == 1 else None,
+        }
         suited = [(each, one) for each, one in advice if each and one.verdict != "none"]
         if len(suited) == 1 and (name := size_option(suited[0][0].product)):
             selection, one = suited[0]

@@ -1,6 +1,7 @@
 """What several items come to."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from huoji.agents.dialogue.results import Result
 from huoji.agents.flows.products.availability import Availability, price_list, prices
@@ -10,25 +11,31 @@ from huoji.agents.flows.products.turn import Answer, Turn, paragraph
 from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Money, Part
 from huoji.agents.responses.products import Joined, Offer, Series
-from huoji.agents.understanding.products.variants import Selection
+from huoji.agents.understanding.products.variants import Selection, packs_for, values_of
 from huoji.shop.money import to_minor_units
 from huoji.shop.products.offers import Offers
 from huoji.shop.products.postage import PostageRule
+from huoji.shop.products.service import Products
 from huoji.shop.products.totals import Line, Total
 
 _Basket = list[tuple[Selection, int]]
 
 
 class Totals:
-    def __init__(self, offers: Offers, availability: Availability, documents: Documents) -> None:
+    def __init__(
+        self, offers: Offers, products: Products, availability: Availability, documents: Documents
+    ) -> None:
         self._documents = documents
         self._offers = offers
+        self._products = products
         self._availability = availability
 
     async def total(self, turn: Turn) -> Answer:
-        if any(each.lacking or not each.variants for each in turn.enquiry.selections):
+        if any(
+            (each.lacking and not packs_for(each)) or not each.variants for each in turn.enquiry.selections
+        ):
             return await self._availability.answer(turn)
-        basket = _basket(turn)
+        basket = [(_among_those_in_stock(each), count) for each, count in _basket(turn)]
         codes = tuple(dict.fromkeys((*turn.focus.codes, *codes_in(turn.words, self._offers))))
         remember: dict[str, object] = {
             "basket": tuple((each.product.id, dict(each.options), count) for each, count in basket),
@@ -68,8 +75,21 @@ class Totals:
             *self._promotions(total, asks_postage=asks_postage),
             _postage(total, rule) if rule else None,
             *(Message("products.total.out", product=words.title_of(each)) for each in gone),
+            *(self._enough(each, count, turn) for each, count in basket if each not in gone),
         ]
         return Answer(Result(paragraph(*sentences)), remember)
+
+    def _enough(self, selection: Selection, count: int, turn: Turn) -> Part | None:
+        stocks = [each.stock for each in selection.variants if each.availability != "preorder"]
+        if not stocks or None in stocks or len(stocks) < len(selection.variants):
+            return None
+        title, left = words.title_of(selection), sum(filter(None, stocks))
+        if left >= count:
+            return Message("products.total.enough") if "stock" in turn.enquiry.stated else None
+        shown = self._products.stock(*selection.variants).count
+        return Message(
+            f"products.total.{'only' if shown else 'too_few'}", product=title, count=shown or count
+        )
 
     def _promotions(self, total: Total, *, asks_postage: bool) -> Sequence[Part]:
         currency, said = total.currency, []
@@ -92,6 +112,13 @@ class Totals:
                     Message(key, amount=Money(near.amount, currency), count=near.quantity, offer=offer)
                 )
         return said if postage or asks_postage else [*said, Message("products.total.postage")]
+
+
+def _among_those_in_stock(selection: Selection) -> Selection:
+    """Of two variants that their words fit, they can only mean the one that can be bought."""
+    there = values_of([each for each in selection.variants if each.availability != "sold_out"])
+    is_open = [name for name, values in selection.options.items() if values[1:] and name in there]
+    return replace(selection, options={**selection.options, **{name: there[name] for name in is_open}})
 
 
 def _postage(total: Total, rule: PostageRule) -> Part:
@@ -129,6 +156,8 @@ def _span(basket: _Basket) -> Part | None:
 
 def _lines(selection: Selection, counts: Sequence[int]) -> _Basket:
     """Two values of one option are two lines: 5米和7.5米各一个."""
+    if packs := packs_for(selection):
+        return [packs]
     for name, values in selection.listed.items():
         if len(values) > 1:
             each = counts if len(counts) == len(values) else [counts[0]] * len(values)

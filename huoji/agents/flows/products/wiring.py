@@ -37,7 +37,7 @@ def product_flows(shop: Shop, knowledge: KnowledgeBase, question: Question, file
         **dict.fromkeys(("introduce", "price", "stock", "options"), availability.answer),
         **dict.fromkeys(("fact", "how_to"), details.fact),
         "size": Sizes(documents).answer,
-        "total": Totals(shop.offers, availability, documents).total,
+        "total": Totals(shop.offers, shop.products, availability, documents).total,
         "postage": documents.postage,
         "returns": Returning(knowledge, question, shop.refunds).answer,
         "promotion": bargains.promotions,

@@ -55,7 +55,7 @@ async def wish_before_buying(request: Request) -> list[Command]:
         return []
     is_a_reason = text != request.text  # 着急用, before "can you send it by express?"
     is_browsing = facts.shopping.products or facts.questions
-    if not (is_browsing or (asks_something(text) and not request.prediction.sure)):
+    if not (is_browsing or is_a_reason or (asks_something(text) and not request.prediction.sure)):
         return []
     asked = (await request.context.search(text)).question
     if not asked or _BEFORE_BUYING.isdisjoint((asked, questions()[asked].group)):

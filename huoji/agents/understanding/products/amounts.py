@@ -13,7 +13,7 @@ ABOUT = 0.25
 """How far "around 300" stretches."""
 _NUMBERS = NUMBER_WORDS | {"a couple": 2, "a dozen": 12}
 _QUANTITY = re.compile(
-    rf"(?<![第这那哪每\d.])(?<!还是)(?P<a>\d{{1,6}}|{NUMERAL})"
+    rf"(?<![第这哪每\d.])(?!(?<=那)(?:一|两[个件条双本只]))(?<!还是)(?P<a>\d{{1,6}}|{NUMERAL})"
     r" ?[个件只条双盒罐包瓶袋套本份箱台支张把副顶卷根桶片饼版对提]"
     r"(?!月|装|小时|还是|[有是]?几|的(?:[吗呢有多还]|$))"
     r"|(?<![a-z\d])[x×*] ?(?P<b>\d{1,4})(?![\d.a-z])"

@@ -5,9 +5,12 @@ import tomllib
 from collections.abc import Collection
 from functools import cache
 
+from huoji.agents.dialogue.state import Shopping
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.products.text import Text
 from huoji.agents.understanding.products.thesaurus import VOCABULARY
+from huoji.knowledge_base.standard.cues import names_in
+from huoji.knowledge_base.standard.recogniser import recogniser
 
 _ALSO_ASKS = re.compile(
     r"还是|几|多[少大高重宽厚]|[吧呢没]\W*$|不 "
@@ -21,7 +24,7 @@ _OUTWEIGHS = {
     "bulk": "price total promotion haggle sells have stock",
     "haggle": "price promotion sells have cheapest recommend which total",
     "promotion": "stock have sells browse which",
-    "size": "recommend which have sells how_to",
+    "size": "browse recommend which have sells how_to",
     "options": "browse have sells stock which others",
     "value": "promotion",
     "compare": "browse have which recommend price cheapest",
@@ -31,6 +34,7 @@ _OUTWEIGHS = {
     "link": "have sells",
     "buy": "how_to sells",
     "recommend": "how_to browse",
+    "introduce": "browse have",
     "cheapest": "price which recommend",
     "dearest": "price which recommend",
 }
@@ -50,9 +54,24 @@ def asks_in(text: Text, skip: Collection[int] = ()) -> dict[str, set[int]]:
     }
 
 
+def asks_the_postage_on_it(text: str, focus: Shopping) -> bool:
+    """After a total, unless it names a place, which may have a rate of its own."""
+    return (
+        "total" in focus.asks
+        and sure_question(text) in ("shipping_cost", "free_shipping")
+        and not names_in(text)
+    )
+
+
 def asks_something(text: str) -> bool:
     """Buyers seldom type a question mark."""
     return is_question(text) or bool(_ALSO_ASKS.search(text))
+
+
+def sure_question(text: str) -> str:
+    """The standard question that it surely asks, if any."""
+    found = recogniser().recognise(text)
+    return (found.sure and found.question) or ""
 
 
 def meant(asks: set[str]) -> set[str]:

@@ -4,12 +4,14 @@ import re
 from dataclasses import replace
 
 from huoji.agents.dialogue.state import Shopping
-from huoji.agents.understanding.products.asks import asks_something, meant
+from huoji.agents.understanding.products.asks import asks_something, meant, sure_question
 from huoji.agents.understanding.products.enquiry import Enquiry
+from huoji.agents.understanding.products.facts import answering
 from huoji.agents.understanding.products.parse import CHOOSING, FOLLOWS_UP
 from huoji.agents.understanding.products.ranges import figures_in, ranges_of
 from huoji.agents.understanding.products.text import scan
 from huoji.agents.understanding.products.thesaurus import MEASURED, TOPIC, WHO, thesaurus
+from huoji.agents.understanding.products.variants import packs_for
 
 BULK = 20
 """From this many, an order is one for staff to quote."""
@@ -20,8 +22,10 @@ _WOULD_BUY = re.compile(
 _SUMS = re.compile(r"加|[+]|\b(?:plus|for)\b")
 _WISHES = re.compile(r"[要想找].*的|\b(?:need|want|after|looking)\b")
 _CONTAINS = re.compile(r"[含有带无加放]|\b(?:free|contain\w*|any|has|have|without|no|in (?:it|them|th\w+))\b")
-_OF_A_VARIANT = frozenset({"price", "stock", "total", "link", "picture"})
+_OF_A_VARIANT = frozenset({"price", "stock", "total", "postage", "link", "picture"})
 MOST_COMPARED = 4
+_RECOGNISED = {"price": "price", "stock": "stock", "restock": "restock", "variants": "options"}
+"""Standard questions, for the wordings that the patterns miss."""
 
 
 def completed(enquiry: Enquiry, focus: Shopping) -> Enquiry:
@@ -49,9 +53,11 @@ def _from_figures(enquiry: Enquiry, asks: set[str], focus: Shopping) -> set[str]
     if (subjects or asks) and "haggle" not in asks and _is_bulk(enquiry):
         return meant(asks | {"bulk"})
     if subjects and counts and (max(counts) > 1 or len(counts) > 1 or "adds" in asks):
-        only_orders = asks <= {"price", "sells", "adds", "buy"} and (asks or not enquiry.about)
-        return meant(asks | {"total"}) if only_orders else asks
-    is_a_sum = len(subjects) > 1 and "price" in asks and _SUMS.search(enquiry.text.plain)
+        only_orders = asks <= {"price", "sells", "adds", "buy", "stock"} and (asks or not enquiry.about)
+        return meant(asks - {"stock"} | {"total"}) if only_orders else asks
+    is_a_sum = "price" in asks and (
+        (len(subjects) > 1 and _SUMS.search(enquiry.text.plain)) or any(map(packs_for, enquiry.selections))
+    )
     adds = "adds" in asks and enquiry.is_named and (focus.basket or "price" in focus.asks)
     return meant(asks | {"total"}) if is_a_sum or adds else asks
 
@@ -143,17 +149,35 @@ def _having(enquiry: Enquiry, asks: set[str]) -> set[str]:
     wants_another = (
         re.search(r"的(?:[吗么嘛不没?]|$)|\b(?:ones?|any\w*)\b", enquiry.text.plain) or "sells" in asks
     )
+    if enquiry.gives_options and "sells" not in asks and _is_in_its_facts(enquiry):
+        return {"fact"}
     if enquiry.about and not enquiry.gives_options:
         if enquiry.is_named:
             return {"fact" if "sells" not in asks else "introduce" if enquiry.topics else "stock"}
-        return {"recommend" if wants_another or not enquiry.subjects else "fact"}
+        if wants_another or (enquiry.topics and not enquiry.subjects):
+            return {"recommend"}
+        return {"fact"} if enquiry.subjects else set()
     return {"stock"} if enquiry.subjects else set()
+
+
+def _is_in_its_facts(enquiry: Enquiry) -> bool:
+    options = {name for each in enquiry.selections for name in each.product.options}
+    facts = (fact for each in enquiry.selections for fact in answering(enquiry.about, each))
+    return asks_something(enquiry.text.plain) and any(
+        not fact.is_of_title and fact.name not in options for fact in facts
+    )
 
 
 def _without_an_ask(enquiry: Enquiry, focus: Shopping) -> Enquiry:
     """A question about a fact, or a few words that carry the last question on."""
     earlier = frozenset(focus.asks)
-    if enquiry.about and (enquiry.topics - WHO or not enquiry.gives_options):
+    if (
+        enquiry.about
+        and not enquiry.topics
+        and (recognised := _RECOGNISED.get(sure_question(enquiry.text.plain)))
+    ):
+        return replace(enquiry, asks=frozenset({recognised}))
+    if enquiry.about and (enquiry.topics - WHO or not enquiry.gives_options or _is_in_its_facts(enquiry)):
         # A wish, or a remark on those that were just shown, asks which of them suits it.
         remarks = earlier & (CHOOSING | {"compare"}) and not (
             enquiry.is_named or asks_something(enquiry.text.plain)

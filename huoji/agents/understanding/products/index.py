@@ -69,6 +69,11 @@ class ProductIndex:
         self._mistyped = {
             slip: term for term in self.titled if _is_long_word(term) for slip in (term, *_slips(term))
         }
+        endings = (_noun_phrase(each)[-3:] for each in catalogue.products)
+        self.misspelt = {
+            (each[0], each[2]): each[1:] for each in endings if len(each) == 3 and all(map(is_chinese, each))
+        }
+        """The last two characters of a name, by the two around the first of them."""
         self._note_prices_and_stock()
 
     def updated(self, catalogue: Catalogue) -> "ProductIndex":
@@ -190,10 +195,13 @@ def _name_terms(product: Product) -> Iterator[str]:
     yield from _short_names(product)
 
 
+def _noun_phrase(product: Product) -> str:
+    return _PACKED_AS.sub("", _AFTER_THE_NOUN.sub("", normalize(product.name)))
+
+
 def _short_names(product: Product) -> Iterator[str]:
     """Chinese shortens a name to one of its characters and the last: 手工铁炒锅 is a 铁锅."""
-    name = _PACKED_AS.sub("", _AFTER_THE_NOUN.sub("", normalize(product.name)))
-    *others, noun = [key for key in scan(name).keys if is_chinese(key)] or [""]
+    *others, noun = [key for key in scan(_noun_phrase(product)).keys if is_chinese(key)] or [""]
     for short in (each + noun for each in others if not _is_long(product)):
         if not scan(short).fillers and not any(idea.span[1:] for idea in scan(short).ideas):
             yield short

@@ -11,7 +11,7 @@ from huoji.agents.understanding.products.tokens import NUMERAL
 from huoji.shop.products.model import Product, Variant
 from huoji.text.normalizing import is_chinese
 
-LONGEST_NAME = 80
+LONGEST_NAME, SHORTEST_OTHER_NAME = 80, 5
 COMMON_SHARE, FEW = 0.7, 4
 _LINK = re.compile(r"https?://[!-~]+")
 _CODE = re.compile(r"[a-z\d]+(?:[-_./][a-z\d]+)*")
@@ -70,6 +70,23 @@ def mentions_in(text: Text, index: ProductIndex, skip: Collection[int] = ()) -> 
     return joined
 
 
+def by_description(text: Text, words: set[int], index: ProductIndex) -> Mention | None:
+    """Another name for one product, which its description opens with: "Trailing pothos"."""
+    ideas = {at for idea in text.ideas for at in idea.span}
+    keys = {
+        at: key
+        for at in words - ideas
+        if (key := text.keys[at]).isascii() and key.isalpha() and key in index.described
+    }
+    found = index.everything.intersection(*(index.described[key] for key in keys.values()))
+    if len(found) != 1:
+        return None
+    opening = scan(re.split(r"[.,;]", index.products(found)[0].description)[0]).offered
+    name = [at for at, key in keys.items() if key in opening]
+    is_a_name = sum(len(keys[at]) for at in name) >= SHORTEST_OTHER_NAME
+    return Mention(found, range(min(name), max(name) + 1)) if is_a_name else None
+
+
 def _describes(first: Mention, noun: Mention, text: Text) -> bool:
     """As 碎花 does in 碎花的那条裙子."""
     between = text.plain[text.tokens[first.span[-1]].end : text.tokens[noun.span.start].start]
@@ -100,7 +117,10 @@ def _whole_names(text: Text, index: ProductIndex) -> Iterator[Mention]:
 def _hits(text: Text, index: ProductIndex) -> list[Term]:
     """The terms that some product's name has."""
     hits = [
-        term for term in text.terms if term.key in index.named and not text.fillers.intersection(term.span)
+        term
+        for term in text.terms
+        if term.key in index.named
+        and (not text.fillers.intersection(term.span) or (term.key[0] == GOODS and term.span[1:]))
     ]
     known = {at for term in (*hits, *text.ideas) for at in term.span} | text.fillers
     for at, key in enumerate(text.keys):
@@ -110,6 +130,10 @@ def _hits(text: Text, index: ProductIndex) -> list[Term]:
             )
         elif at not in known and (meant := index.spelt_like(key)):
             hits.append(Term(meant, range(at, at + 1)))
+    for at in range(len(text.keys) - 2):  # A keyboard offers other characters of the same sound: 人生果.
+        is_free = not any(at + 1 in term.span for term in (*hits, *text.ideas)) and at + 1 not in text.fillers
+        if is_free and (meant := index.misspelt.get((text.keys[at], text.keys[at + 2]))):
+            hits.append(Term(meant, range(at, at + 3)))
     for hit in [*hits]:  # The 裤 of 孕妇裤 is a noun, though it is no word by itself.
         for key in text.keys[hit.span.stop : hit.span.stop + 1]:
             if is_chinese(key) and not index.named[hit.key].isdisjoint(index.heads.get(key, NOTHING)):
@@ -139,7 +163,8 @@ def _hits(text: Text, index: ProductIndex) -> list[Term]:
             return True
         if len(hit.span) == 1 or any(idea.key[0] == GOODS for idea in around(hit)):
             return bool(around(hit))
-        straddles = start + 1 in edges and not (start in edges and stop in edges)
+        is_a_pair = len(hit.span) == 2
+        straddles = is_a_pair and start + 1 in edges and not (start in edges and stop in edges)
         return straddles and not {start - 1, start + 1} & pairs and hit.key not in index.heads
 
     return [hit for hit in hits if not is_chance(hit)]
@@ -172,7 +197,11 @@ def _of_stretch(hits: Sequence[Term], text: Text, index: ProductIndex) -> Iterat
         # In 洗面奶敏感肌能用吗 the title has all of it, but the name ends where the question begins.
         topics = {at for idea in text.ideas if idea.key[0] == TOPIC for at in idea.span}
         topics -= {at for idea in text.ideas if idea.key[0] == GOODS for at in idea.span}
-        if found <= index.long_titled and (own := [at for at in span if at not in topics]):
+        own = [at for at in span if at not in topics]
+        if own and (
+            found <= index.long_titled
+            or (is_chinese(text.keys[own[-1]]) and text.keys[own[-1]] in index.heads)
+        ):
             span = range(span.start, own[-1] + 1)
         mention = Mention(_likeliest(found, terms, index), span)
         yield replace(mention, is_sure=_names_goods(mention, terms, text, index))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from huoji.agents.dialogue.state import Shopping
 from huoji.agents.understanding.products.index import NOTHING, Found, ProductIndex
-from huoji.agents.understanding.products.text import Text
+from huoji.agents.understanding.products.text import Text, is_filler
 from huoji.agents.understanding.products.variants import Selection
 
 FOR_SALE = frozenset({"price", "stock", "sells", "have", "total", "link", "buy", "restock", "notify", "bulk"})
@@ -22,7 +22,7 @@ AS_AN_OBJECT = re.compile(
     r"|(?:thing|\bone|best|good)(?: \w+)? for) (?:\w+ )?$"
 )
 BETWEEN = re.compile(r"[,;、+&]|和|跟|与|加|还有|还是|\b(?:and|plus|or|vs|versus|with)\b")
-FOLLOWS_UP = re.compile(r"呢\W*$|^and\b|\b(?:what|how) about\b")
+FOLLOWS_UP = re.compile(r"呢\W*$|也一样|^and\b|\b(?:what|how) about\b|\bsame (?:for|with)\b")
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,11 @@ class Parse:
         explained = {at for each in subjects for at in each.span}
         explained |= {at for each in subjects for selection in each.selections for at in selection.used}
         ideas = {at for idea in self.text.ideas for at in idea.span}
-        return (
-            set(range(len(self.text.keys)))
-            - self.used
-            - self.counts
-            - explained
-            - (self.text.fillers - ideas)
-        )
+        rest = set(range(len(self.text.keys))) - self.used - self.counts - explained
+        # A word may have been cut wrongly, leaving a filler behind: the 能 of 锅能.
+        stray = {
+            each.start
+            for each in self.text.stretches(rest - self.text.fillers)
+            if is_filler(self.text.said(each))
+        }
+        return rest - (self.text.fillers | stray) | (rest & ideas)

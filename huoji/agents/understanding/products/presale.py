@@ -6,7 +6,7 @@ from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, 
 from huoji.agents.understanding.products.asks import asks_something
 from huoji.agents.understanding.products.enquiry import Enquiry
 
-A_GUESS = 0.3
+A_GUESS, BEYOND_DOUBT = 0.3, 0.7
 VAGUE = frozenset({"have", "how_to", "which", "others", "adds", "policy", "placed", "postage"})
 """Asks whose words are as common after a sale."""
 _RESEMBLES_NOTHING = (Label.SMALLTALK, Label.OUT_OF_SCOPE, Label.DONT_HAVE)
@@ -19,6 +19,9 @@ def is_before_a_sale(enquiry: Enquiry, prediction: IntentPrediction, context: Co
     if context.facts.topic and not (is_stated and (enquiry.is_named or is_faq)):
         # An order is being discussed.
         return is_faq and enquiry.is_named and is_question(prediction.text) and bool(enquiry.about)
+    is_choosing = enquiry.budget or ("recommend" in enquiry.stated and prediction.label != Label.OUT_OF_SCOPE)
+    if is_choosing and prediction.confidence < BEYOND_DOUBT and prediction.intent != Intent.CHITCHAT:
+        return True
     if is_faq or _goes_on_shopping(enquiry, prediction, context):
         return True
     if prediction.label in _RESEMBLES_NOTHING or not prediction.sure:
@@ -35,9 +38,10 @@ def _goes_on_shopping(enquiry: Enquiry, prediction: IntentPrediction, context: C
     """They have been asking about goods, and nothing has been said of an order."""
     if not context.facts.shopping.asks or context.facts.order or context.dialogue.top:
         return False
-    if not enquiry.subjects:
+    if enquiry.unsold or not enquiry.subjects:
         return bool(enquiry.unsold) and "sells" in enquiry.stated
-    if prediction.sure and prediction.label not in (Label.REMARK, Label.OUT_OF_SCOPE):
+    is_in_doubt = prediction.confidence < BEYOND_DOUBT and asks_something(prediction.text)
+    if prediction.sure and not is_in_doubt and prediction.label not in (Label.REMARK, Label.OUT_OF_SCOPE):
         return "total" in enquiry.asks
     return bool(
         enquiry.topics

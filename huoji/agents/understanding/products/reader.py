@@ -10,7 +10,12 @@ from huoji.agents.understanding.clauses import clauses_of, is_question
 from huoji.agents.understanding.entities import Entities
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
 from huoji.agents.understanding.numbers import visible_orders
-from huoji.agents.understanding.products.asks import asks_in
+from huoji.agents.understanding.products.asks import (
+    asks_in,
+    asks_something,
+    asks_the_postage_on_it,
+    sure_question,
+)
 from huoji.agents.understanding.products.enquiry import Enquiry
 from huoji.agents.understanding.products.focus import focus_of
 from huoji.agents.understanding.products.index import ProductIndex
@@ -18,7 +23,7 @@ from huoji.agents.understanding.products.mentions import exact_mentions
 from huoji.agents.understanding.products.presale import VAGUE, is_before_a_sale
 from huoji.agents.understanding.products.reading import read_enquiry
 from huoji.agents.understanding.products.text import scan
-from huoji.knowledge_base.standard.cues import names_in
+from huoji.knowledge_base.standard.library import questions
 from huoji.knowledge_base.standard.recogniser import recogniser
 
 FLOW = "products"
@@ -28,6 +33,7 @@ _NEEDS_A_PRODUCT = frozenset(
     {"fact", "safety", "how_to", "introduce", "picture", "buy", "compare", "link", "restock"}
 )
 _MAY_IT_GO_BACK = ("return_policy", "return_opened", "return_exclusions")
+_OF_CARRIAGE = ("dispatch", "delivery", "postage")
 _NEVER = (Label.INJURY, Label.DISPUTE, Label.TRANSFER_HUMAN)
 _QUESTION_ENDS = re.compile(r"(?<=[吗嘛])(?=\w)|(?<=多少钱)(?=\w{3})|(?= and (?:how|do|can|is|what|when)\b)")
 
@@ -85,7 +91,12 @@ async def _asks_if_it_could_go_back(
     text: str, index: ProductIndex, focus: Shopping, context: Context
 ) -> bool:
     """Of goods in the catalogue that they have not bought."""
-    if context.facts.topic or context.facts.order or not is_question(text) or cues.is_about_own_order(text):
+    if (
+        context.facts.topic
+        or context.facts.order
+        or not asks_something(text)
+        or cues.is_about_own_order(text)
+    ):
         return False
     chances = recogniser().recognise(text).probabilities
     if sum(chances.get(each, 0) for each in _MAY_IT_GO_BACK) < LIKELY:
@@ -106,8 +117,12 @@ def _apart(text: str, index: ProductIndex, focus: Shopping) -> tuple[str, str]:
     def is_of_terms(words: str) -> bool:
         titles = {at for mention in exact_mentions(scan(words), index) for at in mention.span}
         asks = asks_in(scan(words), titles)
-        goes_on = "total" in focus.asks and not names_in(words)
-        is_a_total = "postage" in asks and (goes_on or asks.keys() & {"price", "total", "adds"})
+        is_a_total = "postage" in asks and asks.keys() & {"price", "total", "adds"}
+        is_a_total = is_a_total or asks_the_postage_on_it(words, focus)
+        # Where and when goods go does not depend on the goods that the question names.
+        is_of_carriage = (asked := sure_question(words)) and questions()[asked].group in _OF_CARRIAGE
+        if is_of_carriage and not asks.keys() - VAGUE and not is_a_total:
+            return True
         return "policy" in asks and not (is_a_total or asks.keys() & {"haggle", "notify"})
 
     if not is_of_terms(text):
@@ -116,6 +131,8 @@ def _apart(text: str, index: ProductIndex, focus: Shopping) -> tuple[str, str]:
         piece for each in clauses_of(text) for piece in _QUESTION_ENDS.split(text[each.start : each.end])
     ]
     terms = [each for each in clauses if is_of_terms(each)]
+    if not terms:
+        return "", text
     return " ".join(each for each in clauses if each not in terms), " ".join(terms).strip()
 
 

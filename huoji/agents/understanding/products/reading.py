@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from huoji.agents.dialogue.state import Shopping
 from huoji.agents.understanding.products.amounts import budget_in, prices_in, quantities_in
-from huoji.agents.understanding.products.asks import asks_in, meant
+from huoji.agents.understanding.products.asks import asks_in, asks_the_postage_on_it, meant
 from huoji.agents.understanding.products.enquiry import Enquiry
 from huoji.agents.understanding.products.implied import completed
 from huoji.agents.understanding.products.index import ProductIndex
@@ -29,6 +29,8 @@ def read_enquiry(words: str, index: ProductIndex, focus: Shopping, chosen: str =
     focus = focus.but(products=(chosen,), options={}) if chosen else focus
     titles = {at for mention in exact_mentions(text, index) for at in mention.span}
     stated = asks_in(text, titles) or ({"sells": set()} if _asks_for_other_goods(text, focus) else {})
+    if asks_the_postage_on_it(words, focus):
+        stated.setdefault("postage", set())
     measurements = _measurements(text, index, focus, is_asked="size" in stated)
     budget = None if measurements or "haggle" in stated else budget_in(text)
     asks = meant({*stated, *["recommend"] * bool(budget)})

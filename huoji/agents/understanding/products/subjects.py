@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from huoji.agents.understanding.products.amounts import prices_in
 from huoji.agents.understanding.products.index import NOTHING, Found
-from huoji.agents.understanding.products.mentions import Mention
+from huoji.agents.understanding.products.mentions import Mention, by_description
 from huoji.agents.understanding.products.naming import Naming
 from huoji.agents.understanding.products.parse import (
     BETWEEN,
@@ -19,9 +19,11 @@ from huoji.agents.understanding.products.parse import (
     Subject,
     Unsold,
 )
+from huoji.agents.understanding.products.text import Text
 from huoji.agents.understanding.products.thesaurus import GOODS
 from huoji.agents.understanding.products.unsold import UnsoldReader
-from huoji.agents.understanding.products.variants import select
+from huoji.agents.understanding.products.variants import Selection, select, values_of
+from huoji.shop.money import to_major_units
 
 _BOTH = re.compile(
     r"\b(?:both|together|the two|all that|the lot)\b|两[个样款件种]|[这那]俩|都要|一起|[一总]共"
@@ -38,6 +40,9 @@ class SubjectReader:
         mentions = [
             replace(each, found=each.found & chosen or each.found) for each in Naming(parse).mentions()
         ]
+        may_name_another = not parse.in_focus or "price" in parse.asks or FOLLOWS_UP.search(parse.text.plain)
+        if may_name_another and not (mentions or parse.asks & CHOOSING):
+            mentions = [*filter(None, [by_description(parse.text, parse.rest([]), parse.index)])]
         subjects = self._subjects(mentions) or self._unnamed()
         if "total" in parse.asks and (more := self._named_by_value(subjects)):
             mentions = sorted([*mentions, *more], key=lambda each: each.span.start)
@@ -150,6 +155,7 @@ class SubjectReader:
             )
             for product in self._parse.index.products(mention.found)[:MOST_CHOICES]
         ]
+        selections = [_at_the_price(each, text) for each in selections]
         # "The harness in XS" is the one that comes in XS, and "the $69 one" the one at that price.
         fitting = [each for each in selections if each.said and each.variants and not each.lacking]
         fitting = fitting or [each for each in selections if prices_in(text, each.product)]
@@ -158,3 +164,20 @@ class SubjectReader:
                 self._parse.index.found(each.product.id for each in fitting), fitting, mention.span, reach
             )
         return Subject(mention.found, selections, mention.span, reach)
+
+
+def _at_the_price(selection: Selection, text: Text) -> Selection:
+    """298那个 is the variant that costs that."""
+    product = selection.product
+    sums = {text.tokens[at].number for at in prices_in(text, product) - selection.used}
+    variants = [
+        each
+        for each in product.variants
+        if each.price and float(to_major_units(each.price, product.currency)) in sums
+    ]
+    if selection.said or not 0 < len(variants) < len(product.variants):
+        return selection
+    options = {
+        name: values for name, values in values_of(variants).items() if values != product.options[name]
+    }
+    return replace(selection, options=options, said=frozenset(options))

@@ -14,7 +14,10 @@ from huoji.text.normalizing import is_chinese, normalize
 
 MAX_LENGTH = 600
 _KIND_IN_A_TITLE = re.compile(r"([\u4e00-\u9fff])(?=[男女])")
-_COUNT = re.compile(r"\d ?[个片支块颗张包袋瓶条卷枚粒](?!月)")
+_FIGURES = {
+    "#count": re.compile(r"\d ?[个片支块颗张包袋瓶条卷枚粒](?!月)"),
+    "#year": re.compile(r"(?<!\d)(?:19|20)\d\d ?年|[两三五十]年陈|今年"),
+}
 _DENIAL = re.compile(
     r"(?P<zh>(?<!有)没有?|懒得|[不无免非])(?<!(?:能|可|会|是|带|含)不)(?:可以|[可能含带需用要想易会])?[\u4e00-\u9fff]{1,2}"
     r"|\b(?:not|no|non|without)(?:[ -](?!and\b|but\b|or\b)[a-z]+){1,3}|\b[a-z]+[ -]free\b"
@@ -104,9 +107,9 @@ class Text:
         # A Chinese noun's last character is its kind: 阔腿裤 is a 裤.
         kinds = {self.keys[word[-1]] for word in self.words if is_chinese(self.keys[word[-1]])}
         kinds |= set(_KIND_IN_A_TITLE.findall(self.plain))
-        found |= {"#count"} if _COUNT.search(self.plain) else set()
+        found |= {mark for mark, pattern in _FIGURES.items() if pattern.search(self.plain)}
         found |= kinds | {
-            idea for kind in kinds for _, ideas in thesaurus().ideas_in([kind]) for idea in ideas
+            idea for kind in kinds for _, ideas in thesaurus().ideas_in([kind, "子"]) for idea in ideas
         }
         found |= {idea for span, ideas in thesaurus().ideas_in(self.keys) if len(span) > 1 for idea in ideas}
         found |= {a + b for a, b in pairwise(self.keys) if (a + b).isascii() and (a + b).isalpha()}
@@ -185,6 +188,10 @@ class Text:
 @lru_cache(2048)
 def scan(text: str) -> Text:
     return Text(text)
+
+
+def is_filler(word: str) -> bool:
+    return word in _fillers()
 
 
 @cache

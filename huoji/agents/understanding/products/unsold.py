@@ -11,7 +11,7 @@ from huoji.text.normalizing import is_chinese
 
 _SOLD = re.compile(r"(?:\bsell|卖) ?$")
 _ARTICLE = re.compile(r"\b(?:the|an?|any|your|some|those|are) $")
-_ANOTHER_CLAUSE = re.compile(r"[,.;。]|\b(?:s?he|who|because|but|as)\b")
+_ANOTHER_CLAUSE = re.compile(r"[,.;。?!]|\b(?:s?he|who|because|but|as)\b")
 _AFTER_A_NOUN = re.compile(r" ?(?:$|[^\w ]|(?:in|for|or|and|at|left|available|please|too|that|with|as)\b)")
 _TOO_GENERAL = frozenset("机器子品具儿头")
 

@@ -27,9 +27,10 @@ _DENIED = re.compile(
 )
 _COUNTS = re.compile(r" ?(?:[个件只条双盒罐包瓶袋套本份箱台支张元块岁天]|of\b|x\b|dollars|bucks|for\b)")
 _MAGNITUDE = re.compile(
-    r"(?:(?P<large>(?<![多加])[大长]|\b(?:big|large|long)(?:g?e?r|g?e?st)? )"
-    r"|[小短]|\b(?:small|short|little)(?:er|est)? )"
-    r"(?:[瓶包罐盒袋份桶号]|容量|规格|尺寸|一?点?的|(?:one|bottle|bag|pack|jar|tin|tub|pot|box(?:e)?|size)s?\b)"
+    r"(?<![多加太])(?:(?P<large>[大长])|(?P<middle>中)|[小短])(?:[瓶包罐盒袋份桶号]|容量|规格|尺寸|一?点?的)"
+    r"|(?<!how )(?<!too )\b(?:(?P<larger>(?:big|large)(?:g?e?r|g?e?st)?|long(?:er|est)|long(?= one))"
+    r"|(?P<medium>middle|medium|mid)|(?:small|little)(?:er|est)?|short(?:er|est)|short(?= one))\b(?! enough)"
+    r"(?: (?:one|bottle|bag|pack|jar|tin|tub|boxe?|size)s?\b)?"
 )
 _WHOLE, _SAME_IDEA, _PART, _SAME_FAMILY = 4, 3, 2, 1
 
@@ -85,6 +86,29 @@ def variants_with(product: Product, options: Options) -> list[Variant]:
 
 def values_of(variants: Sequence[Variant]) -> dict[str, list[str]]:
     return Product(name="", currency="", variants=tuple(variants)).options
+
+
+def packs_for(selection: Selection) -> tuple[Selection, int] | None:
+    """A weight or a volume that it does not come in, as so many of its largest pack that divides it."""
+    for name, wanted in selection.lacking.items():
+        amounts = {value: _amount(value) for value in (wanted, *selection.product.options.get(name, ()))}
+        whole, unit = amounts.pop(wanted)
+        sizes = {
+            size: value
+            for value, (size, own) in amounts.items()
+            if size and own == unit and whole % size == 0
+        }
+        if sizes and len(selection.lacking) == 1:
+            options = {**selection.options, name: [sizes[max(sizes)]]}
+            return Selection(selection.product, options), int(whole // max(sizes))
+    return None
+
+
+def _amount(value: str) -> tuple[float, str]:
+    figures = [token for token in scan(value).tokens if token.number]
+    if len(figures) != 1 or figures[0].unit not in ("g", "ml", "lb", "oz"):
+        return 0, ""
+    return float(figures[0].key.removesuffix(figures[0].unit)), figures[0].unit
 
 
 def is_yes(value: str) -> bool:
@@ -187,8 +211,13 @@ def _by_magnitude(text: Text, name: str, values: Sequence[str]) -> Iterator[_Mat
     sizes = [float(each.key.removesuffix(each.unit)) for each in figures if each]
     is_graded = len(sizes) == len(values) > 1 and len({each.unit for each in figures if each}) == 1
     for found in _MAGNITUDE.finditer(text.plain) if is_graded else ():
-        size = max(sizes) if found["large"] else min(sizes)
-        yield _Match(name, values[sizes.index(size)], frozenset(text.within(found)), _PART)
+        is_middle = found["middle"] or found["medium"]
+        place = 1 if is_middle else -1 if found["large"] or found["larger"] else 0
+        if len(sizes) == 3 or not is_middle:
+            # A value that has the very word comes first: 大果, before the larger box.
+            yield _Match(
+                name, values[sizes.index(sorted(sizes)[place])], frozenset(text.within(found)), _SAME_FAMILY
+            )
 
 
 def _flag(text: Text, name: str, value: str) -> Iterator[_Match]:
@@ -227,9 +256,9 @@ def _value(
             term.key in value.offered and term.key not in shared and _tells(text, term.key, term.span, value)
         ):
             parts.update(term.span)
-    if is_a_colour and value.plain.endswith("色"):  # 粉的, for 粉色
-        shortened = (at for at, key in enumerate(text.keys) if key + "色" == value.plain)
-        parts.update(at for at in shortened if text.after(at).startswith("的"))
+    if len(value.keys) == 2 and is_chinese(first := value.keys[0]):  # 粉的 for 粉色, and 熟的 for 熟茶
+        starts = (at for at, key in enumerate(text.keys) if text.keys[at : at + 2] == [first, "的"])
+        yield from ((frozenset((at, at + 1)), _PART) for at in starts)
     numbers = {token.number: token.unit for token in value.tokens if token.number is not None}
     for at, token in enumerate(text.tokens):
         is_bare = token.number in numbers and not (token.unit and numbers[token.number or 0])
