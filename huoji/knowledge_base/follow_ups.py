@@ -8,7 +8,8 @@ from huoji.knowledge_base.standard.library import questions
 from huoji.knowledge_base.standard.recogniser import NO_OPINION, SURE, Recognition, recogniser
 from huoji.text.normalizing import normalize, words
 
-LONGEST, FEW_WORDS = 12, 3
+LONGEST, BRIEF, FEW_WORDS = 12, 5, 3
+_OF_THE_PARCEL = {"dispatch", "delivery", "postage"}
 # The standard questions that are asked again with another name of a kind.
 _ASKED_OF = {
     "country": {"international_shipping", "customs", "delivery_area", "delivery_time", "shipping_cost"},
@@ -77,13 +78,17 @@ def in_context(question: str, terms: Bag, alone: Recognition, earlier: str) -> R
 
     So the two are read together, unless that only finds the earlier question again.
     """
-    before = recogniser().recognise(earlier)
-    if not has_subject(terms):  # "How long?" is about delivery only if that was the subject.
-        return alone if alone.sure and before.sure and _subject(alone) == _subject(before) else NO_OPINION
-    together = recogniser().recognise(f"{earlier} {question}")
-    return together if together.sure and together.question != before.question else alone
+    before, together = (recogniser().recognise(each) for each in (earlier, f"{earlier} {question}"))
+    if has_subject(terms) and together.sure and together.question != before.question:
+        return together
+    # "And tomorrow?" only adds a condition, which the same passage is likely to cover.
+    goes_on = before.sure and together.question == before.question and _group(before) in _OF_THE_PARCEL
+    if goes_on and not alone.sure and len(words(question)) <= BRIEF:
+        return before
+    # "How long?" is about delivery only if that was the subject.
+    is_kin = _group(alone) == _group(before) or {_group(alone), _group(before)} <= _OF_THE_PARCEL
+    return alone if has_subject(terms) or (alone.sure and is_kin) else NO_OPINION
 
 
-def _subject(asked: Recognition) -> str:
-    group = questions()[str(asked.question)].group
-    return "delivery" if group == "postage" else group
+def _group(asked: Recognition) -> str:
+    return questions()[asked.question].group if asked.question else ""

@@ -160,10 +160,6 @@ class KnowledgeBase:
             self._public = entries, today, sorted(map(hit_of, offered), key=lambda hit: hit.source)
         return self._public[2]
 
-    async def closeness(self, question: str, texts: Sequence[str]) -> list[float] | None:
-        """How near in meaning each text is, with 0 for unrelated. None while there is no encoder."""
-        return await self._search.closeness(question, texts)
-
     def extract(self, query: str, hit: Hit) -> str:
         """The few sentences of a hit that answer; an FAQ entry's whole answer."""
         return extract(self._lexicon, query, hit)

@@ -28,7 +28,7 @@ CONTEXT_WEIGHT, SAME_SUBJECT = 0.6, 0.7
 MIN_HITS, RERANKED, LONGEST_QUESTION, LONGEST_LABEL = 3, 10, 1000, 40
 SCORED_AT_ONCE, MOST_REWORDINGS = 200, 8
 WORTH_LOOKING_UP, SAME_QUESTION, SAME_THING = 0.05, 0.5, 0.6
-MOST_CLAUSES, CLEAR_CLAUSE = 4, 0.75
+MOST_CLAUSES = 4
 _CLAUSE = re.compile(r"(?:[^，。；？！,;?!\n. ]|\.(?! )|(?<![\u4e00-\u9fff]) ){4,}")
 _UNRELATED = (
     "怎么开发票",
@@ -133,13 +133,6 @@ class Search:
             return Findings(answerable=False, question=asked.standard)
         ranking = self._with_pin(asked, await self._rank(asked, queries, entries))
         return await self._findings(asked, queries[0], ranking, limit)
-
-    async def closeness(self, question: str, texts: Sequence[str]) -> list[float] | None:
-        asked, *others = await self._embed([question, *texts])
-        if asked is None:
-            return None
-        query = Query.of({}, asked, self._corpus.statistics, self._baseline or 0)
-        return [*query.closeness(np.array(others)).tolist()] if others else []
 
     def _read(self, text: str, earlier: str, asks: str | None) -> _Asked:
         recognition = Recognition(asks, 1, {asks: 1}) if asks else self.recognise(text)

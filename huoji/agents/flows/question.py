@@ -83,7 +83,7 @@ class Question(Flow):
             hit = self._knowledge.hit(passage)
             return self.quote(context, question, hit) if hit else Result([Message("chat.stale_button")])
         if frame.slots.get("off_topic"):
-            return unanswered(context, question, off_topic=True)
+            return unanswered(context, question, off_topic=not (await context.search(question)).question)
         found = await context.search(question)
         if found.question == "staff_hours" and not self._documents_know_the_hours(found):
             return answered(context, question, [Hours(self._tickets.hours)], [])

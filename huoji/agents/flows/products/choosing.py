@@ -31,7 +31,11 @@ class Choosing:
         pool = _pool(turn)
         suited = matching(enquiry, index, pool)
         is_unmet = not suited and enquiry.about and not enquiry.budget
-        if is_unmet and (written := await self._documents.naming(turn, enquiry.about)):
+        if (
+            is_unmet
+            and not enquiry.is_named
+            and (written := await self._documents.naming(turn, enquiry.about))
+        ):
             return written
         if (
             is_unmet
@@ -41,7 +45,7 @@ class Choosing:
             return terms
         if not pool:
             return Answer(Result([Message("products.advice.no_others")]))
-        if is_unmet and MOST_RECOMMENDED <= len(pool) <= MOST_SHOWN:
+        if is_unmet and enquiry.stated and MOST_RECOMMENDED <= len(pool) <= MOST_SHOWN:
             nearest = await self._documents.nearest(enquiry.about, index.products(pool & index.in_stock))
             if picks := [pick for each in nearest for pick in _affordable(turn, index.found([each.id]))]:
                 return _listed("nearest", picks[:MOST_RECOMMENDED], turn)

@@ -12,7 +12,7 @@ from huoji.agents.understanding.products.facts import Fact, facts_of, fit, writt
 from huoji.agents.understanding.products.index import NOTHING
 from huoji.agents.understanding.products.text import Text, scan
 from huoji.agents.understanding.products.thesaurus import MEASURED
-from huoji.agents.understanding.products.variants import Selection, size_option
+from huoji.agents.understanding.products.variants import Selection, main_option, size_option
 from huoji.agents.understanding.products.wishes import matching
 from huoji.shop.products.model import Product
 
@@ -49,7 +49,16 @@ class Comparing:
         cheaper = None if is_on_a_point else _by_price(sides, turn)
         picked = _pick(turn, products)
         advice = [Message("products.advice.pick", product=words.title(each)) for each in picked]
-        closing = Joined([cheaper, *advice, Message("products.advice.not_said") if is_unsaid else None])
+        # A description is of all its variants, and may say how they differ.
+        described = [fact for fact in written_of(products[0]) if not fact.name and len(products) == 1]
+        closing = Joined(
+            [
+                cheaper,
+                words.also(described[:MOST_FACTS]) if described else None,
+                *advice,
+                Message("products.advice.not_said") if is_unsaid else None,
+            ]
+        )
         remember = showing(products) if len(products) > 1 else {}
         remember |= {"products": (picked[0].id,)} if picked else {}
         return Answer(Result([Joined([*lines, closing], "products.new_line")]), remember)
@@ -80,36 +89,30 @@ def _sides(turn: Turn) -> list[Selection]:
             for name in only.said
             if before.get(name, only.options[name]) != only.options[name]
         }
-    is_of_variants = not turn.enquiry.is_named and "which" in turn.enquiry.stated
-    if is_of_variants and not several:
+    if not several and "which" in turn.enquiry.stated:
         only = Selection(only.product)
     elif not several and (others := [Selection(each) for each in earlier if each is not only.product]):
         return [*others, only]
-    for name, values in (several or only.open_options).items():
-        return [Selection(only.product, {**only.options, name: [value]}) for value in values]
+    options = several or only.open_options
+    main = main_option(only.product)
+    for name in sorted(options, key=lambda each: each != main):
+        return [Selection(only.product, {**only.options, name: [value]}) for value in options[name]]
     return sides
 
 
 def _facts(side: Selection, *, is_a_variant: bool) -> list[Fact]:
-    facts = facts_of(side)
-    if not is_a_variant:
-        return [fact for fact in facts if not (fact.name == size_option(side.product) and fact.values[1:])]
-    common = [*written_of(side.product)]
-    # Of the product's description, a variant has the sentences that name it.
-    values = scan(" ".join(value for each in side.options.values() for value in each))
-    return [
-        fact
-        for fact in facts
-        if fact.name not in side.options
-        and (fact.name or fact not in common or fit(values, fact, loosely=False))
-    ]
+    options = side.product.options
+    left_out = options.keys() if is_a_variant else {size_option(side.product)}
+    return [fact for fact in facts_of(side) if fact.name not in left_out or len(options[fact.name]) == 1]
 
 
 def _telling(facts: Sequence[Fact], shared: set[Fact], about: Text) -> list[Fact]:
     """Those on the point that they ask about, or else those that set it apart."""
     on_the_point = [fact for fact in facts if fit(about, fact, loosely=False)]
     return sorted(
-        on_the_point or (fact for fact in facts if fact not in shared), key=lambda fact: -fit(about, fact)
+        [fact for fact in on_the_point if fact not in shared]
+        or (fact for fact in facts if fact not in shared),
+        key=lambda fact: -fit(about, fact),
     )
 
 

@@ -63,7 +63,8 @@ class Details:
         if not (found or await self._documents.of_the_shop(turn)):
             found = _found(turn, resembling)
         if not found:
-            return await self._documents.unknown(turn, product, _admission(turn))
+            written = await self._documents.by_meaning(turn, enquiry.selections)
+            return written or await self._documents.unknown(turn, product, _admission(turn))
         said = [
             words.quoted(each, facts)
             if facts
@@ -109,7 +110,17 @@ class Details:
 
 def _found(turn: Turn, find: Callable[[str, Selection], list[Fact]]) -> list[tuple[Product, list[Fact]]]:
     """For each product, or nothing if none has an answer."""
-    found = [(each.product, find(turn.enquiry.about, each)) for each in turn.enquiry.selections]
+    about, found = turn.enquiry.about, []
+    for selection in turn.enquiry.selections:
+        facts = find(about, selection)
+        # A short description may answer the rest of the question in other words.
+        description = [each for each in facts_of(selection) if not each.name]
+        is_short = sum(len(each.text.encode()) for each in description) <= SHORT_DESCRIPTION // 2
+        if facts and is_short and not all(find(part, selection) for part in about.split(" , ")):
+            facts = [
+                *dict.fromkeys((*(each for each in facts if not each.is_of_title), *description))
+            ] or facts
+        found.append((selection.product, facts))
     return found if any(facts for _, facts in found) else []
 
 

@@ -9,11 +9,11 @@ from huoji.agents.flows.products.turn import Answer, Turn
 from huoji.agents.flows.question import Question, unanswered
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.understanding import goods
-from huoji.agents.understanding.products.facts import Fact, fit, wanted, written_of
+from huoji.agents.understanding.products.facts import Fact, facts_of, fit, wanted, written_of
 from huoji.agents.understanding.products.index import NOTHING, Found
 from huoji.agents.understanding.products.mentions import mentions_in
 from huoji.agents.understanding.products.text import scan
-from huoji.agents.understanding.products.variants import is_no, is_yes
+from huoji.agents.understanding.products.variants import Selection, is_no, is_yes
 from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.knowledge_base.sentences import split_sentences
@@ -22,6 +22,7 @@ from huoji.shop.products.model import Product
 from huoji.shop.products.postage import PostageRule, postage_rule
 
 CLEAR_MARGIN = 0.1
+PLAINLY_NEAR, MOST_DOUBTED = 0.4, 3
 NEAR, AS_NEAR, MOST_WEIGHED = 0.35, 0.08, 150
 _OF_SELLING = re.compile(
     r"[卖售买有做]|提供|\b(?:sell|sold|stock|carry|offer|buy|available|have|make|do)\b", re.IGNORECASE
@@ -115,6 +116,35 @@ class Documents:
             if answers:
                 return Answer(self._question.quote(turn.context, asked, hit))
         return None
+
+    async def by_meaning(self, turn: Turn, selections: Sequence[Selection]) -> Answer | None:
+        """A passage that search doubts, but which is plainly nearer the question than all that the sheet says."""
+        own = turn.index.found(each.product.id for each in selections)
+        found = await turn.context.lookups.search(turn.words, "")
+        sentences = [
+            (hit, each.text)
+            for hit in found.hits[:MOST_DOUBTED]
+            for each in split_sentences(hit.text)
+            if not _is_a_size_chart(hit, turn)
+            and not ((named := self._named(f"{hit.label} , {each.text}", turn)) and own.isdisjoint(named))
+        ]
+        facts = [f"{fact.name} {fact.text}" for each in selections for fact in facts_of(each)][:MOST_WEIGHED]
+        scores = await self._knowledge.closeness(turn.words, [*(text for _, text in sentences), *facts])
+        if not (scores and sentences):
+            return None
+        best = max(range(len(sentences)), key=scores.__getitem__)
+        import os
+
+        os.environ.get("DBG") and print(
+            "DBG",
+            turn.words,
+            round(scores[best], 2),
+            round(max(scores[len(sentences) :], default=0), 2),
+            sentences[best][1][:50],
+        )
+        if scores[best] < max(PLAINLY_NEAR, *scores[len(sentences) :], 0):
+            return None
+        return Answer(self._question.quote(turn.context, turn.words, sentences[best][0]))
 
     async def nearest(self, words: str, products: Sequence[Product]) -> list[Product]:
         """Those whose descriptions come closest to it in meaning, if any stand out."""

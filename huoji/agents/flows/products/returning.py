@@ -50,7 +50,12 @@ class Returning:
         """The answer to their words, and then all that state the shop's rule."""
         lookups, usual = turn.context.lookups, questions()["return_policy"].title[turn.context.language]
         theirs, general = await lookups.search(turn.words, ""), await lookups.search(usual, "")
-        best = [each.hits[0] for each in (theirs, general) if each.answerable]
+        is_a_rule = theirs.question or any(hit.pinned or hit.notice for hit in theirs.hits[:1])
+        best = [
+            each.hits[0]
+            for each in ([theirs, general] if is_a_rule else [general, theirs])
+            if each.answerable
+        ]
         return [*best, *(hit for hit in general.hits if hit.answering)]
 
     def _rule(self, hit: Hit, own: Found, turn: Turn) -> str:

@@ -21,7 +21,14 @@ from huoji.shop.products.sizes.measurements import Measurements
 from huoji.shop.products.sizes.units import Measure
 from huoji.text.normalizing import normalize
 
-_WORN_ON: dict[str, Measure] = {"@帽": "head", "@头盔": "head", "@手套": "hand", "@鞋": "foot", "@袜": "foot"}
+_WORN_ON: dict[str, Measure] = {
+    "@帽": "head",
+    "@头盔": "head",
+    "@手套": "hand",
+    "@鞋": "foot",
+    "@袜": "foot",
+    "@戒指": "finger",
+}
 
 
 class Sizes:

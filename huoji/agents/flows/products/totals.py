@@ -18,6 +18,8 @@ from huoji.shop.products.postage import PostageRule
 from huoji.shop.products.service import Products
 from huoji.shop.products.totals import Line, Total
 
+MANY = 12
+"""From this many of one thing, the shop's terms for large orders may lower the total."""
 _Basket = list[tuple[Selection, int]]
 
 
@@ -77,7 +79,10 @@ class Totals:
             *(Message("products.total.out", product=words.title_of(each)) for each in gone),
             *(self._enough(each, count, turn) for each, count in basket if each not in gone),
         ]
-        return Answer(Result(paragraph(*sentences)), remember)
+        is_many = max(count for _, count in basket) >= MANY and "promotion" not in turn.enquiry.asks
+        terms = await self._documents.standard(turn, "bulk_orders") if is_many else None
+        written = terms.result if terms else Result()
+        return Answer(Result([*paragraph(*sentences), *written.say], sources=written.sources), remember)
 
     def _enough(self, selection: Selection, count: int, turn: Turn) -> Part | None:
         stocks = [each.stock for each in selection.variants if each.availability != "preorder"]

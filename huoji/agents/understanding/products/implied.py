@@ -11,7 +11,7 @@ from huoji.agents.understanding.products.parse import CHOOSING, FOLLOWS_UP
 from huoji.agents.understanding.products.ranges import figures_in, ranges_of
 from huoji.agents.understanding.products.text import scan
 from huoji.agents.understanding.products.thesaurus import MEASURED, TOPIC, WHO, thesaurus
-from huoji.agents.understanding.products.variants import packs_for
+from huoji.agents.understanding.products.variants import main_option, packs_for
 
 BULK = 20
 """From this many, an order is one for staff to quote."""
@@ -23,6 +23,8 @@ _SUMS = re.compile(r"加|[+]|\b(?:plus|for)\b")
 _WISHES = re.compile(r"[要想找].*的|\b(?:need|want|after|looking)\b")
 _CONTAINS = re.compile(r"[含有带无加放]|\b(?:free|contain\w*|any|has|have|without|no|in (?:it|them|th\w+))\b")
 _OF_A_VARIANT = frozenset({"price", "stock", "total", "postage", "link", "picture"})
+_ABOUT_ITS_VARIANTS = frozenset({"compare", "options", "price", "size"})
+_EITHER = re.compile(r"还是|\bor\b")
 MOST_COMPARED = 4
 _RECOGNISED = {"price": "price", "stock": "stock", "restock": "restock", "variants": "options"}
 """Standard questions, for the wordings that the patterns miss."""
@@ -91,6 +93,10 @@ def _is_between_a_few(enquiry: Enquiry, focus: Shopping) -> bool:
         len(values) > 1 for each in selections for values in each.options.values()
     ):
         return True
+    if len(selections) == 1 and (enquiry.is_named or not _ABOUT_ITS_VARIANTS.isdisjoint(focus.asks)):
+        name = main_option(selections[0].product)
+        if name and len(selections[0].product.options[name]) <= MOST_COMPARED:
+            return True
     in_view = len(selections) if len(selections) != 1 else len(selections[0].product.variants)
     is_measured = bool(enquiry.topics & MEASURED) or "value" in enquiry.stated
     is_open = not (enquiry.about or enquiry.is_named or enquiry.asks & {"browse", "recommend"})
@@ -171,13 +177,24 @@ def _is_in_its_facts(enquiry: Enquiry) -> bool:
 def _without_an_ask(enquiry: Enquiry, focus: Shopping) -> Enquiry:
     """A question about a fact, or a few words that carry the last question on."""
     earlier = frozenset(focus.asks)
+    if _EITHER.search(enquiry.text.plain) and any(
+        values[1:] for each in enquiry.selections for values in each.listed.values()
+    ):
+        return replace(enquiry, asks=frozenset({"compare"}))
     if (
         enquiry.about
         and not enquiry.topics
         and (recognised := _RECOGNISED.get(sure_question(enquiry.text.plain)))
     ):
         return replace(enquiry, asks=frozenset({recognised}))
-    if enquiry.about and (enquiry.topics - WHO or not enquiry.gives_options or _is_in_its_facts(enquiry)):
+    asks_more = (
+        len(scan(enquiry.about).words) > 1
+        and asks_something(enquiry.text.plain)
+        and not FOLLOWS_UP.search(enquiry.text.plain)
+    )
+    if enquiry.about and (
+        enquiry.topics - WHO or not enquiry.gives_options or asks_more or _is_in_its_facts(enquiry)
+    ):
         # A wish, or a remark on those that were just shown, asks which of them suits it.
         remarks = earlier & (CHOOSING | {"compare"}) and not (
             enquiry.is_named or asks_something(enquiry.text.plain)

@@ -69,11 +69,6 @@ class ProductIndex:
         self._mistyped = {
             slip: term for term in self.titled if _is_long_word(term) for slip in (term, *_slips(term))
         }
-        endings = (_noun_phrase(each)[-3:] for each in catalogue.products)
-        self.misspelt = {
-            (each[0], each[2]): each[1:] for each in endings if len(each) == 3 and all(map(is_chinese, each))
-        }
-        """The last two characters of a name, by the two around the first of them."""
         self._note_prices_and_stock()
 
     def updated(self, catalogue: Catalogue) -> "ProductIndex":
@@ -149,8 +144,9 @@ class ProductIndex:
         """The word of a title that is one slip of the finger away."""
         if not _is_long_word(word, SHORTEST_MISTYPED - 1):
             return None
-        if _is_long_word(word) and word[:-1] in self.titled:  # "Kenyan"
-            return word[:-1]
+        stem = re.sub(r"(?:er|[a-z])$", "", word)  # "Kenyan", "stackers"
+        if _is_long_word(stem, SHORTEST_MISTYPED - 1) and stem in self.titled:
+            return stem
         return next((self._mistyped[slip] for slip in (word, *_slips(word)) if slip in self._mistyped), None)
 
     def on_page(self, page: Page) -> Found:

@@ -130,14 +130,31 @@ def _hits(text: Text, index: ProductIndex) -> list[Term]:
             )
         elif at not in known and (meant := index.spelt_like(key)):
             hits.append(Term(meant, range(at, at + 1)))
-    for at in range(len(text.keys) - 2):  # A keyboard offers other characters of the same sound: 人生果.
-        is_free = not any(at + 1 in term.span for term in (*hits, *text.ideas)) and at + 1 not in text.fillers
-        if is_free and (meant := index.misspelt.get((text.keys[at], text.keys[at + 2]))):
-            hits.append(Term(meant, range(at, at + 3)))
+    for at in range(len(text.keys) - 2):  # One character is mistyped or added: 人生果, 格子本.
+        first, middle, last = text.keys[at : at + 3]
+        is_free = not any(at + 1 in term.span for term in hits) and at + 1 not in text.fillers
+        is_other_goods = any(idea.key[0] == GOODS and at + 2 in idea.span[1:] for idea in text.ideas)
+        if (
+            is_free
+            and not is_other_goods
+            and is_chinese(first)
+            and is_chinese(middle)
+            and first + last in index.heads
+        ):
+            hits.append(Term(first + last, range(at, at + 3)))
     for hit in [*hits]:  # The 裤 of 孕妇裤 is a noun, though it is no word by itself.
         for key in text.keys[hit.span.stop : hit.span.stop + 1]:
             if is_chinese(key) and not index.named[hit.key].isdisjoint(index.heads.get(key, NOTHING)):
                 hits.append(Term(key, range(hit.span.stop, hit.span.stop + 1)))
+    for word in text.words:  # 那个支架 is whatever 架 the shop has.
+        key, is_pointed_at = text.keys[word[-1]], _POINTED_AT.search(text.before(word.start))
+        if (
+            is_pointed_at
+            and word[1:]
+            and 0 < len(index.heads.get(key, NOTHING)) <= 2
+            and not any(word[-1] in hit.span for hit in hits)
+        ):
+            hits.append(Term(key, word))
     for at, key in enumerate(text.keys):  # So is the 刀 of 那个刀, whatever follows it.
         if is_chinese(key) and key in index.heads and at not in known and _POINTED_AT.search(text.before(at)):
             hits.append(Term(key, range(at, at + 1)))

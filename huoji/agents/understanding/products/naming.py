@@ -24,6 +24,7 @@ SEVERAL = frozenset({"price", "stock", "total", "compare", "which", "sells", "ch
 _HAS_A_SUBJECT = re.compile(r"\b(?:it|its|they)\b|它|这[个款](?=[是能可有带含会])|(?:会|容易)$")
 _POINTS = re.compile(r"(?:\b(?:the|that|those|your)|[那这][个款件条双本]?) ?$")
 _IN_A_LIST = re.compile(r"\b(?:the|one|an?|some|\w+ of|\d\w*)\b|[一两][个把件条双只]|[ 的]")
+_QUALIFIES = re.compile(r"(?:用?的)?(?:[那这][个款种])?")
 _ORDINALS = ("一1|first|1st", "二2|second|2nd", "三3|third|3rd", "四4|fourth|4th", "五5|fifth|5th")
 
 
@@ -74,7 +75,10 @@ class Naming:
         # Of two names that touch, the second is the noun: 手机支架.
         if not self._parse.asks & {"total", "compare", "which"}:
             touching = [
-                a for a, b in pairwise(sure) if a.span.stop == b.span.start and text.adjoins(a.span[-1])
+                a
+                for a, b in pairwise(sure)
+                if text.adjoins(a.span[-1])
+                and _QUALIFIES.fullmatch(text.said(range(a.span.stop, b.span.start)))
             ]
             sure = [each for each in sure if each not in touching]
         distinct = {each.found: each for each in reversed(sure)} if "total" not in self._parse.asks else None

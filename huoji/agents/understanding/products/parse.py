@@ -22,7 +22,9 @@ AS_AN_OBJECT = re.compile(
     r"|(?:thing|\bone|best|good)(?: \w+)? for) (?:\w+ )?$"
 )
 BETWEEN = re.compile(r"[,;、+&]|和|跟|与|加|还有|还是|\b(?:and|plus|or|vs|versus|with)\b")
-FOLLOWS_UP = re.compile(r"呢\W*$|也一样|^and\b|\b(?:what|how) about\b|\bsame (?:for|with)\b")
+FOLLOWS_UP = re.compile(
+    r"呢\W*$|也一样|^and\b|\b(?:what|how) about\b|\bsame (?:for|with)\b|\bgo for\b.*\btoo\b"
+)
 
 
 @dataclass(frozen=True)

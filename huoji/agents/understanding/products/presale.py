@@ -40,8 +40,8 @@ def _goes_on_shopping(enquiry: Enquiry, prediction: IntentPrediction, context: C
         return False
     if enquiry.unsold or not enquiry.subjects:
         return bool(enquiry.unsold) and "sells" in enquiry.stated
-    is_in_doubt = prediction.confidence < BEYOND_DOUBT and asks_something(prediction.text)
-    if prediction.sure and not is_in_doubt and prediction.label not in (Label.REMARK, Label.OUT_OF_SCOPE):
+    is_in_doubt = prediction.confidence < BEYOND_DOUBT or not prediction.sure
+    if not is_in_doubt and prediction.label not in (Label.REMARK, Label.OUT_OF_SCOPE):
         return "total" in enquiry.asks
     return bool(
         enquiry.topics

@@ -1,6 +1,7 @@
 """Whether a message is for the catalogue, or for the documents or an order."""
 
 import re
+from collections.abc import Collection
 
 from huoji.agents.dialogue.commands import AskQuestion, Command, StartFlow, Suggest
 from huoji.agents.dialogue.context import Context
@@ -14,17 +15,17 @@ from huoji.agents.understanding.products.asks import (
     asks_in,
     asks_something,
     asks_the_postage_on_it,
-    sure_question,
 )
 from huoji.agents.understanding.products.enquiry import Enquiry
 from huoji.agents.understanding.products.focus import focus_of
 from huoji.agents.understanding.products.index import ProductIndex
 from huoji.agents.understanding.products.mentions import exact_mentions
+from huoji.agents.understanding.products.parse import FOLLOWS_UP
 from huoji.agents.understanding.products.presale import VAGUE, is_before_a_sale
 from huoji.agents.understanding.products.reading import read_enquiry
 from huoji.agents.understanding.products.text import scan
 from huoji.knowledge_base.standard.library import questions
-from huoji.knowledge_base.standard.recogniser import recogniser
+from huoji.knowledge_base.standard.recogniser import SURE, recogniser
 
 FLOW = "products"
 LIKELY = 0.5
@@ -62,7 +63,7 @@ async def product_commands(
     if not _is_answerable(enquiry, index) or not is_before_a_sale(enquiry, prediction, context):
         return []
     follows_a_document = context.facts.questions and not context.facts.shopping.products
-    only_changes_the_subject = cues.has("what_about", text) and not (enquiry.stated or enquiry.about)
+    only_changes_the_subject = FOLLOWS_UP.search(text.lower()) and not (enquiry.stated or enquiry.about)
     if follows_a_document and only_changes_the_subject and (await context.search(text)).answerable:
         return []
     # Beside a question about the terms, a few words that name goods only say what that is about.
@@ -98,8 +99,12 @@ async def _asks_if_it_could_go_back(
         or cues.is_about_own_order(text)
     ):
         return False
-    chances = recogniser().recognise(text).probabilities
-    if sum(chances.get(each, 0) for each in _MAY_IT_GO_BACK) < LIKELY:
+    # "And the plants?" asks the last question again.
+    is_again = FOLLOWS_UP.search(text.lower()) and read_enquiry(text, index, Shopping()).asks == {"introduce"}
+    if (
+        _chance_of(_MAY_IT_GO_BACK, next(reversed(context.facts.questions), "") if is_again else text)
+        < LIKELY
+    ):
         return False
     enquiry = read_enquiry(text, index, focus)
     if (
@@ -111,6 +116,14 @@ async def _asks_if_it_could_go_back(
     return not order_references.pointed_at(text, await visible_orders(context))
 
 
+def _chance_of(asked: Collection[str], text: str) -> float:
+    """That it asks one of these standard questions, or one in these groups."""
+    chances = recogniser().recognise(text).probabilities
+    return sum(
+        chance for name, chance in chances.items() if name in asked or questions()[name].group in asked
+    )
+
+
 def _apart(text: str, index: ProductIndex, focus: Shopping) -> tuple[str, str]:
     """The clauses that may be about goods, and those about the shop's terms."""
 
@@ -120,8 +133,7 @@ def _apart(text: str, index: ProductIndex, focus: Shopping) -> tuple[str, str]:
         is_a_total = "postage" in asks and asks.keys() & {"price", "total", "adds"}
         is_a_total = is_a_total or asks_the_postage_on_it(words, focus)
         # Where and when goods go does not depend on the goods that the question names.
-        is_of_carriage = (asked := sure_question(words)) and questions()[asked].group in _OF_CARRIAGE
-        if is_of_carriage and not asks.keys() - VAGUE and not is_a_total:
+        if _chance_of(_OF_CARRIAGE, words) >= SURE and not asks.keys() - VAGUE and not is_a_total:
             return True
         return "policy" in asks and not (is_a_total or asks.keys() & {"haggle", "notify"})
 

@@ -15,11 +15,11 @@ from huoji.agents.understanding.products.parse import FOLLOWS_UP, Parse, Subject
 from huoji.agents.understanding.products.subjects import SubjectReader
 from huoji.agents.understanding.products.text import Text, scan
 from huoji.agents.understanding.products.thesaurus import GOODS
-from huoji.agents.understanding.products.variants import size_option
+from huoji.agents.understanding.products.variants import select, size_option
 from huoji.shop.products.sizes.measurements import Measurements, parse_measurements
 from huoji.shop.products.sizes.units import ANY_MEASURE
 
-LONGEST_NOUN = 4
+LONGEST_NOUN = 6
 _BODY = re.compile(ANY_MEASURE)
 
 
@@ -28,7 +28,7 @@ def read_enquiry(words: str, index: ProductIndex, focus: Shopping, chosen: str =
     text = scan(words)
     focus = focus.but(products=(chosen,), options={}) if chosen else focus
     titles = {at for mention in exact_mentions(text, index) for at in mention.span}
-    stated = asks_in(text, titles) or ({"sells": set()} if _asks_for_other_goods(text, focus) else {})
+    stated = asks_in(text, titles) or ({"sells": set()} if _asks_for_other_goods(text, index, focus) else {})
     if asks_the_postage_on_it(words, focus):
         stated.setdefault("postage", set())
     measurements = _measurements(text, index, focus, is_asked="size" in stated)
@@ -68,10 +68,12 @@ def read_enquiry(words: str, index: ProductIndex, focus: Shopping, chosen: str =
     return completed(enquiry, focus)
 
 
-def _asks_for_other_goods(text: Text, focus: Shopping) -> bool:
+def _asks_for_other_goods(text: Text, index: ProductIndex, focus: Shopping) -> bool:
     """After "we don't sell that", a bare noun asks the same of something else."""
     words = set(range(len(text.keys))) - text.fillers
     asks = FOLLOWS_UP.search(text.plain) or text.plain.endswith("?") or text.plain.startswith("or ")
+    if any(select(text, each).said for each in index.products(index.found(focus.products))[:1]):
+        return False
     is_a_noun = 0 < len(words) <= LONGEST_NOUN and len([*text.stretches(words)]) == 1
     return bool("sells" in focus.asks and asks and is_a_noun) and all(
         idea.key[0] == GOODS for idea in text.ideas

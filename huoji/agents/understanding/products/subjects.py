@@ -94,8 +94,7 @@ class SubjectReader:
         return [
             Mention(found, term.span)
             for term in parse.text.terms
-            if any(each.span for each in subjects)
-            and rest.issuperset(term.span)
+            if rest.issuperset(term.span)
             and term.span.start - 1 in parse.counts
             and len(found := parse.index.valued.get(term.key, NOTHING)) == 1
             and not any(found <= each.found for each in subjects)

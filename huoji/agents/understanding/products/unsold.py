@@ -37,11 +37,17 @@ class UnsoldReader:
             if narrowed := self._having(before, mention.found):
                 return replace(mention, found=narrowed, span=whole), None
             describes = any(set(idea.span) & set(before) for idea in text.ideas)
-            if joint == span.start and (
-                describes
-                or (
-                    len(text.said(before)) > 1
-                    and self._is_a_noun(before, in_english="sells" in self._parse.asks)
+            # In "a work bag that fits a laptop", the rest says which of the shop's bags would do.
+            says_more = not describes and any(each.start > span.stop for each in stretches)
+            if (
+                joint == span.start
+                and not says_more
+                and (
+                    describes
+                    or (
+                        len(text.said(before)) > 1
+                        and self._is_a_noun(before, in_english="sells" in self._parse.asks)
+                    )
                 )
             ):
                 return mention, Unsold(text.said(whole), whole, mention.found)
@@ -101,7 +107,9 @@ class UnsoldReader:
 
     def _is_an_option(self, span: range) -> bool:
         """Or a part of the talk about one: "250g ground"."""
-        return any(self._parse.text.tokens[at].unit for at in span) and bool(self._parse.in_focus)
+        text, valued = self._parse.text, self._parse.index.valued
+        is_a_value = any(term.span == span and term.key in valued for term in text.terms)
+        return (is_a_value or any(text.tokens[at].unit for at in span)) and bool(self._parse.in_focus)
 
     def _is_asked_for(self, span: range, *, is_known: bool) -> bool:
         """Whether it stands by the words that ask, and not in a remark: "a gift for dad, he camps a lot"."""

@@ -22,6 +22,7 @@ _SIZE = re.compile(
 )
 _BARE_SIZE = re.compile(r"(?<![\d.])\d\d(?=的|有|号)|(?:(?<=in a )|(?<=in an ))\d\d?(?:\.5)?(?![\d.a-z])")
 NEAR_SIZE = 6
+_BECOMES = re.compile(r"[变发泛]$|\b(?:turns?|go(?:es)?|fades?)\b(?: \w+){0,2} $")
 _DENIED = re.compile(
     r"(?:不要|不想要|不是|除了|不带|\b(?:not|no|non|without|instead of|except|than)(?: the| an?| in)?)[ -]?$"
 )
@@ -32,6 +33,7 @@ _MAGNITUDE = re.compile(
     r"|(?P<medium>middle|medium|mid)|(?:small|little)(?:er|est)?|short(?:er|est)|short(?= one))\b(?! enough)"
     r"(?: (?:one|bottle|bag|pack|jar|tin|tub|boxe?|size)s?\b)?"
 )
+_KINDS_OF_VALUE = {"?材质", "?味道", "?金属", "?实木", "?装帧", "?连接"}
 _WHOLE, _SAME_IDEA, _PART, _SAME_FAMILY = 4, 3, 2, 1
 
 
@@ -140,6 +142,12 @@ def colour_options(product: Product) -> list[str]:
     ]
 
 
+def main_option(product: Product) -> str | None:
+    """The one in which its variants differ other than by colour or by who wears them."""
+    plain = {*colour_options(product), size_option(product)}
+    return next((name for name, values in product.options.items() if values[1:] and name not in plain), None)
+
+
 def select(
     words: str | Text, product: Product, earlier: Options | None = None, *, skip: Collection[int] = ()
 ) -> Selection:
@@ -192,7 +200,7 @@ def _matches(text: Text, product: Product) -> Iterator[_Match]:
         shared = (
             frozenset.intersection(*(scan(value).offered for value in values)) if values[1:] else frozenset()
         )
-        yield from _by_magnitude(text, name, values)
+        yield from _by_magnitude(text, product, name)
         for value in values:
             if _is_flag(value):
                 yield from _flag(text, name, value)
@@ -205,11 +213,11 @@ def _matches(text: Text, product: Product) -> Iterator[_Match]:
                 yield from (_Match(name, value, tokens, strength) for tokens, strength in found)
 
 
-def _by_magnitude(text: Text, name: str, values: Sequence[str]) -> Iterator[_Match]:
-    """大瓶的, "the smaller one", where each value is a figure in one unit."""
-    figures = [next((token for token in scan(value).tokens if token.unit), None) for value in values]
-    sizes = [float(each.key.removesuffix(each.unit)) for each in figures if each]
-    is_graded = len(sizes) == len(values) > 1 and len({each.unit for each in figures if each}) == 1
+def _by_magnitude(text: Text, product: Product, name: str) -> Iterator[_Match]:
+    """大瓶的, "the smaller one"."""
+    values = product.options[name]
+    sizes = _magnitudes(product, name) if _MAGNITUDE.search(text.plain) else []
+    is_graded = len(set(sizes)) == len(values) > 1
     for found in _MAGNITUDE.finditer(text.plain) if is_graded else ():
         is_middle = found["middle"] or found["medium"]
         place = 1 if is_middle else -1 if found["large"] or found["larger"] else 0
@@ -218,6 +226,19 @@ def _by_magnitude(text: Text, name: str, values: Sequence[str]) -> Iterator[_Mat
             yield _Match(
                 name, values[sizes.index(sorted(sizes)[place])], frozenset(text.within(found)), _SAME_FAMILY
             )
+
+
+def _magnitudes(product: Product, name: str) -> list[float]:
+    """Of an option's values: their figures if these have one unit, or else the prices of its sizes."""
+    values = product.options[name]
+    figures = [next((token for token in scan(value).tokens if token.unit), None) for value in values]
+    if all(figures) and len({each.unit for each in figures if each}) == 1:
+        return [float(each.key.removesuffix(each.unit)) for each in figures if each]
+    is_of_size = names_size(name) or (name == "规格" and all(re.search(r"\d", each) for each in values))
+    prices = (
+        [each.price or 0 for each in product.variants if each.options.get(name) == value] for value in values
+    )
+    return [*map(min, prices)] if is_of_size else []
 
 
 def _flag(text: Text, name: str, value: str) -> Iterator[_Match]:
@@ -275,7 +296,11 @@ def _tells(text: Text, key: str, span: range, value: Text) -> bool:
         return True
     if text.fillers.intersection(span) or _is_a_count(text, span[-1]):
         return False
-    return len(key) > 1 or (is_chinese(key) and text.after(span[-1]).startswith(("的", "色", "款")))
+    return (
+        len(key) > 1
+        or (key.isascii() and key.isalpha() and is_chinese(value.plain[-1]))
+        or (is_chinese(key) and text.after(span[-1]).startswith(("的", "色", "款")))
+    )
 
 
 def _is_a_count(text: Text, at: int) -> bool:
@@ -314,7 +339,8 @@ def _unoffered(text: Text, product: Product) -> Iterator[tuple[str, frozenset[in
     for term in text.colours:
         # The white of "flat white" asks for no colour of a coffee.
         is_asked = text.before(term.span.start).endswith("in ") or is_chinese(text.keys[term.span.start])
-        if term.key not in written and (is_asked or colour_options(product)):
+        is_an_effect = _BECOMES.search(text.before(term.span.start))
+        if term.key not in written and not is_an_effect and (is_asked or colour_options(product)):
             yield next(iter(colour_options(product)), ""), frozenset(term.span)
     if sized := size_option(product):
         yield from ((sized, tokens) for _, tokens in _sizes(text))
@@ -336,5 +362,8 @@ def _unoffered(text: Text, product: Product) -> Iterator[tuple[str, frozenset[in
         # Silk, where the option's values are cotton and linen.
         kinds = [{p for term in scan(value).ideas for p in thesaurus().parents(term.key)} for value in values]
         for term in text.ideas if values[1:] else ():
-            if term.key not in written and thesaurus().parents(term.key) & set.intersection(*kinds):
+            if (
+                term.key not in written
+                and thesaurus().parents(term.key) & set.intersection(*kinds) & _KINDS_OF_VALUE
+            ):
                 yield name, frozenset(term.span)

@@ -18,6 +18,7 @@ _GIRTHS: tuple[Measure, ...] = (
     "head",
     "wrist",
     "hand",
+    "finger",
     "hip",
     "back",
     "height",

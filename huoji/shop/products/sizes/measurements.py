@@ -45,7 +45,12 @@ _SPEAKS_OF_SELF = re.compile(
     r"(?:我|本人|他|她|孩子|宝宝|i'?m|i am|he's|she's|\bis|^)\W*(?:about |around |大概)?$"
 )
 _THREE_GIRTHS = re.compile(r"(?<![\d-])([2-9]\d|1[0-3]\d)-([2-9]\d)-([2-9]\d|1[0-3]\d)(?![\d-])")
-_BODY: dict[Measure, tuple[float, float]] = {"height": (40, 230), "weight": (0.3, 250), "foot": (7, 35)}
+_BODY: dict[Measure, tuple[float, float]] = {
+    "height": (40, 230),
+    "weight": (0.3, 250),
+    "foot": (7, 35),
+    "finger": (3.5, 9),
+}
 
 
 @dataclass
@@ -154,6 +159,8 @@ def _readings(figure: _Figure, measure: Measure, *, is_chinese: bool) -> list[fl
         factors = [INCH, 1] if not is_chinese and 48 <= figure.number <= 84 else factors
     elif measure == "foot":
         factors = [0.1] if figure.number > 60 else [1] if is_chinese or figure.number > 13 else [INCH, 1]
+    elif measure == "finger":
+        factors = [0.1, 1, INCH]
     elif measure == "waist" and figure.number < 4:
         factors = [UNITS["尺"]]
     else:

@@ -4,7 +4,19 @@ import re
 from typing import Literal
 
 Measure = Literal[
-    "height", "weight", "chest", "waist", "hip", "foot", "neck", "back", "head", "wrist", "hand", "length"
+    "height",
+    "weight",
+    "chest",
+    "waist",
+    "hip",
+    "foot",
+    "neck",
+    "back",
+    "head",
+    "wrist",
+    "hand",
+    "finger",
+    "length",
 ]
 """`back` is a pet's. `length` is one that the buyer gave without saying of what."""
 
@@ -19,6 +31,7 @@ MEASURE_WORDS: dict[Measure, str] = {
     "neck": r"颈围|脖围|脖子|领围|neck",
     "head": r"头围|帽围|head",
     "wrist": r"腕围|手围|手腕|wrist",
+    "finger": r"指围|手指|fingers?",
     "hand": r"掌围|掌宽|手掌|palms?|hands?(?! ?(?:wash|made))",
 }
 ANY_MEASURE = "|".join(f"(?P<{name}>(?<![a-z])(?:{words})(?![a-z]))" for name, words in MEASURE_WORDS.items())
