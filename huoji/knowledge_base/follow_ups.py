@@ -10,6 +10,7 @@ from huoji.text.normalizing import normalize, words
 
 LONGEST, BRIEF, FEW_WORDS = 12, 5, 3
 _OF_THE_PARCEL = {"dispatch", "delivery", "postage"}
+_WITH_OWN_TIMES = {"returns", "refunds", "aftersales", "invoices", "membership", "offers", "products"}
 # The standard questions that are asked again with another name of a kind.
 _ASKED_OF = {
     "country": {"international_shipping", "customs", "delivery_area", "delivery_time", "shipping_cost"},
@@ -79,15 +80,16 @@ def in_context(question: str, terms: Bag, alone: Recognition, earlier: str) -> R
     So the two are read together, unless that only finds the earlier question again.
     """
     before, together = (recogniser().recognise(each) for each in (earlier, f"{earlier} {question}"))
-    if has_subject(terms) and together.sure and together.question != before.question:
+    is_narrower = has_subject(terms) or _group(together) == _group(before)
+    if together.sure and together.question != before.question and is_narrower:
         return together
     # "And tomorrow?" only adds a condition, which the same passage is likely to cover.
     goes_on = before.sure and together.question == before.question and _group(before) in _OF_THE_PARCEL
     if goes_on and not alone.sure and len(words(question)) <= BRIEF:
         return before
-    # "How long?" is about delivery only if that was the subject.
-    is_kin = _group(alone) == _group(before) or {_group(alone), _group(before)} <= _OF_THE_PARCEL
-    return alone if has_subject(terms) or (alone.sure and is_kin) else NO_OPINION
+    # "How long?" is about delivery, unless the subject has times of its own.
+    is_kin = _group(alone) == _group(before) or _group(before) not in _WITH_OWN_TIMES
+    return alone if has_subject(terms) or (alone.sure and is_kin and before.question) else NO_OPINION
 
 
 def _group(asked: Recognition) -> str:

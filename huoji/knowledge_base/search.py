@@ -106,12 +106,8 @@ class Search:
         if whole.sure or len(clauses := _CLAUSE.findall(text)[-MOST_CLAUSES:]) < 2:
             return whole
         # The story around a question hides it.
-        parts = (
-            each
-            for each in map(recogniser().recognise, clauses)
-            if each.sure and each.confidence >= CLEAR_CLAUSE
-        )
-        asked = [each for each in parts if each.question in whole.probabilities]
+        parts = map(recogniser().recognise, clauses)
+        asked = [each for each in parts if each.sure and each.question in whole.probabilities]
         return asked[-1] if asked else whole
 
     async def find(

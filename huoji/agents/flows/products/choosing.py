@@ -45,10 +45,6 @@ class Choosing:
             return terms
         if not pool:
             return Answer(Result([Message("products.advice.no_others")]))
-        if is_unmet and enquiry.stated and MOST_RECOMMENDED <= len(pool) <= MOST_SHOWN:
-            nearest = await self._documents.nearest(enquiry.about, index.products(pool & index.in_stock))
-            if picks := [pick for each in nearest for pick in _affordable(turn, index.found([each.id]))]:
-                return _listed("nearest", picks[:MOST_RECOMMENDED], turn)
         if not (suited or enquiry.budget) and pool is index.everything and len(pool) > MOST_RECOMMENDED:
             unmet = Message("products.advice.nothing_for_it") if enquiry.about else None
             return Answer(Result(paragraph(unmet, whole_range(index), Message("products.range_of.ask_more"))))

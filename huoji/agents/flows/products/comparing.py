@@ -117,7 +117,9 @@ def _telling(facts: Sequence[Fact], shared: set[Fact], about: Text) -> list[Fact
 
 
 def _by_price(sides: Sequence[Selection], turn: Turn) -> Part | None:
-    asks_the_difference = "compare" in turn.enquiry.stated and "value" not in turn.enquiry.stated
+    asks_the_difference = (
+        "compare" in turn.enquiry.stated or turn.enquiry.about
+    ) and "value" not in turn.enquiry.stated
     return (not asks_the_difference and _better_value(sides)) or _difference(sides)
 
 

@@ -53,7 +53,7 @@ class Details:
         product, is_of_how = enquiry.selections[0].product, "how_to" in enquiry.asks
         # One word in common, such as 送人, does not make a question about greeting cards the catalogue's.
         is_partial = found and 2 * best < len(scan(enquiry.about).keys)
-        if is_partial and (terms := await self._documents.of_the_shop(turn)) and not terms.result.missed:
+        if is_partial and (terms := await self._documents.on_its_terms(turn)):
             return terms
         if len(enquiry.selections) == 1 or not found:
             better_than = None if is_of_how or not found else best
@@ -63,7 +63,7 @@ class Details:
         if not (found or await self._documents.of_the_shop(turn)):
             found = _found(turn, resembling)
         if not found:
-            written = await self._documents.by_meaning(turn, enquiry.selections)
+            written = await self._documents.in_passing(turn)
             return written or await self._documents.unknown(turn, product, _admission(turn))
         said = [
             words.quoted(each, facts)

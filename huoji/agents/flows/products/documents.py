@@ -1,7 +1,6 @@
 """The shop's documents, where the catalogue does not answer."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 from huoji.agents.dialogue.results import Result
@@ -9,11 +8,11 @@ from huoji.agents.flows.products.turn import Answer, Turn
 from huoji.agents.flows.question import Question, unanswered
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.understanding import goods
-from huoji.agents.understanding.products.facts import Fact, facts_of, fit, wanted, written_of
+from huoji.agents.understanding.products.facts import Fact, fit, wanted
 from huoji.agents.understanding.products.index import NOTHING, Found
 from huoji.agents.understanding.products.mentions import mentions_in
-from huoji.agents.understanding.products.text import scan
-from huoji.agents.understanding.products.variants import Selection, is_no, is_yes
+from huoji.agents.understanding.products.text import Text, scan
+from huoji.agents.understanding.products.thesaurus import is_idea
 from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.knowledge_base.sentences import split_sentences
@@ -22,8 +21,7 @@ from huoji.shop.products.model import Product
 from huoji.shop.products.postage import PostageRule, postage_rule
 
 CLEAR_MARGIN = 0.1
-PLAINLY_NEAR, MOST_DOUBTED = 0.4, 3
-NEAR, AS_NEAR, MOST_WEIGHED = 0.35, 0.08, 150
+TELLING_BYTES = 5
 _OF_SELLING = re.compile(
     r"[卖售买有做]|提供|\b(?:sell|sold|stock|carry|offer|buy|available|have|make|do)\b", re.IGNORECASE
 )
@@ -51,6 +49,12 @@ class Documents:
         if _is_about_the_shop(found) and not (found.hits and _is_a_size_chart(found.hits[0], turn)):
             return await self.as_any_question(turn)
         return None
+
+    async def on_its_terms(self, turn: Turn) -> Answer | None:
+        """The same, only where the shop has plainly answered it."""
+        found = await turn.context.lookups.search(turn.words, "")
+        is_plain = _is_about_the_shop(found) and found.answerable and found.margin >= CLEAR_MARGIN
+        return Answer(self._question.quote(turn.context, turn.words, found.hits[0])) if is_plain else None
 
     async def standard(self, turn: Turn, question: str) -> Answer | None:
         """The answer to a standard question, however the message put it."""
@@ -93,11 +97,9 @@ class Documents:
         with_name = f"{product.name} {enquiry.about if 'safety' in enquiry.asks else turn.words}"
         for asked in (turn.words, with_name):
             found = await turn.context.lookups.search(asked, "" if enquiry.is_named else product.name)
-            if not (found.answerable or found.near) or _is_a_size_chart(found.hits[0], turn):
+            if not found.answerable or _is_a_size_chart(found.hits[0], turn):
                 continue
             hit = found.hits[0]
-            if not found.answerable and (better_than is not None or not _has_all(hit, enquiry.about)):
-                continue
             heading = self._named(" , ".join((hit.title, *hit.headings, hit.label)), turn)
             named = heading or self._named(self._knowledge.extract(asked, hit), turn)
             if better_than is not None:
@@ -117,52 +119,19 @@ class Documents:
                 return Answer(self._question.quote(turn.context, asked, hit))
         return None
 
-    async def by_meaning(self, turn: Turn, selections: Sequence[Selection]) -> Answer | None:
-        """A passage that search doubts, but which is plainly nearer the question than all that the sheet says."""
-        own = turn.index.found(each.product.id for each in selections)
+    async def in_passing(self, turn: Turn) -> Answer | None:
+        """A sentence that has most of the words that they ask about, in a passage that search doubts."""
+        enquiry = turn.enquiry
+        about, own = scan(enquiry.about), turn.index.found(each.product.id for each in enquiry.selections)
         found = await turn.context.lookups.search(turn.words, "")
-        sentences = [
-            (hit, each.text)
-            for hit in found.hits[:MOST_DOUBTED]
-            for each in split_sentences(hit.text)
-            if not _is_a_size_chart(hit, turn)
-            and not ((named := self._named(f"{hit.label} , {each.text}", turn)) and own.isdisjoint(named))
-        ]
-        facts = [f"{fact.name} {fact.text}" for each in selections for fact in facts_of(each)][:MOST_WEIGHED]
-        scores = await self._knowledge.closeness(turn.words, [*(text for _, text in sentences), *facts])
-        if not (scores and sentences):
-            return None
-        best = max(range(len(sentences)), key=scores.__getitem__)
-        import os
-
-        os.environ.get("DBG") and print(
-            "DBG",
-            turn.words,
-            round(scores[best], 2),
-            round(max(scores[len(sentences) :], default=0), 2),
-            sentences[best][1][:50],
-        )
-        if scores[best] < max(PLAINLY_NEAR, *scores[len(sentences) :], 0):
-            return None
-        return Answer(self._question.quote(turn.context, turn.words, sentences[best][0]))
-
-    async def nearest(self, words: str, products: Sequence[Product]) -> list[Product]:
-        """Those whose descriptions come closest to it in meaning, if any stand out."""
-        facts = [
-            (each, f"{fact.name} {'' if is_yes(fact.text) else fact.text}")
-            for each in products
-            for fact in written_of(each)
-            if not is_no(fact.text)
-        ]
-        facts += [(each, each.name) for each in products]
-        scores = await self._knowledge.closeness(words, [text for _, text in facts[:MOST_WEIGHED]]) or []
-        best: dict[str, float] = {}
-        for (product, _), score in zip(facts, scores, strict=False):
-            best[product.id] = max(best.get(product.id, 0), score)
-        least = max(NEAR, max(best.values(), default=0) - AS_NEAR)
-        return sorted(
-            (each for each in products if best.get(each.id, 0) >= least), key=lambda each: -best[each.id]
-        )
+        for hit in (each for each in found.hits if not _is_a_size_chart(each, turn)):
+            for sentence in (each.text.strip() for each in split_sentences(hit.answer or hit.text)):
+                named = self._named(f"{hit.label} , {sentence}", turn)
+                if _has_most(sentence, about) and not (named and own.isdisjoint(named)):
+                    return Answer(
+                        self._question.quote(turn.context, turn.words, replace(hit, answer=sentence))
+                    )
+        return None
 
     async def on_the_fit(self, turn: Turn, product: Product) -> list[str]:
         """The sentences that say whether it runs large or small."""
@@ -208,20 +177,21 @@ def _has_the_noun(hit: Hit, words: str) -> bool:
 
 
 def _pieces(hit: Hit) -> list[Fact]:
-    text = " ".join((*hit.headings, hit.text))
+    text = f"{hit.label} {hit.text}"
     return [Fact(text[start : start + 500]) for start in range(0, len(text), 450)]
 
 
-def _has_all(hit: Hit, words: str) -> bool:
-    """Whether it has every word that is asked about, which makes up for a search that is in doubt."""
-    asked = scan(words)
-    count = len(set(range(len(asked.keys))) - asked.fillers)
-    return 0 < count <= max(fit(asked, piece, loosely=False) for piece in _pieces(hit))
+def _has_most(sentence: str, asked: Text) -> bool:
+    """Of the very words, and not only a short one such as "back"."""
+    offered = scan(sentence).offered
+    shared = {at for key, span, _ in wanted(asked) if key in offered and not is_idea(key) for at in span}
+    is_telling = sum(len(asked.keys[at].encode()) for at in shared) >= TELLING_BYTES
+    return is_telling and 2 * len(shared) >= len(asked.keys) - len(asked.fillers)
 
 
 def _speaks_of(hit: Hit, words: str, *, strictly: bool = False) -> bool:
     """A product's name alone makes a passage seem to answer."""
-    text = " ".join((*hit.headings, hit.text))
+    text = f"{hit.label} {hit.text}"
     is_foreign = any(map(str.isalpha, words)) and words.isascii() != hit.text.isascii()
     if not words or any(fit(scan(words), piece, loosely=not strictly) for piece in _pieces(hit)):
         return True

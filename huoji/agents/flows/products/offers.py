@@ -95,14 +95,12 @@ class Bargains:
         )
         # The shop may have written its terms for such orders.
         terms = await self._documents.standard(turn, "bulk_orders")
-        written = terms.result if terms else Result()
+        rule = terms.result if terms else Result()
         counts = [*enquiry.quantities.values()]
         basket = tuple(
             (each.product.id, dict(each.options), counts[0]) for each in enquiry.selections[:1] if counts
         )
-        return Answer(
-            Result([*written.say, said], effects=[filed], sources=written.sources), {"basket": basket}
-        )
+        return Answer(Result([*rule.say, said], effects=[filed], sources=rule.sources), {"basket": basket})
 
     def _listed(self, promotions: Sequence[Promotion]) -> Part:
         return Joined([Offer(each, self._offers.currency) for each in promotions], "products.semicolon")

@@ -7,7 +7,7 @@ from functools import cache
 
 from huoji.agents.dialogue.state import Shopping
 from huoji.agents.understanding.clauses import is_question
-from huoji.agents.understanding.products.text import Text
+from huoji.agents.understanding.products.text import Text, scan
 from huoji.agents.understanding.products.thesaurus import VOCABULARY
 from huoji.knowledge_base.standard.cues import names_in
 from huoji.knowledge_base.standard.recogniser import recogniser
@@ -20,6 +20,7 @@ _ALSO_ASKS = re.compile(
 _OUTWEIGHS = {
     "stop_notifying": "notify restock stock",
     "notify": "restock stock have sells",
+    "stock": "how_to",
     "restock": "stock have sells",
     "bulk": "price total promotion haggle sells have stock",
     "haggle": "price promotion sells have cheapest recommend which total",
@@ -56,16 +57,14 @@ def asks_in(text: Text, skip: Collection[int] = ()) -> dict[str, set[int]]:
 
 def asks_the_postage_on_it(text: str, focus: Shopping) -> bool:
     """After a total, unless it names a place, which may have a rate of its own."""
-    return (
-        "total" in focus.asks
-        and sure_question(text) in ("shipping_cost", "free_shipping")
-        and not names_in(text)
-    )
+    if "total" not in focus.asks or names_in(text):
+        return False
+    return "postage" in asks_in(scan(text)) or sure_question(text) in ("shipping_cost", "free_shipping")
 
 
 def asks_something(text: str) -> bool:
     """Buyers seldom type a question mark."""
-    return is_question(text) or bool(_ALSO_ASKS.search(text))
+    return is_question(text) or bool(_ALSO_ASKS.search(text.lower()))
 
 
 def sure_question(text: str) -> str:

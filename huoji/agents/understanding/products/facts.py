@@ -65,7 +65,9 @@ def _by_variant(name: str, variants: Sequence[Variant]) -> list[str]:
         ]
         return " / ".join(shared) or ", ".join(each.label for each in group)
 
-    return [f"{value} ({label(group)})" for value, group in groups.items()]
+    return [
+        value if value == label(group) else f"{value} ({label(group)})" for value, group in groups.items()
+    ]
 
 
 def written_of(product: Product) -> Iterator[Fact]:

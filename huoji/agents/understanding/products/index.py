@@ -51,6 +51,7 @@ class ProductIndex:
         self.titled = self._by(lambda product: scan(product.name).offered)
         self.heads = self._by(_head_terms)
         """By the noun that says what it is: a keyboard cover is no keyboard."""
+        self.short_names = self._by(_short_names)
         self._kinds = self._by(_whole_kind_terms)
         self.described = self._by(_description_terms)
         self.lacking = self._by(_denied_terms)

@@ -139,7 +139,7 @@ def _hits(text: Text, index: ProductIndex) -> list[Term]:
             and not is_other_goods
             and is_chinese(first)
             and is_chinese(middle)
-            and first + last in index.heads
+            and first + last in index.short_names
         ):
             hits.append(Term(first + last, range(at, at + 3)))
     for hit in [*hits]:  # The 裤 of 孕妇裤 is a noun, though it is no word by itself.

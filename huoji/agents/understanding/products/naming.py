@@ -16,7 +16,7 @@ from huoji.agents.understanding.products.parse import (
     Parse,
     Subject,
 )
-from huoji.agents.understanding.products.thesaurus import GOODS
+from huoji.agents.understanding.products.thesaurus import GOODS, TOPIC
 from huoji.agents.understanding.products.variants import select
 from huoji.text.normalizing import is_chinese
 
@@ -104,7 +104,18 @@ class Naming:
             and not self._parse.asks & {"price", "stock"}
         )
         is_all_there_is = not (self._parse.in_focus or self._parse.asks) and before.endswith("my ")
-        return bool(AS_AN_OBJECT.search(before) or is_predicate) and not is_all_there_is
+        return (
+            bool(AS_AN_OBJECT.search(before) or is_predicate or self._is_in_passing(mention))
+            and not is_all_there_is
+        )
+
+    def _is_in_passing(self, mention: Mention) -> bool:
+        """A kind of goods, in a question that the product in focus answers: 厚书撑得住吗, of a book stand."""
+        parse = self._parse
+        if parse.asks or len(parse.in_focus) != 1 or len(mention.found) == 1:
+            return False
+        having = (parse.index.having(idea.key) for idea in parse.text.ideas if idea.key[0] == TOPIC)
+        return any(parse.in_focus <= found and found.isdisjoint(mention.found) for found in having)
 
     def _is_listed(self, mention: Mention, sure: Sequence[Mention]) -> bool:
         """Whether "and" or "or" joins it to a product's name."""

@@ -16,7 +16,8 @@ CHOOSING = frozenset({"recommend", "browse", "which", "cheapest", "dearest"})
 MOST_CHOICES = 8
 # What goods are used with is not what is asked about: "does it fit my phone", 能连手机吗.
 AS_AN_OBJECT = re.compile(
-    r"(?:连接?|配|装|放|充|用[在于]|适[合用配]于?|支持|兼容|给)得?[下上进]?(?:我的)?$"
+    r"(?:连接?|配|装|放|充|用[在于]|适[合用配]于?|支持|兼容|给)得?[下上进]?"
+    r"(?:我的|多少|几?[支个本把件])?$"
     r"|\b(?:my|our|fits?|(?:works?|compatible|use|used|go|comes?) (?:it )?(?:with|on|in)(?: an?| the)?"
     r"|(?<!looking )(?<!much )(?<!price )(?<!total )for an?"
     r"|(?:thing|\bone|best|good)(?: \w+)? for) (?:\w+ )?$"

@@ -6,7 +6,7 @@ from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, 
 from huoji.agents.understanding.products.asks import asks_something
 from huoji.agents.understanding.products.enquiry import Enquiry
 
-A_GUESS, BEYOND_DOUBT = 0.3, 0.7
+A_GUESS, BEYOND_DOUBT, CERTAIN = 0.3, 0.7, 0.85
 VAGUE = frozenset({"have", "how_to", "which", "others", "adds", "policy", "placed", "postage"})
 """Asks whose words are as common after a sale."""
 _RESEMBLES_NOTHING = (Label.SMALLTALK, Label.OUT_OF_SCOPE, Label.DONT_HAVE)
@@ -40,7 +40,7 @@ def _goes_on_shopping(enquiry: Enquiry, prediction: IntentPrediction, context: C
         return False
     if enquiry.unsold or not enquiry.subjects:
         return bool(enquiry.unsold) and "sells" in enquiry.stated
-    is_in_doubt = prediction.confidence < BEYOND_DOUBT or not prediction.sure
+    is_in_doubt = prediction.confidence < (CERTAIN if asks_something(prediction.text) else BEYOND_DOUBT)
     if not is_in_doubt and prediction.label not in (Label.REMARK, Label.OUT_OF_SCOPE):
         return "total" in enquiry.asks
     return bool(

@@ -42,7 +42,7 @@ def ranges_of(product: Product, chart: SizeChart | None = None) -> list[Range]:
     found: list[Range] = []
     for option, values in product.options.items():
         rows = {value: chart.sizes[at].cells for at, value in chart.offered(values).items()} if chart else {}
-        own = []
+        own: list[Range] = []
         for value in values:
             label = re.compile(rf"(?<![a-z\d.'-]){re.escape(normalize(value))}{_GAP}")
             variants = (each for each in product.variants if each.options.get(option) == value)

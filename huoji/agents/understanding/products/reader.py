@@ -130,7 +130,7 @@ def _apart(text: str, index: ProductIndex, focus: Shopping) -> tuple[str, str]:
     def is_of_terms(words: str) -> bool:
         titles = {at for mention in exact_mentions(scan(words), index) for at in mention.span}
         asks = asks_in(scan(words), titles)
-        is_a_total = "postage" in asks and asks.keys() & {"price", "total", "adds"}
+        is_a_total = "postage" in asks and not asks.keys().isdisjoint({"price", "total", "adds"})
         is_a_total = is_a_total or asks_the_postage_on_it(words, focus)
         # Where and when goods go does not depend on the goods that the question names.
         if _chance_of(_OF_CARRIAGE, words) >= SURE and not asks.keys() - VAGUE and not is_a_total:

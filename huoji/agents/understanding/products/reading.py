@@ -10,7 +10,7 @@ from huoji.agents.understanding.products.asks import asks_in, asks_the_postage_o
 from huoji.agents.understanding.products.enquiry import Enquiry
 from huoji.agents.understanding.products.implied import completed
 from huoji.agents.understanding.products.index import ProductIndex
-from huoji.agents.understanding.products.mentions import exact_mentions
+from huoji.agents.understanding.products.mentions import exact_mentions, mentions_in
 from huoji.agents.understanding.products.parse import FOLLOWS_UP, Parse, Subject
 from huoji.agents.understanding.products.subjects import SubjectReader
 from huoji.agents.understanding.products.text import Text, scan
@@ -82,7 +82,11 @@ def _asks_for_other_goods(text: Text, index: ProductIndex, focus: Shopping) -> b
 
 def _measurements(text: Text, index: ProductIndex, focus: Shopping, *, is_asked: bool) -> Measurements:
     """Figures are a body's only in talk of sizes, or where they plainly are."""
-    found = _parsed(text.plain, focus.measure)
+    # A lone figure is what was last measured, unless it comes with a product's name and may be its price.
+    is_awaited = focus.measure not in focus.measurements or not any(
+        each.is_sure for each in mentions_in(text, index)
+    )
+    found = _parsed(text.plain, focus.measure if is_awaited else None)
     if is_asked or not found or "size" in focus.asks:
         return found
     if {"height", "weight"} <= found.keys() or (

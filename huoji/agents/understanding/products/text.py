@@ -104,6 +104,7 @@ class Text:
         """What a shop's words are found by: their terms, and whatever those are a kind of."""
         found = {term.key for term in self.terms}
         found |= {f"#{token.unit}" for token in self.tokens if token.unit}
+        found |= {f"{token.number:g}" for token in self.tokens if (token.number or 0) % 1}  # 0.5, of 0.5mm
         # A Chinese noun's last character is its kind: 阔腿裤 is a 裤.
         kinds = {self.keys[word[-1]] for word in self.words if is_chinese(self.keys[word[-1]])}
         kinds |= set(_KIND_IN_A_TITLE.findall(self.plain))
