@@ -57,7 +57,7 @@ def apply(state: DialogueState, command: Command, flows: Flows) -> Applied:
         case Repeat() if not state.top and state.question and len(state.question.options) > 1:
             return apply(state, Clarify(options=state.question.options), flows)
         case CannotAnswer() | Repeat():
-            return _repeat(state, state.top)
+            return _repeat(state, next((f for f in reversed(state.stack) if flows[f.flow].slots), None))
         case Clarify():
             return state, [
                 Result(ask=_clarifying(command.options), intent=flows[command.options[0].flow].intent)

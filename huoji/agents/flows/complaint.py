@@ -78,7 +78,8 @@ class Complaint(Flow):
             else "complaint.order_noted"
         )
         say: list[Part] = [Message(key, reference=filed.ticket.reference)]
-        if frame.text("urgent") == Label.INJURY and not frame.has_run:
+        is_harm = frame.text("urgent") == Label.INJURY
+        if is_harm and not frame.has_run:
             say.append(Message("complaint.see_a_doctor"))
         effects: list[Effect] = [made.effect, filed] if made else [filed]
         if filed.is_new:
@@ -99,7 +100,7 @@ class Complaint(Flow):
             [*say, RefundState(made.refund)] if made else say,
             choices=[] if filed.ticket.kind == "handoff" else [offer_person(frame.story)],
             effects=effects,
-            facts=context.facts.but(fault=fault or context.facts.fault),
+            facts=context.facts.but(fault=fault or ("damaged" if is_harm else context.facts.fault)),
             stays_open=not wants_money,
             then=[StartFlow(flow="refund", text=frame.news, slots=orders)] if wants_money else [],
         )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from huoji.agents.dialogue.commands import AskQuestion, Command, StartFlow
+from huoji.agents.dialogue.commands import StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.results import Ask, Result, ask_about_person, offer, offer_person
@@ -10,25 +10,13 @@ from huoji.agents.flows.slots.order import OwnOrder, go_private, order_choices
 from huoji.agents.responses.orders import OrderCard, OrderList
 from huoji.agents.responses.parcels import latest_scans
 from huoji.agents.responses.parts import Message, Part
-from huoji.agents.responses.wording import WORDING
-from huoji.agents.understanding import cues
+from huoji.agents.understanding import asides, cues
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.shop.orders.view import OrderView
 from huoji.shop.parcels.service import ParcelScans
 
 LISTED_ORDERS = 10
 _NEXT_STEP = {"pending": "hurry", "shipped": "hurry", "delivered": "not_received"}
-
-
-async def usual_time(context: Context, stage: str) -> list[Command]:
-    """A status does not say when the next step will come, and the shop's documents may."""
-    return await usual_answer(context, stage) if cues.has("when", context.frame.story) else []
-
-
-async def usual_answer(context: Context, stage: str) -> list[Command]:
-    question = WORDING.text(context.language, f"order.when.{stage}")
-    is_known = (await context.search(question)).answerable
-    return [AskQuestion(text=question, slots={"aside": True})] if is_known else []
 
 
 class OrderStatus(Flow):
@@ -53,7 +41,8 @@ class OrderStatus(Flow):
             others = [each for each in await context.own_orders() if each.order_id != order.order_id]
             say = [Message("order.latest"), *card, Message("order.others")]
             return Result(say, ask=person, choices=order_choices(self.name, others))
-        usual = await usual_time(context, order.status) if order.status in ("pending", "shipped") else []
+        is_awaited = order.status in ("pending", "shipped")
+        usual = await asides.usual_time(frame.story, order.status, context) if is_awaited else []
         if order.is_unpaid:
             return Result([*card, Message("order.not_paid")], choices=[offer_person(frame.story)], then=usual)
         wants_more = frame.slots.get("again") and frame.story and not cues.has("tracking_number", frame.story)

@@ -6,10 +6,10 @@ from huoji.agents.dialogue.commands import Repeat, StartFlow, Suggest
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.dialogue.results import Result, ask_about_person, offer_person
-from huoji.agents.flows.order_status import usual_answer, usual_time
 from huoji.agents.flows.slots.order import OwnOrder
 from huoji.agents.responses.orders import RefundState
 from huoji.agents.responses.parts import Message, Money
+from huoji.agents.understanding import asides
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.shop.orders.view import OrderView
 
@@ -31,7 +31,7 @@ class RefundStatus(Flow):
     async def run(self, context: Context, order: OrderView) -> Result:
         if order.refunds:
             is_undated = order.refunds[-1].status in ("awaiting_approval", "awaiting_return")
-            usual = await usual_time(context, "refund") if is_undated else []
+            usual = await asides.on_refunds(context.frame.story, context, is_dated=not is_undated)
             return Result([RefundState(refund) for refund in order.refunds], then=usual)
         if order.status == "cancelled" and order.paid:
             ask = ask_about_person(context.frame.story)
@@ -44,7 +44,7 @@ class RefundStatus(Flow):
             )
             if not context.frame.slots.get("again"):
                 return Result([made], choices=[offer_person(context.frame.story)])
-            usual = await usual_answer(context, "refund")
+            usual = await asides.usual_answer("refund", context)
             return Result([made], ask=ask_about_person(context.frame.story), then=usual)
         top = context.dialogue.top
         if top and top.proposal and top.texts("orders") == [order.order_id]:

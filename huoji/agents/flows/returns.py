@@ -49,7 +49,8 @@ class ReturnAddress(Flow):
                     )
                 ]
             )
-        if address and not (await context.search(question)).answerable:
+        found = await context.search(question)
+        if address and (found.question in (None, "return_address") or not found.answerable):
             return Result([Message("return.address_ask_first", address=address)])
         return Result(then=[AskQuestion(text=question)])
 

@@ -19,6 +19,7 @@ _TOPICS = (
     "link",
     "puzzled",
     "noted",
+    "photo",
 )
 
 

@@ -20,7 +20,7 @@ _IN_GROUPS = re.compile(r"(?:(?<![A-Z])[A-Z]{2} )?(?<![\d-])\d{3,4}(?: \d{3,4}){
 _TRACKING = re.compile(r"[A-Z0-9]{0,6}[A-Z]\d{8,18}[A-Z]{0,2}|\d{10,22}|1Z[A-Z0-9]{16}")
 _NUMBER = re.compile(
     r"(?<![\w#¥$£€.])#?[A-Z_-]{0,8}\d[\w-]*+(?![年月日号元块件个克斤米寸室栋天]"
-    r"|[.,:/]\d| ?(?:YUAN|RMB|USD|DOLLARS?|BUCKS))",
+    r"|[.:/]\d|,\d{3}(?!\d)| ?(?:YUAN|RMB|USD|DOLLARS?|BUCKS))",
     re.ASCII,
 )
 _MEASURE = re.compile(r"\d+[A-Z]{1,3}")

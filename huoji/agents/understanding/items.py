@@ -215,7 +215,10 @@ def _from_names(phrases: Sequence[_Phrase], order: OrderView, earlier: ItemReadi
         return ItemReading(doubt="which")
     elif not wanted and not (earlier.units and any(_points_back(each) for each in phrases)):
         wanted = having("remarks") or ([] if kept else having("recalls"))
-        if wanted and len(lines) > 1 and cues.has("of_the_order", text):
+        is_of_the_order = cues.has("of_the_order", text) or any(
+            each.stance == "wants" and _only_names_the_order(each) for each in phrases
+        )
+        if wanted and len(lines) > 1 and is_of_the_order and not cues.has("only", text):
             return ItemReading(doubt="which")
     if any(
         each.stance != "keeps" and not each.mentions and cues.has("whole_order", each.text)

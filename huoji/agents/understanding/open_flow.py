@@ -1,11 +1,10 @@
 """Whether a message answers the open flow, or turns to something else."""
 
-from huoji.agents.dialogue.commands import AskQuestion, CannotAnswer, Command, Decline, Repeat, SetSlots
+from huoji.agents.dialogue.commands import CannotAnswer, Command, Decline, Repeat, SetSlots
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow, Flows, Slot
 from huoji.agents.dialogue.state import Frame
-from huoji.agents.responses.wording import WORDING
-from huoji.agents.understanding import cues, short_answers
+from huoji.agents.understanding import asides, cues, short_answers
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.entities import Entities
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
@@ -45,12 +44,17 @@ async def answer_to_open_flow(
 
 def _is_another_request(prediction: IntentPrediction, entities: Entities, frame: Frame, flows: Flows) -> bool:
     flow = flows.for_label(prediction.label)
-    if flow is None or flow.name == frame.flow or not prediction.sure:
+    if flow is None or flow.name == frame.flow:
         return False
     # The number that was asked for reads as a look-up too. One that takes another's place was not asked for.
+    if flow.read_only and names_another_order(entities, frame) and not cues.has("corrects", prediction.text):
+        return True
+    return prediction.sure and (not flow.read_only or is_question(prediction.text))
+
+
+def names_another_order(entities: Entities, frame: Frame) -> bool:
     had = set(map(loose_key, frame.texts("orders")))
-    is_for_another_order = bool(had and entities.orders and had.isdisjoint(map(loose_key, entities.orders)))
-    return not flow.read_only or is_question(prediction.text) or is_for_another_order
+    return bool(had and entities.orders and had.isdisjoint(map(loose_key, entities.orders)))
 
 
 async def _to_order_question(
@@ -112,11 +116,8 @@ async def _to_other_slots(
         return [Repeat()]  # the question lists what there is
     is_latest = context.dialogue.question is not None and not frame.detours
     if frame.proposal and (label in _ASKS_AFTER_IT or (is_latest and _half_agrees(text))):
-        when = WORDING.text(context.language, "order.when.refund")
-        is_known = (
-            frame.flow == "refund" and cues.has("when", text) and (await context.search(when)).answerable
-        )
-        return [*([AskQuestion(text=when, slots={"aside": True})] if is_known else []), Repeat()]
+        aside = await asides.on_refunds(text, context) if frame.flow == "refund" else []
+        return [*aside, Repeat()]
     if (
         (frame.proposal and not is_latest)
         or entities.orders

@@ -68,17 +68,19 @@ class Rules:
         if question and question.proposal:
             if top and short_answers.is_yes(text, top.flow) and await self._can_have_read(context):
                 return [Confirm(proposal=question.proposal)]
-            if short_answers.agrees(text):
+            if short_answers.agrees(text) or (top and short_answers.says_do_it(text, top.flow)):
                 return [Repeat()]
         elif question and question.on_yes:
             accepts = short_answers.says_go_ahead(text)
             if accepts or (question.kind != "suggestion" and short_answers.agrees(text)):
                 return [question.on_yes]
-        if short_answers.is_yes(text) or (
+        just_confirmed = top is None and state.facts.just_confirmed
+        # With nothing proposed, "yes, cancel it" is a request.
+        proposing = top.flow if top and top.proposal else "refund" if just_confirmed else ""
+        if short_answers.is_yes(text, proposing) or (
             top and top.proposal and not question and short_answers.says_go_ahead(text)
         ):
             return [Repeat()]
-        just_confirmed = top is None and state.facts.just_confirmed
         if just_confirmed and (short_answers.says_wait(text) or short_answers.is_never_mind(text)):
             return [Cancel(text=text)]
         if short_answers.is_no(text) and ((question and question.proposal) or not cues.has("gives_up", text)):

@@ -6,8 +6,8 @@ from huoji.text.normalizing import normalize
 
 LONGEST_ANSWER = 40
 
-_SOFTLY = r"(?:(?:嗯|好[的吧]?|是的?|对的?|行|可以|那就?|我|ok|okay|yeah|yep|sure|i) ?)*"
-_FIRMLY = r"(?:(?:确[认定]|yes|confirm(?:ed)?) ?)+"
+_SOFTLY = r"(?:(?:嗯|好[的吧]?|是|对的?|行吧?|可以|没问题|那就?|我|ok|okay|sure|i) ?)*"
+_FIRMLY = r"(?:(?:确[认定]|是的|yes|yeah|yep|yup|confirm(?:ed)?) ?)+"
 _GLADLY = r"(?:[吧了哈啊] ?|(?:please|pls|go ahead|do it|that's right) ?)*"
 _ACTS = {
     "refund": r"退[款货]?|(?:cancel|refund|return)(?: it| them| that)?",
@@ -26,7 +26,9 @@ _GO_AHEAD = re.compile(
     r"|(?:yes|yeah|yep)(?: please)?|(?:(?:yes|ok|okay) )?(?:please do"
     r"|go ahead|do (?:it|that)|let's do (?:it|that))(?: please)?"
 )
-_WAIT = re.compile(r"(?:等[等一下]+|先?别|慢着|点错了|按错了|wait|hold on|stop|oops|undo|no| )+")
+_WAIT = re.compile(
+    r"(?:等[等一下]+|先?别|慢着|点错了|按错了|wait|hold on|stop|oops|undo|no|don't|hang on|actually| )+"
+)
 _AGREEMENT = re.compile(
     r"(?:(?:[好要是对][的啊吧]?|行|可以|需要|嗯|ok|okay|sure|please|yeah|yep|y|alright|go ahead) ?){1,3}"
 )
@@ -50,6 +52,18 @@ def _without_thanks(text: str) -> str:
 def is_yes(text: str, flow: str = "refund") -> bool:
     plain = f"{_SOFTLY}{_FIRMLY}{_GLADLY}(?:(?:{_ACTS.get(flow, '')}) ?{_GLADLY})?"
     return len(text) <= LONGEST_ANSWER and bool(re.fullmatch(plain, _without_thanks(text)))
+
+
+def says_do_it(text: str, flow: str) -> bool:
+    """嗯，退吧 leaves little doubt, but is not the yes that was asked for."""
+    return flow in _ACTS and bool(
+        re.fullmatch(f"{_SOFTLY}(?:{_ACTS[flow]}) ?{_GLADLY}", _without_thanks(text))
+    )
+
+
+def opens_with_no(text: str) -> bool:
+    opening = re.split(r"[,.;!。]|(?<![!-~]) ", normalize(text))[0]
+    return bool(_NO.fullmatch(opening) or _WAIT.fullmatch(opening.replace("dont", "don't")))
 
 
 def is_no(text: str) -> bool:

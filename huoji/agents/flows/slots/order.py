@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from huoji.agents.dialogue.commands import SetSlots
+from huoji.agents.dialogue.commands import AskForPerson, SetSlots
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Filling, Slot
-from huoji.agents.dialogue.results import Ask, ChannelButton, Choice, Result, offer_person
+from huoji.agents.dialogue.results import Ask, ChannelButton, Choice, Result, offer, offer_person
 from huoji.agents.flows.filing import TicketFiler
 from huoji.agents.responses.orders import OrderLabel
 from huoji.agents.responses.parts import Message, Part, Verbatim
@@ -163,8 +163,13 @@ class OwnOrder(Slot):
                 )
         if contact and is_all_they_have and not self.optional:
             return await self._pass_to_staff(contact, context)
+        if frame.slots.get("told_where") and not self.optional:
+            person = AskForPerson(text=frame.story)
+            ask = Ask("slot", [Message("identity.needs_staff")], [offer(person)], slot="order", on_yes=person)
+            return Filling(result=Result(ask=replace(ask, reminds=False)))
         if frame.stuck:
-            return self._ask(Message("identity.find_number"), [offer_person(frame.story)], context)
+            asked = self._ask(Message("identity.find_number"), [offer_person(frame.story)], context)
+            return replace(asked, slots={"told_where": True})
         key = "order.none" if context.visitor.is_linked else "identity.ask_order"
         return self._ask(Message(key), self._ways_out("order", context), context)
 

@@ -16,9 +16,11 @@ from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, IntentP
 from huoji.agents.understanding.intents.model import Model
 from huoji.agents.understanding.intents.options import OwnExamples
 from huoji.agents.understanding.intents.splitting import separate_requests
+from huoji.agents.understanding.intents.standard import with_second_opinion
 from huoji.agents.understanding.intents.training import trained_model
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable
 from huoji.knowledge_base.progress import Progress
+from huoji.knowledge_base.standard.recogniser import recogniser
 from huoji.text.normalizing import words
 
 SURE_FROM = 0.7
@@ -55,6 +57,7 @@ class IntentClassifier:
         """From the examples, or from the cache of the same ones. May raise `EncoderUnavailable`."""
         if self._by_meaning if encoder else self._by_terms:
             return
+        await asyncio.to_thread(recogniser)
         model = await trained_model(encoder, self._cache_dir, self._own_examples, progress)
         if encoder:
             self._by_meaning = encoder, model
@@ -64,7 +67,7 @@ class IntentClassifier:
 
     async def classify(self, text: str) -> IntentPrediction:
         """The whole message as one request."""
-        probabilities = await self._probabilities(self._seen(text))
+        probabilities = with_second_opinion(text, await self._probabilities(self._seen(text)))
         # The intent first, or one that is spread over many labels would lose to one that is not.
         by_intent: defaultdict[Intent, float] = defaultdict(float)
         for label, probability in probabilities.items():

@@ -60,7 +60,7 @@ async def for_the_person(request: Request) -> list[Command]:
 async def matter_in_hand(request: Request) -> list[Command]:
     """ "It's been two weeks" and "so what will you do?" belong to the ticket or the order just discussed."""
     facts = request.context.facts
-    chases_money = facts.topic == "refund_status" and request.is_surely(Label.HURRY)
+    chases_money = facts.topic == "refund_status" and request.prediction.label == Label.HURRY
     presses = request.is_surely(Label.FOLLOW_UP) or (chases_money and not await request.orders_named())
     if request.numbers.orders or not (presses or (_leans_back(request) and (facts.said or facts.handed_off))):
         return []

@@ -34,16 +34,19 @@ async def reconsider(prediction: IntentPrediction, context: Context, flows: Flow
         # After asking for an invoice, 不要了 is about the invoice.
         about_the_request = last.has_policy and last.intent != Intent.REFUND and len(words(text)) <= FEW_WORDS
         return _as(prediction, Label.WITHDRAW if about_the_request else Label.REFUND)
-    if label == Label.CHANGE_ORDER and order_references.pointed_at(text, await visible_orders(context)):
-        return (
-            _as(prediction, Label.REFUND) if prediction.confidence < PLAIN else prediction
-        )  # the goods themselves
-    is_open_to_doubt = not prediction.sure or label in (Label.RESHIP, Label.FAULTY)
+    own = await visible_orders(context)
+    if label == Label.CHANGE_ORDER and order_references.pointed_at(text, own):  # the goods themselves
+        is_a_change = prediction.confidence >= PLAIN and not cues.has("keeps", text)
+        return prediction if is_a_change else _as(prediction, Label.REFUND)
+    is_open_to_doubt = not prediction.sure or label in (Label.RESHIP, Label.FAULTY, Label.WITHDRAW)
     if (
         is_open_to_doubt
         and cues.demands_refund(text)
         and (cues.is_about_own_order(text) or not is_question(text))
     ):
+        return _as(prediction, Label.REFUND)
+    drops_own_goods = cues.asks_money_back(text) and order_references.clearly_named(text, own)
+    if drops_own_goods and not (prediction.sure or is_question(text) or cues.has("swaps", text)):
         return _as(prediction, Label.REFUND)
     keeps_one_returns_another = (
         cues.has("denial", text) and cues.asks_money_back(text) and not prediction.sure

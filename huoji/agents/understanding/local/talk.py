@@ -24,6 +24,7 @@ from huoji.text.normalizing import words
 
 CLEAR_MARGIN = 0.25
 """How well a document must match to overrule a reading as small talk or off-topic."""
+_MAY_I = ("return_policy", "return_opened", "return_exclusions", "exchange_policy", "cancel_order")
 _CHAT = (Label.SMALLTALK, Label.ABOUT_BOT, Label.GREETING, Label.THANKS, Label.GOODBYE)
 
 
@@ -71,6 +72,10 @@ async def products(request: Request) -> list[Command]:
     """Goods that they have bought, in a request, are not being shopped for."""
     prediction, context = request.prediction, request.context
     if request.flow and prediction.confidence >= LIKELY and await request.names_own_goods():
+        return []
+    if request.is_surely(Label.FAULTY) and cues.fault_in(request.text):
+        return []
+    if await _own_remedy(request):
         return []
     if commands := await product_commands(prediction, request.entities, context):
         return commands
@@ -138,16 +143,34 @@ async def courtesy(request: Request) -> list[Command]:
     )
 
 
-async def own_refund_terms(request: Request) -> list[Command]:
-    """能退吗, about an order in view, is best answered with that order's terms."""
-    flow, text = _related_flow(request), request.text
-    if not (
-        flow and flow.intent == Intent.REFUND and cues.has("possibility", text) and cues.asks_money_back(text)
-    ):
+async def own_terms(request: Request) -> list[Command]:
+    """能退吗 or 能换吗, about an order in view, is best answered with that order's terms."""
+    flow = await _own_remedy(request)
+    return await tasks.start(flow, request) if flow else []
+
+
+async def _own_remedy(request: Request) -> Flow | None:
+    text = request.text
+    if not cues.has("possibility", text) or cues.has("supposes", text):
+        return None
+    related, asked = _related_flow(request), (await request.context.search(text)).question
+    if cues.asks_money_back(text) and (related.intent == Intent.REFUND if related else asked in _MAY_I):
+        flow = request.flows["refund"]
+    elif cues.has("swaps", text) and related and related.name == "exchange" and asked in (*_MAY_I, None):
+        flow = related
+    else:
+        return None
+    is_theirs = request.numbers.orders or await request.means_own_order() or await request.names_own_goods()
+    return flow if is_theirs else None
+
+
+async def photo(request: Request) -> list[Command]:
+    """Someone who has reported a fault asks where its picture should go."""
+    is_asked = cues.has("photo", request.text) and (is_question(request.text) or not request.prediction.sure)
+    is_a_request = request.flow and request.prediction.sure and request.prediction.intent == Intent.REFUND
+    if not (request.context.facts.fault and is_asked) or is_a_request:
         return []
-    return (
-        await tasks.start(flow, request) if request.numbers.orders or await request.means_own_order() else []
-    )
+    return [SmallTalk(slots={"topic": "photo"})] if len(words(request.text)) <= 2 * FEW_WORDS else []
 
 
 async def about_an_order(request: Request) -> list[Command]:

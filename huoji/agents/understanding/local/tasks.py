@@ -28,6 +28,8 @@ from huoji.agents.understanding.rules import MAX_ORDERS, returned_parcel
 from huoji.shop.orders.view import OrderView
 
 BEYOND_DOUBT = 0.7
+ASKED_BEFORE_BUYING = ("dispatch_time", "delivery_time", "courier")
+"""Standard questions that those who have no order ask in the same words."""
 _PROPOSING = {"refund": "money_back", "exchange": "swaps"}
 """The flows that only propose, and the cue of asking for each."""
 
@@ -104,7 +106,8 @@ async def general_question(request: Request) -> list[Command]:
     """It has a request's words, but asks what the shop does. It gets the rule, with the action on offer."""
     flow, text = request.flow, request.text
     if flow and await _is_rather_a_standard_question(request):
-        return [AskQuestion(text=text)]
+        look_up = Suggest(option=request.start(request.flows["order_status"]))
+        return [AskQuestion(text=text), *([look_up] if request.prediction.label in ABOUT_THE_PARCEL else [])]
     if not (flow and flow.has_policy and await _is_general(flow, request)):
         return []
     may_be_a_wish = (
@@ -116,14 +119,31 @@ async def general_question(request: Request) -> list[Command]:
 
 
 async def _is_rather_a_standard_question(request: Request) -> bool:
-    """With no order in sight, a question that the shop has answered outweighs a look-up that is in doubt."""
+    """With no order in sight, 什么时候发货 asks what the shop does, however much it resembles a look-up."""
     flow, text, context = request.flow, request.text, request.context
-    if not (flow and flow.read_only) or request.prediction.confidence >= BEYOND_DOUBT:
+    if not (flow and (flow.read_only or flow.name == "hurry")):
         return False
     if request.numbers.orders or context.facts.topic or cues.is_about_own_order(text):
         return False
-    found = await context.search(text)
-    return found.answerable and found.question is not None and not await visible_orders(context)
+    found, own = await context.search(text), await visible_orders(context)
+    if not (found.answerable and found.question):
+        return False
+    if found.question in ASKED_BEFORE_BUYING:
+        return not any(order.status in ("pending", "shipped") for order in own)
+    return flow.read_only and request.prediction.confidence < BEYOND_DOUBT and not own
+
+
+async def own_parcel(request: Request) -> list[Command]:
+    """From someone who is waiting for the goods that they name, it asks about that order."""
+    if request.prediction.intent != Intent.FAQ or cues.has("supposes", request.text):
+        return []
+    named = order_references.clearly_named(request.text, await visible_orders(request.context))
+    if not any(order.status in ("pending", "shipped") for order in named) or cues.has(
+        "shopping", request.text
+    ):
+        return []
+    is_asked = (await request.context.search(request.text)).question in ASKED_BEFORE_BUYING
+    return await start(request.flows["order_status"], request) if is_asked else []
 
 
 async def _is_general(flow: Flow, request: Request) -> bool:

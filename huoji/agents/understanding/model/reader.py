@@ -28,7 +28,7 @@ from huoji.agents.understanding.model.schemas import tool_schemas
 from huoji.agents.understanding.model.tools import BuiltInTools
 from huoji.agents.understanding.model.turn import Message, ModelTurn, Reply
 from huoji.agents.understanding.numbers import awaiting_order, read_numbers
-from huoji.agents.understanding.open_flow import details_slot
+from huoji.agents.understanding.open_flow import details_slot, names_another_order
 from huoji.messages import Language
 
 log = structlog.get_logger()
@@ -95,7 +95,8 @@ class ModelReader:
         numbers = await read_numbers(turn.message.entities, context, waiting, among_details=any(details))
         if not (waiting or turn.commands or turn.message.entities.contact):
             return commands
-        if numbers.proof and waiting and not turn.commands and not is_question(text):
+        is_apart = waiting is None or is_question(text) or names_another_order(turn.message.entities, waiting)
+        if numbers.proof and waiting and not (turn.commands or is_apart):
             commands = [*commands, SetSlots(flow=waiting.flow, slots=numbers.slots)]
         return [*numbers.commands, *commands]
 
