@@ -28,7 +28,7 @@ from huoji.agents.responses.parts import Listed, Message, Part, Verbatim
 from huoji.agents.understanding import cues
 from huoji.agents.understanding.intents.labels import Label
 from huoji.agents.understanding.items import ItemReading
-from huoji.agents.understanding.swaps import product_of, wanted_variants
+from huoji.agents.understanding.swaps import product_of, wanted_variants, wants_other_goods
 from huoji.shop.orders.view import OrderView
 from huoji.shop.products.model import Product, Variant
 from huoji.shop.products.service import Products
@@ -111,6 +111,8 @@ class Exchange(OrderRequest):
         if not units.keys() <= known.keys():
             return None
         said, is_faulty = said_about(context, order), reason != "change_of_mind"
+        if all(wants_other_goods(said, known[key][0]) for key in units):
+            return None
         wanted = {key: self._wanted(said, *known[key], is_faulty=is_faulty) for key in units}
         if any(wanted.values()):  # other goods were only mentioned, as in "to go with the table"
             units = {key: count for key, count in units.items() if wanted[key] is not None}

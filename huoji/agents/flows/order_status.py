@@ -37,6 +37,8 @@ class OrderStatus(Flow):
         card: list[Part] = [OrderCard(order), *scans]
         is_stuck = order.status == "shipped" and self._parcels.need_a_person(each.scan for each in scans)
         person = ask_about_person(frame.story) if is_stuck else None
+        if order.is_unpaid:
+            card.append(Message("order.not_paid"))
         if frame.slots.get("guessed"):
             others = [each for each in await context.own_orders() if each.order_id != order.order_id]
             say = [Message("order.latest"), *card, Message("order.others")]
@@ -44,7 +46,7 @@ class OrderStatus(Flow):
         is_awaited = order.status in ("pending", "shipped")
         usual = await asides.usual_time(frame.story, order.status, context) if is_awaited else []
         if order.is_unpaid:
-            return Result([*card, Message("order.not_paid")], choices=[offer_person(frame.story)], then=usual)
+            return Result(card, choices=[offer_person(frame.story)], then=usual)
         wants_more = frame.slots.get("again") and frame.story and not cues.has("tracking_number", frame.story)
         if person or not (wants_more and order.status in _NEXT_STEP):
             return Result(card, ask=person, then=usual)

@@ -79,7 +79,8 @@ class Refund(Flow):
         told = mask("\n".join(dict.fromkeys(said)), [order.order_id])
         proposal = self._refunds.propose(decision, context.visitor, told)
         ask = ask_to_confirm(proposal.key, proposal, [RefundProposal(proposal, order)], "button.confirm")
-        return Result(_photo(context, reason, "photo.with_proposal"), ask=ask)
+        is_again = context.dialogue.question and context.dialogue.question.proposal
+        return Result([] if is_again else _photo(context, reason, "photo.with_proposal"), ask=ask)
 
     async def confirmed(self, context: Context, proposal: Proposal) -> Result:
         terms = model.Proposal.model_validate(proposal.terms)

@@ -1,11 +1,39 @@
-"""What the shop's documents can add to the state of an order or a refund."""
+"""What the shop's documents say of the order or the request under way."""
+
+from collections.abc import Mapping
 
 from huoji.agents.dialogue.commands import AskQuestion, Command
 from huoji.agents.dialogue.context import Context
 from huoji.agents.responses.wording import WORDING
-from huoji.agents.understanding import cues
+from huoji.agents.understanding import cues, order_references
+from huoji.knowledge_base.standard.library import questions
+from huoji.knowledge_base.standard.recogniser import SURE, recogniser
 
 _TERMS_OF_A_REFUND = ("refund_method", "refund_amount")
+_OF_POSTAGE = ("shipping_cost", "free_shipping", "return_postage")
+_OF_TIME = ("dispatch_time", "delivery_time")
+_MEANT: Mapping[str | None, Mapping[tuple[str, ...], str]] = {
+    "refund": {_OF_POSTAGE: "return_postage"},
+    "exchange": {_OF_POSTAGE: "exchange_postage", _OF_TIME: "exchange_time"},
+    "refund_status": {_OF_TIME: "refund_time"},
+    "invoice": {_OF_TIME: "invoice_time"},
+}
+"""By the request under way: the standard questions that words may resemble, and the one that they mean."""
+
+
+async def in_context(text: str, context: Context) -> str:
+    """After an exchange, "do I pay postage on that?" is not about the postage on an order."""
+    if cues.has("shopping", text) or not (meanings := _MEANT.get(context.facts.topic)):
+        return text
+    chances = recogniser().recognise(text).probabilities
+    for resembled, meant in meanings.items():
+        if sum(chances.get(each, 0) for each in {*resembled, meant}) < SURE:
+            continue
+        leans_on_it = order_references.points_back(text) or not cues.has("outbound", text)
+        question = questions()[meant].title[context.language]
+        if leans_on_it and (await context.search(question)).answerable:
+            return question
+    return text
 
 
 async def usual_time(text: str, stage: str, context: Context) -> list[Command]:

@@ -9,7 +9,7 @@ _ALSO = "|".join(
     [
         r"另外(?![一的那两兩几幾个個])|此外|[顺順]便|[再还還]想?(?=[问問])",
         # These are connectives only at the start of a clause: 这个还有货吗 has none.
-        r"(?<=[\W吗嗎呢了啊呀])(?:[还還]有(?![货貨吗嗎么没沒多几幾])(?:就是)?|然[后後]|以及|[对對]了)",
+        r"(?<=[\W吗嗎呢了啊呀])(?:[还還]有(?![货貨吗嗎么没沒多几幾两兩三四五半\d])(?:就是)?|然[后後]|以及|[对對]了)",
         r"\b(?:and also|by the way|btw|one more thing|another question)\b|(?<=[,.;?!] )(?:also|plus)\b",
         rf"\balso(?= (?:{_QUESTION_WORD})\b)",
     ]

@@ -119,6 +119,20 @@ def _shared_kinds(text: str, title: str) -> float:
     return CLEARLY * bool(said & sold) or SOMEWHAT * any(said & thesaurus().ancestors(kind) for kind in sold)
 
 
+def is_clearly(text: str, name: str) -> bool:
+    """By a whole word of the name, or by its kind, which chance hardly explains."""
+    return likeness(text, name) >= CLEARLY or bool(_shared_kinds(text, name))
+
+
+def is_a_kind(text: str) -> bool:
+    """Whether it names goods that the thesaurus knows."""
+    return bool(_kinds(text))
+
+
+def is_another_kind(text: str, name: str) -> bool:
+    return is_a_kind(text) and not _shared_kinds(text, name)
+
+
 def category_likeness(text: str, name: str, category: str) -> float:
     """Anything among Road Shoes is "the shoes", and "the sneakers" too unless its name says otherwise."""
     if not category:
@@ -148,6 +162,8 @@ def _shared_characters(piece: str, title: str) -> float:
     }
     if pairs:
         return len(pairs)
+    if len(piece) == 1 and _kinds(piece) and _ends_a_name(piece, title):
+        return SOMEWHAT
     # A noun's last character is its kind: 裤子 names 阔腿裤, and 上衣 names 卫衣.
     nouns = (word for word, tag in rjieba.tag(piece) if tag.startswith("n") and word[-1] != "色")
     heads = {word[0] if word[-1] in "子儿" or word == "衣服" else word[-1] for word in nouns}

@@ -199,7 +199,9 @@ def _from_names(phrases: Sequence[_Phrase], order: OrderView, earlier: ItemReadi
     def having(*stances: Stance) -> list[_Phrase]:
         return [each for each in phrases if each.mentions and each.stance in stances]
 
-    if unknown := next((each.unknown for each in phrases if each.unknown), ""):
+    # Beside goods that are in the order, an unknown noun is more often a person or a place than other goods.
+    strangers = (each.unknown for each in phrases if each.unknown)
+    if unknown := next((each for each in strangers if goods.is_a_kind(each) or not _keys(phrases)), ""):
         return ItemReading(doubt="unknown_goods", unknown=unknown)
     if not (having("wants") or len(earlier.units) == 1) and any(map(_keeps_unknown_goods, phrases)):
         return ItemReading(doubt="which")
@@ -218,7 +220,12 @@ def _from_names(phrases: Sequence[_Phrase], order: OrderView, earlier: ItemReadi
         is_of_the_order = cues.has("of_the_order", text) or any(
             each.stance == "wants" and _only_names_the_order(each) for each in phrases
         )
-        if wanted and len(lines) > 1 and is_of_the_order and not cues.has("only", text):
+        if (
+            wanted
+            and len(lines) > 1
+            and is_of_the_order
+            and not (cues.has("only", text) or cues.has("whole_order", text))
+        ):
             return ItemReading(doubt="which")
     if any(
         each.stance != "keeps" and not each.mentions and cues.has("whole_order", each.text)
@@ -277,7 +284,7 @@ def _wanted(
     loose = [each for each in phrases if each.count and not each.mentions and each.stance != "recalls"]
     loose += [each for each in kept if _keys([each]) & units.keys()]
     if loose and not any(each.count and each.stance != "recalls" for each in wanted):
-        phrase = next((each for each in loose if each.stance != "keeps"), loose[0])
+        phrase = min(loose, key=lambda each: (each.stance != "wants", each.stance == "keeps"))
         if len(units) == 1 and phrase.count:
             ((key, line),) = lines.items()
             is_of_others = phrase.stance == "keeps" and phrase.count >= _all_of(line)

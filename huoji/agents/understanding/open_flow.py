@@ -143,6 +143,8 @@ async def _is_a_remark(prediction: IntentPrediction, frame: Frame, flow: Flow, c
     if prediction.intent == Intent.FAQ:
         is_a_fragment = len(words(text)) < SHORT and not frame.detours  # "the green one"
         is_awaited = flow.is_remedy and (frame.awaiting or frame.proposal)
+        if frame.has_run and not frame.detours and prediction.confidence < PLAINLY_A_QUESTION:
+            return True  # a passage may resemble any remark
         if prediction.confidence >= PLAINLY_A_QUESTION and not (is_awaited or is_a_fragment):
             return False
         return not (prediction.sure and (await context.search(text)).answerable)

@@ -14,7 +14,7 @@ from huoji.text.normalizing import normalize
 RECENT = timedelta(days=2)
 
 _AWAY = re.compile(
-    r"另外?[一那][个笔单]|(?:其他|其它|别)的?订?单|不是[这那]|(?:全部|所有)的?订单|(?:其[他它]|[个单笔])都(?:退|取消|不要)|[第上前].[个笔单]"
+    r"另外?[一那][个笔单]|(?:其他|其它|别)的?订?单|不是[这那]|(?:全部|所有)的?订单|(?:其[他它]|(?<![整这那])[个单笔])都(?:退|取消|不要)|[第上前].[个笔单]"
     r"|(?<!刚才)(?<!刚刚)(?<![说查问])的那[笔单]|[没未]发货的(?!话)"
     r"|\b(?:other|another|wrong|first|second|third|previous) order|\bnot (?:this|that) (?:one|order)"
     r"|^(?:no,? )?(?:the )?other one|\b(?:both|all) (?:of )?(?:my )?orders\b|\border that\b"
@@ -63,11 +63,10 @@ def _likeness(text: str, item: Item) -> float:
 
 
 def clearly_named(text: str, own: Sequence[OrderView]) -> list[OrderView]:
-    """By a whole word of their goods, which chance hardly explains."""
     return [
         order
         for order in pointed_at(text, own)
-        if any(goods.likeness(text, item.name) >= goods.CLEARLY for item in order.items)
+        if any(goods.is_clearly(text, item.name) for item in order.items)
     ]
 
 

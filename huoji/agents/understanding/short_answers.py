@@ -8,7 +8,7 @@ LONGEST_ANSWER = 40
 
 _SOFTLY = r"(?:(?:嗯|好[的吧]?|是|对的?|行吧?|可以|没问题|那就?|我|ok|okay|sure|i) ?)*"
 _FIRMLY = r"(?:(?:确[认定]|是的|yes|yeah|yep|yup|confirm(?:ed)?) ?)+"
-_GLADLY = r"(?:[吧了哈啊] ?|(?:please|pls|go ahead|do it|that's right) ?)*"
+_GLADLY = r"(?:[吧了哈啊] ?|(?:please|pls|go ahead|do it|that'?s right) ?)*"
 _ACTS = {
     "refund": r"退[款货]?|(?:cancel|refund|return)(?: it| them| that)?",
     "exchange": r"换货?|(?:exchange|swap)(?: it| them| that)?",

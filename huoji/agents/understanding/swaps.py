@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from huoji.agents.understanding import goods
 from huoji.agents.understanding.order_lines import without_numbers
 from huoji.agents.understanding.products.index import ProductIndex
 from huoji.agents.understanding.products.mentions import find_product
@@ -20,6 +21,10 @@ _DOWN = re.compile(r"小一个?[码号]|小一?点的|\b(?:size (?:down|smaller)
 _TOO_SMALL = re.compile(r"[小紧]了|[太偏点][小紧]|\b(?:too|bit|little|runs?) (?:small|tight|snug)")
 _TOO_LARGE = re.compile(r"[大松肥]了|[太偏点][大松肥]|\b(?:too|bit|little|runs?) (?:big|large|loose|baggy)")
 _EXCHANGES = re.compile("[换改](?:成|为|一?个)?")
+_INSTEAD = re.compile(
+    r"[换改](?:成|为|一?[个件双条])(\w+)"
+    r"|\b(?:swap|exchang|trad|switch)[\w ]{0,40}? for (?:an?|the|some) (\w+(?: \w+)?)"
+)
 _HOW_IT_FITS = re.compile(r"\b(?:too|runs?|bit|little|is|was|are|were) (?:small|large)\b|[大小]了一个?[码号]")
 _PLURAL_SIZE = re.compile(r"\b(small|medium|large)s\b")
 
@@ -30,6 +35,13 @@ def product_of(line: Units, index: ProductIndex) -> tuple[Product, Variant | Non
         return None
     by_sku = index.catalogue.with_sku(line.sku)
     return product, by_sku[0][1] if len(by_sku) == 1 else select(line.variant or line.name, product).variant
+
+
+def wants_other_goods(texts: Sequence[str], product: Product) -> bool:
+    """As in "swap the boots for the loafers", which no variant can give."""
+    instead = (found[1] or found[2] for text in texts[-1:] for found in _INSTEAD.finditer(normalize(text)))
+    own = " ".join((product.name, product.category, *(each.label for each in product.variants)))
+    return any(goods.is_another_kind(each, own) for each in instead)
 
 
 def wanted_variants(texts: Sequence[str], product: Product, current: Variant | None) -> list[Variant] | None:

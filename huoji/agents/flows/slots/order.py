@@ -71,9 +71,8 @@ class OwnOrder(Slot):
         if named := order_references.pointed_at(text, own):
             elsewhere = [order.order_id for order in named] != frame.texts("orders")
             is_answer = frame.awaiting == "order" and not is_question(text)
-            return elsewhere and (
-                is_answer or any(order_references.only_names(text, order) for order in named)
-            )
+            only_names = any(order_references.only_names(text, order) for order in named)
+            return elsewhere and (is_answer or (only_names and not cues.has("possibility", text)))
         if frame.awaiting == "order" and not is_question(text) and order_references.described(text, own):
             return True
         return len(own) > 1 and (order_references.points_away(text) or order_references.rules_out(text, own))
@@ -163,10 +162,10 @@ class OwnOrder(Slot):
                 )
         if contact and is_all_they_have and not self.optional:
             return await self._pass_to_staff(contact, context)
-        if frame.slots.get("told_where") and not self.optional:
+        if frame.slots.get("told_where") and frame.times_asked and not self.optional:
             person = AskForPerson(text=frame.story)
             ask = Ask("slot", [Message("identity.needs_staff")], [offer(person)], slot="order", on_yes=person)
-            return Filling(result=Result(ask=replace(ask, reminds=False)))
+            return Filling(result=Result(ask=ask))
         if frame.stuck:
             asked = self._ask(Message("identity.find_number"), [offer_person(frame.story)], context)
             return replace(asked, slots={"told_where": True})

@@ -4,10 +4,11 @@ from huoji.agents.dialogue.commands import AskForPerson, Clarify, Command, SetSl
 from huoji.agents.understanding import cues
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.labels import Intent, Label
-from huoji.agents.understanding.local.request import LIKELY, Request
+from huoji.agents.understanding.local.request import FEW_WORDS, LIKELY, Request
 from huoji.agents.understanding.numbers import visible_orders
 from huoji.shop.orders.view import OrderView
 from huoji.shop.tickets.model import Ticket
+from huoji.text.normalizing import words
 
 _LEANING = (Label.REMARK, Label.FOLLOW_UP)
 _ONLY_STAFF_CAN = (Label.CHANGE_ORDER, Label.HURRY, Label.PRICE_PROTECTION)
@@ -62,7 +63,10 @@ async def matter_in_hand(request: Request) -> list[Command]:
     facts = request.context.facts
     chases_money = facts.topic == "refund_status" and request.prediction.label == Label.HURRY
     presses = request.is_surely(Label.FOLLOW_UP) or (chases_money and not await request.orders_named())
-    if request.numbers.orders or not (presses or (_leans_back(request) and (facts.said or facts.handed_off))):
+    leans_back = (_leans_back(request) or await _asks_nothing_known(request)) and (
+        facts.said or facts.handed_off
+    )
+    if request.numbers.orders or not (presses or leans_back):
         return []
     order = next((o for o in await visible_orders(request.context) if o.order_id == facts.order), None)
     story = "\n".join([*facts.said, request.text])
@@ -92,6 +96,17 @@ def _leans_back(request: Request) -> bool:
         return prediction.confidence >= LIKELY or not is_question(request.text)
     is_vague = not (prediction.sure or is_question(request.text) or cues.has("shopping", request.text))
     return is_vague and not cues.asks_money_back(request.text)
+
+
+async def _asks_nothing_known(request: Request) -> bool:
+    """Amid talk of an order: a statement that no document takes up, or a question that resembles nothing."""
+    prediction, text = request.prediction, request.text
+    if not request.context.facts.topic or cues.has("shopping", text) or cues.asks_money_back(text):
+        return False
+    found = await request.context.search(text)
+    if is_question(text):
+        return prediction.confidence < LIKELY and not (found.question or await request.orders_named())
+    return prediction.intent == Intent.FAQ and not found.answerable and len(words(text)) >= FEW_WORDS
 
 
 async def _ticket_in_hand(request: Request, order: OrderView | None) -> Ticket | None:

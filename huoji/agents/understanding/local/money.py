@@ -97,7 +97,9 @@ async def _without_a_refund(prediction: IntentPrediction, context: Context, flow
         asked_for = {*(ticket.kind for ticket in tickets), *(frame.flow for frame in context.dialogue.stack)}
         takes_back = any(flow.name in asked_for for flow in flows_named(text, flows))
         return _as(prediction, Label.WITHDRAW if takes_back else Label.CHANGE_ORDER)
-    return replace(prediction, sure=False) if prediction.label == Label.REFUND else prediction
+    if prediction.label != Label.REFUND:
+        return prediction
+    return _as(prediction, Label.EXCHANGE) if cues.has("swaps", text) else replace(prediction, sure=False)
 
 
 def _as(prediction: IntentPrediction, label: Label) -> IntentPrediction:

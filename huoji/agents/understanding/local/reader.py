@@ -3,7 +3,8 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
-from huoji.agents.dialogue.commands import AskQuestion, Command, Repeat, SmallTalk, Suggest
+from huoji.agents.dialogue import stack
+from huoji.agents.dialogue.commands import AskQuestion, Cancel, Command, Repeat, SmallTalk, Suggest
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flows
 from huoji.agents.understanding import order_references, short_answers
@@ -24,6 +25,7 @@ READINGS: Sequence[Reading] = (
     tasks.parcel_sent_back,
     tasks.taking_back,
     talk.photo,
+    talk.terms_in_hand,
     tasks.answer,
     carrying_on.offer_taken_up,
     tasks.without_a_number,
@@ -63,9 +65,11 @@ class LocalReader:
                 if found := await reading(request):
                     commands += found
                     break
+            for cancel in (each for each in found if isinstance(each, Cancel)):  # or a remark would revive it
+                context = replace(context, dialogue=stack.apply(context.dialogue, cancel, self._flows)[0])
         commands[:0] = await tasks.refund_denied(text, commands, context, self._flows)
         asked = context.dialogue.question
-        only_asks = all(isinstance(each, AskQuestion | Suggest) for each in commands)
+        only_asks = all(isinstance(each, AskQuestion | Suggest | SmallTalk) for each in commands)
         if asked and asked.proposal and only_asks and short_answers.resembles_yes(text):
             commands.append(Repeat())  # 确认，不过多久到账？ is not yet a yes
         # Beside a real request, 在吗 needs no answer of its own.

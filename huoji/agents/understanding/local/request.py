@@ -78,8 +78,14 @@ class Request:
     def options(self) -> tuple[StartFlow, ...]:
         """The two likeliest things that an unsure message may be asking for."""
         chances: defaultdict[Flow, float] = defaultdict(float)
+        is_open = self.context.facts.topic in ("refund", "exchange")  # they know their order already
         for label, chance in self.prediction.probabilities.items():
-            if (flow := self.flows.for_label(label)) and (flow.slots or flow.intent == Intent.TRANSFER_HUMAN):
+            flow = self.flows.for_label(label)
+            if (
+                flow
+                and (flow.slots or flow.intent == Intent.TRANSFER_HUMAN)
+                and not (flow.read_only and is_open)
+            ):
                 chances[flow] += chance
         likeliest = sorted(chances, key=chances.__getitem__, reverse=True)[:2]
         return tuple(self.start(flow) for flow in likeliest if chances[flow] >= WORTH_ASKING)

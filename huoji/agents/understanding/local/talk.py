@@ -12,7 +12,7 @@ from huoji.agents.dialogue.commands import (
 )
 from huoji.agents.dialogue.flow import Flow
 from huoji.agents.responses.wording import WORDING
-from huoji.agents.understanding import cues, goods, order_references
+from huoji.agents.understanding import asides, cues, goods, order_references
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.agents.understanding.local import tasks
@@ -75,7 +75,7 @@ async def products(request: Request) -> list[Command]:
         return []
     if request.is_surely(Label.FAULTY) and cues.fault_in(request.text):
         return []
-    if await _own_remedy(request):
+    if await _own_remedy(request) or (not prediction.sure and await _is_of_awaited_goods(request)):
         return []
     if commands := await product_commands(prediction, request.entities, context):
         return commands
@@ -164,6 +164,14 @@ async def _own_remedy(request: Request) -> Flow | None:
     return flow if is_theirs else None
 
 
+async def terms_in_hand(request: Request) -> list[Command]:
+    is_asked = is_question(request.text) and not (
+        request.flow and request.flow.slots and request.prediction.sure
+    )
+    meant = await asides.in_context(request.text, request.context) if is_asked else request.text
+    return [AskQuestion(text=meant)] if meant != request.text else []
+
+
 async def photo(request: Request) -> list[Command]:
     """Someone who has reported a fault asks where its picture should go."""
     is_asked = cues.has("photo", request.text) and (is_question(request.text) or not request.prediction.sure)
@@ -188,7 +196,7 @@ async def question(request: Request) -> list[Command]:
     if not prediction.sure and order_references.described(text, await visible_orders(request.context)):
         return [request.start(request.flows["order_status"])]
     answerable = await _documents_answer(request)
-    if not (answerable or prediction.sure or is_question(text)) and await _names_awaited_goods(request):
+    if not (answerable or prediction.sure) and await _is_of_awaited_goods(request):
         return [request.start(request.flows["order_status"])]
     top = request.context.dialogue.top
     if top and top.has_run and not (answerable or top.detours) and prediction.label != Label.OUT_OF_SCOPE:
@@ -212,7 +220,9 @@ async def question(request: Request) -> list[Command]:
     return [AskQuestion(text=text), *([Suggest(option=request.start(related))] if related else [])]
 
 
-async def _names_awaited_goods(request: Request) -> bool:
+async def _is_of_awaited_goods(request: Request) -> bool:
+    if is_question(request.text) and not cues.is_about_own_order(request.text):
+        return False
     named = await request.orders_named()
     return bool(named) and all(order.status in ("pending", "shipped") for order in named)
 

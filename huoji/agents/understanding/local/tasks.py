@@ -17,15 +17,16 @@ from huoji.agents.dialogue.commands import (
 )
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow, Flows
-from huoji.agents.understanding import cues, order_references
+from huoji.agents.understanding import cues, order_references, short_answers
 from huoji.agents.understanding.clauses import clauses_of, is_question
 from huoji.agents.understanding.intents.labels import Intent, Label
-from huoji.agents.understanding.local.request import LIKELY, Request, flows_named
+from huoji.agents.understanding.local.request import FEW_WORDS, LIKELY, Request, flows_named
 from huoji.agents.understanding.local.weighing import ABOUT_THE_PARCEL, SURE
 from huoji.agents.understanding.numbers import visible_orders
 from huoji.agents.understanding.open_flow import answer_to_open_flow, details_slot
 from huoji.agents.understanding.rules import MAX_ORDERS, returned_parcel
 from huoji.shop.orders.view import OrderView
+from huoji.text.normalizing import words
 
 BEYOND_DOUBT = 0.7
 ASKED_BEFORE_BUYING = ("dispatch_time", "delivery_time", "courier")
@@ -78,7 +79,7 @@ async def without_a_number(request: Request) -> list[Command]:
 
 
 async def taking_back(request: Request) -> list[Command]:
-    if not request.is_surely(Label.WITHDRAW):
+    if not (request.is_surely(Label.WITHDRAW) or await _turns_the_proposal_down(request)):
         return []
     text = request.text
     flows = (
@@ -92,6 +93,17 @@ async def taking_back(request: Request) -> list[Command]:
     named = order_references.mentioned(text, own)
     orders = request.numbers.orders or tuple(order.order_id for order in named)
     return [*request.numbers.for_later, Cancel(text=text, flows=tuple(flows), orders=orders)]
+
+
+async def _turns_the_proposal_down(request: Request) -> bool:
+    """A no with its reason, and not one that goes on to say what is wanted in its place."""
+    text, asked = request.text, request.context.dialogue.question
+    if not (asked and asked.proposal and short_answers.opens_with_no(text)) or is_question(text):
+        return False
+    is_a_request = request.flow and request.prediction.sure
+    corrects = cues.asks_money_back(text) or any(cues.has(cue, text) for cue in ("swaps", "only", "variant"))
+    is_long = len(words(text)) > FEW_WORDS
+    return is_long and not (is_a_request or corrects or request.numbers or await request.orders_named())
 
 
 def _has_open_refund(orders: Sequence[OrderView]) -> bool:
@@ -142,7 +154,10 @@ async def own_parcel(request: Request) -> list[Command]:
         "shopping", request.text
     ):
         return []
-    is_asked = (await request.context.search(request.text)).question in ASKED_BEFORE_BUYING
+    is_asked = (await request.context.search(request.text)).question in (
+        *ASKED_BEFORE_BUYING,
+        "split_shipment",
+    )
     return await start(request.flows["order_status"], request) if is_asked else []
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flows
-from huoji.agents.understanding import cues, order_references, short_answers
+from huoji.agents.understanding import cues, order_references
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.labels import IntentPrediction, Label
 from huoji.shop.orders.view import OrderView
@@ -38,7 +38,7 @@ def weigh(
     named = order_references.clearly_named(text, own) or order_references.described(text, own)
     in_focus = [order for order in own if facts.topic and order.order_id == facts.order]
     for labels, factor in (
-        *_of_form(text, named, context),
+        *_of_form(text, context),
         *_of_goods(named, in_focus),
         *_of_refunds(own, context),
         *_of_talk(context),
@@ -59,7 +59,7 @@ def weigh(
     )
 
 
-def _of_form(text: str, named: Sequence[OrderView], context: Context) -> Evidence:
+def _of_form(text: str, context: Context) -> Evidence:
     if not (cues.has("money", text) or context.facts.last_flow in _MONEY_FLOWS):
         yield (Label.REFUND_STATUS,), UNEXPECTED
     if not (cues.has("posted", text) or context.facts.last_flow in _MONEY_FLOWS):
@@ -73,10 +73,9 @@ def _of_form(text: str, named: Sequence[OrderView], context: Context) -> Evidenc
         yield (Label.FAULTY, Label.RESHIP) if fault == "missing" else (Label.FAULTY,), EXPECTED
     elif not fault and cues.has("no_fault", text):
         yield (Label.FAULTY,), UNEXPECTED**2
-    top = context.dialogue.top
-    wants_another = cues.asks_money_back(text) or cues.has("swaps", text) or cues.has("only", text)
-    if top and top.proposal and short_answers.opens_with_no(text) and not (wants_another or named):
-        yield (Label.WITHDRAW,), 1 if is_question(text) else EXPECTED**3
+    asked = context.dialogue.question
+    if asked and asked.kind == "offer" and (cues.has("bids", text) or not is_question(text)):
+        yield (Label.FOLLOW_UP,), EXPECTED**2
     if is_question(text):
         yield (Label.RETURN_SENT, Label.REMARK), UNEXPECTED**2
         yield (Label.WITHDRAW, Label.ACKNOWLEDGE), UNEXPECTED
@@ -89,7 +88,7 @@ def _of_goods(named: Sequence[OrderView], in_focus: Sequence[OrderView]) -> Evid
     """Someone who names goods that they have bought is likely to mean that order."""
     if named:
         yield [*{label for order in named for label in _USUAL_AT[order.status]}], EXPECTED
-        yield (Label.OUT_OF_SCOPE, Label.SMALLTALK, Label.GREETING), UNEXPECTED
+        yield (Label.OUT_OF_SCOPE, Label.SMALLTALK, Label.GREETING, *_COURTESIES), UNEXPECTED
     stages = {order.status for order in named or in_focus}
     if stages == {"pending"}:
         yield (Label.FAULTY, Label.RESHIP, Label.INJURY, Label.RETURN_SENT), UNEXPECTED
@@ -120,8 +119,6 @@ def _of_talk(context: Context) -> Evidence:
         yield (Label.FOLLOW_UP,), 1 if facts.said else UNEXPECTED
     if top and (top.proposal or top.awaiting in ("items", "variant")):
         yield (Label.WITHDRAW,), EXPECTED
-    if asked and asked.kind == "offer":
-        yield (Label.FOLLOW_UP,), EXPECTED**2
     if top and top.proposal:  # they may ask about its terms, but have sent nothing back
         yield (Label.RETURN_SENT,), UNEXPECTED
         yield (Label.REFUND_STATUS,), EXPECTED

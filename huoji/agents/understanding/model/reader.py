@@ -74,7 +74,8 @@ class ModelReader:
         trace |= turn.trace
         if turn.reply and (turn.commands or not self._ignores_a_request(turn, turn.reply)):
             return await self._with_proof([*_worded(turn, turn.reply), *turn.commands], turn)
-        if commands := [*(spoken for _, spoken in turn.lookups), *turn.commands]:
+        commands = [*(spoken for _, spoken in turn.lookups), *turn.commands]
+        if turn.commands or (commands and not self._is_a_request(turn)):
             return await self._with_proof([*await _questions_left(turn, commands), *commands], turn)
         return [_unanswered(each) if turn.knows_no_answer else each for each in await locally()]
 
@@ -83,6 +84,10 @@ class ModelReader:
         cites_a_rule = reply.sources and not turn.message.entities.orders  # no answer for a named order
         if cites_a_rule or turn.lookups or turn.calls or _asks(reply) or _orders_named(turn, reply):
             return False
+        return self._is_a_request(turn)
+
+    def _is_a_request(self, turn: ModelTurn) -> bool:
+        """Whether the classifier is sure that it takes more than a look-up."""
         flows = (self._flows.for_label(each.label) for each in turn.message.predictions if each.sure)
         return any(flow and (flow.runs_first or not flow.read_only) for flow in flows)
 

@@ -19,7 +19,6 @@ MESSAGES = {
         "ｏｒｄ－２０２４－００１到哪了",
         "2890000000000000011",
         "帮我查一下订单ORD-2024-002",
-        "我不是要退款，就想知道快递到哪了",
         "WHERE IS ORDER #1001",
     ],
     Label.REFUND: [
@@ -66,6 +65,11 @@ async def misread(classifier, messages):
 
 async def test_messages_get_their_label(classifier):
     assert await misread(classifier, MESSAGES) == []
+
+
+async def test_a_denied_refund_leaves_the_request_beside_it(classifier):
+    labels = [reading.label for reading in await classifier.read("我不是要退款，就想知道快递到哪了")]
+    assert labels[-1] == Label.ORDER_STATUS and Label.REFUND not in labels
 
 
 async def test_everyday_requests_are_not_refunds(classifier):
