@@ -4,15 +4,14 @@ Where the words may mean a part and do not say which, the reading is doubtful, a
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from huoji.agents.understanding import cues, goods
+from huoji.agents.understanding.item_phrases import SUM, Phrase, Stance, phrases_of, units_left
 from huoji.agents.understanding.order_lines import (
-    Mention,
-    count_in,
     mentions_in,
     total_in,
     without_names,
@@ -23,23 +22,9 @@ from huoji.shop.orders.balances import LineBalance
 from huoji.shop.orders.view import OrderView
 from huoji.text.normalizing import normalize
 
-Stance = Literal["wants", "keeps", "excepts", "recalls", "remarks"]
 Doubt = Literal["which", "unknown_goods", "sum"]
 
-_CLAUSE = re.compile(
-    r"[,;!?。]|\.(?!\d)|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])| - (?=i |it |the )"
-    r"|(?=\b(?:but|except|apart from|other than|because|since|so)\b)"
-    r"|(?<!but )(?<!do )(?<!is )(?=\bnot (?:the|my)\b)"
-    r"|\band(?= (?:i\b|i'|want|would|need|keep|ship|send|leave"
-    r"|still|just|only|please|refund|return|cancel|one (?:of|is|was)))"
-    r"|\band(?= the \w+(?: \w+)? (?:is|are|was|were|can|fits?)\b)"
-    r"|(?=但|不过|可是|除了|其[他它余]|剩[下余]的|别的|只(?:[想要]?退|要|留|收到|[到发寄]了))|(?<![不想保只都就我])(?=留[^着下言\W])"
-    r"|(?<=\w(?:退了|退掉|要了|留着|留下|照发|不退))(?![了吧的\d一两二三四五]|\W|$)"
-)
-# What follows "not the planner" is what is meant in its place.
-_RULES_OUT = re.compile(r"^(?:but )?not\b|^不是")
 _ALL_BUT = re.compile(r"\b(everything|all(?: of (?:it|them))?|whole order),? but (?=the|my|one|two)")
-_JOINT = re.compile(r"\b(?:and|plus|as well as|along with)\b|[、&+]|和|跟|与|以及|还有")
 _REPLACEMENT = re.compile(
     r"(?<=[换改])(?:[成为个]|一[个件条双])?(?:(?![和跟]|还有)[\w ])*?(?:[色码号]|新的|[a-z\d]+)"
     r"|\b(?:for|to|with) (?:an? |the |size |one in )(?:(?!and\b)[\w.']+ ?)+"
@@ -47,10 +32,6 @@ _REPLACEMENT = re.compile(
 _NOT_THE_WHOLE = re.compile(
     r"(?:不是|不用|不要|不想|别)\w{0,2}(?:整[个笔]?订?单|全部?退?|都退)"
     r"|\b(?:not|n't \w+(?: to \w+)?) (?:the (?:whole|entire|full)|everything|all)\b"
-)
-_SUM = re.compile(
-    r"[¥$£€] ?(\d[\d,]*(?:\.\d+)?)|(\d[\d,]*(?:\.\d+)?) ?(?:元|块|dollars?|bucks|usd|rmb|pounds|euros?)"
-    r"|(?:退我?|赔我?|refund(?: me)? )(\d{2,5}(?:\.\d+)?)(?![\d个件只盒a-z-])"
 )
 _NAMES_THE_ORDER = re.compile(
     r"的?[那这]一?[笔个]?订?单|的订?单|\w order\b(?! ?#?\d)|\border (?:with|for|of)\b"
@@ -74,19 +55,6 @@ class ItemReading:
         return bool(self.units or self.everything or self.doubt)
 
 
-@dataclass(frozen=True)
-class _Phrase:
-    text: str
-    """Without the words of the lines' names."""
-    stance: Stance
-    mentions: Sequence[Mention]
-    count: int | None
-    unknown: str
-    is_bare: bool
-    """It holds a name and little else."""
-    is_about_goods: bool
-
-
 def read_items(text: str, order: OrderView, earlier: ItemReading | None = None) -> ItemReading:
     """What the text says, as an answer to or a correction of what was said `earlier`."""
     earlier, lines = earlier or ItemReading(), order.lines
@@ -95,12 +63,12 @@ def read_items(text: str, order: OrderView, earlier: ItemReading | None = None) 
     plain = _REPLACEMENT.sub(" ", plain) if cues.has("swaps", plain) else plain
     rest = without_names(plain, lines)
     is_part = bool(_NOT_THE_WHOLE.search(rest))
-    phrases = _by_elimination(_without_chance_mentions([*_phrases(_NOT_THE_WHOLE.sub(" ", plain), lines)]))
+    phrases = phrases_of(_NOT_THE_WHOLE.sub(" ", plain), lines)
     sums = _sums(rest, order.currency)
     reading = _from_names(phrases, order, earlier, rest) or _without_names(phrases, order, earlier, sums)
     if reading.candidates and earlier.units and earlier.units.keys() < set(reading.candidates):
         reading = earlier if not cues.has("the_rest", rest) else reading  # "the light" is the one in hand
-    if not reading and (is_part or (_free(lines) > 1 and cues.has("a_part", rest))):
+    if not reading and (is_part or (units_left(lines) > 1 and cues.has("a_part", rest))):
         reading = ItemReading(doubt="which") if is_part or not earlier.units else reading
     if not (reading or earlier) and len(lines) > 1 and any(each.is_about_goods for each in phrases):
         reading = ItemReading(doubt="which")
@@ -123,7 +91,7 @@ def read_report(text: str, order: OrderView, earlier: ItemReading) -> ItemReadin
     return earlier if is_inferred else reading
 
 
-def _recounts(reading: ItemReading, earlier: ItemReading, phrases: Sequence[_Phrase]) -> bool:
+def _recounts(reading: ItemReading, earlier: ItemReading, phrases: Sequence[Phrase]) -> bool:
     """Whether it changes how many of one item are meant, which leaves the other items as they were."""
     if any(cues.has("only", each.text) or each.stance in ("keeps", "excepts") for each in phrases):
         return False
@@ -131,72 +99,10 @@ def _recounts(reading: ItemReading, earlier: ItemReading, phrases: Sequence[_Phr
     return is_counted and all(earlier.units.get(key, n) != n for key, n in reading.units.items())
 
 
-def _phrases(text: str, lines: Sequence[LineBalance]) -> Iterator[_Phrase]:
-    before: Stance = "wants"
-    latest: Sequence[Mention] = ()
-    for clause in filter(None, map(str.strip, _CLAUSE.split(text))):
-        stance = _stance(without_names(clause, lines))
-        has_own_joint = any(_JOINT.search(name := normalize(line.name)) and name in clause for line in lines)
-        for position, part in enumerate([clause] if has_own_joint else _JOINT.split(clause)):
-            rest, mentions = _SUM.sub(" ", without_names(part, lines)), mentions_in(part, lines)
-            names = " ".join(line.title for mention in mentions for line in mention.lines)
-            is_bare = not goods.beside_name(part, names)
-            if stance == "remarks" and mentions and is_bare:
-                stance = before if before != "remarks" else "wants"
-            if stance == "remarks" and not any(each.by_its_noun for each in mentions) and not is_bare:
-                mentions = []
-            if stance == "keeps" and not mentions and count_in(rest) and not cues.has("the_rest", rest):
-                mentions = [each for each in latest if len(latest) == 1 and _free(each.lines) > 1]
-            latest = () if stance == "keeps" else mentions or latest
-            listed = goods.lone_noun(part) if position or part != clause else ""
-            unknown = "" if mentions or stance != "wants" else goods.named_goods(part) or listed
-            yield _Phrase(
-                rest, stance, mentions, count_in(rest), unknown, is_bare, goods.is_about_goods(part.strip())
-            )
-        before = "wants" if _RULES_OUT.search(clause) else stance
-
-
-def _without_chance_mentions(phrases: Sequence[_Phrase]) -> Sequence[_Phrase]:
-    """Beside goods that are clearly named, a remark that only resembles a name is about those."""
-    if not any(mention.is_clear for each in phrases for mention in each.mentions):
-        return phrases
-    return [
-        replace(each, mentions=[one for one in each.mentions if one.is_clear])
-        if each.stance == "remarks"
-        else each
-        for each in phrases
-    ]
-
-
-def _by_elimination(phrases: Sequence[_Phrase]) -> list[_Phrase]:
-    """In "the V60 and the papers", the V60 is not the V60 Papers."""
-
-    def narrowed(mention: Mention, phrase: _Phrase) -> Mention:
-        others = (each for other in phrases if other is not phrase for each in other.mentions)
-        taken = {each.lines[0].key for each in others if len(each.lines) == 1}
-        left = tuple(line for line in mention.lines if line.key not in taken)
-        is_another = len(left) == 1 and all(
-            left[0].name != line.name for line in mention.lines if line not in left
-        )
-        return replace(mention, lines=left) if is_another and phrase.stance != "recalls" else mention
-
-    return [replace(each, mentions=[narrowed(one, each) for one in each.mentions]) for each in phrases]
-
-
-def _stance(clause: str) -> Stance:
-    if cues.has("excepts", clause):
-        return "wants" if cues.has("keeps", clause) else "excepts"
-    if cues.has("keeps", clause):
-        return "keeps"
-    if cues.has("money_back", clause) or cues.has("swaps", clause) or cues.fault_in(clause):
-        return "wants"
-    return "recalls" if cues.has("recalls", clause) else "remarks"
-
-
-def _from_names(phrases: Sequence[_Phrase], order: OrderView, earlier: ItemReading, text: str) -> ItemReading:
+def _from_names(phrases: Sequence[Phrase], order: OrderView, earlier: ItemReading, text: str) -> ItemReading:
     lines = order.lines
 
-    def having(*stances: Stance) -> list[_Phrase]:
+    def having(*stances: Stance) -> list[Phrase]:
         return [each for each in phrases if each.mentions and each.stance in stances]
 
     # Beside goods that are in the order, an unknown noun is more often a person or a place than other goods.
@@ -245,7 +151,7 @@ def _from_names(phrases: Sequence[_Phrase], order: OrderView, earlier: ItemReadi
     return (_surplus(kept, phrases, earlier) or _all_but(kept, lines, earlier)) if kept else ItemReading()
 
 
-def _surplus(kept: Sequence[_Phrase], phrases: Sequence[_Phrase], earlier: ItemReading) -> ItemReading:
+def _surplus(kept: Sequence[Phrase], phrases: Sequence[Phrase], earlier: ItemReading) -> ItemReading:
     """Needing, or getting, only one of three bowls is about the other two, and not about the other goods."""
     units: dict[str, int] = {}
     for phrase in kept:
@@ -267,13 +173,13 @@ def _surplus(kept: Sequence[_Phrase], phrases: Sequence[_Phrase], earlier: ItemR
 
 
 def _wanted(
-    wanted: Sequence[_Phrase], kept: Sequence[_Phrase], phrases: Sequence[_Phrase], text: str
+    wanted: Sequence[Phrase], kept: Sequence[Phrase], phrases: Sequence[Phrase], text: str
 ) -> ItemReading:
     is_fault, units = bool(cues.fault_in(text)), dict[str, int | None]()
     for phrase in wanted:
         is_every = cues.has("every", phrase.text)
         for mention in phrase.mentions:
-            free = _free(mention.lines)
+            free = units_left(mention.lines)
             if len(mention.lines) > 1 and not (is_every or phrase.count == free):
                 return ItemReading(doubt="which", candidates=tuple(line.key for line in mention.lines))
             for line in mention.lines:
@@ -290,12 +196,12 @@ def _wanted(
             is_of_others = phrase.stance == "keeps" and phrase.count >= _all_of(line)
             if not is_of_others:
                 units[key] = _all_of(line) - phrase.count if phrase.stance == "keeps" else phrase.count
-        elif phrase.mentions or (phrase.stance == "wants" and phrase.count != _free([*lines.values()])):
+        elif phrase.mentions or (phrase.stance == "wants" and phrase.count != units_left([*lines.values()])):
             return ItemReading(doubt="which", candidates=tuple(units))
     return ItemReading({key: _within(lines[key], count) for key, count in units.items()})
 
 
-def _all_but(kept: Sequence[_Phrase], lines: Sequence[LineBalance], earlier: ItemReading) -> ItemReading:
+def _all_but(kept: Sequence[Phrase], lines: Sequence[LineBalance], earlier: ItemReading) -> ItemReading:
     units: dict[str, int | None] = dict(earlier.units) or {line.key: line.quantity for line in lines}
     for phrase in kept:
         for mention in phrase.mentions:
@@ -308,7 +214,7 @@ def _all_but(kept: Sequence[_Phrase], lines: Sequence[LineBalance], earlier: Ite
 
 
 def _without_names(
-    phrases: Sequence[_Phrase], order: OrderView, earlier: ItemReading, sums: Sequence[int]
+    phrases: Sequence[Phrase], order: OrderView, earlier: ItemReading, sums: Sequence[int]
 ) -> ItemReading:
     """A count, "all of them" or a sum, of the lines in question."""
     focus = (
@@ -319,11 +225,11 @@ def _without_names(
     lines = [line for line in order.lines_left if line.key in focus or not focus]
     said = [each for each in phrases if each.stance in ("wants", "remarks")]
     counted = [each for each in (*said, *(each for each in phrases if each.stance == "keeps")) if each.count]
-    if counted and _free(order.lines) > 1:
+    if counted and units_left(order.lines) > 1:
         count = counted[0].count or 0
         total = next(filter(None, (total_in(each.text) for each in phrases)), None)
         fitting = [line for line in lines if line.ordered == total] or lines
-        if counted[0].stance != "keeps" and count == _free(lines) and not focus:
+        if counted[0].stance != "keeps" and count == units_left(lines) and not focus:
             return ItemReading(everything=True)
         if len(fitting) == 1:
             line = fitting[0]
@@ -344,7 +250,7 @@ def _without_names(
     if any(cues.has("the_rest", each.text) and each.stance == "wants" for each in said):
         return (
             ItemReading(everything=True)
-            if _free(order.lines) < sum(line.ordered for line in order.lines)
+            if units_left(order.lines) < sum(line.ordered for line in order.lines)
             else ItemReading(doubt="which")
         )
     if sums and not earlier.units:
@@ -371,24 +277,24 @@ def _counted_by_sum(reading: ItemReading, lines: Sequence[LineBalance], sums: Se
 
 def _sums(text: str, currency: str) -> list[int]:
     amounts = []
-    for found in _SUM.finditer(text):
+    for found in SUM.finditer(text):
         with suppress(BadAmount):
             amounts.append(parse_amount(next(filter(None, found.groups())).rstrip(","), currency))
     return amounts
 
 
-def _is_general(phrase: _Phrase) -> bool:
+def _is_general(phrase: Phrase) -> bool:
     return not phrase.mentions and any(
         cues.has(cue, phrase.text) for cue in ("the_rest", "whole_order", "every")
     )
 
 
-def _points_back(phrase: _Phrase) -> bool:
+def _points_back(phrase: Phrase) -> bool:
     """As "refund the broken one" does, to what was reported before."""
     return phrase.stance == "wants" and not phrase.mentions and bool(cues.fault_in(phrase.text))
 
 
-def _keeps_unknown_goods(phrase: _Phrase) -> bool:
+def _keeps_unknown_goods(phrase: Phrase) -> bool:
     """As in "everything but the treats", where no line is called that."""
     is_named = cues.has("keeps_some", phrase.text) and not _is_general(phrase)
     keeps = phrase.stance == "excepts" or (phrase.stance == "keeps" and is_named)
@@ -396,7 +302,7 @@ def _keeps_unknown_goods(phrase: _Phrase) -> bool:
     return keeps and not phrase.mentions and bool(names)
 
 
-def _only_names_the_order(phrase: _Phrase) -> bool:
+def _only_names_the_order(phrase: Phrase) -> bool:
     """As in "the coat order". One that has not left is cancelled whole; of a return it may mean the coat."""
     text = re.sub(
         r"\b(?:from|in|on|of|off) (?:my |the |this |that )?order\b|[那这]一?[笔个]?订?单[里中的]",
@@ -406,12 +312,8 @@ def _only_names_the_order(phrase: _Phrase) -> bool:
     return bool(_NAMES_THE_ORDER.search(text))
 
 
-def _keys(phrases: Sequence[_Phrase]) -> set[str]:
+def _keys(phrases: Sequence[Phrase]) -> set[str]:
     return {line.key for phrase in phrases for mention in phrase.mentions for line in mention.lines}
-
-
-def _free(lines: Sequence[LineBalance]) -> int:
-    return sum(line.quantity for line in lines)
 
 
 def _all_of(line: LineBalance) -> int:
