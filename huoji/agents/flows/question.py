@@ -90,7 +90,7 @@ class Question(Flow):
         if flow := frame.text("for_ticket"):
             recorded = RecordQuestion(context.conversation.key, mask(question))
             passed_on = SetSlots(flow=flow, text=question)
-            return Result([Message("answer.unknown")], effects=[recorded], then=[passed_on])
+            return Result([Message("answer.for_staff")], effects=[recorded], then=[passed_on])
         if not found.answerable or frame.slots.get("unanswered"):
             return unanswered(context, question, found.near)
         quoted = self.quote(context, question, found.hits[0])

@@ -90,7 +90,7 @@ class Hurry(OrderRequest):
     stages = ("pending", "shipped")
     is_remedy = True
     about_the_parcel = True
-    same_matter = ("not_received", "complaint")
+    same_matter = ("not_received", "complaint", "reship")
 
 
 class NotReceived(OrderRequest):

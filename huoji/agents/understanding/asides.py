@@ -15,7 +15,6 @@ _OF_TIME = ("dispatch_time", "delivery_time")
 _MEANT: Mapping[str | None, Mapping[tuple[str, ...], str]] = {
     "refund": {_OF_POSTAGE: "return_postage"},
     "exchange": {_OF_POSTAGE: "exchange_postage", _OF_TIME: "exchange_time"},
-    "refund_status": {_OF_TIME: "refund_time"},
     "invoice": {_OF_TIME: "invoice_time"},
 }
 """By the request under way: the standard questions that words may resemble, and the one that they mean."""
@@ -23,17 +22,22 @@ _MEANT: Mapping[str | None, Mapping[tuple[str, ...], str]] = {
 
 async def in_context(text: str, context: Context) -> str:
     """After an exchange, "do I pay postage on that?" is not about the postage on an order."""
-    if cues.has("shopping", text) or not (meanings := _MEANT.get(context.facts.topic)):
+    leans_on_it = order_references.points_back(text) or not cues.has("outbound", text)
+    if not leans_on_it or cues.has("shopping", text) or not (meant := _meant(text, context.facts.topic)):
         return text
-    chances = recogniser().recognise(text).probabilities
-    for resembled, meant in meanings.items():
-        if sum(chances.get(each, 0) for each in {*resembled, meant}) < SURE:
-            continue
-        leans_on_it = order_references.points_back(text) or not cues.has("outbound", text)
-        question = questions()[meant].title[context.language]
-        if leans_on_it and (await context.search(question)).answerable:
-            return question
-    return text
+    question = questions()[meant].title[context.language]
+    return question if (await context.search(question)).answerable else text
+
+
+def _meant(text: str, topic: str | None) -> str | None:
+    is_of_money = topic == "refund_status" or (topic == "refund" and cues.has("money", text))
+    recognised = recogniser().recognise(text)
+    if is_of_money and cues.has("when", text) and (recognised.question in _OF_TIME or not recognised.sure):
+        return "refund_time"
+    for resembled, meant in _MEANT.get(topic, {}).items():
+        if sum(recognised.probabilities.get(each, 0) for each in {*resembled, meant}) >= SURE:
+            return meant
+    return None
 
 
 async def usual_time(text: str, stage: str, context: Context) -> list[Command]:

@@ -6,10 +6,11 @@ message really says it, since resemblance cannot tell 要退 from 不要退.
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, get_args
 
+from huoji.agents.understanding.spelling import respelled
 from huoji.text.normalizing import normalize
 
 Fault = Literal["wrong", "missing", "damaged"]
@@ -24,12 +25,17 @@ def _pattern(cue: str) -> re.Pattern[str]:
     )
 
 
+@lru_cache(1024)
+def _plain(text: str) -> str:
+    return respelled(normalize(text))
+
+
 def has(cue: str, text: str) -> bool:
-    return bool(_pattern(cue).search(normalize(text)))
+    return bool(_pattern(cue).search(_plain(text)))
 
 
 def without(cue: str, text: str) -> str:
-    return _pattern(cue).sub(" ", normalize(text))
+    return _pattern(cue).sub(" ", _plain(text))
 
 
 def asks_for_person(text: str) -> bool:

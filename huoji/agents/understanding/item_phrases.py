@@ -45,7 +45,7 @@ class Phrase:
 
 
 def phrases_of(text: str, lines: Sequence[LineBalance]) -> list[Phrase]:
-    return _by_elimination(_without_chance_mentions([*_phrases(text, lines)]))
+    return _by_elimination(_without_chance_mentions(_beside_the_others([*_phrases(text, lines)])))
 
 
 def units_left(lines: Sequence[LineBalance]) -> int:
@@ -75,6 +75,22 @@ def _phrases(text: str, lines: Sequence[LineBalance]) -> Iterator[Phrase]:
                 rest, stance, mentions, count_in(rest), unknown, is_bare, goods.is_about_goods(part.strip())
             )
         before = "wants" if _RULES_OUT.search(clause) else stance
+
+
+def _beside_the_others(phrases: Sequence[Phrase]) -> Sequence[Phrase]:
+    """Where "the spare" goes back, a count in a remark is of those that stay."""
+    if not any(
+        each.stance == "wants" and cues.has("other_units", each.text) and not each.count for each in phrases
+    ):
+        return phrases
+    bought = [mention for each in phrases for mention in each.mentions][:1]
+    lines = [line for mention in bought for line in mention.lines]
+    return [
+        replace(each, stance="keeps", mentions=each.mentions or bought)
+        if each.count and each.stance in ("remarks", "recalls") and each.count < units_left(lines)
+        else each
+        for each in phrases
+    ]
 
 
 def _without_chance_mentions(phrases: Sequence[Phrase]) -> Sequence[Phrase]:

@@ -105,9 +105,13 @@ def _from_names(phrases: Sequence[Phrase], order: OrderView, earlier: ItemReadin
     def having(*stances: Stance) -> list[Phrase]:
         return [each for each in phrases if each.mentions and each.stance in stances]
 
-    # Beside goods that are in the order, an unknown noun is more often a person or a place than other goods.
+    # Beside the order or its goods, an unknown noun is more often a person or a place than other goods.
+    is_settled = _keys(phrases) or any(
+        each.stance == "wants" and cues.has("order_number", each.text) and not each.unknown
+        for each in phrases
+    )
     strangers = (each.unknown for each in phrases if each.unknown)
-    if unknown := next((each for each in strangers if goods.is_a_kind(each) or not _keys(phrases)), ""):
+    if unknown := next((each for each in strangers if goods.is_a_kind(each) or not is_settled), ""):
         return ItemReading(doubt="unknown_goods", unknown=unknown)
     if not (having("wants") or len(earlier.units) == 1) and any(map(_keeps_unknown_goods, phrases)):
         return ItemReading(doubt="which")

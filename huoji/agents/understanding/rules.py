@@ -71,7 +71,7 @@ class Rules:
             if short_answers.agrees(text) or (top and short_answers.says_do_it(text, top.flow)):
                 return [Repeat()]
         elif question and question.on_yes:
-            accepts = short_answers.says_go_ahead(text)
+            accepts = short_answers.says_go_ahead(text) or short_answers.is_yes(text, "")
             if accepts or (question.kind != "suggestion" and short_answers.agrees(text)):
                 return [question.on_yes]
         just_confirmed = top is None and state.facts.just_confirmed
@@ -118,8 +118,8 @@ class Rules:
             # A phone number that is all they have must reach staff with the request.
             words = text if numbers.proof and not numbers.orders and not frame.texts("orders") else ""
             return [*numbers.commands, SetSlots(flow=frame.flow, text=words, slots=numbers.slots)]
-        if numbers.orders and (offered := self._request_on_offer(state)):
-            return [*numbers.commands, offered.model_copy(update={"slots": numbers.slots})]
+        if (offered := self._request_on_offer(state)) and (numbers.orders or offered.slots.get("orders")):
+            return [*numbers.commands, offered.model_copy(update={"slots": offered.slots | numbers.slots})]
         if not numbers.orders and (state.facts.orders or await context.lookups.open_tickets()):
             return [SmallTalk(slots={"topic": "noted"})]  # a way to reach them, and not a way to an order
         lookups = [StartFlow(flow="order_status", slots={"orders": [n]}) for n in numbers.orders[:MAX_ORDERS]]

@@ -25,6 +25,10 @@ _INSTEAD = re.compile(
     r"[换改](?:成|为|一?[个件双条])(\w+)"
     r"|\b(?:swap|exchang|trad|switch)[\w ]{0,40}? for (?:an?|the|some) (\w+(?: \w+)?)"
 )
+_TURNED_DOWN = re.compile(
+    r"[^\W换]{1,3}色的?(?:我|就)?不(?:想?要|行|喜欢)|不(?:想?要|喜欢)\w{1,2}色"
+    r"|\b(?:not|don'?t (?:want|like)) (?:the |an? )?\w+"
+)
 _HOW_IT_FITS = re.compile(r"\b(?:too|runs?|bit|little|is|was|are|were) (?:small|large)\b|[大小]了一个?[码号]")
 _PLURAL_SIZE = re.compile(r"\b(small|medium|large)s\b")
 
@@ -52,6 +56,7 @@ def wanted_variants(texts: Sequence[str], product: Product, current: Variant | N
     had, chosen, is_lacking = current.options if current else {}, dict[str, Sequence[str]](), False
     for text in texts:
         plain = _HOW_IT_FITS.sub(" ", without_numbers(text).replace(normalize(product.name), " "))
+        plain = _TURNED_DOWN.sub(" ", plain)
         said = select(_EXCHANGES.sub(" ", _PLURAL_SIZE.sub(r"\1", plain)), product)
         new = _other_values(said, had) or _size_by(_step_in(plain), product, had)
         if new or said.lacking:

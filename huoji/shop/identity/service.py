@@ -69,7 +69,9 @@ class Identity:
 
     async def in_full(self, number: str) -> str:
         """With the shop's prefix, which people leave out: 4106 for SB-4106. It goes by shape alone."""
-        return with_prefix(number, await self._orders.series()) if order_key(number).isdigit() else number
+        if not order_key(number).isdigit():
+            return number.removeprefix("#")
+        return with_prefix(number, await self._orders.series())
 
     async def orders(self, visitor: Visitor, limit: int = 10) -> list[OrderView]:
         """Their own orders and the ones they proved, newest first. A higher limit costs no more queries."""

@@ -18,6 +18,7 @@ from huoji.agents.understanding.intents.options import OwnExamples
 from huoji.agents.understanding.intents.splitting import separate_requests
 from huoji.agents.understanding.intents.standard import with_second_opinion
 from huoji.agents.understanding.intents.training import trained_model
+from huoji.agents.understanding.spelling import respelled
 from huoji.knowledge_base.encoders import Encoder, EncoderUnavailable
 from huoji.knowledge_base.progress import Progress
 from huoji.knowledge_base.standard.recogniser import recogniser
@@ -67,7 +68,8 @@ class IntentClassifier:
 
     async def classify(self, text: str) -> IntentPrediction:
         """The whole message as one request."""
-        probabilities = with_second_opinion(text, await self._probabilities(self._seen(text)))
+        mended = respelled(text)
+        probabilities = with_second_opinion(mended, await self._probabilities(self._seen(mended)))
         # The intent first, or one that is spread over many labels would lose to one that is not.
         by_intent: defaultdict[Intent, float] = defaultdict(float)
         for label, probability in probabilities.items():

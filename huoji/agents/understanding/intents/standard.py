@@ -43,6 +43,7 @@ def with_second_opinion(text: str, probabilities: Mapping[Label, float]) -> dict
     for question, chance in recogniser().recognise(text).probabilities.items():
         for label in (Label.FAQ, *REQUESTS.get(question, ())):
             support[label] += chance
+    support[Label.OUT_OF_SCOPE] = support[Label.FAQ] / 2  # A bank's fees resemble a shop's.
     weights = {label: chance * (1 + WEIGHT * support[label] ** 2) for label, chance in probabilities.items()}
     total = sum(weights.values())
     return {label: weight / total for label, weight in weights.items()}

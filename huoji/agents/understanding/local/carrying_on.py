@@ -1,14 +1,13 @@
 """Readings of a message that means little alone, and carries on from what was said before."""
 
 from huoji.agents.dialogue.commands import AskForPerson, Clarify, Command, SetSlots, SmallTalk, StartFlow
-from huoji.agents.understanding import cues
+from huoji.agents.understanding import cues, goods
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.labels import Intent, Label
-from huoji.agents.understanding.local.request import FEW_WORDS, LIKELY, Request
+from huoji.agents.understanding.local.request import LIKELY, Request
 from huoji.agents.understanding.numbers import visible_orders
 from huoji.shop.orders.view import OrderView
 from huoji.shop.tickets.model import Ticket
-from huoji.text.normalizing import words
 
 _LEANING = (Label.REMARK, Label.FOLLOW_UP)
 _ONLY_STAFF_CAN = (Label.CHANGE_ORDER, Label.HURRY, Label.PRICE_PROTECTION)
@@ -83,7 +82,7 @@ async def matter_in_hand(request: Request) -> list[Command]:
         return [StartFlow(flow="order_status", text=request.text)]
     asked = request.context.dialogue.question
     was_offered = asked and asked.on_yes and asked.on_yes.flow == AskForPerson().flow
-    if (presses and facts.said) or (was_offered and facts.topic and request.prediction.label != Label.REMARK):
+    if (presses and facts.said) or (was_offered and request.prediction.label == Label.FOLLOW_UP):
         return [AskForPerson(text=story)]
     if facts.topic:
         return [Clarify(options=(AskForPerson(text=story),))]
@@ -106,7 +105,9 @@ async def _asks_nothing_known(request: Request) -> bool:
     found = await request.context.search(text)
     if is_question(text):
         return prediction.confidence < LIKELY and not (found.question or await request.orders_named())
-    return prediction.intent == Intent.FAQ and not found.answerable and len(words(text)) >= FEW_WORDS
+    return prediction.intent == Intent.FAQ and not (
+        found.answerable or found.question or goods.is_a_kind(text)
+    )
 
 
 async def _ticket_in_hand(request: Request, order: OrderView | None) -> Ticket | None:

@@ -7,6 +7,7 @@ from huoji.agents.dialogue.commands import StartFlow
 from huoji.agents.dialogue.context import Context
 from huoji.agents.dialogue.flow import Flow, Flows
 from huoji.agents.understanding import cues, goods, order_references
+from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.entities import Entities
 from huoji.agents.understanding.intents.labels import Intent, IntentPrediction, Label
 from huoji.agents.understanding.numbers import Numbers, visible_orders
@@ -53,6 +54,12 @@ class Request:
     async def names_own_goods(self) -> bool:
         return bool(order_references.clearly_named(self.text, await visible_orders(self.context)))
 
+    async def is_of_awaited_goods(self) -> bool:
+        if is_question(self.text) and not cues.is_about_own_order(self.text):
+            return False
+        named = await self.orders_named()
+        return bool(named) and all(order.status in ("pending", "shipped") for order in named)
+
     async def has_unpaid_order_in_focus(self) -> bool:
         """Little but its state can be meant, such as whether anything was charged."""
         facts, own = self.context.facts, await visible_orders(self.context)
@@ -64,7 +71,7 @@ class Request:
         if cues.has("supposes", text):
             return False
         if await self.orders_named():
-            is_a_request = self.flow is not None and await self.names_own_goods()
+            is_a_request = self.flow is not None and (self.prediction.sure or await self.names_own_goods())
             return cues.is_about_own_order(text) or facts.topic is not None or is_a_request
         own = await visible_orders(self.context)
         if order_references.points_back(text) and any(

@@ -75,7 +75,7 @@ async def products(request: Request) -> list[Command]:
         return []
     if request.is_surely(Label.FAULTY) and cues.fault_in(request.text):
         return []
-    if await _own_remedy(request) or (not prediction.sure and await _is_of_awaited_goods(request)):
+    if await _own_remedy(request) or (not prediction.sure and await request.is_of_awaited_goods()):
         return []
     if commands := await product_commands(prediction, request.entities, context):
         return commands
@@ -154,7 +154,9 @@ async def _own_remedy(request: Request) -> Flow | None:
     if not cues.has("possibility", text) or cues.has("supposes", text):
         return None
     related, asked = _related_flow(request), (await request.context.search(text)).question
-    if cues.asks_money_back(text) and (related.intent == Intent.REFUND if related else asked in _MAY_I):
+    if cues.asks_money_back(text) and (
+        related.intent == Intent.REFUND if related else asked in (*_MAY_I, None)
+    ):
         flow = request.flows["refund"]
     elif cues.has("swaps", text) and related and related.name == "exchange" and asked in (*_MAY_I, None):
         flow = related
@@ -196,7 +198,7 @@ async def question(request: Request) -> list[Command]:
     if not prediction.sure and order_references.described(text, await visible_orders(request.context)):
         return [request.start(request.flows["order_status"])]
     answerable = await _documents_answer(request)
-    if not (answerable or prediction.sure) and await _is_of_awaited_goods(request):
+    if not (answerable or prediction.sure) and await request.is_of_awaited_goods():
         return [request.start(request.flows["order_status"])]
     top = request.context.dialogue.top
     if top and top.has_run and not (answerable or top.detours) and prediction.label != Label.OUT_OF_SCOPE:
@@ -220,13 +222,6 @@ async def question(request: Request) -> list[Command]:
     return [AskQuestion(text=text), *([Suggest(option=request.start(related))] if related else [])]
 
 
-async def _is_of_awaited_goods(request: Request) -> bool:
-    if is_question(request.text) and not cues.is_about_own_order(request.text):
-        return False
-    named = await request.orders_named()
-    return bool(named) and all(order.status in ("pending", "shipped") for order in named)
-
-
 def _is_under_way(flow: Flow, request: Request) -> bool:
     """Or another remedy is, in its place."""
     last = request.context.facts.last_flow
@@ -246,6 +241,11 @@ async def _documents_answer(request: Request) -> bool:
     expected = prediction.intent == Intent.FAQ or (
         prediction.confidence < LIKELY and is_question(request.text)
     )
+    if prediction.sure and prediction.intent == Intent.CHITCHAT and not is_question(request.text):
+        return False
+    top = request.context.dialogue.top
+    if top and top.has_run and not found.question and prediction.confidence < PLAIN:
+        expected = False  # it is more likely about the request that staff have
     is_of_hours = found.question == "staff_hours"  # which the settings answer
     return is_of_hours or (found.answerable and (expected or found.margin >= CLEAR_MARGIN))
 

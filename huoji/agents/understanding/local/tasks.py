@@ -201,7 +201,8 @@ async def task(request: Request) -> list[Command]:
         return await start(flow, request)
     if of_the_parcel >= LIKELY and flow.intent == Intent.ORDER_QUERY:
         return await start(request.flows["order_status"], request)  # whichever it is, this is the first step
-    if await request.has_unpaid_order_in_focus():
+    is_a_guess = prediction.confidence < LIKELY and await request.is_of_awaited_goods()
+    if is_a_guess or await request.has_unpaid_order_in_focus():
         return await start(request.flows["order_status"], request)
     options = request.options()
     return [*numbers.for_later, Clarify(options=options)] if options else []

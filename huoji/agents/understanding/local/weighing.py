@@ -9,6 +9,7 @@ from huoji.agents.dialogue.flow import Flows
 from huoji.agents.understanding import cues, order_references
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.labels import IntentPrediction, Label
+from huoji.agents.understanding.local.request import flows_named
 from huoji.shop.orders.view import OrderView
 
 SURE = 0.55
@@ -39,6 +40,7 @@ def weigh(
     in_focus = [order for order in own if facts.topic and order.order_id == facts.order]
     for labels, factor in (
         *_of_form(text, context),
+        *_of_subject(text, flows),
         *_of_goods(named, in_focus),
         *_of_refunds(own, context),
         *_of_talk(context),
@@ -82,6 +84,16 @@ def _of_form(text: str, context: Context) -> Evidence:
     elif cues.asks_money_back(text):
         yield _ABOUT_THE_MONEY, EXPECTED
         yield (Label.REMARK,), UNEXPECTED
+
+
+def _of_subject(text: str, flows: Flows) -> Evidence:
+    """Someone who speaks of their own address, or of a swap, likely wants that seen to."""
+    if not cues.is_about_own_order(text):
+        return
+    if flows["change_address"] in flows_named(text, flows) and not cues.has("sends_back", text):
+        yield (Label.CHANGE_ADDRESS,), EXPECTED
+    elif cues.has("swaps", text):
+        yield (Label.EXCHANGE,), EXPECTED
 
 
 def _of_goods(named: Sequence[OrderView], in_focus: Sequence[OrderView]) -> Evidence:
@@ -130,4 +142,5 @@ def _of_talk(context: Context) -> Evidence:
         is_looking = facts.topic in (None, "order_status")
         yield ABOUT_THE_PARCEL if is_looking else (Label.ORDER_STATUS,), EXPECTED
         yield (Label.ORDER_STATUS,), 1.5 if is_looking else 1
+        yield (Label.FOLLOW_UP,), EXPECTED if facts.topic == "order_status" else 1
         yield (Label.OUT_OF_SCOPE,), UNEXPECTED
