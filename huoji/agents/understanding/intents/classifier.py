@@ -12,6 +12,7 @@ import structlog
 from huoji.agents.understanding import cues
 from huoji.agents.understanding.clauses import is_question
 from huoji.agents.understanding.intents.delexicalising import Delexicaliser
+from huoji.agents.understanding.intents.features import ORDER_NUMBER
 from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, IntentPrediction, Label
 from huoji.agents.understanding.intents.model import Model
 from huoji.agents.understanding.intents.options import OwnExamples
@@ -69,7 +70,14 @@ class IntentClassifier:
     async def classify(self, text: str) -> IntentPrediction:
         """The whole message as one request."""
         mended = respelled(text)
-        probabilities = with_second_opinion(mended, await self._probabilities(self._seen(mended)))
+        seen = self._seen(mended)
+        probabilities = await self._probabilities(seen)
+        rest = seen.replace(ORDER_NUMBER, " ").strip()
+        if rest != seen and len(words(rest)) > FRAGMENT and max(probabilities.values()) < SURE_FROM:
+            # An order number makes a message resemble every other that has one, so its words count again.
+            alone = await self._probabilities(rest)
+            probabilities = {label: chance * alone[label] ** 0.5 for label, chance in probabilities.items()}
+        probabilities = with_second_opinion(mended, probabilities)
         # The intent first, or one that is spread over many labels would lose to one that is not.
         by_intent: defaultdict[Intent, float] = defaultdict(float)
         for label, probability in probabilities.items():

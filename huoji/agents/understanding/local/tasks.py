@@ -183,6 +183,8 @@ async def task(request: Request) -> list[Command]:
     top, topic = request.context.dialogue.top, request.context.facts.topic
     if prediction.sure or (flow.read_only and (numbers.orders or topic == flow.name)):
         return await start(flow, request)
+    if flow.name not in _PROPOSING and await details_slot(flow, request.text, request.context):
+        return await start(flow, request)  # a whole address leaves no doubt
     if top and top.flow == flow.name and top.proposal:
         return [SetSlots(flow=flow.name, text=request.text)]
     is_theirs = bool(numbers.orders) or await request.names_own_goods() or _points_at_focus(request)

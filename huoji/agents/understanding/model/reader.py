@@ -75,7 +75,8 @@ class ModelReader:
         if turn.reply and (turn.commands or not self._ignores_a_request(turn, turn.reply)):
             return await self._with_proof([*_worded(turn, turn.reply), *turn.commands], turn)
         commands = [*(spoken for _, spoken in turn.lookups), *turn.commands]
-        if turn.commands or (commands and not self._is_a_request(turn)):
+        only_chats = all(each.sure and each.intent == Intent.CHITCHAT for each in message.predictions)
+        if turn.commands or (commands and not (only_chats or self._is_a_request(turn))):
             return await self._with_proof([*await _questions_left(turn, commands), *commands], turn)
         return [_unanswered(each) if turn.knows_no_answer else each for each in await locally()]
 

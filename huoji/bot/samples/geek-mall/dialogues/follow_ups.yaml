@@ -21,7 +21,7 @@
     - say: I'm after an update on my parcel
     - say: I haven't a clue what the number is
     - {say: surname is Okafor, says: Shall I get one}
-    - {say: yeah, tickets: {kind: handoff}}
+    - {say: yeah ok please, tickets: {kind: handoff}}
 
 - name: A person is asked for in other words
   turns:
@@ -31,7 +31,7 @@
   customer: 1
   turns:
     - say: cancel ORD-2024-002 for me
-    - say: yep
+    - say: yep go ahead
   end:
     refunds: {order_id: ORD-2024-002, amount: 129}
 
