@@ -58,8 +58,11 @@ class Rules:
 
     async def read(self, text: str, entities: Entities, context: Context) -> list[Command]:
         """Nothing, when the message is not one of those that rules read whole."""
-        if len(words(text)) <= PLAIN_REQUEST_WORDS and cues.asks_for_person(text):
-            return [AskForPerson(text=text, slots={"orders": [*entities.orders]})]
+        if len(words(text)) <= PLAIN_REQUEST_WORDS and cues.has("person", text):
+            if cues.asks_for_person(text):
+                return [AskForPerson(text=text, slots={"orders": [*entities.orders]})]
+            if context.facts.handed_off:
+                return [StartFlow(flow="back_to_bot", text=text)]
         return await self._yes_or_no(text, context) or await self._numbers(text, entities, context)
 
     async def _yes_or_no(self, text: str, context: Context) -> list[Command]:
