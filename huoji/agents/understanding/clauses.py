@@ -27,7 +27,7 @@ _QUESTION = re.compile(
 _LEANS_BACK = re.compile(
     r"\b(?:it|that|them|possible)\b|\b(?:how|why|do|now|next)\W*$"
     r"|(?:怎[么麼样樣]|咋|如何)(?:操作|申[请請]|[处處]理|回事|[办辦弄做搞整退换換改开開])[\W啊呀呢]*$"
-    r"|^(?:可以|能|行|好)[吗嗎么不]",
+    r"|^(?:可以|能|行|好)(?:取消|[退换改])?[吗嗎么不]",
     re.IGNORECASE,
 )
 _EDGE = " \t\r\n，,、；;：:"

@@ -16,6 +16,7 @@ from huoji.agents.understanding.order_lines import (
     total_in,
     without_names,
     without_numbers,
+    without_replacement,
 )
 from huoji.shop.money import BadAmount, parse_amount
 from huoji.shop.orders.balances import LineBalance
@@ -25,10 +26,6 @@ from huoji.text.normalizing import normalize
 Doubt = Literal["which", "unknown_goods", "sum"]
 
 _ALL_BUT = re.compile(r"\b(everything|all(?: of (?:it|them))?|whole order),? but (?=the|my|one|two)")
-_REPLACEMENT = re.compile(
-    r"(?<=[换改])(?:[成为个]|一[个件条双])?(?:(?![和跟]|还有)[\w ])*?(?:[色码号]|新的|[a-z\d]+)"
-    r"|\b(?:for|to|with) (?:an? |the |size |one in )(?:(?!and\b)[\w.']+ ?)+"
-)
 _NOT_THE_WHOLE = re.compile(
     r"(?:不是|不用|不要|不想|别)\w{0,2}(?:整[个笔]?订?单|全部?退?|都退)"
     r"|\b(?:not|n't \w+(?: to \w+)?) (?:the (?:whole|entire|full)|everything|all)\b"
@@ -60,7 +57,7 @@ def read_items(text: str, order: OrderView, earlier: ItemReading | None = None) 
     earlier, lines = earlier or ItemReading(), order.lines
     plain = normalize(text.replace("\n", "; ")).replace(normalize(order.order_id), " ")
     plain = _ALL_BUT.sub(r"\1 except ", without_numbers(plain))
-    plain = _REPLACEMENT.sub(" ", plain) if cues.has("swaps", plain) else plain
+    plain = without_replacement(plain)
     rest = without_names(plain, lines)
     is_part = bool(_NOT_THE_WHOLE.search(rest))
     phrases = phrases_of(_NOT_THE_WHOLE.sub(" ", plain), lines)
@@ -147,7 +144,9 @@ def _from_names(phrases: Sequence[Phrase], order: OrderView, earlier: ItemReadin
     if wanted:
         names_some = len(_keys(wanted)) < len(lines)
         if names_some and not (kept or keeps_the_rest) and any(map(_only_names_the_order, wanted)):
-            is_plain = order.status == "pending" and not cues.has("only", text)
+            is_plain = order.status != "delivered" and not (
+                cues.has("only", text) or cues.has("has_parcel", text)
+            )
             return ItemReading(everything=True) if is_plain else ItemReading(doubt="which")
         return _wanted(wanted, kept, phrases, text)
     if earlier.units and not _keys(kept) & earlier.units.keys():
@@ -307,7 +306,7 @@ def _keeps_unknown_goods(phrase: Phrase) -> bool:
 
 
 def _only_names_the_order(phrase: Phrase) -> bool:
-    """As in "the coat order". One that has not left is cancelled whole; of a return it may mean the coat."""
+    """As in "the coat order". One that has not come is cancelled whole; of a return it may mean the coat."""
     text = re.sub(
         r"\b(?:from|in|on|of|off) (?:my |the |this |that )?order\b|[那这]一?[笔个]?订?单[里中的]",
         " ",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from huoji.agents.understanding import goods
+from huoji.agents.understanding import cues, goods
 from huoji.shop.orders.balances import LineBalance
 from huoji.shop.products.option_values import size_key
 from huoji.text.normalizing import is_chinese, normalize, runs
@@ -39,6 +39,10 @@ _PURPOSE = re.compile(
     r"(?<!refund )(?<!back )(?<!money )\bfor (?:my|our|his|her) \w+"
     r"|\b(?:my|our) \w+(?= (?:hates|won't|doesn't like|likes))"
 )
+_REPLACEMENT = re.compile(
+    r"(?<=[换改])(?:[成为个]|一[个件条双])?(?:(?![和跟]|还有)[\w ])*?(?:[色码号]|新的|[a-z\d]+)"
+    r"|\b(?:for|to|with) (?:an? |the |size |one in )(?:(?!and\b)[\w.']+ ?)+"
+)
 _NOT_AS_A_VERDICT = "(?<! is )(?<! are )(?<! was )(?<! were )"  # a pen with a Fine nib "is fine"
 _CHEAPER, _DEARER = (
     re.compile(r"便宜的|\bcheape[rs]|less expensive"),
@@ -61,6 +65,11 @@ class Mention:
 def without_numbers(text: str) -> str:
     """Normalized, and without order numbers, phone numbers and e-mail addresses."""
     return _IDENTIFIER.sub(" ", normalize(text))
+
+
+def without_replacement(text: str) -> str:
+    """What is wanted in an exchange names nothing that was bought."""
+    return _REPLACEMENT.sub(" ", text) if cues.has("swaps", text) else text
 
 
 def without_names(text: str, lines: Sequence[LineBalance]) -> str:

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from huoji import clock
 from huoji.agents.understanding import cues, goods
+from huoji.agents.understanding.order_lines import without_replacement
 from huoji.shop.orders.model import Item, OrderStatus
 from huoji.shop.orders.numbers import answers_to, order_key
 from huoji.shop.orders.view import OrderView
@@ -41,7 +42,8 @@ _HINTS: dict[str, Sequence[OrderStatus]] = {
 
 def pointed_at(text: str, own: Sequence[OrderView]) -> list[OrderView]:
     """Those mentioned, other than to rule them out: 不是键盘 points at none."""
-    return mentioned(_RULED_OUT.sub(" ", normalize(text)), own)
+    plain = _RULED_OUT.sub(" ", normalize(text))
+    return mentioned(without_replacement(plain), own) or mentioned(plain, own)
 
 
 def rules_out(text: str, own: Sequence[OrderView]) -> bool:

@@ -162,7 +162,8 @@ class OwnOrder(Slot):
                 )
         if contact and is_all_they_have and not self.optional:
             return await self._pass_to_staff(contact, context)
-        if frame.slots.get("told_where") and frame.times_asked and not self.optional:
+        asks_where = frame.stuck and is_question(context.messages[-1].text)
+        if frame.slots.get("told_where") and frame.times_asked and not (self.optional or asks_where):
             person = AskForPerson(text=frame.story)
             ask = Ask("slot", [Message("identity.needs_staff")], [offer(person)], slot="order", on_yes=person)
             return Filling(result=Result(ask=ask))

@@ -39,6 +39,7 @@ async def reconsider(prediction: IntentPrediction, context: Context, flows: Flow
         is_a_change = prediction.confidence >= PLAIN and not cues.has("keeps", text)
         return prediction if is_a_change else _as(prediction, Label.REFUND)
     is_open_to_doubt = not prediction.sure or label in (Label.RESHIP, Label.FAULTY, Label.WITHDRAW)
+    is_open_to_doubt |= label == Label.ORDER_STATUS and not is_question(text)  # a story that ends in a number
     if (
         is_open_to_doubt
         and cues.demands_refund(text)

@@ -61,6 +61,8 @@ async def _turns_to_another_item(request: Request) -> bool:
     text, is_a_request = request.text, request.flow and request.prediction.sure
     if is_a_request or cues.has("keeps", text) or not await request.names_own_goods():
         return False
+    if cues.has("in_its_place", text) and not (is_question(text) or request.context.dialogue.top):
+        return not request.context.facts.just_confirmed
     rest = cues.without("what_about", text)
     is_bare = any(
         len(goods.beside_name(rest, order_references.titles(o))) <= 1 for o in await request.orders_named()
@@ -204,7 +206,8 @@ async def question(request: Request) -> list[Command]:
     if top and top.has_run and not (answerable or top.detours) and prediction.label != Label.OUT_OF_SCOPE:
         # Staff have the matter already, so its ticket is where a question about it gets an answer.
         return [AskQuestion(text=text, slots={"for_ticket": top.flow})]
-    if request.context.facts.topic == "order_status" and not answerable and _is_of_the_parcel(request):
+    is_of_the_order = request.context.facts.topic == "order_status" and _is_of_the_parcel(request)
+    if not answerable and (is_of_the_order or await request.has_unpaid_order_in_focus()):
         return [request.start(request.flows["order_status"])]
     if not (answerable or prediction.sure) and (options := request.options()):
         return [Clarify(options=options)]

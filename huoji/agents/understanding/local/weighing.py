@@ -73,7 +73,7 @@ def _of_form(text: str, context: Context) -> Evidence:
         yield (Label.FAULTY,), EXPECTED**2
     elif fault and not (is_question(text) or cues.asks_money_back(text) or cues.has("swaps", text)):
         yield (Label.FAULTY, Label.RESHIP) if fault == "missing" else (Label.FAULTY,), EXPECTED
-    elif not fault and cues.has("no_fault", text):
+    elif not fault and (cues.has("no_fault", text) or cues.has("unused", text)):
         yield (Label.FAULTY,), UNEXPECTED**2
     asked = context.dialogue.question
     if asked and asked.kind == "offer" and (cues.has("bids", text) or not is_question(text)):

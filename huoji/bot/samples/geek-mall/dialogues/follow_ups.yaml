@@ -116,3 +116,20 @@
     - {order_id: M-500, customer_id: "1", product: 无线鼠标, amount: "159", status: unpaid}
   turns:
     - {say: 我的鼠标今天发得出来不, says: 付款后才会发货}
+
+- name: A request at the end of a story is not lost to the order number
+  turns:
+    - {say: 是这样，给孩子买的，他说用不惯，支架就想退掉，订单ORD-2024-002，尾号0001, says: ¥129, buttons: 确认退款}
+
+- name: The variant that is wanted does not point at another order
+  customer: 1
+  orders:
+    - {order_id: M-600, customer_id: "1", product: 键帽套装, variant: 灰色, sku: CAP-GY, quantity: "1", amount: "119", status: delivered}
+    - {order_id: M-601, customer_id: "1", product: 键帽套装, variant: 蓝色, sku: CAP-BL, quantity: "1", amount: "119", status: delivered}
+  turns:
+    - {say: 灰色键帽帮我换成蓝色, says: M-600, lacks: 哪一笔}
+
+- name: Swapped letters still ask for a cancellation
+  customer: 1
+  turns:
+    - {say: pls cancle ORD-2024-002, says: ¥129}
