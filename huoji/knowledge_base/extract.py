@@ -7,60 +7,97 @@ from itertools import zip_longest
 
 from huoji.knowledge_base.findings import Hit
 from huoji.knowledge_base.lexicon import Lexicon
-from huoji.knowledge_base.rows import rows_among, rows_not_asked_for, worded
-from huoji.knowledge_base.sentences import Sentence, split_sentences
+from huoji.knowledge_base.rows import rows_among, rows_asked_for, worded
+from huoji.knowledge_base.sentences import Sentence, split_sentences, unlisted
 from huoji.knowledge_base.standard.cues import names_in
 
 _QUESTION_MARKS = ("?", "？")
 _STEP = re.compile(r"(\d{1,2})(?:[.)] |、)")
+_ANSWER_MARK = re.compile(r"^[【\[]?(?:A|Answer|答案?|回答|回复) *\d* *[:：】\]] *")
+_OF_A_PROCEDURE = re.compile(r"怎[么样]|如何|咋|步骤|流程|\bhow (?:do|to|can)\b|\bsteps\b", re.IGNORECASE)
 # Lengths are UTF-8 bytes, which count a Chinese and an English sentence about alike.
-SHORT_ENOUGH, BUDGET, LONGEST_LIST = 300, 480, 900
+SHORT_ENOUGH, BUDGET, LONGEST_LIST, LONGEST_STEP = 300, 480, 900, 100
 MAX_SENTENCES = 3
 RUNNER_UP_SHARE = 0.6
-STATES_THE_ANSWER, HAS_THE_NAME = 1.5, 1.5
+STATES_THE_ANSWER = 1.5
 
 
 def extract(lexicon: Lexicon, question: str, hit: Hit) -> str:
     if hit.answer is not None:
         return hit.answer
     sentences, rows = split_sentences(hit.text), rows_among(hit.text.splitlines())
-    # Where the answering sentences are known, less of the rest is worth reading.
-    is_short = len(sentences) < 2 or len(hit.text.encode()) <= SHORT_ENOUGH // (2 if hit.answering else 1)
-    chosen = set(range(len(sentences))) if is_short else _best(lexicon, question, hit, sentences)
-    lines = _lines(sentences, chosen)
-    if not rows.keys().isdisjoint(lines):  # The rows that were asked for, or else the table if it is small.
-        wanted = rows.keys() - rows_not_asked_for(lexicon, question, rows)
-        if sum(len(worded(rows[n]).encode()) for n in wanted) > LONGEST_LIST:
-            wanted = wanted & lines.keys() or rows.keys() & lines.keys()
-        lines = {n: line for n, line in lines.items() if n not in rows} | {n: worded(rows[n]) for n in wanted}
-    elif len(chosen) == 1 < len(sentences):
-        lines = {n: line.lstrip().removeprefix("- ") for n, line in lines.items()}
-    return "\n".join(lines[n].rstrip() for n in sorted(lines)) or hit.text
-
-
-def _best(lexicon: Lexicon, question: str, hit: Hit, sentences: Sequence[Sentence]) -> set[int]:
     fits = _fits(lexicon, question, hit, sentences)
     for n in hit.answering:
         fits[n] += STATES_THE_ANSWER
-    if names := names_in(question):
-        fits = [
-            fit + HAS_THE_NAME * bool(names & names_in(each.text))
-            for fit, each in zip(fits, sentences, strict=True)
-        ]
-    ranked = sorted(range(len(sentences)), key=lambda n: -fits[n])
-    chosen = _with_its_setting(sentences, ranked[0], fits)
-    for n in ranked[1:MAX_SENTENCES]:
-        wider = chosen | _with_its_setting(sentences, n, fits)
-        if fits[n] >= RUNNER_UP_SHARE * fits[ranked[0]] and _size(sentences, wider) <= BUDGET:
+    # Where the answering sentences are known, less of the rest is worth reading.
+    is_short = len(sentences) < 2 or len(hit.text.encode()) <= SHORT_ENOUGH // (2 if hit.answering else 1)
+    ranked = _ranked(question, hit, sentences, fits)
+    chosen = set(range(len(sentences))) if is_short else _best(question, hit, sentences, ranked, fits)
+    lines = _lines(sentences, chosen)
+    if not rows.keys().isdisjoint(lines):
+        answering = rows.keys() & {sentences[n].line for n in hit.answering}
+        leads = is_short or sentences[ranked[0]].line in rows
+        wanted = rows_asked_for(lexicon, question, rows) or ((answering or set(rows)) if leads else set())
+        if sum(len(worded(rows[n]).encode()) for n in wanted) > LONGEST_LIST:
+            wanted = wanted & lines.keys() or rows.keys() & lines.keys()
+        lines = {n: line for n, line in lines.items() if n not in rows} | {n: worded(rows[n]) for n in wanted}
+    if len(lines) == 1 < len(sentences):
+        lines = {n: unlisted(line) for n, line in lines.items()}
+    return _ANSWER_MARK.sub("", "\n".join(lines[n].rstrip() for n in sorted(lines))) or hit.text
+
+
+def statements(text: str) -> list[str]:
+    """Each sentence, item and row of a passage, as it would be quoted alone."""
+    rows = rows_among(text.splitlines())
+    said = (worded(rows[each.line]) if each.line in rows else each.text for each in split_sentences(text))
+    return [*dict.fromkeys(_ANSWER_MARK.sub("", unlisted(each)) for each in said)]
+
+
+def _ranked(question: str, hit: Hit, sentences: Sequence[Sentence], fits: Sequence[float]) -> list[int]:
+    """The few that are worth quoting, the best first."""
+    ranked, names = sorted(range(len(sentences)), key=lambda n: -fits[n]), names_in(question)
+    # What is said of the place, courier or way to pay that they name goes before any general rule.
+    if named := [n for n in ranked if names and names & names_in(sentences[n].text)]:
+        general = [] if set(named) & set(hit.answering) else [n for n in ranked if n in hit.answering]
+        return [*named, *general[:1]][:MAX_SENTENCES]
+
+    def is_close(n: int) -> bool:
+        """Many rules of a list touch on one subject, so there the question's own words decide."""
+        common = STATES_THE_ANSWER * (sentences[n].kind == "item" and n in hit.answering)
+        return n == ranked[0] or fits[n] - common >= RUNNER_UP_SHARE * (fits[ranked[0]] - common)
+
+    return [*filter(is_close, ranked[:MAX_SENTENCES])]
+
+
+def _best(
+    question: str, hit: Hit, sentences: Sequence[Sentence], ranked: Sequence[int], fits: Sequence[float]
+) -> set[int]:
+    has_steps = _has_steps(question, hit, sentences)
+
+    def in_full(n: int) -> set[int]:
+        return _with_its_setting(sentences, n, fits, has_steps=has_steps)
+
+    chosen = in_full(ranked[0])
+    for n in ranked[1:]:
+        if _size(sentences, wider := chosen | in_full(n)) <= BUDGET:
             chosen = wider
     if hit.headings and hit.headings[-1].endswith(_QUESTION_MARKS):  # Its answer opens with the yes or no.
-        chosen |= _with_its_setting(sentences, 0, fits)
+        chosen |= in_full(0)
     # A rule's exception tends to be the next sentence.
-    after = max(chosen) + 1
-    goes_on = after < len(sentences) and sentences[after].line == sentences[after - 1].line
-    if goes_on and _size(sentences, wider := chosen | _with_its_setting(sentences, after, fits)) <= BUDGET:
-        chosen = wider
+    for after in sorted(n + 1 for n in chosen):
+        goes_on = after < len(sentences) and sentences[after].line == sentences[after - 1].line
+        if goes_on and _size(sentences, wider := chosen | in_full(after)) <= BUDGET:
+            chosen = wider
     return chosen
+
+
+def _has_steps(question: str, hit: Hit, sentences: Sequence[Sentence]) -> bool:
+    """Shops number their rules too. Rules run longer than steps, and each answers a question of its own."""
+    items = [n for n, each in enumerate(sentences) if each.kind == "item"]
+    if not set(items) <= set(hit.answering) and not set(items).isdisjoint(hit.answering):
+        return bool(_OF_A_PROCEDURE.search(question))
+    is_terse = _size(sentences, set(items)) <= LONGEST_STEP * len(items)
+    return is_terse or bool(_OF_A_PROCEDURE.search(f"{question} {hit.label}"))
 
 
 def _fits(lexicon: Lexicon, question: str, hit: Hit, sentences: Sequence[Sentence]) -> list[float]:
@@ -80,13 +117,13 @@ def _fits(lexicon: Lexicon, question: str, hit: Hit, sentences: Sequence[Sentenc
     ]
 
 
-def _with_its_setting(sentences: Sequence[Sentence], n: int, fits: Sequence[float]) -> set[int]:
+def _with_its_setting(sentences: Sequence[Sentence], n: int, fits: Sequence[float], *, has_steps: bool) -> set[int]:
     """A sentence with what it needs to make sense: its list and the lead-in, or its table's header."""
     while n + 1 < len(sentences) and sentences[n].text.rstrip().endswith(_QUESTION_MARKS):
         n += 1  # A question is not its own answer.
     if _leads_in(sentences, n):
         n += 1
-    if (steps := _steps_around(sentences, n)) and _size(sentences, steps) <= LONGEST_LIST:
+    if has_steps and (steps := _steps_around(sentences, n)) and _size(sentences, steps) <= LONGEST_LIST:
         return steps
     kind = sentences[n].kind
     if kind == "prose":
@@ -98,7 +135,9 @@ def _with_its_setting(sentences: Sequence[Sentence], n: int, fits: Sequence[floa
         last += 1
     setting = {first - 1} if first and _leads_in(sentences, first - 1) else set()
     block = set(range(first, last + 1))
-    if kind == "item" and not setting and all(_is_a_rule(sentences[each]) for each in block):
+    is_a_step = has_steps and not _is_a_bullet(sentences[n])
+    # An item that is a whole sentence stands without the others, unlike a step or a name in a list.
+    if kind == "item" and not (setting or is_a_step) and all(_is_whole(sentences[each]) for each in block):
         return {n}
     if _size(sentences, block) <= (LONGEST_LIST if kind == "item" else BUDGET):
         return setting | block
@@ -106,9 +145,12 @@ def _with_its_setting(sentences: Sequence[Sentence], n: int, fits: Sequence[floa
     return setting | set(best) | ({first} if kind == "row" else set())
 
 
-def _is_a_rule(item: Sentence) -> bool:
-    """A bullet that is a whole sentence stands without the others, unlike a step or a name in a list."""
-    return item.text.lstrip()[0] in "-*+•" and item.text.rstrip().endswith((".", "。", "；"))
+def _is_a_bullet(item: Sentence) -> bool:
+    return item.text.lstrip()[0] in "-*+•"
+
+
+def _is_whole(item: Sentence) -> bool:
+    return item.text.rstrip().endswith((".", "。", "；", "!", "！"))
 
 
 def _steps_around(sentences: Sequence[Sentence], n: int) -> set[int]:

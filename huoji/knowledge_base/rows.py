@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from huoji.knowledge_base.lexicon import Lexicon
+from huoji.knowledge_base.standard.cues import names_in
 from huoji.text.normalizing import words
 
 _CELL = re.compile(r"([^:;]{1,40}): (.+)")
@@ -21,15 +22,17 @@ def rows_among(lines: Sequence[str]) -> dict[int, _Row]:
     return {n: row for n, row in rows.items() if firsts[row[0][0]] > 1}
 
 
-def rows_not_asked_for(lexicon: Lexicon, question: str, rows: dict[int, _Row]) -> set[int]:
-    """Where the question names some rows by their first cell, the others."""
+def rows_asked_for(lexicon: Lexicon, question: str, rows: dict[int, _Row]) -> set[int]:
+    """Those that the question names by their first cell, or by a city in the place that this names."""
     asked = {word for word in words(question) if len(word) > 1 or word.isascii()}
     names = {n: set(words(row[0][1])) for n, row in rows.items()}
-    shared = set.intersection(*names.values()) if names else set()
-    named = {
-        n for n, name in names.items() if (name - shared) & asked and lexicon.terms(" ".join(name & asked))
+    shared, places = set.intersection(*names.values()) if names else set(), names_in(question)
+    return {
+        n
+        for n, name in names.items()
+        if ((name - shared) & asked and lexicon.terms(" ".join(name & asked)))
+        or (places and places & names_in(rows[n][0][1]))
     }
-    return rows.keys() - named if named else set()
 
 
 def worded(row: _Row) -> str:

@@ -202,7 +202,7 @@ class Search:
 
         def hit(n: int) -> Hit:
             entry = ranking.entries[n]
-            return hit_of(entry, choice.scores[n], query, asked.standard, pinned=n == ranking.pinned)
+            return hit_of(entry, choice.scores[n], query, asked.likely, pinned=n == ranking.pinned)
 
         notices = self._notices(asked, ranking)
         hits = [*map(hit, [n for n in ranking.order if n not in notices][: max(limit, RERANKED)])]

@@ -31,3 +31,8 @@ def split_sentences(text: str) -> list[Sentence]:
             pieces = (line[start:end] for start, end in pairwise(cuts))
             found += [Sentence(piece, number) for piece in pieces if piece.strip()]
     return found
+
+
+def unlisted(line: str) -> str:
+    """An item without its bullet or number."""
+    return line[marker.end() if (marker := _ITEM.match(line)) else 0 :].strip()

@@ -98,6 +98,8 @@ def _by_text(content: Content) -> dict[str, list[int]]:
         plain = spaced(sentence.text)
         for name in dict.fromkeys(name for name, cue in _cues() if cue.matches(plain, heading)):
             stated.setdefault(name, []).append(number)
+    if "dispatch_time" in stated:  # A closure is part of that answer.
+        stated["dispatch_time"] = sorted({*stated["dispatch_time"], *stated.get("holiday_dispatch", ())})
     return stated
 
 

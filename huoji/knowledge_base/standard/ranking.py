@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from huoji.knowledge_base.entries import Entry, mostly_chinese
 from huoji.knowledge_base.standard.cues import names_in
 from huoji.knowledge_base.standard.library import questions
-from huoji.knowledge_base.standard.linking import ANSWERS
+from huoji.knowledge_base.standard.linking import ANSWERS, BY_RELATED_TEXT
 from huoji.knowledge_base.standard.recogniser import Recognition
 
 LINK_WEIGHT = 1.6  # against search's score, which is about 1 for a good match
@@ -49,6 +50,10 @@ def choose(
         for entry, score, affinity, other in zip(entries, scores, affinities, foreign, strict=True)
     ]
     best = max(range(len(entries)), key=totals.__getitem__)
+    # A title on a related subject only may hold the answer, so it yields to a passage that states it.
+    if recognition.sure and not names and any(answering) and _only_borders_on(entries[best], recognition):
+        totals[stating := max(compress(range(len(entries)), answering), key=totals.__getitem__)] = totals[best]
+        best = stating
 
     # An unlinked entry may be particular to the shop: it wins if it matches clearly and far better.
     unlinked = affinities[found] < LEAST_AFFINITY
@@ -78,6 +83,12 @@ def choose(
 def _answers(entry: Entry, question: str | None) -> bool:
     link = entry.links.get(question or "")
     return link is not None and link.strength >= ANSWERS
+
+
+def _only_borders_on(entry: Entry, recognition: Recognition) -> bool:
+    link = entry.links.get(recognition.question or "")
+    is_general = not questions()[str(recognition.question)].per_product
+    return is_general and link is not None and BY_RELATED_TEXT <= link.strength < ANSWERS
 
 
 def _affinity(entry: Entry, probabilities: Mapping[str, float], names: set[tuple[str, str]]) -> float:

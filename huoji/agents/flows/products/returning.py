@@ -13,9 +13,9 @@ from huoji.agents.understanding.products.mentions import mentions_in
 from huoji.agents.understanding.products.text import scan
 from huoji.agents.understanding.products.thesaurus import GOODS
 from huoji.agents.understanding.products.variants import Selection
+from huoji.knowledge_base.extract import statements
 from huoji.knowledge_base.findings import Hit
 from huoji.knowledge_base.knowledge import KnowledgeBase
-from huoji.knowledge_base.sentences import split_sentences
 from huoji.knowledge_base.standard.library import questions
 from huoji.shop.refunds.service import Refunds
 
@@ -61,14 +61,14 @@ class Returning:
     def _rule(self, hit: Hit, own: Found, turn: Turn) -> str:
         """What would be quoted, with the sentences on these goods and without those on others."""
         quoted = self._knowledge.extract(turn.words, hit)
-        sentences = [each.text for each in split_sentences(quoted)]
-        sentences += [
-            each.text
-            for each in split_sentences(hit.answer or hit.text)
-            if each.text.strip() not in quoted and not own.isdisjoint(_goods_in(each.text, turn) or ())
+        said = statements(quoted)
+        kept = [
+            each
+            for each in statements(hit.answer or hit.text)
+            if (each in said or not own.isdisjoint(_goods_in(each, turn) or ()))
+            and not _is_of_other_goods(each, own, turn)
         ]
-        kept = [each.strip() for each in sentences if not _is_of_other_goods(each, own, turn)]
-        return quoted if len(kept) == len(sentences) == len(split_sentences(quoted)) else _joined(kept)
+        return quoted if kept == said else _joined(kept)
 
 
 def _joined(sentences: list[str]) -> str:
