@@ -117,7 +117,9 @@ def _fits(lexicon: Lexicon, question: str, hit: Hit, sentences: Sequence[Sentenc
     ]
 
 
-def _with_its_setting(sentences: Sequence[Sentence], n: int, fits: Sequence[float], *, has_steps: bool) -> set[int]:
+def _with_its_setting(
+    sentences: Sequence[Sentence], n: int, fits: Sequence[float], *, has_steps: bool
+) -> set[int]:
     """A sentence with what it needs to make sense: its list and the lead-in, or its table's header."""
     while n + 1 < len(sentences) and sentences[n].text.rstrip().endswith(_QUESTION_MARKS):
         n += 1  # A question is not its own answer.

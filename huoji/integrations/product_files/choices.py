@@ -28,6 +28,7 @@ _NAMED_PART = re.compile(
     r"([^\d:：,，;；|/]+?)\s*[:：]\s*(.+?)\s*(?:[,，;；|/\s]+(?=[^\d:：,，;；|/\s]+\s*[:：])|[;；]?$)"
 )
 _HYPHENATED = re.compile(r"[\d.x×]+-(?:[a-z]{3,}|[\d.]+)", re.IGNORECASE)  # 8-inch, 20-30
+_NUMBERED_NAME = re.compile(r"\d+ \w+")
 _MEASURE = re.compile(r"\d+(\.\d+)?\s*[^\W\d]+")
 
 
@@ -35,6 +36,7 @@ def spell_out(entries: Sequence[Entry]) -> Iterator[Entry]:
     """One entry for each variant, from the entries of one product."""
     titles = {title for entry in entries for title in entry.options}
     fixed = {title for title in titles if len({entry.options.get(title) for entry in entries}) == 1}
+    whole = {title for title in titles if _only_some_have_a_colour(title, entries)}
     for entry in entries:
         if any(len(text) > MAX_CELL for text in entry.options.values()):
             yield replace(entry, fault=f"an option's cell has over {MAX_CELL:,} characters")
@@ -45,7 +47,7 @@ def spell_out(entries: Sequence[Entry]) -> Iterator[Entry]:
         lists = {
             name: values
             for title, text in entry.options.items()
-            for name, part in _parts(title, text).items()
+            for name, part in ({title: text} if title in whole else _parts(title, text)).items()
             if (values := _values(name, part, is_only=title in fixed))
         }
         count = math.prod(map(len, lists.values()))
@@ -60,6 +62,13 @@ def spell_out(entries: Sequence[Entry]) -> Iterator[Entry]:
                 cells=entry.cells | {name: each[index] for name, each in figures.items() if each},
                 shares_stock=entry.shares_stock or (count > 1 and not figures["stock"]),
             )
+
+
+def _only_some_have_a_colour(title: str, entries: Sequence[Entry]) -> bool:
+    """Beside "301 豆沙", "308 正红" is a shade's name, and not a size and a colour."""
+    texts = {entry.options.get(title, "") for entry in entries}
+    numbered = [text for text in texts if len(text) <= MAX_CELL and _NUMBERED_NAME.fullmatch(text)]
+    return len({len(_parts(title, text)) for text in numbered}) > 1
 
 
 @lru_cache(4096)

@@ -52,7 +52,9 @@ def choose(
     best = max(range(len(entries)), key=totals.__getitem__)
     # A title on a related subject only may hold the answer, so it yields to a passage that states it.
     if recognition.sure and not names and any(answering) and _only_borders_on(entries[best], recognition):
-        totals[stating := max(compress(range(len(entries)), answering), key=totals.__getitem__)] = totals[best]
+        totals[stating := max(compress(range(len(entries)), answering), key=totals.__getitem__)] = totals[
+            best
+        ]
         best = stating
 
     # An unlinked entry may be particular to the shop: it wins if it matches clearly and far better.

@@ -6,6 +6,7 @@ from decimal import Decimal
 from huoji.agents.dialogue.results import Result
 from huoji.agents.flows.products.browsing import whole_range
 from huoji.agents.flows.products.documents import Documents
+from huoji.agents.flows.products.picking import Picking
 from huoji.agents.flows.products.turn import Answer, Turn, paragraph, showing
 from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Part, Verbatim
@@ -23,10 +24,15 @@ MOST_RECOMMENDED = 3
 
 
 class Choosing:
-    def __init__(self, documents: Documents) -> None:
+    def __init__(self, documents: Documents, picking: Picking) -> None:
         self._documents = documents
+        self._picking = picking
 
     async def recommend(self, turn: Turn) -> Answer:
+        if (turn.enquiry.is_named or "which" in turn.enquiry.stated) and (
+            variant := await self._picking.pick(turn)
+        ):
+            return variant
         enquiry, index = turn.enquiry, turn.index
         pool = _pool(turn)
         suited = matching(enquiry, index, pool)

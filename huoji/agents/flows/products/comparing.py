@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from huoji.agents.dialogue.results import Result
 from huoji.agents.flows.products.documents import Documents
+from huoji.agents.flows.products.picking import Picking
 from huoji.agents.flows.products.turn import Answer, Turn, showing
 from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Money, Part
@@ -21,10 +22,13 @@ _AMOUNTS = [{unit} for unit in ("", "g", "ml", "oz", "lb")]
 
 
 class Comparing:
-    def __init__(self, documents: Documents) -> None:
+    def __init__(self, documents: Documents, picking: Picking) -> None:
         self._documents = documents
+        self._picking = picking
 
     async def compare(self, turn: Turn) -> Answer:
+        if "which" in turn.enquiry.stated and (variant := await self._picking.pick(turn)):
+            return variant
         sides = _sides(turn)[:MOST_COMPARED]
         products = list({side.product.id: side.product for side in sides}.values())
         if len(products) == 1 and (
@@ -117,9 +121,9 @@ def _telling(facts: Sequence[Fact], shared: set[Fact], about: Text) -> list[Fact
 
 
 def _by_price(sides: Sequence[Selection], turn: Turn) -> Part | None:
-    asks_the_difference = (
-        "compare" in turn.enquiry.stated or turn.enquiry.about
-    ) and "value" not in turn.enquiry.stated
+    asks_the_difference = ("compare" in turn.enquiry.stated or turn.enquiry.about) and not (
+        "value" in turn.enquiry.stated or turn.enquiry.quantities
+    )
     return (not asks_the_difference and _better_value(sides)) or _difference(sides)
 
 

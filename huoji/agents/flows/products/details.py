@@ -9,7 +9,7 @@ from huoji.agents.dialogue.commands import AskForPerson
 from huoji.agents.dialogue.results import Result
 from huoji.agents.flows.products.documents import Documents
 from huoji.agents.flows.products.sizes import chart_cells
-from huoji.agents.flows.products.turn import Answer, Turn, paragraph
+from huoji.agents.flows.products.turn import Answer, Turn, paragraph, showing
 from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.responses.products import Joined
@@ -55,16 +55,25 @@ class Details:
         is_partial = found and 2 * best < len(scan(enquiry.about).keys)
         if is_partial and (terms := await self._documents.on_its_terms(turn)):
             return terms
+        note = None if found else await self._documents.note_on_it(turn, enquiry.selections[0])
         if len(enquiry.selections) == 1 or not found:
             better_than = None if is_of_how or not found else best
             if written := await self._documents.about(turn, product, better_than=better_than):
-                return written
+                is_in_it = note and note.is_named and note.hit.id == written.result.sources[0].id
+                return self._documents.quoting(turn, note) if note and is_in_it and not is_of_how else written
+        if note:
+            return self._documents.quoting(turn, note)
         found = found or _found(turn, partial(in_the_same_column, index=turn.index))
         if not (found or await self._documents.of_the_shop(turn)):
             found = _found(turn, resembling)
         if not found:
             written = await self._documents.in_passing(turn)
             return written or await self._documents.unknown(turn, product, _admission(turn))
+        if len(enquiry.subjects) == 1 and not all(facts for _, facts in found):  # "Do any of them fold?"
+            having = [(each, facts) for each, facts in found if facts]
+            return Answer(
+                Result([words.quoted(*each) for each in having]), showing([each for each, _ in having])
+            )
         said = [
             words.quoted(each, facts)
             if facts
@@ -78,6 +87,8 @@ class Details:
         selections, about = turn.enquiry.selections, turn.enquiry.about
         worry = _worry(about)
         stated = [(each, _on_the_worry(each, worry)) for each in selections]
+        if "recommend" in turn.enquiry.asks:  # They look for one that is safe, and not for a word on each.
+            stated = [(each, facts) for each, facts in stated if facts] or stated
         if all(facts for _, facts in stated):
             quotes = (words.quoted(each.product, facts) for each, facts in stated)
             return Answer(Result(paragraph(*quotes, Message("products.fact.careful"))))

@@ -1,7 +1,7 @@
 """The shop's documents, where the catalogue does not answer."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from huoji.agents.dialogue.results import Result
 from huoji.agents.flows.products.turn import Answer, Turn
@@ -12,7 +12,9 @@ from huoji.agents.understanding.products.facts import Fact, fit, wanted
 from huoji.agents.understanding.products.index import NOTHING, Found
 from huoji.agents.understanding.products.mentions import mentions_in
 from huoji.agents.understanding.products.text import Text, scan
-from huoji.agents.understanding.products.thesaurus import is_idea
+from huoji.agents.understanding.products.thesaurus import GOODS, is_idea
+from huoji.agents.understanding.products.variants import Selection, select
+from huoji.knowledge_base.extract import statements
 from huoji.knowledge_base.findings import Findings, Hit
 from huoji.knowledge_base.knowledge import KnowledgeBase
 from huoji.knowledge_base.sentences import split_sentences
@@ -22,9 +24,20 @@ from huoji.shop.products.postage import PostageRule, postage_rule
 
 CLEAR_MARGIN = 0.1
 TELLING_BYTES = 5
+_LABEL = re.compile(r"[^:：,，.。]{1,30}(?=[:：])")
 _OF_SELLING = re.compile(
     r"[卖售买有做]|提供|\b(?:sell|sold|stock|carry|offer|buy|available|have|make|do)\b", re.IGNORECASE
 )
+
+
+@dataclass(frozen=True)
+class Note:
+    """A sentence or a row of a document."""
+
+    text: str
+    hit: Hit
+    is_named: bool
+    """It names the product itself. Otherwise its heading does."""
 
 
 class Documents:
@@ -104,7 +117,8 @@ class Documents:
             named = heading or self._named(self._knowledge.extract(asked, hit), turn)
             if better_than is not None:
                 closest = max(fit(scan(enquiry.about), piece, loosely=False) for piece in _pieces(hit))
-                answers = not own.isdisjoint(named) and (closest > better_than or not enquiry.about)
+                is_on_the_point = closest > better_than or (not enquiry.about and _has_its_values(hit, turn))
+                answers = not own.isdisjoint(named) and is_on_the_point
             elif asked == turn.words and _is_about_the_shop(found):
                 answers = True
             else:
@@ -125,26 +139,47 @@ class Documents:
         about, own = scan(enquiry.about), turn.index.found(each.product.id for each in enquiry.selections)
         found = await turn.context.lookups.search(turn.words, "")
         for hit in (each for each in found.hits if not _is_a_size_chart(each, turn)):
-            for sentence in (each.text.strip() for each in split_sentences(hit.answer or hit.text)):
-                named = self._named(f"{hit.label} , {sentence}", turn)
+            for sentence in statements(hit.answer or hit.text):
+                named = self._named(sentence, turn) | self._named(hit.label, turn)
                 if _has_most(sentence, about) and not (named and own.isdisjoint(named)):
-                    return Answer(
-                        self._question.quote(turn.context, turn.words, replace(hit, answer=sentence))
-                    )
+                    return self.quoting(turn, Note(sentence, hit, is_named=bool(named)))
         return None
 
-    async def on_the_fit(self, turn: Turn, product: Product) -> list[str]:
-        """The sentences that say whether it runs large or small."""
-        found, own = (
-            await turn.context.lookups.search(f"{product.name} {turn.words}", ""),
-            turn.index.found([product.id]),
-        )
-        sentences = (each.text.strip() for hit in found.hits for each in split_sentences(hit.text))
-        return [
+    async def notes(self, turn: Turn, product: Product) -> list[Note]:
+        """What the passages nearest to the message say of this product, the most particular first."""
+        found = await turn.context.lookups.search(f"{product.name} {turn.words}", "")
+        own, notes = turn.index.found([product.id]), []
+        for hit in found.hits:
+            heading = self._named(f"{hit.label}:", turn) if hit.headings or hit.answer else NOTHING
+            for sentence in [hit.answer] if hit.answer else statements(hit.text):
+                named = self._named(sentence, turn)
+                # Under a heading that is no word of any title, its sizes or colours show what is meant.
+                by_values = hit is found.hits[0] and _lists_values(sentence, product)
+                if not own.isdisjoint(meant := named or heading or (own if by_values else NOTHING)):
+                    notes.append((len(meant), Note(sentence, hit, is_named=bool(named))))
+        return [note for _, note in sorted(notes, key=lambda each: each[0])]
+
+    async def note_on_it(self, turn: Turn, selection: Selection) -> Note | None:
+        """The one sentence on this product that is about what they ask, such as its line under Care."""
+        about = scan(turn.enquiry.about)
+
+        def relevance(note: Note) -> float:
+            text = scan(note.text)
+            goods = {at for idea in text.ideas if idea.key[0] == GOODS for at in idea.span}
+            said = " , ".join(map(text.said, text.stretches(set(range(len(text.keys))) - goods)))
+            return fit(about, Fact(said)) or note.is_named * fit(about, Fact(note.hit.label)) / 2
+
+        notes = [
             each
-            for each in sentences
-            if "?版型" in scan(each).offered and not own.isdisjoint(self._named(each, turn))
-        ][:1]
+            for each in await self.notes(turn, selection.product)
+            if not _is_a_size_chart(each.hit, turn)
+            and any(one in selection.variants for one in select(each.text, selection.product).variants)
+        ]
+        best = max(notes, key=relevance, default=None)
+        return best if best and relevance(best) else None
+
+    def quoting(self, turn: Turn, note: Note) -> Answer:
+        return Answer(self._question.quote(turn.context, turn.words, replace(note.hit, answer=note.text)))
 
     async def unknown(self, turn: Turn, product: Product, admission: Part) -> Answer:
         """Records the question with the product's name, and offers a person."""
@@ -155,13 +190,28 @@ class Documents:
         return Answer(replace(result, say=[admission]))
 
     def _named(self, words: str, turn: Turn) -> Found:
-        return NOTHING.union(*(each.found for each in mentions_in(scan(words), turn.index) if each.is_sure))
+        """In a label before a colon, any word of a title names its product: "Wool: dry clean only"."""
+        label = _LABEL.match(words)
+        sure = (each.found for each in mentions_in(scan(words), turn.index) if each.is_sure)
+        labelled = (each.found for each in mentions_in(scan(label[0] if label else ""), turn.index))
+        return NOTHING.union(*labelled) or NOTHING.union(*sure)
 
 
 def _is_a_size_chart(hit: Hit, turn: Turn) -> bool:
     """Its rows are no answer. Size advice reads them."""
     headers = (chart.sizes[0].cells for chart in turn.index.catalogue.charts)
     return any(all(f"{header}:" in hit.text for header in each) for each in headers if each)
+
+
+def _lists_values(sentence: str, product: Product) -> bool:
+    return any(values[1:] for values in select(sentence, product).options.values())
+
+
+def _has_its_values(hit: Hit, turn: Turn) -> bool:
+    """Whether it speaks of any of the variants that they are choosing from."""
+    return any(
+        select(piece.text, each.product).said for each in turn.enquiry.selections for piece in _pieces(hit)
+    )
 
 
 def _is_about_the_shop(found: Findings) -> bool:

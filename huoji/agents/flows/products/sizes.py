@@ -52,7 +52,7 @@ class Sizes:
             for each in candidates
             if (chart := catalogue.size_chart(each.product) if each else _shops_chart(catalogue, body))
         ]
-        if all(each.verdict == "ask" for _, each in advice) and (stated := _by_ranges(turn, body)):
+        if all(each.verdict == "ask" for _, each in advice) and (stated := await self.by_ranges(turn)):
             return stated
         if not advice:
             return Answer((await self._without_a_chart(turn, sized)).result, {"measurements": body})
@@ -74,12 +74,35 @@ class Sizes:
             }
         return Answer(Result([part for each, one in advice for part in _said(each, one)]), remember)
 
+    async def by_ranges(self, turn: Turn) -> Answer | None:
+        """By an age, or by what the shop says of each variant in passing."""
+        if len(turn.enquiry.selections) != 1:
+            return None
+        selection = turn.enquiry.selections[0]
+        product, body = selection.product, _body(turn)
+        measured = [
+            ("g", each[0] * 1000) if name == "weight" else ("mm", each[0] * 10) for name, each in body.items()
+        ]
+        notes = [each.text for each in await self._documents.notes(turn, product)]
+        ranges = ranges_of(product, turn.index.catalogue.size_chart(product), notes)
+        if (found := fitting(ranges, [*measured, *figures_in(turn.enquiry.text)])) is None:
+            return None
+        options = {**selection.options, found.option: [found.value]}
+        variants = variants_with(product, options)
+        said = Message(
+            "products.size.stated", product=words.title(product), size=found.value, range=found.written
+        )
+        is_out = all(each.availability == "sold_out" for each in variants)
+        out = Message("products.size.out", size=words.label(options)) if is_out else None
+        return Answer(Result(paragraph(said, out)), {"options": options, "measurements": body})
+
     async def _on_the_fit(self, turn: Turn, selection: Selection) -> Part | None:
         """Someone who gives their usual size needs to know whether it runs large or small."""
         if not any(token.number for token in turn.enquiry.text.tokens) and not selection.said:
             return None
-        if written := await self._documents.on_the_fit(turn, selection.product):
-            return Verbatim(written[0])
+        for note in await self._documents.notes(turn, selection.product):
+            if "?版型" in scan(note.text).offered:
+                return Verbatim(note.text)
         facts = answering("版型", selection)
         return words.quoted(selection.product, facts) if facts else None
 
@@ -98,28 +121,6 @@ class Sizes:
         return await self._documents.about(turn, product) or await self._documents.unknown(
             turn, product, admission
         )
-
-
-def _by_ranges(turn: Turn, body: Measurements) -> Answer | None:
-    """By an age, or by what the shop says of each variant in passing."""
-    if len(turn.enquiry.selections) != 1:
-        return None
-    selection = turn.enquiry.selections[0]
-    product = selection.product
-    measured = [
-        ("g", each[0] * 1000) if name == "weight" else ("mm", each[0] * 10) for name, each in body.items()
-    ]
-    ranges = ranges_of(product, turn.index.catalogue.size_chart(product))
-    if (found := fitting(ranges, [*measured, *figures_in(turn.enquiry.text)])) is None:
-        return None
-    options = {**selection.options, found.option: [found.value]}
-    variants = variants_with(product, options)
-    said = Message(
-        "products.size.stated", product=words.title(product), size=found.value, range=found.written
-    )
-    is_out = all(each.availability == "sold_out" for each in variants)
-    out = Message("products.size.out", size=words.label(options)) if is_out else None
-    return Answer(Result(paragraph(said, out)), {"options": options, "measurements": body})
 
 
 def _for_its_kind(chart: SizeChart, selection: Selection | None) -> SizeChart:

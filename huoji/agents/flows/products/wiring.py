@@ -10,6 +10,7 @@ from huoji.agents.flows.products.details import Details
 from huoji.agents.flows.products.documents import Documents
 from huoji.agents.flows.products.look_up import LookUpProducts
 from huoji.agents.flows.products.offers import Bargains
+from huoji.agents.flows.products.picking import Picking
 from huoji.agents.flows.products.restock import RestockWish
 from huoji.agents.flows.products.returning import Returning
 from huoji.agents.flows.products.sizes import Sizes
@@ -23,7 +24,9 @@ from huoji.shop.shop import Shop
 def product_flows(shop: Shop, knowledge: KnowledgeBase, question: Question, filer: TicketFiler) -> list[Flow]:
     documents = Documents(knowledge, question)
     availability, details = Availability(shop.products, shop.demand), Details(documents)
-    browsing, choosing = Browsing(documents, shop.demand), Choosing(documents)
+    sizes = Sizes(documents)
+    picking = Picking(documents, sizes)
+    browsing, choosing = Browsing(documents, shop.demand), Choosing(documents, picking)
     bargains, wish = (
         Bargains(shop.offers, shop.products, documents, filer),
         RestockWish(shop.restock, documents),
@@ -33,10 +36,10 @@ def product_flows(shop: Shop, knowledge: KnowledgeBase, question: Question, file
         "browse": browsing.browse,
         "recommend": choosing.recommend,
         **dict.fromkeys(("cheapest", "dearest"), choosing.by_price),
-        "compare": Comparing(documents).compare,
+        "compare": Comparing(documents, picking).compare,
         **dict.fromkeys(("introduce", "price", "stock", "options"), availability.answer),
         **dict.fromkeys(("fact", "how_to"), details.fact),
-        "size": Sizes(documents).answer,
+        "size": sizes.answer,
         "total": Totals(shop.offers, shop.products, availability, documents).total,
         "postage": documents.postage,
         "returns": Returning(knowledge, question, shop.refunds).answer,

@@ -33,6 +33,7 @@ _LIMIT = re.compile(
     rf"|budget(?: is| of)?(?: around| about)?|spend|for(?= [$£€])) )?{_SUM}"
     r"(?P<after>以[内下]|之内|内|左右|上下|来块|多块|预算|的预算| (?:or less|budget|max|tops)|ish)?"
 )
+_NO_MONEY = re.compile(r"[a-z]| ?(?:[岁天年个人件码号]|years?|months?|days?|people|pieces)")
 _IS_MONEY = re.compile(r"[$£€¥元块]|预算|budget|dollars|bucks|quid|euro|between|之间")
 
 
@@ -68,8 +69,10 @@ def prices_in(text: Text, product: Product) -> set[int]:
 
 def budget_in(text: Text) -> Budget | None:
     def is_a_sum(found: re.Match[str]) -> bool:
-        return all(text.tokens[at].unit in ("", "k") for at in text.within(found)) and not re.match(
-            r"[a-z]| ?(?:[岁天年个人件码号]|years?|months?|days?|people|pieces)", text.plain[found.end() :]
+        tokens = text.within(found)
+        is_counted = any(span[1:] and span.start in tokens for span in quantities_in(text))
+        return all(text.tokens[at].unit in ("", "k") for at in tokens) and not (
+            is_counted or _NO_MONEY.match(text.plain, found.end())
         )
 
     for found in _RANGE.finditer(text.plain):

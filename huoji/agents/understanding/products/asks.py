@@ -7,8 +7,10 @@ from functools import cache
 
 from huoji.agents.dialogue.state import Shopping
 from huoji.agents.understanding.clauses import is_question
+from huoji.agents.understanding.products.index import ProductIndex
+from huoji.agents.understanding.products.mentions import mentions_in
 from huoji.agents.understanding.products.text import Text, scan
-from huoji.agents.understanding.products.thesaurus import VOCABULARY
+from huoji.agents.understanding.products.thesaurus import GOODS, VOCABULARY
 from huoji.knowledge_base.standard.cues import names_in
 from huoji.knowledge_base.standard.recogniser import recogniser
 
@@ -29,7 +31,7 @@ _OUTWEIGHS = {
     "options": "browse have sells stock which others",
     "value": "promotion",
     "compare": "browse have which recommend price cheapest",
-    "total": "price sells",
+    "total": "price sells recommend",
     "safety": "have how_to size",
     "picture": "have sells",
     "link": "have sells",
@@ -47,7 +49,13 @@ def asks_in(text: Text, skip: Collection[int] = ()) -> dict[str, set[int]]:
     for token in (text.tokens[at] for at in skip):
         characters[token.start : token.end] = "□" * (token.end - token.start)
     plain = "".join(characters)
-    found = {name: list(pattern.finditer(plain)) for name, pattern in _patterns().items()}
+    goods = [set(idea.span) for idea in text.ideas if idea.key[0] == GOODS]
+
+    def asks(match: re.Match[str]) -> bool:
+        """The 退 of 退热贴 does not."""
+        return not match[0] or not any(text.within(match) < each for each in goods)
+
+    found = {name: [*filter(asks, pattern.finditer(plain))] for name, pattern in _patterns().items()}
     return {
         name: {at for match in matches if match[0] for at in text.within(match)} - set(skip)
         for name, matches in found.items()
@@ -55,11 +63,16 @@ def asks_in(text: Text, skip: Collection[int] = ()) -> dict[str, set[int]]:
     }
 
 
-def asks_the_postage_on_it(text: str, focus: Shopping) -> bool:
-    """After a total, unless it names a place, which may have a rate of its own."""
-    if "total" not in focus.asks or names_in(text):
+def asks_the_postage_on_it(text: str, index: ProductIndex, focus: Shopping) -> bool:
+    """On a total or on one named product, unless it names a place, which may have a rate of its own."""
+    named = [each.found for each in mentions_in(scan(text), index) if each.is_sure]
+    if names_in(text) or not ("total" in focus.asks or (named and all(len(each) == 1 for each in named))):
         return False
-    return "postage" in asks_in(scan(text)) or sure_question(text) in ("shipping_cost", "free_shipping")
+    return "postage" in asks_in(scan(text)) or is_of_postage(text)
+
+
+def is_of_postage(text: str) -> bool:
+    return sure_question(text) in ("shipping_cost", "free_shipping")
 
 
 def asks_something(text: str) -> bool:

@@ -81,7 +81,9 @@ def written_of(product: Product) -> Iterator[Fact]:
 
 def answering(question: str, selection: Selection) -> list[Fact]:
     """The best for each thing that is asked. The title counts where nothing else says it."""
-    facts, found = facts_of(selection), []
+    # That the king size is "King" tells them nothing.
+    facts = [each for each in facts_of(selection) if each.name not in selection.said or _has_figures(each)]
+    found = []
     parts = question.split(" , ")
     if any(idea.key in _LASTING for idea in scan(question).ideas):  # "how long" is then a time
         parts = [part for part in parts if scan(part).keys != ["long"]]
@@ -93,10 +95,16 @@ def answering(question: str, selection: Selection) -> list[Fact]:
                 for fact, score in zip(facts, scores, strict=True)
                 if score >= NEARLY_AS_GOOD * best
             ]
-    if not found and fit(scan(question), title := Fact(selection.product.name)):
+    # A title's "cotton" answers a question about silk, but its "stove" answers none about gas.
+    loosely = "?材质" in scan(question).offered or any(token.unit for token in scan(question).tokens)
+    if not found and fit(scan(question), title := Fact(selection.product.name), loosely=loosely):
         return [Fact(_excerpt(scan(question), scan(title.text)), is_of_title=True)]
     ranked = [fact for score, fact in sorted(found, key=lambda each: -each[0])]
     return list(dict.fromkeys(ranked))[:MOST_QUOTED]
+
+
+def _has_figures(fact: Fact) -> bool:
+    return any(map(str.isdigit, fact.text))
 
 
 def in_the_same_column(question: str, selection: Selection, index: ProductIndex) -> list[Fact]:

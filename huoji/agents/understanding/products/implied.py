@@ -20,6 +20,7 @@ _WOULD_BUY = re.compile(
     r"|\b(?:need|want|order|buy|get|take|supply|(?:price|quote|much|deal) (?:for|on))(?: [a-z]+)? )$"
 )
 _SUMS = re.compile(r"加|[+]|\b(?:plus|for)\b")
+_SUPPOSES = re.compile(r"如果|要是|[只就光单]买|\b(?:if|only|just)\b")
 _WISHES = re.compile(r"[要想找].*的|\b(?:need|want|after|looking)\b")
 _CONTAINS = re.compile(r"[含有带无加放]|\b(?:free|contain\w*|any|has|have|without|no|in (?:it|them|th\w+))\b")
 _OF_A_VARIANT = frozenset({"price", "stock", "total", "postage", "link", "picture"})
@@ -45,8 +46,9 @@ def completed(enquiry: Enquiry, focus: Shopping) -> Enquiry:
 def _from_figures(enquiry: Enquiry, asks: set[str], focus: Shopping) -> set[str]:
     """Measurements ask for a size, a large count for a quote, and several goods for their total."""
     subjects, counts = enquiry.subjects, enquiry.quantities.values()
-    if "postage" in asks or ("adds" in asks and "postage" in focus.asks):
-        is_of_a_basket = asks & {"price", "total", "adds"} or counts or "total" in focus.asks
+    is_bare = not (asks or enquiry.about) and (counts or _SUPPOSES.search(enquiry.text.plain))
+    if "postage" in asks or (("adds" in asks or is_bare) and "postage" in focus.asks):
+        is_of_a_basket = asks & {"price", "total", "adds"} or counts or is_bare or "total" in focus.asks
         return meant(asks | {"total", "postage"}) if subjects and is_of_a_basket else asks - {"postage"}
     if enquiry.measurements:
         return meant(asks | {"size"}) if "recommend" not in asks or "which" in asks or subjects else asks
@@ -159,7 +161,10 @@ def _having(enquiry: Enquiry, asks: set[str]) -> set[str]:
         return {"fact"}
     if enquiry.about and not enquiry.gives_options:
         if enquiry.is_named:
-            return {"fact" if "sells" not in asks else "introduce" if enquiry.topics else "stock"}
+            is_asked_for = "sells" in asks or enquiry.text.before(enquiry.subjects[0].span.start).endswith(
+                "有"
+            )
+            return {"fact" if not is_asked_for else "introduce" if enquiry.topics else "stock"}
         if wants_another or (enquiry.topics and not enquiry.subjects):
             return {"recommend"}
         return {"fact"} if enquiry.subjects else set()

@@ -36,7 +36,7 @@ _ID_PARAMETERS = ("id", "p", "goods_id", "product_id", "item_id", "itemid", "ali
 _AFTER_THE_NOUN = re.compile(r"(?<=\S)\s*[(\[【,|].*| [-–—] .*| (?:for|with|by|in) .*")
 _JOINS_KINDS = re.compile(r"[&/、,+和与及]| and ")
 _PACKED_AS = re.compile(
-    r"(?:套装|礼盒装?|组合| set| kit| pack| bundle"
+    r"(?:套装|礼盒装?|组合| set| kit| pack| pair| bundle"
     r"|(?<=\D{2})\d+(?:[\u4e00-\u9fff][装套]?|[ -]?(?:pack|pk|pcs|count)))$"
 )
 
@@ -52,6 +52,10 @@ class ProductIndex:
         self.heads = self._by(_head_terms)
         """By the noun that says what it is: a keyboard cover is no keyboard."""
         self.short_names = self._by(_short_names)
+        self.stems = {_noun_phrase(product)[-3:-1] for product in catalogue.products}
+        """The two characters before a Chinese name's last, which say what it does."""
+        self.half_nouns = self._by(lambda product: filter(is_chinese, _noun_phrase(product)[-2:-1]))
+        """By the first character of the two that end a Chinese name."""
         self._kinds = self._by(_whole_kind_terms)
         self.described = self._by(_description_terms)
         self.lacking = self._by(_denied_terms)

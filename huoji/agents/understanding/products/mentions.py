@@ -17,6 +17,7 @@ _LINK = re.compile(r"https?://[!-~]+")
 _CODE = re.compile(r"[a-z\d]+(?:[-_./][a-z\d]+)*")
 _ATTRIBUTIVE = re.compile(r" ?款?的?(?:[那这][个款件条双本只台种])? ?")
 _POINTED_AT = re.compile(r"(?:[那这][个款件条双本只台种把]|哪[些个款种]|什么|啥|你们?家的?)$")
+_APPLIANCES = ("器", "机", "仪")
 _DESCRIBES = ("a", "d", "v", "b", "t", "m", "r", "c", "p", "f", "z")
 
 
@@ -158,6 +159,15 @@ def _hits(text: Text, index: ProductIndex) -> list[Term]:
     for at, key in enumerate(text.keys):  # So is the 刀 of 那个刀, whatever follows it.
         if is_chinese(key) and key in index.heads and at not in known and _POINTED_AT.search(text.before(at)):
             hits.append(Term(key, range(at, at + 1)))
+    for hit in [*hits]:  # Any appliance may be called a 器 or a 机: 调奶器 is the 调奶壶, and no 吸奶器.
+        whole = range(hit.span.start, hit.span.stop + 1)
+        is_an_appliance = len(hit.span) == 2 and "".join(text.keys[whole[-1] : whole.stop]) in _APPLIANCES
+        if (
+            is_an_appliance
+            and hit.key in index.stems
+            and not any(whole[-1] in each.span for each in text.ideas)
+        ):
+            hits = [*(each for each in hits if each.span.start not in whole), Term(hit.key, whole)]
     pairs = {hit.span.start for hit in hits if is_chinese(hit.key) and len(hit.span) == 2}
     edges = {edge for word in text.words for edge in (word.start, word.stop)}
 

@@ -59,7 +59,7 @@ class Naming:
         as_options = {
             at for p in self._parse.index.products(self._parse.in_focus)[:1] for at in select(text, p).used
         }
-        mentions = [each for each in mentions if not self._is_an_object(each)]
+        mentions = [each for each in mentions if not (self._is_an_object(each) or self._ends_a_word(each))]
         sure = [each for each in mentions if each.is_sure and not self._is_an_option(each, as_options)]
         hints = [each for each in mentions if as_options.isdisjoint(each.span) and self._may_name(each)]
         sure = (
@@ -93,6 +93,14 @@ class Naming:
         """Of the product in focus: 粉的 is its pink one, though the shop sells 奶粉."""
         is_one_character = len(mention.span) == 1 and is_chinese(self._parse.text.keys[mention.span.start])
         return as_options > set(mention.span) or (is_one_character and mention.span.start in as_options)
+
+    def _ends_a_word(self, mention: Mention) -> bool:
+        """The 装 of 替换装 names no 体验装, if the product in focus speaks of 替换."""
+        parse, start = self._parse, mention.span.start
+        before = (term.key for term in parse.text.terms if term.span.stop == start and term.span[1:])
+        having = NOTHING.union(*map(parse.index.having, before))
+        is_one_character = len(mention.span) == 1 and is_chinese(parse.text.keys[start])
+        return is_one_character and bool(having & parse.in_focus) and having.isdisjoint(mention.found)
 
     def _is_an_object(self, mention: Mention) -> bool:
         before = self._parse.text.before(mention.span.start)
@@ -143,17 +151,17 @@ class Naming:
             and not self._parse.rest([Subject(mention.found, (), span)])
         ):
             return True
+        # What a shop files under 防晒 is called that, though the word may also ask what other goods do.
+        opens = all(at in text.fillers for at in range(span.start))
+        if opens and not self._parse.in_focus and text.said(span) in self._parse.index.categories:
+            return True
         if describes or any(text.tokens[at].number is not None for at in span):
             return bool(is_pointed_at) and not (
                 self._parse.in_focus and text.plain.isascii() and not self._parse.asks
             )
         is_alone = not self._parse.rest([Subject(mention.found, (), span)])
         is_asked_for = self._parse.asks & (FOR_SALE - {"have"}) or "compare" in self._parse.asks
-        is_first = (
-            all(at in text.fillers for at in range(span.start))
-            and not is_alone
-            and not self._parse.asks & {"have", "safety"}
-        )
+        is_first = opens and not is_alone and not self._parse.asks & {"have", "safety"}
         follows_up = is_alone and re.search(r"呢|about|^and", text.plain)
         return bool(is_pointed_at or is_asked_for or is_first or follows_up or not self._parse.in_focus)
 

@@ -16,6 +16,7 @@ _RANGE = re.compile(
     rf"(?<![\d.])(?:(?P<low>{_NUMBER})(?P<low_unit>{_UNIT})? ?(?:[-~–到至]|to) ?|(?P<under>up to |under ))?"
     rf"(?P<high>{_NUMBER})(?P<unit>{_UNIT})(?:(?P<over>以上|起| ?\+| and (?:up|over))|(?P<below>以[下内]))?"
 )
+_FEET_AND_INCHES = re.compile(r"""(?<![\d.])(\d) ?(?:'|ft) ?(\d\d?)(?: ?(?:"|in\b))?""")
 _GAP = r"(?![a-z\d])[^\d,;.。]{0,12}?(?=\d|up to|under)"
 
 Figure = tuple[str, float]
@@ -33,12 +34,13 @@ class Range:
 
 
 def figures_in(text: Text) -> list[Figure]:
-    return [(token.unit, float(token.key.removesuffix(token.unit))) for token in text.tokens if token.unit]
+    tokens = tokens_of(_in_inches(text.plain))
+    return [(token.unit, float(token.key.removesuffix(token.unit))) for token in tokens if token.unit]
 
 
-def ranges_of(product: Product, chart: SizeChart | None = None) -> list[Range]:
-    """From a value itself, the words after it in the description, its variant's columns, or its chart row."""
-    prose = normalize(" ; ".join((product.description, *product.attributes.values())))
+def ranges_of(product: Product, chart: SizeChart | None = None, notes: Iterable[str] = ()) -> list[Range]:
+    """From a value itself, the words after it in the description or `notes`, its columns or its chart row."""
+    prose = _in_inches(normalize(" ; ".join((product.description, *product.attributes.values(), *notes))))
     found: list[Range] = []
     for option, values in product.options.items():
         rows = {value: chart.sizes[at].cells for at, value in chart.offered(values).items()} if chart else {}
@@ -62,12 +64,19 @@ def is_for(product: Product, figure: Figure) -> bool:
 
 
 def fitting(ranges: Iterable[Range], figures: Iterable[Figure]) -> Range | None:
-    """On a border, the larger."""
+    """On a border, the larger. Of several that begin alike, the narrowest."""
     given = dict(figures)
     inside = [each for each in ranges if each.unit in given and each.low <= given[each.unit] <= each.high]
     return max(
-        (each for each in inside if each.unit == inside[0].unit), key=lambda each: each.low, default=None
+        (each for each in inside if each.unit == inside[0].unit),
+        key=lambda each: (each.low, -each.high),
+        default=None,
     )
+
+
+def _in_inches(plain: str) -> str:
+    """6'3 is one figure."""
+    return _FEET_AND_INCHES.sub(lambda found: f"{12 * int(found[1]) + int(found[2])}in", plain)
 
 
 def _ranges(option: str, value: str, matches: Iterable[re.Match[str]]) -> Iterator[Range]:

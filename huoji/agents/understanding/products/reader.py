@@ -68,8 +68,9 @@ async def product_commands(
         return []
     # Beside a question about the terms, a few words that name goods only say what that is about.
     asks_a_fact = enquiry.topics and is_question(own) and prediction.intent == Intent.FAQ
+    asks_a_total = "total" in enquiry.asks and all(len(each.found) == 1 for each in enquiry.subjects)
     if terms and not (
-        enquiry.stated - VAGUE or enquiry.asks & {"total", "bulk", "stock", "size"} or asks_a_fact
+        enquiry.stated - VAGUE or enquiry.asks & {"bulk", "stock", "size"} or asks_a_total or asks_a_fact
     ):
         return []
     return [StartFlow(flow=FLOW, text=own), *([AskQuestion(text=terms)] if terms else [])]
@@ -131,7 +132,7 @@ def _apart(text: str, index: ProductIndex, focus: Shopping) -> tuple[str, str]:
         titles = {at for mention in exact_mentions(scan(words), index) for at in mention.span}
         asks = asks_in(scan(words), titles)
         is_a_total = "postage" in asks and not asks.keys().isdisjoint({"price", "total", "adds"})
-        is_a_total = is_a_total or asks_the_postage_on_it(words, focus)
+        is_a_total = is_a_total or asks_the_postage_on_it(words, index, focus)
         # Where and when goods go does not depend on the goods that the question names.
         if _chance_of(_OF_CARRIAGE, words) >= SURE and not asks.keys() - VAGUE and not is_a_total:
             return True

@@ -29,13 +29,14 @@ def read_enquiry(words: str, index: ProductIndex, focus: Shopping, chosen: str =
     focus = focus.but(products=(chosen,), options={}) if chosen else focus
     titles = {at for mention in exact_mentions(text, index) for at in mention.span}
     stated = asks_in(text, titles) or ({"sells": set()} if _asks_for_other_goods(text, index, focus) else {})
-    if asks_the_postage_on_it(words, focus):
-        stated.setdefault("postage", set())
+    if asks_the_postage_on_it(words, index, focus):
+        stated = {"postage": set(), "total": set()} | stated
+    reduced = stated.pop("promotion") if _only_describes(stated.get("promotion"), text, index) else set()
     measurements = _measurements(text, index, focus, is_asked="size" in stated)
     budget = None if measurements or "haggle" in stated else budget_in(text)
     asks = meant({*stated, *["recommend"] * bool(budget)})
     used = {at for name, tokens in stated.items() if name != "policy" for at in tokens}
-    used |= budget.tokens if budget else set()
+    used |= reduced | (budget.tokens if budget else set())
     counts = {} if measurements else quantities_in(text, titles | used)
     parse = Parse(
         text, index, focus, frozenset(asks), used, {at for span in counts if span[1:] for at in span}
@@ -66,6 +67,15 @@ def read_enquiry(words: str, index: ProductIndex, focus: Shopping, chosen: str =
         frozenset(stated),
     )
     return completed(enquiry, focus)
+
+
+def _only_describes(tokens: set[int] | None, text: Text, index: ProductIndex) -> bool:
+    """As 特价 does in 特价毛巾多大, where the words stand before one product's name."""
+    if not tokens or not text.adjoins(max(tokens)):
+        return False
+    start = max(tokens) + 1 + (text.keys[max(tokens) + 1] == "的")
+    named = mentions_in(text, index, tokens)
+    return any(each.is_sure and each.span.start == start and len(each.found) == 1 for each in named)
 
 
 def _asks_for_other_goods(text: Text, index: ProductIndex, focus: Shopping) -> bool:

@@ -22,7 +22,7 @@ from huoji.agents.understanding.products.parse import (
 from huoji.agents.understanding.products.text import Text
 from huoji.agents.understanding.products.thesaurus import GOODS
 from huoji.agents.understanding.products.unsold import UnsoldReader
-from huoji.agents.understanding.products.variants import Selection, select, values_of
+from huoji.agents.understanding.products.variants import Selection, colour_options, select, values_of
 from huoji.shop.money import to_major_units
 
 _BOTH = re.compile(
@@ -43,6 +43,8 @@ class SubjectReader:
         may_name_another = not parse.in_focus or "price" in parse.asks or FOLLOWS_UP.search(parse.text.plain)
         if may_name_another and not (mentions or parse.asks & CHOOSING):
             mentions = [*filter(None, [by_description(parse.text, parse.rest([]), parse.index)])]
+        if all(len(each.span) == 1 for each in mentions) and (mistyped := self._mistyped()):
+            mentions = [mistyped]
         subjects = self._subjects(mentions) or self._unnamed()
         if "total" in parse.asks and (more := self._named_by_value(subjects)):
             mentions = sorted([*mentions, *more], key=lambda each: each.span.start)
@@ -99,6 +101,21 @@ class SubjectReader:
             and len(found := parse.index.valued.get(term.key, NOTHING)) == 1
             and not any(found <= each.found for each in subjects)
         ][:1]
+
+    def _mistyped(self) -> Mention | None:
+        """Half of a two-character noun, beside an option that one such product has: 蜜桃唇油, for 唇釉."""
+        parse, text, index = self._parse, self._parse.text, self._parse.index
+        rest, found = parse.rest([]), []
+        halves = NOTHING.union(*(index.half_nouns.get(text.keys[at], NOTHING) for at in rest))
+        for product in index.products(halves)[:MOST_CHOICES]:
+            selection = select(text, product, skip=parse.used)
+            is_telling = selection.said - set(colour_options(product))
+            for span in text.stretches(rest - selection.used) if is_telling else ():
+                is_a_word = any(idea.span == span for idea in text.ideas)
+                own = index.found([product.id])
+                is_half = len(span) == 2 and own <= index.half_nouns.get(text.keys[span.start], NOTHING)
+                found += [Mention(own, span)] * (is_half and not is_a_word)
+        return found[0] if len(found) == 1 else None
 
     def _by_value(self) -> Found:
         """Those with an option that is all that the message names, such as a lipstick's shade."""
@@ -158,6 +175,10 @@ class SubjectReader:
         # "The harness in XS" is the one that comes in XS, and "the $69 one" the one at that price.
         fitting = [each for each in selections if each.said and each.variants and not each.lacking]
         fitting = fitting or [each for each in selections if prices_in(text, each.product)]
+        if not fitting and self._parse.asks & {"restock", "notify"}:
+            fitting = [
+                each for each in selections if any(one.availability == "sold_out" for one in each.variants)
+            ]
         if fitting and len(fitting) < len(selections) == len(mention.found):
             return Subject(
                 self._parse.index.found(each.product.id for each in fitting), fitting, mention.span, reach

@@ -73,7 +73,9 @@ class Token:
 
 def tokens_of(plain: str) -> list[Token]:
     """Of a normalized text."""
-    return [_token(found) for found in _TOKEN.finditer(re.sub(r"(?<=\d)[x×*](?=\d)", " ", plain))]
+    return [
+        _token(found) for found in _TOKEN.finditer(re.sub(r"(?<=[\d\u4e00-\u9fff])[x×*](?=\d)", " ", plain))
+    ]
 
 
 def number_of(written: str) -> float:

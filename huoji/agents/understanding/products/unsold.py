@@ -14,6 +14,8 @@ _ARTICLE = re.compile(r"\b(?:the|an?|any|your|some|those|are) $")
 _ANOTHER_CLAUSE = re.compile(r"[,.;。?!]|\b(?:s?he|who|because|but|as)\b")
 _AFTER_A_NOUN = re.compile(r" ?(?:$|[^\w ]|(?:in|for|or|and|at|left|available|please|too|that|with|as)\b)")
 _TOO_GENERAL = frozenset("机器子品具儿头")
+# Goods that only share a shop's aisle are no stand-ins for each other.
+_DEPARTMENT = re.compile(r"(?:[品具]|[器画]材|材料|配[件饰]|装备|家电|吃的|衣服)$")
 
 
 class UnsoldReader:
@@ -88,7 +90,10 @@ class UnsoldReader:
                 continue
             if "total" in self._parse.asks and beside_others and span.start - 1 in self._parse.counts:
                 return Unsold(text.said(span), span, self._similar(span))
-            if not self._is_asked_for(span, is_known=is_known):
+            # In 脸干 有没有保湿的, what comes before the question is why they ask.
+            asked = self._parse.used
+            is_a_reason = asked and span.start < min(asked) and max(rest) > max(asked) and not is_known
+            if is_a_reason or not self._is_asked_for(span, is_known=is_known):
                 continue
             if AS_AN_OBJECT.search(before) or (
                 beside_others and not (is_known and self._parse.asks & {"total", "compare"})
@@ -101,7 +106,8 @@ class UnsoldReader:
                 self._parse.asks & FOR_SALE
                 and self._is_a_noun(span, in_english=is_named or "have" in self._parse.asks)
             ):
-                is_goods = is_known or not (self._parse.in_focus and self._parse.asks & FOR_SALE == {"have"})
+                may_be_a_part = self._parse.in_focus and self._parse.asks & FOR_SALE == {"have"}
+                is_goods = not may_be_a_part or (is_known and not self._having(span, self._parse.in_focus))
                 return Unsold(text.said(span), span, self._similar(span), is_goods)
         return None
 
@@ -145,8 +151,12 @@ class UnsoldReader:
         """Goods of the nearest broader kind."""
         text = self._parse.text
         kinds = {term.key for term in text.ideas if term.key[0] == GOODS and term.span.start in span}
-        while kinds := {parent for each in kinds for parent in thesaurus().parents(each)}:
+        if not kinds:  # An unknown Chinese noun's last character is its kind.
+            noun = text.keys[span[-1]]
+            return NOTHING if noun in _TOO_GENERAL else self._parse.index.heads.get(noun, NOTHING)
+        while kinds := {
+            parent for each in kinds for parent in thesaurus().parents(each) if not _DEPARTMENT.search(parent)
+        }:
             if found := NOTHING.union(*(self._parse.index.heads.get(each, NOTHING) for each in kinds)):
                 return found
-        noun = text.keys[span[-1]]
-        return NOTHING if noun in _TOO_GENERAL else self._parse.index.heads.get(noun, NOTHING)
+        return NOTHING

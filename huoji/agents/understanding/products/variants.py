@@ -267,6 +267,12 @@ def _value(
     own = {term.key for term in value.ideas if len(term.span) == len(value.keys)}
     parts: set[int] = set()
     for term in text.terms:
+        if (
+            term.key[0] == COLOUR
+            and text.said(term.span)[1:] == "色"
+            and text.keys[term.span.start] in value.keys
+        ):
+            yield frozenset(term.span), _SAME_FAMILY  # 樱花粉 is a 粉色
         if term.key[0] == COLOUR and not is_a_colour:
             continue
         if term.key in own:

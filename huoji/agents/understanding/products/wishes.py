@@ -31,7 +31,8 @@ def _wishes(enquiry: Enquiry, index: ProductIndex, pool: Found) -> Iterator[tupl
     for key, span, _ in wanted(about):
         without = index.lacking.get(key, NOTHING) & pool
         found = (index.having(key) & pool) - without
-        if key in unwanted:  # "No slipping" has the same idea as "non-slip".
+        if key in unwanted or (without and "safety" in enquiry.asks):
+            # "No slipping" has the same idea as "non-slip".
             found = without or (found if is_idea(key) else NOTHING)
         having[span.start] = having.get(span.start, NOTHING) | found
     if not any(having.values()):  # a Chinese noun's last character is its kind: 水泥墙 is a 墙
