@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,8 +13,42 @@ LEXICON = Lexicon()
 HISTORY = "本店创立于一座海边的小城，起初只有三个人和一间车库，后来慢慢有了今天的规模和口碑。" * 4
 
 
-def quote(question, text):
-    return extract(LEXICON, question, Hit("0", text, "a.md", "须知"))
+RULES = """1. 收货后十五天内可以退换，商品要保持原样，包装和配件都要齐全，不影响再次销售。
+2. 鲜花和蛋糕做好以后不能退，请在下单之前想清楚，有问题可以先问客服。
+3. 仓库验收后两天内退款。银行卡要再等五天。"""
+RATES = """We pack every order in our shed within a day.
+Zone: Standard; Fee: $4; Days: 3 to 5 working days
+Zone: Express; Fee: $15; Days: the next working day
+Zone: Australia; Fee: $28; Days: 10 to 20 working days
+Every parcel is wrapped in paper that we have saved from our own suppliers, and sealed with paper tape."""
+
+
+def quote(question, text, answering=()):
+    return extract(LEXICON, question, Hit("0", text, "a.md", "须知", answering=answering))
+
+
+def test_a_numbered_rule_is_quoted_alone():
+    assert quote("钱几天到账", RULES, (2,)) == "仓库验收后两天内退款。银行卡要再等五天。"
+
+
+def test_the_same_list_stays_whole_for_a_question_of_how():
+    assert quote("怎么退货", RULES, (0,)) == RULES
+
+
+@pytest.mark.parametrize(
+    ("question", "answering", "quoted"),
+    [
+        ("can you send it to sydney", (), "Australia: fee $28, days 10 to 20 working days"),
+        ("anything quicker", (2,), "Express: fee $15, days the next working day"),
+        ("when do you pack my order", (0, 1, 2), "We pack every order in our shed within a day."),
+    ],
+)
+def test_of_a_table_only_the_row_that_answers_is_quoted(question, answering, quoted):
+    assert quote(question, RATES, answering) == quoted
+
+
+def test_an_answers_marker_is_left_out():
+    assert quote("有赠品吗", "答：没有。") == "没有。"
 
 
 def test_the_answering_sentence_comes_with_its_exception():

@@ -27,7 +27,7 @@ async def test_short_chinese_messages_find_terse_titles(start, either_encoder):
 @pytest.mark.parametrize("shop", ["snacks", "furniture", "candles"])
 async def test_chatty_messages_find_a_shops_own_titles_and_prose(start, shop):
     figures = await score_retrieval(await start(folder=CASES / "shops" / shop), rows(f"shops/{shop}.jsonl"))
-    assert figures["answerable"].right >= 0.65
+    assert figures["answerable"].right >= 0.7
     assert figures["unanswerable"].answered <= 0.15
 
 

@@ -6,7 +6,9 @@ from huoji import clock
 from huoji.agents.dialogue.state import Shopping
 from huoji.agents.understanding.products.facts import answering
 from huoji.agents.understanding.products.index import ProductIndex
+from huoji.agents.understanding.products.ranges import figures_in, fitting, ranges_of
 from huoji.agents.understanding.products.reading import read_enquiry
+from huoji.agents.understanding.products.text import scan
 from huoji.messages import Page
 from huoji.shop.products.catalogue import Catalogue
 from huoji.shop.products.sizes.chart import Size, SizeChart, Span, charts_for
@@ -41,6 +43,10 @@ def names(enquiry):
         ("i'll take 3, total?", "Garden Hose", {"total"}, ["Garden Hose"]),
         ("有湿疹能穿吗", "直筒牛仔裤", {"safety"}, ["直筒牛仔裤"]),
         ("裤子有哪些", None, {"introduce"}, ["直筒牛仔裤"]),
+        ("is the hose still 30 bucks", None, {"price"}, ["Garden Hose"]),
+        ("do two hoses screw together", None, {"fact"}, ["Garden Hose"]),
+        ("保温杯包邮吗", None, {"total", "postage"}, ["保温杯"]),
+        ("有42码的鞋吗", None, {"stock"}, ["防水登山鞋"]),
         ("要100个保温杯", None, {"bulk"}, ["保温杯"]),
     ],
 )
@@ -55,6 +61,24 @@ def test_what_is_asked_and_of_what(text, focus, asks, products):
 )
 def test_unknown_goods_do_not_get_the_price_of_the_product_in_focus(text, words):
     assert read(text, "保温杯").unsold.words == words
+
+
+@pytest.mark.parametrize("text", ["盒子都没开 又不耽误你们卖", "一到夏天就出汗 有没有透气的"])
+def test_a_remark_names_no_goods(text):
+    assert read(text).unsold is None
+
+
+def test_a_count_is_no_budget_and_a_limit_is_not_stretched():
+    assert read("we need about 12 sets").budget is None
+    assert read("around $60 max").budget.high == 60
+
+
+def test_feet_and_inches_are_one_figure():
+    ranges = ranges_of(
+        made("Cot", 50, {"size": ["Short", "Tall"]}), notes=["Short up to 5'8, Tall up to 6'4"]
+    )
+    assert fitting(ranges, figures_in(scan("i am 5'11"))).value == "Tall"
+    assert fitting(ranges, figures_in(scan("i am 5'2"))).value == "Short"
 
 
 def index_of(*products):

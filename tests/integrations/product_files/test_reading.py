@@ -78,6 +78,11 @@ def test_lists_in_a_cell_give_every_variant_and_no_count(colours, sizes):
     assert {row[3] for row in found} == {"in_stock"}
 
 
+def test_numbered_shades_are_not_split_into_a_size_and_a_colour():
+    (lipstick,) = read("品名,规格,价格\n唇膏,201 裸桃,50\n唇膏,202 砖红,50").listing.products
+    assert lipstick.options == {"规格": ["201 裸桃", "202 砖红"]}
+
+
 @pytest.mark.parametrize(
     ("rows", "labels"),
     [

@@ -9,9 +9,10 @@ from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.responses.products import MOST_VALUES, Series
 from huoji.agents.understanding.products.facts import wanted
-from huoji.agents.understanding.products.index import Found, ProductIndex
+from huoji.agents.understanding.products.index import NOTHING, Found, ProductIndex
+from huoji.agents.understanding.products.subjects import MOST_READ
 from huoji.agents.understanding.products.text import scan
-from huoji.agents.understanding.products.thesaurus import TOPIC
+from huoji.agents.understanding.products.thesaurus import GOODS, TOPIC, thesaurus
 from huoji.shop.products.demand import Demand
 from huoji.shop.products.model import Product
 
@@ -31,6 +32,11 @@ class Browsing:
                 Result(paragraph(whole_range(turn.index), Message("products.range_of.invite"))), showing([])
             )
         found = frozenset().union(*(subject.found for subject in turn.enquiry.subjects))
+        selections = turn.enquiry.selections
+        if len(found) <= MOST_READ and all(each.lacking for each in selections):
+            wished = Series([*selections[0].lacking.values()])
+            none = Message("products.range_of.none_in", wanted=wished)
+            return Answer(Result([none]), showing(turn.index.products(found)))
         listed = _first(found, turn.index, MOST_LISTED)
         key = "found" if len(listed) == len(found) else "found_many"
         said = Message(f"products.range_of.{key}", count=len(found), products=_priced(listed))
@@ -48,6 +54,11 @@ class Browsing:
         topics = {at for idea in noun.ideas if idea.key[0] == TOPIC for at in idea.span}
         own = [key for key, span, _ in wanted(noun) if len(key) > 1 and topics.isdisjoint(span)]
         mentioning = index.everything.intersection(*map(index.having, own)) if own else frozenset()
+        # What cares for shoes mentions them, and is none.
+        kinds = {
+            kind for idea in noun.ideas if idea.key[0] == GOODS for kind in thesaurus().ancestors(idea.key)
+        }
+        mentioning &= NOTHING.union(*(index.heads.get(kind, NOTHING) for kind in kinds)) or index.everything
         nearest = [
             unsold.similar & index.having(key) for key in keys if not unsold.similar <= index.having(key)
         ]

@@ -106,6 +106,8 @@ def _pool(turn: Turn) -> Found:
     wants_others = "others" in enquiry.stated
     if enquiry.is_named:
         return found - index.found(turn.focus.products) if wants_others and len(found) > 1 else found
+    if enquiry.gives_options and found < index.found(turn.focus.products):  # "Which of them comes in 40?"
+        return found
     if (
         len(found) > 1
         and not wants_others

@@ -55,14 +55,18 @@ class Details:
         is_partial = found and 2 * best < len(scan(enquiry.about).keys)
         if is_partial and (terms := await self._documents.on_its_terms(turn)):
             return terms
-        note = None if found else await self._documents.note_on_it(turn, enquiry.selections[0])
         if len(enquiry.selections) == 1 or not found:
+            note = await self._documents.note_on_it(turn, enquiry.selections[0], better_than=best)
             better_than = None if is_of_how or not found else best
-            if written := await self._documents.about(turn, product, better_than=better_than):
-                is_in_it = note and note.is_named and note.hit.id == written.result.sources[0].id
-                return self._documents.quoting(turn, note) if note and is_in_it and not is_of_how else written
-        if note:
-            return self._documents.quoting(turn, note)
+            written = await self._documents.about(turn, product, better_than=better_than)
+            # Its own line is better than the rest of that passage, unless they need all the steps.
+            if note and (
+                not written
+                or (note.is_named and note.hit.id == written.result.sources[0].id and not is_of_how)
+            ):
+                return self._documents.quoting(turn, note)
+            if written:
+                return written
         found = found or _found(turn, partial(in_the_same_column, index=turn.index))
         if not (found or await self._documents.of_the_shop(turn)):
             found = _found(turn, resembling)

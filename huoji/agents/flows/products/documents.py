@@ -39,6 +39,11 @@ class Note:
     is_named: bool
     """It names the product itself. Otherwise its heading does."""
 
+    @property
+    def is_a_row(self) -> bool:
+        """Only rows are reworded."""
+        return self.text not in self.hit.text
+
 
 class Documents:
     def __init__(self, knowledge: KnowledgeBase, question: Question) -> None:
@@ -87,13 +92,11 @@ class Documents:
     async def naming(self, turn: Turn, words: str, *, is_a_noun: bool = False) -> Answer | None:
         """An answer that speaks of these very words, such as a service that the catalogue does not list."""
         found = await turn.context.lookups.search(turn.words, "")
-        if not found.answerable or _is_a_size_chart(found.hits[0], turn):
-            return None
-        hit = found.hits[0]
-        has_them = _has_the_noun(hit, words) if is_a_noun else _speaks_of(hit, words, strictly=True)
-        if _is_about_the_shop(found) or has_them:
-            return Answer(self._question.quote(turn.context, turn.words, found.hits[0]))
-        return None
+        chosen = next((each for each in found.hits if is_a_noun and _means_the_same(each.label, words)), None)
+        if found.answerable and not _is_a_size_chart(hit := found.hits[0], turn):
+            has_them = _has_the_noun(hit, words) if is_a_noun else _speaks_of(hit, words, strictly=True)
+            chosen = hit if _is_about_the_shop(found) or has_them else chosen
+        return Answer(self._question.quote(turn.context, turn.words, chosen)) if chosen else None
 
     async def saying(self, turn: Turn, words: str) -> Answer | None:
         """An answer that has these words in it."""
@@ -159,7 +162,7 @@ class Documents:
                     notes.append((len(meant), Note(sentence, hit, is_named=bool(named))))
         return [note for _, note in sorted(notes, key=lambda each: each[0])]
 
-    async def note_on_it(self, turn: Turn, selection: Selection) -> Note | None:
+    async def note_on_it(self, turn: Turn, selection: Selection, *, better_than: float) -> Note | None:
         """The one sentence on this product that is about what they ask, such as its line under Care."""
         about = scan(turn.enquiry.about)
 
@@ -172,11 +175,11 @@ class Documents:
         notes = [
             each
             for each in await self.notes(turn, selection.product)
-            if not _is_a_size_chart(each.hit, turn)
+            if not (each.is_a_row and _is_a_size_chart(each.hit, turn))
             and any(one in selection.variants for one in select(each.text, selection.product).variants)
         ]
         best = max(notes, key=relevance, default=None)
-        return best if best and relevance(best) else None
+        return best if best and relevance(best) > better_than else None
 
     def quoting(self, turn: Turn, note: Note) -> Answer:
         return Answer(self._question.quote(turn.context, turn.words, replace(note.hit, answer=note.text)))
@@ -226,15 +229,26 @@ def _has_the_noun(hit: Hit, words: str) -> bool:
     return any(not keys.isdisjoint(scan(each).offered) for each in (hit.label, *on_selling))
 
 
+def _means_the_same(heading: str, words: str) -> bool:
+    """As "Gift cards?" does for vouchers."""
+    whole = [
+        {idea.key for idea in each.ideas if len(idea.span) == len(each.keys)}
+        for each in map(scan, (heading, words))
+    ]
+    return bool(whole[0] & whole[1])
+
+
 def _pieces(hit: Hit) -> list[Fact]:
     text = f"{hit.label} {hit.text}"
     return [Fact(text[start : start + 500]) for start in range(0, len(text), 450)]
 
 
 def _has_most(sentence: str, asked: Text) -> bool:
-    """Of the very words, and not only a short one such as "back"."""
+    """Of the very words or phrases, and not only a short one such as "back"."""
     offered = scan(sentence).offered
     shared = {at for key, span, _ in wanted(asked) if key in offered and not is_idea(key) for at in span}
+    phrases = (idea.span for idea in asked.ideas if idea.span[1:])
+    shared.update(*(span for span in phrases if asked.said(span) in scan(sentence).plain))
     is_telling = sum(len(asked.keys[at].encode()) for at in shared) >= TELLING_BYTES
     return is_telling and 2 * len(shared) >= len(asked.keys) - len(asked.fillers)
 

@@ -58,7 +58,10 @@ class Sizes:
             return Answer((await self._without_a_chart(turn, sized)).result, {"measurements": body})
         if needs := next((each.needs for _, each in advice if each.verdict == "ask"), None):
             measures = Series([Message(f"products.measure.{measure}") for measure in needs])
-            cut = await self._on_the_fit(turn, sized[0]) if len(sized) == 1 else None
+            gives_a_size = (
+                any(token.number for token in turn.enquiry.text.tokens) or turn.enquiry.gives_options
+            )
+            cut = await self._on_the_fit(turn, sized[0]) if len(sized) == 1 and gives_a_size else None
             asked = Result(paragraph(cut, Message("products.size.ask", measures=measures)))
             return Answer(asked, {"measurements": body, "measure": needs[0] if len(needs) == 1 else None})
         remember: dict[str, object] = {
@@ -72,7 +75,11 @@ class Sizes:
                 "products": (selection.product.id,),
                 "options": {**selection.options, name: [*one.sizes]},
             }
-        return Answer(Result([part for each, one in advice for part in _said(each, one)]), remember)
+        said = [part for each, one in advice for part in _said(each, one)]
+        # A chart for all the shop's goods does not know that this one runs small.
+        is_new = len(sized) == 1 and turn.enquiry.measurements and "fact" not in turn.enquiry.asks
+        cut = await self._on_the_fit(turn, sized[0]) if is_new and suited else None
+        return Answer(Result(paragraph(*said, cut) if cut else said), remember)
 
     async def by_ranges(self, turn: Turn) -> Answer | None:
         """By an age, or by what the shop says of each variant in passing."""
@@ -97,13 +104,11 @@ class Sizes:
         return Answer(Result(paragraph(said, out)), {"options": options, "measurements": body})
 
     async def _on_the_fit(self, turn: Turn, selection: Selection) -> Part | None:
-        """Someone who gives their usual size needs to know whether it runs large or small."""
-        if not any(token.number for token in turn.enquiry.text.tokens) and not selection.said:
-            return None
+        """Whether it runs large or small."""
         for note in await self._documents.notes(turn, selection.product):
-            if "?版型" in scan(note.text).offered:
+            if _is_on_the_fit(note.text):
                 return Verbatim(note.text)
-        facts = answering("版型", selection)
+        facts = [each for each in answering("版型", selection) if _is_on_the_fit(each.text)]
         return words.quoted(selection.product, facts) if facts else None
 
     async def _without_a_chart(self, turn: Turn, sized: list[Selection]) -> Answer:
@@ -121,6 +126,10 @@ class Sizes:
         return await self._documents.about(turn, product) or await self._documents.unknown(
             turn, product, admission
         )
+
+
+def _is_on_the_fit(sentence: str) -> bool:
+    return any(idea.key == "?版型" for idea in scan(sentence).ideas)
 
 
 def _for_its_kind(chart: SizeChart, selection: Selection | None) -> SizeChart:

@@ -81,7 +81,8 @@ def budget_in(text: Text) -> Budget | None:
     for found in _LIMIT.finditer(text.plain):
         around = f"{found['before'] or ''} {found['after'] or ''}"
         if around.strip() and is_a_sum(found) and (found[2][0].isdigit() or len(found[2]) > 1):
-            stretch = ABOUT if re.search("左右|上下|来块|多块|around|about|ish", around) else 0
+            is_rough = re.search("左右|上下|来块|多块|around|about|ish", around)
+            stretch = ABOUT if is_rough and not re.search("内|以下|less|max|tops", around) else 0
             return Budget(0, _sum(found[2]) * (1 + stretch), frozenset(text.within(found)))
     return None
 

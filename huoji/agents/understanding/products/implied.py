@@ -47,7 +47,7 @@ def _from_figures(enquiry: Enquiry, asks: set[str], focus: Shopping) -> set[str]
     """Measurements ask for a size, a large count for a quote, and several goods for their total."""
     subjects, counts = enquiry.subjects, enquiry.quantities.values()
     is_bare = not (asks or enquiry.about) and (counts or _SUPPOSES.search(enquiry.text.plain))
-    if "postage" in asks or (("adds" in asks or is_bare) and "postage" in focus.asks):
+    if "postage" in asks or ((asks & {"adds", "total"} or is_bare) and "postage" in focus.asks):
         is_of_a_basket = asks & {"price", "total", "adds"} or counts or is_bare or "total" in focus.asks
         return meant(asks | {"total", "postage"}) if subjects and is_of_a_basket else asks - {"postage"}
     if enquiry.measurements:

@@ -22,9 +22,11 @@ from huoji.agents.understanding.products.parse import (
 from huoji.agents.understanding.products.text import Text
 from huoji.agents.understanding.products.thesaurus import GOODS
 from huoji.agents.understanding.products.unsold import UnsoldReader
-from huoji.agents.understanding.products.variants import Selection, colour_options, select, values_of
+from huoji.agents.understanding.products.variants import Selection, select, values_of
 from huoji.shop.money import to_major_units
 
+MOST_READ = 24
+"""Among this many products of a kind, those with the colour or size that is asked for are found."""
 _BOTH = re.compile(
     r"\b(?:both|together|the two|all that|the lot)\b|两[个样款件种]|[这那]俩|都要|一起|[一总]共"
 )
@@ -109,7 +111,7 @@ class SubjectReader:
         halves = NOTHING.union(*(index.half_nouns.get(text.keys[at], NOTHING) for at in rest))
         for product in index.products(halves)[:MOST_CHOICES]:
             selection = select(text, product, skip=parse.used)
-            is_telling = selection.said - set(colour_options(product))
+            is_telling = selection.said and selection.used - {at for each in text.colours for at in each.span}
             for span in text.stretches(rest - selection.used) if is_telling else ():
                 is_a_word = any(idea.span == span for idea in text.ideas)
                 own = index.found([product.id])
@@ -158,6 +160,7 @@ class SubjectReader:
             or asks_a_fact
             or self._parse.asks & {"notify", "restock", "total", "link", "buy"}
         )
+        is_few = len(mention.found) <= MOST_READ
         selections = [
             select(
                 text,
@@ -169,7 +172,7 @@ class SubjectReader:
                 else None,
                 skip=skip,
             )
-            for product in self._parse.index.products(mention.found)[:MOST_CHOICES]
+            for product in self._parse.index.products(mention.found)[: MOST_READ if is_few else MOST_CHOICES]
         ]
         selections = [_at_the_price(each, text) for each in selections]
         # "The harness in XS" is the one that comes in XS, and "the $69 one" the one at that price.
@@ -181,9 +184,12 @@ class SubjectReader:
             ]
         if fitting and len(fitting) < len(selections) == len(mention.found):
             return Subject(
-                self._parse.index.found(each.product.id for each in fitting), fitting, mention.span, reach
+                self._parse.index.found(each.product.id for each in fitting),
+                fitting[:MOST_CHOICES],
+                mention.span,
+                reach,
             )
-        return Subject(mention.found, selections, mention.span, reach)
+        return Subject(mention.found, selections[:MOST_CHOICES], mention.span, reach)
 
 
 def _at_the_price(selection: Selection, text: Text) -> Selection:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from huoji.agents.understanding.products.index import NOTHING, Found
 from huoji.agents.understanding.products.mentions import Mention
 from huoji.agents.understanding.products.parse import AS_AN_OBJECT, CHOOSING, FOR_SALE, Parse, Unsold
+from huoji.agents.understanding.products.text import is_filler
 from huoji.agents.understanding.products.thesaurus import GOODS, thesaurus
 from huoji.text.normalizing import is_chinese
 
@@ -28,7 +29,12 @@ class UnsoldReader:
         stretches = list(text.stretches(rest))
         after = next((each for each in stretches if each.start == span.stop and text.adjoins(span[-1])), None)
         is_for_sale = not self._parse.asks.isdisjoint({"sells", "price", "stock"})
-        if after and self._is_a_noun(after, in_english=is_for_sale and self._ends_a_phrase(after)):
+        goes_on = after and not is_filler(text.keys[after.start])  # 包能装电脑 is no kind of 包.
+        if (
+            after
+            and goes_on
+            and self._is_a_noun(after, in_english=is_for_sale and self._ends_a_phrase(after))
+        ):
             whole = range(span.start, after.stop)
             if not self._having(after, mention.found):
                 return mention, Unsold(text.said(whole), whole, self._similar(after) or mention.found)
@@ -36,7 +42,12 @@ class UnsoldReader:
         before = next((each for each in stretches if each.stop == joint and text.adjoins(each[-1])), None)
         if before and not self._parse.asks & CHOOSING:
             whole = range(before.start, span.stop)
-            if narrowed := self._having(before, mention.found):
+            titled = (
+                self._parse.index.titled.get(text.keys[at], NOTHING)
+                for at in before
+                if len(text.keys[at]) > 1
+            )
+            if narrowed := self._having(before, mention.found) or mention.found & NOTHING.union(*titled):
                 return replace(mention, found=narrowed, span=whole), None
             describes = any(set(idea.span) & set(before) for idea in text.ideas)
             # In "a work bag that fits a laptop", the rest says which of the shop's bags would do.
@@ -86,7 +97,7 @@ class UnsoldReader:
             goods = [term for term in text.ideas if term.key[0] == GOODS and term.span.start in span]
             is_known = any(term.key not in self._parse.index.named for term in goods)
             before = text.before(span.start)
-            if not is_known and self._is_an_option(span):
+            if not is_known and (self._is_an_option(span) or self._having(span, self._parse.in_focus)):
                 continue
             if "total" in self._parse.asks and beside_others and span.start - 1 in self._parse.counts:
                 return Unsold(text.said(span), span, self._similar(span))

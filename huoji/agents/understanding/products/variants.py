@@ -288,7 +288,7 @@ def _value(
         yield from ((frozenset((at, at + 1)), _PART) for at in starts)
     numbers = {token.number: token.unit for token in value.tokens if token.number is not None}
     for at, token in enumerate(text.tokens):
-        is_bare = token.number in numbers and not (token.unit and numbers[token.number or 0])
+        is_bare = token.number in numbers and not (token.unit and any(numbers.values()))
         if is_bare and token.key not in shared and not _is_a_count(text, at):
             parts.add(at)
     if parts:
