@@ -30,6 +30,7 @@ SCORED_AT_ONCE, MOST_REWORDINGS = 200, 8
 WORTH_LOOKING_UP, SAME_QUESTION, SAME_THING = 0.05, 0.5, 0.6
 MOST_CLAUSES = 4
 _CLAUSE = re.compile(r"(?:[^，。；？！,;?!\n. ]|\.(?! )|(?<![\u4e00-\u9fff]) ){4,}")
+_GIVES_A_NUMBER = re.compile(r"[\d*]{7}")  # "My phone is ..." does not ask for the shop's.
 _UNRELATED = (
     "怎么开发票",
     "猫在窗台上睡觉",
@@ -106,7 +107,7 @@ class Search:
         if whole.sure or len(clauses := _CLAUSE.findall(text)[-MOST_CLAUSES:]) < 2:
             return whole
         # The story around a question hides it.
-        parts = map(recogniser().recognise, clauses)
+        parts = (recogniser().recognise(each) for each in clauses if not _GIVES_A_NUMBER.search(each))
         asked = [each for each in parts if each.sure and each.question in whole.probabilities]
         return asked[-1] if asked else whole
 
