@@ -217,7 +217,8 @@ async def question(request: Request) -> list[Command]:
     if not answerable and prediction.intent != Intent.FAQ:
         return [AskQuestion(text=text, slots={"off_topic": prediction.label == Label.OUT_OF_SCOPE})]
     related = None if cues.has("policy", text) else _related_flow(request)
-    if related and _is_under_way(related, request):
+    is_browsing = request.context.facts.shopping.asks and not request.context.facts.order
+    if related and (is_browsing or _is_under_way(related, request)):
         related = None
     is_unknown = not (answerable or (await request.context.search(text)).question)
     if is_unknown and cues.has("supposes", text) and cues.asks_money_back(text):

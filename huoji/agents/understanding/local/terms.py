@@ -1,6 +1,7 @@
 """Readings of what a buyer asks about the shop's terms. Each gives nothing if it does not apply."""
 
-from huoji.agents.dialogue.commands import AskQuestion, Command, SmallTalk
+from huoji.agents.dialogue.commands import AskQuestion, Command, SmallTalk, Suggest
+from huoji.agents.understanding import cues
 from huoji.agents.understanding.clauses import clauses_of, is_question
 from huoji.agents.understanding.intents.labels import Intent, Label
 from huoji.agents.understanding.local.request import Request
@@ -57,7 +58,16 @@ async def wish_before_buying(request: Request) -> list[Command]:
     is_browsing = facts.shopping.products or facts.questions
     if not (is_browsing or is_a_reason or (asks_something(text) and not request.prediction.sure)):
         return []
-    asked = (await request.context.search(text)).question
+    if _imagines_a_fault(request, text) and is_browsing:
+        return [AskQuestion(text=text), Suggest(option=request.start(request.flow))]
+    asked = (await request.context.search(text)).question or recogniser().recognise(text).question
     if not asked or _BEFORE_BUYING.isdisjoint((asked, questions()[asked].group)):
         return []
     return [SmallTalk(slots={"topic": Label.ACKNOWLEDGE})] if is_a_reason else [AskQuestion(text=text)]
+
+
+def _imagines_a_fault(request: Request, text: str) -> bool:
+    """As 轮子坏了呢 does, after a question about the warranty."""
+    has_it = cues.is_about_own_order(text) or cues.has("has_parcel", text)
+    asks = is_question(text) or cues.has("what_about", text)
+    return request.prediction.label == Label.FAULTY and asks and not has_it

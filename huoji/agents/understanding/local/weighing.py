@@ -41,6 +41,7 @@ def weigh(
     for labels, factor in (
         *_of_form(text, context),
         *_of_subject(text, flows),
+        *_of_shopping(text, context, is_named=bool(named)),
         *_of_goods(named, in_focus),
         *_of_refunds(own, context),
         *_of_talk(context),
@@ -94,6 +95,17 @@ def _of_subject(text: str, flows: Flows) -> Evidence:
         yield (Label.CHANGE_ADDRESS,), EXPECTED
     elif cues.has("swaps", text):
         yield (Label.EXCHANGE,), EXPECTED
+
+
+def _of_shopping(text: str, context: Context, *, is_named: bool) -> Evidence:
+    """With no order in the talk, a size or a bare noun is more likely about what they may buy."""
+    facts = context.facts
+    if facts.topic or facts.order or is_named or context.dialogue.top or cues.has("received", text):
+        return
+    if not (cues.has("swaps", text) or cues.has("has_parcel", text)):
+        yield (Label.EXCHANGE,), UNEXPECTED
+    if (facts.shopping.asks or facts.questions) and not cues.is_about_own_order(text):
+        yield (*ABOUT_THE_PARCEL, Label.CHANGE_ORDER, Label.RESHIP, Label.COMPLAINT, Label.FAULTY), UNEXPECTED
 
 
 def _of_goods(named: Sequence[OrderView], in_focus: Sequence[OrderView]) -> Evidence:

@@ -133,3 +133,14 @@
   customer: 1
   turns:
     - {say: pls cancle ORD-2024-002, says: ¥129}
+
+- name: A fault that a shopper only imagines files nothing
+  turns:
+    - say: 充电宝保修多久
+    - {say: 那摔坏了咋整, tickets: []}
+
+- name: A wish about goods that are being chosen changes no earlier order
+  customer: 1
+  turns:
+    - say: how much is the smartwatch
+    - {say: can you gift wrap that, tickets: []}
