@@ -91,6 +91,8 @@ class Question(Flow):
             recorded = RecordQuestion(context.conversation.key, mask(question))
             passed_on = SetSlots(flow=flow, text=question)
             return Result([Message("answer.for_staff")], effects=[recorded], then=[passed_on])
+        if not found.answerable and frame.slots.get("aside"):
+            return Result()
         if not found.answerable or frame.slots.get("unanswered"):
             return unanswered(context, question, found.near)
         quoted = self.quote(context, question, found.hits[0])

@@ -50,7 +50,7 @@ class ReturnAddress(Flow):
                 ]
             )
         found = await context.search(question)
-        if address and (found.question in (None, "return_address") or not found.answerable):
+        if address and (found.question == "return_address" or not found.answerable):
             return Result([Message("return.address_ask_first", address=address)])
         return Result(then=[AskQuestion(text=question)])
 

@@ -35,6 +35,11 @@ _AROUND_A_NUMBER = re.compile(
     r"|oh|sorry|hi|hello|thanks|pls|please|i|think|used|try)\b"
 )
 _HIDDEN = re.compile(f"{re.escape(BANK_CARD)}|{re.escape(ID_CARD)}")
+_AS_AN_ORDER = re.compile(
+    rf"^(?:where(?:'?s| is)|check|track|帮?我?查一?下?)? ?(?:my )?"
+    rf"(?:order(?: number)?|订单号?)\W{{0,2}}(?:{_HIDDEN.pattern})",
+    re.IGNORECASE,
+)
 _AROUND_A_CARD = re.compile(
     r"(?:银行|信用|储蓄|借记)?卡|身份证|证件|\b(?:bank|credit|debit|card|visa|identity)\b"
 )
@@ -88,7 +93,9 @@ def find_entities(text: str, numbers: OrderNumbers, identity: Identity) -> Entit
 
 
 def is_only_hidden_numbers(text: str) -> bool:
-    """The message gave a card or ID number, and says nothing more."""
+    """The message gave a card or ID number and says nothing more, or gave it as the order to look up."""
+    if _AS_AN_ORDER.search(text.strip()):
+        return True
     rest, hidden = _HIDDEN.subn(" ", text)
     return hidden > 0 and not words(
         _AROUND_A_NUMBER.sub(" ", _AROUND_A_CARD.sub(" ", simplify(rest).lower()))

@@ -66,14 +66,14 @@ async def read_numbers(
     digits = [number for number in plain if number.isdigit() and len(number) == PROOF_DIGITS]
     if among_details:
         proof = digits[0] if orders and digits and "@" not in (proof or "") else proof
-        return Numbers(orders, proof, incidental=not (waiting and waiting.awaiting == "proof"))
+        return Numbers(orders, proof, incidental=True)
     if not proof and (orders or wants_proof or len(plain) > 1):
         proof = digits[-1] if digits else entities.any_proof if wants_proof and not orders else None
         plain = [number for number in plain if proof is None or not proof.endswith(number)]
     if not orders and plain:
         if own := order_references.numbered(plain, await visible_orders(context)):
             orders = tuple(order.order_id for order in own)
-        elif waiting and not wants_proof:
+        elif waiting and not wants_proof and (entities.is_bare or not waiting.detours):
             orders = (plain[0],)
         elif not context.visitor.is_linked or entities.is_bare or entities.tracking:
             orders = tuple(number for number in plain if digits_in(number) >= PROOF_DIGITS)[:1]

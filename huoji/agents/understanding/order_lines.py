@@ -85,7 +85,9 @@ def without_names(text: str, lines: Sequence[LineBalance]) -> str:
 def count_in(text: str) -> int | None:
     """The last count of units, other than of how many were bought."""
     plain = _OUT_OF.sub(" ", text)
-    counts = [_number(found) for found in _COUNT.finditer(_ONE_AS_PRONOUN.sub(" ", plain))]
+    found = [*_COUNT.finditer(_ONE_AS_PRONOUN.sub(" ", plain))]
+    # Beside 一个, a bare figure is a price or a size.
+    counts = [_number(each) for each in [each for each in found if not each[4]] or found]
     return counts[-1] if counts else 1 if _ONE_AS_PRONOUN.search(plain) else None
 
 

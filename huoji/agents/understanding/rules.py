@@ -116,6 +116,8 @@ class Rules:
             return details
         if (waiting is None or waiting.has_run) and (sent := await returned_parcel(entities, context)):
             return [sent]
+        if waiting is None and await _proves_again(entities, context):
+            return [Repeat() if state.top and state.top.awaiting else SmallTalk(slots={"topic": "noted"})]
         numbers = await read_numbers(entities, context, waiting)
         if frame := waiting or (state.top if state.top and state.top.proposal and numbers.orders else None):
             # A phone number that is all they have must reach staff with the request.
@@ -150,6 +152,14 @@ class Rules:
             ):
                 return [SetSlots(flow=top.flow, text=text, slots={slot.name: text})]
         return []
+
+
+async def _proves_again(entities: Entities, context: Context) -> bool:
+    """The end of the phone number of an order that is open already is no other order's number."""
+    own, digits = await visible_orders(context), entities.any_proof
+    if not digits or entities.orders or entities.plain != (digits,) or numbered([digits], own):
+        return False
+    return any(order.order_id == context.facts.order and order.phone.endswith(digits) for order in own)
 
 
 def _is_a_proof_in_passing(text: str, entities: Entities, context: Context) -> bool:

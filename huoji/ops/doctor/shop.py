@@ -59,7 +59,9 @@ async def orders(context: CheckContext) -> Findings:
         found, problems = await asyncio.to_thread(_read_exports, directory, await _import_options(directory))
         for problem in problems:
             yield Finding("warning", problem)
-        numbers, has_contacts = await _imported(directory)
+        if (imported := await _imported(directory)) is None:
+            return  # The database's own check says why.
+        numbers, has_contacts = imported
         numbers |= {order.order_id for order in found}
         if not numbers:
             yield Finding(
@@ -137,10 +139,11 @@ async def _import_options(directory: ShopDirectory) -> ImportOptions:
     return directory.config.importing
 
 
-async def _imported(directory: ShopDirectory) -> tuple[set[str], bool]:
+async def _imported(directory: ShopDirectory) -> tuple[set[str], bool] | None:
     """More order numbers than the samples have, if there are, and whether any order can be proved."""
     with suppress(SetupError):
         async with read_database(directory) as connection:
-            if connection:
-                return await some_order_ids(connection, 1000), await any_order_has_a_contact(connection)
-    return set(), False
+            if connection is None:
+                return set(), False
+            return await some_order_ids(connection, 1000), await any_order_has_a_contact(connection)
+    return None

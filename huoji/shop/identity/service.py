@@ -26,6 +26,7 @@ from huoji.store.database import Database
 from huoji.store.effects import Effect
 
 MAX_OWN_ORDERS = 200
+SHORTEST_TRACKING = 10
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,13 @@ class Identity:
         return await self._orders.traced(order) if order else None
 
     async def in_full(self, number: str) -> str:
-        """With the shop's prefix, which people leave out: 4106 for SB-4106. It goes by shape alone."""
-        if not order_key(number).isdigit():
+        """With the shop's prefix, which people leave out: 4106 for SB-4106.
+
+        It goes by shape alone, and digits that are enough for a parcel's number stay as they are.
+        """
+        if not (key := order_key(number)).isdigit():
             return number.removeprefix("#")
-        return with_prefix(number, await self._orders.series())
+        return with_prefix(number, await self._orders.series()) if len(key) < SHORTEST_TRACKING else number
 
     async def orders(self, visitor: Visitor, limit: int = 10) -> list[OrderView]:
         """Their own orders and the ones they proved, newest first. A higher limit costs no more queries."""

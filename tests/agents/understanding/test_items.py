@@ -65,6 +65,7 @@ def read(order, *texts):
         (PETS, "I ordered 3 bowls and 2 are chipped", "002"),
         (PETS, "I want to return one of the three", "001"),
         (PETS, "return the bowls", "003"),
+        (PETS, "bowl 退一个就行 24", "001"),
         (PETS, "bought 3 bowls and we only used 2, can i send back the spare", "001"),
         (PETS, "return the jacket, not a fan of the quilting", "100"),
         (PETS, "return the bowl", "00?"),

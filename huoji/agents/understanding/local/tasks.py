@@ -138,11 +138,10 @@ async def _is_rather_a_standard_question(request: Request) -> bool:
     if request.numbers.orders or context.facts.topic or cues.is_about_own_order(text):
         return False
     found, own = await context.search(text), await visible_orders(context)
-    if not (found.answerable and found.question):
-        return False
-    if found.question in ASKED_BEFORE_BUYING:
+    if found.question in ASKED_BEFORE_BUYING and (found.answerable or context.facts.shopping.asks):
         return not any(order.status in ("pending", "shipped") for order in own)
-    return flow.read_only and request.prediction.confidence < BEYOND_DOUBT and not own
+    is_known = found.answerable and found.question is not None
+    return is_known and flow.read_only and request.prediction.confidence < BEYOND_DOUBT and not own
 
 
 async def own_parcel(request: Request) -> list[Command]:

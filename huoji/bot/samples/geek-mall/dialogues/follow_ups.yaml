@@ -144,3 +144,21 @@
   turns:
     - say: how much is the smartwatch
     - {say: can you gift wrap that, tickets: []}
+
+- name: A parcel's number is not given the orders' prefix
+  orders:
+    - {order_id: E20260000000001, product: 无线鼠标, amount: "159", status: shipped, phone: "13800004321", courier: 中通, tracking_number: "78900000000001"}
+  turns:
+    - say: 我的包裹走到哪里啦
+    - say: "78900000000001"
+    - {say: "4321", says: E20260000000001}
+
+- name: A proof that is given again is no order number
+  turns:
+    - say: ORD-2024-002 的地址要改一下，手机13800000001
+    - {say: "0001", says: 新的地址, lacks: 保护隐私}
+
+- name: A card number in an order's place tries no proof on the order before
+  turns:
+    - say: Where has ORD-2024-001 got to?
+    - {say: where is order 5555555555554444 phone ends 9999, says: bank card, lacks: don't match}
