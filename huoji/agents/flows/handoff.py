@@ -8,6 +8,7 @@ from huoji.agents.flows.complaint import priority_of
 from huoji.agents.flows.filing import TicketFiler
 from huoji.agents.responses.parts import Message
 from huoji.agents.understanding.intents.labels import Intent, Label
+from huoji.shop.options import PRIORITIES, Priority
 from huoji.shop.orders.numbers import loose_key
 from huoji.shop.tickets.model import Ticket
 from huoji.shop.tickets.service import Tickets
@@ -41,13 +42,16 @@ class Handoff(Flow):
         named = set(map(loose_key, frame.texts("orders")))
         opened = [order for order in facts.orders if not named or loose_key(order) in named]
         reason = frame.text("reason") or ("no_answer" if facts.misses else "asked")
+        # They wait no longer for a person than their complaint does.
+        priorities: list[Priority] = ["high" if frame.text("refund") else "normal"]
+        priorities += [ticket.priority for ticket in await context.lookups.open_tickets()]
         filed = await self._filer.file(
             context,
             "handoff",
             "\n".join(dict.fromkeys(filter(None, (*unfinished, frame.story)))),
             reason=reason,
             order_id=opened[-1] if opened else None,
-            priority=priority_of(context, "high" if frame.text("refund") else "normal"),
+            priority=priority_of(context, max(priorities, key=PRIORITIES.index)),
             refund=frame.text("refund") or None,
         )
         say = [await place_in_queue(self._tickets, filed.ticket, is_new=filed.is_new)]

@@ -162,3 +162,10 @@
   turns:
     - say: Where has ORD-2024-001 got to?
     - {say: where is order 5555555555554444 phone ends 9999, says: bank card, lacks: don't match}
+
+- name: A person is as urgently needed as the complaint before
+  turns:
+    - say: 充电宝充着电冒烟了 手都烫红了
+    - say: 转人工
+  end:
+    tickets: [{kind: complaint, priority: urgent}, {kind: handoff, priority: urgent}]
