@@ -9,7 +9,7 @@ from tests.standins.wechat import from_xml
 
 PATIENCE_SECONDS = 120
 CONFIRM_BUTTON = "确认退款"
-ASKED_AGAIN = "退款还没有提交"
+ASKED_AGAIN = "申请还没有提交"
 NOTHING_TO_CONFIRM = "没有需要您确认|按钮已经用过"
 
 
