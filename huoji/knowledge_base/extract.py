@@ -17,6 +17,7 @@ _ANSWER_MARK = re.compile(r"^[【\[]?(?:A|Answer|答案?|回答|回复) *\d* *[:
 _OF_A_PROCEDURE = re.compile(r"怎[么样]|如何|咋|步骤|流程|\bhow (?:do|to|can)\b|\bsteps\b", re.IGNORECASE)
 # Lengths are UTF-8 bytes, which count a Chinese and an English sentence about alike.
 SHORT_ENOUGH, BUDGET, LONGEST_LIST, LONGEST_STEP = 300, 480, 900, 100
+SHORTEST_RULE = 30
 MAX_SENTENCES = 3
 RUNNER_UP_SHARE = 0.6
 STATES_THE_ANSWER = 1.5
@@ -31,6 +32,8 @@ def extract(lexicon: Lexicon, question: str, hit: Hit) -> str:
         fits[n] += STATES_THE_ANSWER
     # Where the answering sentences are known, less of the rest is worth reading.
     is_short = len(sentences) < 2 or len(hit.text.encode()) <= SHORT_ENOUGH // (2 if hit.answering else 1)
+    names = names_in(question)
+    is_short = is_short and not any(each.kind == "item" and names & names_in(each.text) for each in sentences)
     ranked = _ranked(question, hit, sentences, fits)
     chosen = set(range(len(sentences))) if is_short else _best(question, hit, sentences, ranked, fits)
     lines = _lines(sentences, chosen)
@@ -139,7 +142,8 @@ def _with_its_setting(
     block = set(range(first, last + 1))
     is_a_step = has_steps and not _is_a_bullet(sentences[n])
     # An item that is a whole sentence stands without the others, unlike a step or a name in a list.
-    if kind == "item" and not (setting or is_a_step) and all(_is_whole(sentences[each]) for each in block):
+    are_whole = 2 * sum(_is_whole(sentences[each]) for each in block) > len(block)
+    if kind == "item" and are_whole and not (setting or is_a_step):
         return {n}
     if _size(sentences, block) <= (LONGEST_LIST if kind == "item" else BUDGET):
         return setting | block
@@ -152,7 +156,9 @@ def _is_a_bullet(item: Sentence) -> bool:
 
 
 def _is_whole(item: Sentence) -> bool:
-    return item.text.rstrip().endswith((".", "。", "；", "!", "！"))
+    """Many owners end no bullet with a stop, and then its length tells a rule from a name."""
+    is_a_clause = _is_a_bullet(item) and len(unlisted(item.text).encode()) >= SHORTEST_RULE
+    return is_a_clause or item.text.rstrip().endswith((".", "。", "；", "!", "！"))
 
 
 def _steps_around(sentences: Sequence[Sentence], n: int) -> set[int]:

@@ -31,6 +31,11 @@ def test_a_numbered_rule_is_quoted_alone():
     assert quote("钱几天到账", RULES, (2,)) == "仓库验收后两天内退款。银行卡要再等五天。"
 
 
+def test_of_bullets_without_stops_only_the_one_on_their_place_is_quoted():
+    bullets = "- 满八十八元包邮，否则八元\n- 海南加收十元，没有包邮\n- 周日不发货"
+    assert quote("三亚能寄吗", bullets) == "海南加收十元，没有包邮"
+
+
 def test_the_same_list_stays_whole_for_a_question_of_how():
     assert quote("怎么退货", RULES, (0,)) == RULES
 

@@ -141,6 +141,7 @@ def quoted(product: Product, facts: Sequence[Fact]) -> Part:
     """What the shop wrote, as the shop's."""
     if facts[0].is_of_title:
         return Message("products.fact.title", product=title(product), facts=facts[0].text)
+    facts = [fact for fact in facts if not fact.is_of_title]  # The reply names it anyway.
     key = (
         "products.fact.attributes"
         if all(fact.name and not _is_a_phrase(fact) for fact in facts)

@@ -260,3 +260,14 @@ ROWS = [["Size", "Waist (cm)"], ["S", "60-70"], ["M", "70-80"]]
 def test_a_chart_in_any_document(name, data):
     (found,) = document_charts(name, data)
     assert (advice(found, "waist 30 inches"), advice(found, "waist 95cm")) == ("one M", "none M large")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Size | Height up to\nS | 90cm\nM | 100cm\nL | 110cm",
+        "Size | Height\nS | up to 90cm\nM | up to 100cm\nL | up to 110cm",
+    ],
+)
+def test_a_limit_is_not_rounded_down_to(text):
+    assert [advice(chart(text), f"height {cm}cm") for cm in (70, 92, 100)] == ["one S", "one M", "one M"]

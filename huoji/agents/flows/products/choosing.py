@@ -13,9 +13,10 @@ from huoji.agents.responses.parts import Message, Part, Verbatim
 from huoji.agents.responses.products import Joined
 from huoji.agents.understanding.products.facts import Fact, facts_of, fit
 from huoji.agents.understanding.products.index import MOST_SHOWN, Found
+from huoji.agents.understanding.products.ranges import figures_in
 from huoji.agents.understanding.products.text import scan
 from huoji.agents.understanding.products.variants import Selection, select, values_of
-from huoji.agents.understanding.products.wishes import VAGUE_WISHES, matching
+from huoji.agents.understanding.products.wishes import VAGUE_WISHES, matching, ruled_out
 from huoji.shop.money import to_major_units
 from huoji.shop.products.cards import card_of
 from huoji.shop.products.model import Product, Variant
@@ -35,8 +36,10 @@ class Choosing:
             return variant
         enquiry, index = turn.enquiry, turn.index
         pool = _pool(turn)
+        if unwanted := pool & ruled_out(enquiry, index):
+            pool -= unwanted
         suited = matching(enquiry, index, pool)
-        is_unmet = not suited and enquiry.about and not enquiry.budget
+        is_unmet = not (suited or unwanted) and enquiry.about and not enquiry.budget
         if (
             is_unmet
             and not enquiry.is_named
@@ -121,7 +124,11 @@ def _pool(turn: Turn) -> Found:
         return found
     kind = found.union(*(index.like(product) for product in index.products(found)[:MOST_RECOMMENDED]))
     if wants_others and found:
-        return kind - found
+        # For an age or a weight, another kind that suits it is better than this kind that does not.
+        suited = (
+            matching(enquiry, index, index.everything - found) if figures_in(scan(enquiry.about)) else None
+        )
+        return (suited & kind or suited) if suited else kind - found
     is_within = enquiry.gives_options or (
         matching(enquiry, index, kind) if enquiry.about else len(kind) > 1 or not enquiry.budget
     )

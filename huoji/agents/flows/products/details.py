@@ -7,13 +7,14 @@ from functools import partial
 
 from huoji.agents.dialogue.commands import AskForPerson
 from huoji.agents.dialogue.results import Result
-from huoji.agents.flows.products.documents import Documents
+from huoji.agents.flows.products.documents import Documents, Note
 from huoji.agents.flows.products.sizes import chart_cells
 from huoji.agents.flows.products.turn import Answer, Turn, paragraph, showing
 from huoji.agents.responses import products as words
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.responses.products import Joined
 from huoji.agents.understanding.products.asks import asks_in
+from huoji.agents.understanding.products.enquiry import Enquiry
 from huoji.agents.understanding.products.facts import (
     Fact,
     answering,
@@ -27,6 +28,7 @@ from huoji.agents.understanding.products.mentions import mentions_in
 from huoji.agents.understanding.products.text import scan
 from huoji.agents.understanding.products.thesaurus import WHO
 from huoji.agents.understanding.products.variants import Selection
+from huoji.knowledge_base.findings import Hit
 from huoji.shop.products.cards import card_of
 from huoji.shop.products.model import Product
 
@@ -55,15 +57,11 @@ class Details:
         is_partial = found and 2 * best < len(scan(enquiry.about).keys)
         if is_partial and (terms := await self._documents.on_its_terms(turn)):
             return terms
-        if len(enquiry.selections) == 1 or not found:
+        if len(enquiry.selections) == 1 or not found or (is_partial and len(enquiry.subjects) == 1):
             note = await self._documents.note_on_it(turn, enquiry.selections[0], better_than=best)
             better_than = None if is_of_how or not found else best
             written = await self._documents.about(turn, product, better_than=better_than)
-            # Its own line is better than the rest of that passage, unless they need all the steps.
-            if note and (
-                not written
-                or (note.is_named and note.hit.id == written.result.sources[0].id and not is_of_how)
-            ):
+            if note and (not written or _is_better(note, written.result.sources[0], enquiry)):
                 return self._documents.quoting(turn, note)
             if written:
                 return written
@@ -71,8 +69,11 @@ class Details:
         if not (found or await self._documents.of_the_shop(turn)):
             found = _found(turn, resembling)
         if not found:
-            written = await self._documents.in_passing(turn)
-            return written or await self._documents.unknown(turn, product, _admission(turn))
+            if written := await self._documents.in_passing(turn):
+                return written
+            if described := _described(turn):
+                return await self._documents.perhaps(turn, product, described)
+            return await self._documents.unknown(turn, product, _admission(turn))
         if len(enquiry.subjects) == 1 and not all(facts for _, facts in found):  # "Do any of them fold?"
             having = [(each, facts) for each, facts in found if facts]
             return Answer(
@@ -99,7 +100,8 @@ class Details:
         selection = next(each for each, facts in stated if not facts)
         product = selection.product
         asked = replace(turn, enquiry=replace(turn.enquiry, about=worry))
-        if written := await self._documents.about(asked, product, better_than=0):
+        written = await self._documents.about(asked, product, better_than=0)
+        if written := written or await self._documents.on_safety(asked):
             return written
         contents = [fact for fact in facts_of(selection) if fit(scan("成分"), fact) or "含" in fact.text][:2]
         say = paragraph(
@@ -123,6 +125,12 @@ class Details:
         return await self._documents.unknown(turn, selection.product, lacking)
 
 
+def _is_better(note: Note, passage: Hit, enquiry: Enquiry) -> bool:
+    """Its own line is better than a passage, unless they need all the steps."""
+    is_on_the_point = note.hit.id == passage.id or fit(scan(enquiry.about), Fact(note.text), loosely=False)
+    return bool(note.is_named and is_on_the_point and (note.is_labelled or "how_to" not in enquiry.asks))
+
+
 def _found(turn: Turn, find: Callable[[str, Selection], list[Fact]]) -> list[tuple[Product, list[Fact]]]:
     """For each product, or nothing if none has an answer."""
     about, found = turn.enquiry.about, []
@@ -132,9 +140,7 @@ def _found(turn: Turn, find: Callable[[str, Selection], list[Fact]]) -> list[tup
         description = [each for each in facts_of(selection) if not each.name]
         is_short = sum(len(each.text.encode()) for each in description) <= SHORT_DESCRIPTION // 2
         if facts and is_short and not all(find(part, selection) for part in about.split(" , ")):
-            facts = [
-                *dict.fromkeys((*(each for each in facts if not each.is_of_title), *description))
-            ] or facts
+            facts = sorted(dict.fromkeys((*facts, *description)), key=lambda each: each.is_of_title)
         found.append((selection.product, facts))
     return found if any(facts for _, facts in found) else []
 
@@ -161,18 +167,22 @@ def _going_together(turn: Turn) -> list[Part]:
 
 
 def _admission(turn: Turn) -> Part:
-    """A short description may answer in other words. The buyer can judge that, so it comes first."""
-    products = [each.product for each in turn.enquiry.selections]
-    title = words.Series([*map(words.title, products)])
+    title = words.Series([words.title(each.product) for each in turn.enquiry.selections])
     if unsold := turn.enquiry.unsold:
         return Message("products.fact.nor_sold", product=title, words=unsold.words)
+    return Message("products.fact.unknown", product=title)
+
+
+def _described(turn: Turn) -> Part | None:
+    """A short description may answer in other words, which the buyer can judge."""
     described = [
         (each.product, [fact for fact in facts_of(each) if fact.name not in each.product.options])
         for each in turn.enquiry.selections
     ]
     lengths = [sum(len(fact.text.encode()) for fact in facts) for _, facts in described]
-    if len(products) > MOST_DESCRIBED or not all(0 < each <= SHORT_DESCRIPTION for each in lengths):
-        return Message("products.fact.unknown", product=title)
+    is_short = len(described) <= MOST_DESCRIBED and all(0 < each <= SHORT_DESCRIPTION for each in lengths)
+    if turn.enquiry.unsold or not is_short:
+        return None
     return Joined([*(words.quoted(*each) for each in described), Message("products.fact.no_more")])
 
 
@@ -194,5 +204,6 @@ def _worry(about: str) -> str:
         for at, key in enumerate(text.keys)
         if key in ("吃", "喝", "用", "人", "eat", "dog", "cat", "pet", "free")
     }
-    rest = set(range(len(text.keys))) - who - acts - text.fillers
+    phrases = {at for term in text.ideas for at in term.span}
+    rest = set(range(len(text.keys))) - who - acts - (text.fillers - phrases)
     return " , ".join(map(text.said, text.stretches(rest or who))) or _ABOUT_SAFETY

@@ -3,16 +3,18 @@
 import re
 from dataclasses import dataclass, replace
 
-from huoji.agents.dialogue.results import Result
+from huoji.agents.dialogue.results import Result, offer_person
 from huoji.agents.flows.products.turn import Answer, Turn
 from huoji.agents.flows.question import Question, unanswered
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.understanding import goods
-from huoji.agents.understanding.products.facts import Fact, fit, wanted
+from huoji.agents.understanding.clauses import is_question
+from huoji.agents.understanding.products.asks import asks_in
+from huoji.agents.understanding.products.facts import Fact, fit, wanted, written_of
 from huoji.agents.understanding.products.index import NOTHING, Found
 from huoji.agents.understanding.products.mentions import mentions_in
 from huoji.agents.understanding.products.text import Text, scan
-from huoji.agents.understanding.products.thesaurus import GOODS, is_idea
+from huoji.agents.understanding.products.thesaurus import GOODS, is_idea, thesaurus
 from huoji.agents.understanding.products.variants import Selection, select
 from huoji.knowledge_base.extract import statements
 from huoji.knowledge_base.findings import Findings, Hit
@@ -21,10 +23,13 @@ from huoji.knowledge_base.sentences import split_sentences
 from huoji.knowledge_base.standard.library import questions
 from huoji.shop.products.model import Product
 from huoji.shop.products.postage import PostageRule, postage_rule
+from huoji.text.masking import mask
 
 CLEAR_MARGIN = 0.1
 TELLING_BYTES = 5
 _LABEL = re.compile(r"[^:：,，.。]{1,30}(?=[:：])")
+_MEASURES = re.compile(r"(?<![\d.$£€])\d+(?: (?:oz|ml))? $")
+"""What follows is a measure, as in "20 cups", and no product."""
 _OF_SELLING = re.compile(
     r"[卖售买有做]|提供|\b(?:sell|sold|stock|carry|offer|buy|available|have|make|do)\b", re.IGNORECASE
 )
@@ -38,6 +43,11 @@ class Note:
     hit: Hit
     is_named: bool
     """It names the product itself. Otherwise its heading does."""
+
+    @property
+    def is_labelled(self) -> bool:
+        """As "Wool: dry clean only" is, which says all that there is for wool."""
+        return bool(_LABEL.match(self.text))
 
     @property
     def is_a_row(self) -> bool:
@@ -148,6 +158,21 @@ class Documents:
                     return self.quoting(turn, Note(sentence, hit, is_named=bool(named)))
         return None
 
+    async def on_safety(self, turn: Turn) -> Answer | None:
+        """A sentence on this very worry, in a passage on the safety of these goods or of all."""
+        own = turn.index.found(each.product.id for each in turn.enquiry.selections)
+        worries = [*map(scan, turn.enquiry.about.split(" , "))]
+        for hit in (await turn.context.lookups.search(turn.words, "")).hits:
+            whole = f"{hit.label} {hit.text}"
+            named = self._named(whole, turn)
+            if "safety" not in asks_in(scan(whole)) or (named and not own <= named):
+                continue
+            for sentence in statements(hit.answer or hit.text):
+                if any(_has_most(sentence, each) for each in worries):
+                    result = self.quoting(turn, Note(sentence, hit, is_named=False)).result
+                    return Answer(replace(result, say=[*result.say, Message("products.fact.careful")]))
+        return None
+
     async def notes(self, turn: Turn, product: Product) -> list[Note]:
         """What the passages nearest to the message say of this product, the most particular first."""
         found = await turn.context.lookups.search(f"{product.name} {turn.words}", "")
@@ -160,17 +185,24 @@ class Documents:
                 by_values = hit is found.hits[0] and _lists_values(sentence, product)
                 if not own.isdisjoint(meant := named or heading or (own if by_values else NOTHING)):
                     notes.append((len(meant), Note(sentence, hit, is_named=bool(named))))
+                elif _is_of_its_material(sentence, product):
+                    notes.append((len(turn.index.everything), Note(sentence, hit, is_named=True)))
         return [note for _, note in sorted(notes, key=lambda each: each[0])]
 
     async def note_on_it(self, turn: Turn, selection: Selection, *, better_than: float) -> Note | None:
         """The one sentence on this product that is about what they ask, such as its line under Care."""
-        about = scan(turn.enquiry.about)
+        about, asked = scan(turn.enquiry.about), turn.enquiry.topics
+        if not turn.enquiry.is_named:  # Other goods are then the point: "roomy enough for a jumper".
+            asked |= {idea.key for idea in about.ideas} - scan(selection.product.name).offered
 
         def relevance(note: Note) -> float:
             text = scan(note.text)
             goods = {at for idea in text.ideas if idea.key[0] == GOODS for at in idea.span}
+            goods -= {at for idea in text.ideas if idea.key in asked for at in idea.span}
             said = " , ".join(map(text.said, text.stretches(set(range(len(text.keys))) - goods)))
-            return fit(about, Fact(said)) or note.is_named * fit(about, Fact(note.hit.label)) / 2
+            # A heading covers all that is near its subject, and a question only what it asks.
+            by_label = fit(about, Fact(note.hit.label), loosely=not is_question(note.hit.label))
+            return fit(about, Fact(said)) or note.is_named * by_label / 2
 
         notes = [
             each
@@ -188,16 +220,40 @@ class Documents:
         """Records the question with the product's name, and offers a person."""
         if terms := await self.of_the_shop(turn):
             return terms
-        asked = turn.words if turn.enquiry.is_named else f"{product.name} {turn.words}"
-        result: Result = unanswered(turn.context, asked)
-        return Answer(replace(result, say=[admission]))
+        return Answer(replace(unanswered(turn.context, _in_full(turn, product)), say=[admission]))
+
+    async def perhaps(self, turn: Turn, product: Product, quotation: Part) -> Answer:
+        """What may or may not answer it. The owner still sees the question, and a person is a button away."""
+        if terms := await self.of_the_shop(turn):
+            return terms
+        asked = mask(_in_full(turn, product))
+        result = unanswered(turn.context, asked)
+        facts = turn.context.facts.with_question(asked)
+        return Answer(replace(result, say=[quotation], ask=None, choices=[offer_person(asked)], facts=facts))
 
     def _named(self, words: str, turn: Turn) -> Found:
         """In a label before a colon, any word of a title names its product: "Wool: dry clean only"."""
         label = _LABEL.match(words)
-        sure = (each.found for each in mentions_in(scan(words), turn.index) if each.is_sure)
+        text = scan(words)
+        sure = (
+            each.found
+            for each in mentions_in(text, turn.index)
+            if each.is_sure and (each.is_exact or not _MEASURES.search(text.before(each.span.start)))
+        )
         labelled = (each.found for each in mentions_in(scan(label[0] if label else ""), turn.index))
         return NOTHING.union(*labelled) or NOTHING.union(*sure)
+
+
+def _in_full(turn: Turn, product: Product) -> str:
+    return turn.words if turn.enquiry.is_named else f"{product.name} {turn.words}"
+
+
+def _is_of_its_material(sentence: str, product: Product) -> bool:
+    """By a label that is a material and no more: "Cotton: wash at 40"."""
+    label = scan(found[0] if (found := _LABEL.match(sentence)) else "")
+    kinds = {idea.key for idea in label.ideas if len(idea.span) == len(label.keys)}
+    materials = {kind for kind in kinds if "?材质" in thesaurus().ancestors(kind)}
+    return any(materials & scan(fact.text).offered for fact in written_of(product))
 
 
 def _is_a_size_chart(hit: Hit, turn: Turn) -> bool:
@@ -225,8 +281,9 @@ def _has_the_noun(hit: Hit, words: str) -> bool:
     """A passage about babies does not speak of baby cots, and advice on a machine does not offer one."""
     noun = scan(words)
     keys = {key for key, span, _ in wanted(noun) if span.stop == len(noun.keys)}
-    on_selling = (each.text for each in split_sentences(hit.text) if _OF_SELLING.search(each.text))
-    return any(not keys.isdisjoint(scan(each).offered) for each in (hit.label, *on_selling))
+    said = (hit.label, *(each.text for each in split_sentences(hit.text)))
+    on_selling = [*filter(_OF_SELLING.search, said), *[hit.label] * (not is_question(hit.label))]
+    return any(not keys.isdisjoint(scan(each).offered) for each in on_selling)
 
 
 def _means_the_same(heading: str, words: str) -> bool:

@@ -18,6 +18,7 @@ _ALSO_ASKS = re.compile(
     r"还是|几|多[少大高重宽厚]|[吧呢没]\W*$|不 "
     r"|\b(?:how|what|which|does|is it|are they|will it|can (?:i|it|you))\b"
 )
+_QUALIFIES = re.compile(r"够|免[邮运了吗]|(?<!-)\b(?:(?:it|that|be|still) free|enough|qualif\w+)\b")
 # The first is meant, though the words of the others are there too.
 _OUTWEIGHS = {
     "stop_notifying": "notify restock stock",
@@ -31,6 +32,7 @@ _OUTWEIGHS = {
     "options": "browse have sells stock which others",
     "value": "promotion",
     "compare": "browse have which recommend price cheapest",
+    "which": "total",
     "total": "price sells recommend",
     "safety": "have how_to size",
     "picture": "have sells",
@@ -68,7 +70,8 @@ def asks_the_postage_on_it(text: str, index: ProductIndex, focus: Shopping) -> b
     named = [each.found for each in mentions_in(scan(text), index) if each.is_sure]
     if names_in(text) or not ("total" in focus.asks or (named and all(len(each) == 1 for each in named))):
         return False
-    return "postage" in asks_in(scan(text)) or is_of_postage(text)
+    goes_on = "postage" in focus.asks and _QUALIFIES.search(text.lower())
+    return bool(goes_on) or "postage" in asks_in(scan(text)) or is_of_postage(text)
 
 
 def is_of_postage(text: str) -> bool:

@@ -8,7 +8,7 @@ from huoji.agents.understanding.products.asks import asks_something, meant, sure
 from huoji.agents.understanding.products.enquiry import Enquiry
 from huoji.agents.understanding.products.facts import answering
 from huoji.agents.understanding.products.parse import CHOOSING, FOLLOWS_UP
-from huoji.agents.understanding.products.ranges import figures_in, ranges_of
+from huoji.agents.understanding.products.ranges import figures_in, fitting, ranges_of
 from huoji.agents.understanding.products.text import scan
 from huoji.agents.understanding.products.thesaurus import MEASURED, TOPIC, WHO, thesaurus
 from huoji.agents.understanding.products.variants import main_option, packs_for
@@ -35,7 +35,8 @@ def completed(enquiry: Enquiry, focus: Shopping) -> Enquiry:
     asks = _from_figures(enquiry, set(enquiry.asks), focus)
     if "arrives" in asks and not any(each.is_sold_out for each in enquiry.selections):
         return replace(enquiry, asks=frozenset())  # It is in stock, so they ask about delivery.
-    if "which" in asks and "fact" in focus.asks and not enquiry.about:  # "So which ones can?"
+    looks_further = "which" in asks or {"others", "recommend"} <= asks
+    if looks_further and "fact" in focus.asks and not enquiry.about:  # "So which ones can?"
         enquiry = replace(enquiry, about=focus.about)
     asks = _from_topics(enquiry, _from_having(enquiry, _from_choice(enquiry, asks, focus)))
     if asks or not enquiry.subjects:
@@ -49,7 +50,11 @@ def _from_figures(enquiry: Enquiry, asks: set[str], focus: Shopping) -> set[str]
     is_bare = not (asks or enquiry.about) and (counts or _SUPPOSES.search(enquiry.text.plain))
     if "postage" in asks or ((asks & {"adds", "total"} or is_bare) and "postage" in focus.asks):
         is_of_a_basket = asks & {"price", "total", "adds"} or counts or is_bare or "total" in focus.asks
-        return meant(asks | {"total", "postage"}) if subjects and is_of_a_basket else asks - {"postage"}
+        return (
+            meant(asks - {"stock"} | {"total", "postage"})
+            if subjects and is_of_a_basket
+            else asks - {"postage"}
+        )
     if enquiry.measurements:
         return meant(asks | {"size"}) if "recommend" not in asks or "which" in asks or subjects else asks
     if asks <= {"which", "recommend", "buy"} and _has_a_value_for_the_figure(enquiry):
@@ -68,8 +73,10 @@ def _from_figures(enquiry: Enquiry, asks: set[str], focus: Shopping) -> set[str]
 
 def _has_a_value_for_the_figure(enquiry: Enquiry) -> bool:
     """The shop says which variant is for which age or weight, and they give one."""
-    if len(enquiry.selections) != 1 or enquiry.gives_options:
+    if len(enquiry.selections) != 1:
         return False
+    if enquiry.gives_options:  # They ask whether that one will do.
+        return fitting(ranges_of(enquiry.selections[0].product), figures_in(scan(enquiry.about))) is not None
     units = {unit for unit, _ in figures_in(enquiry.text)}
     return bool(units) and any(each.unit in units for each in ranges_of(enquiry.selections[0].product))
 
@@ -147,7 +154,7 @@ def _is_bulk(enquiry: Enquiry) -> bool:
 
 def _having(enquiry: Enquiry, asks: set[str]) -> set[str]:
     """What 有…吗 and "do you have…" come to."""
-    if asks & (CHOOSING | {"price", "stock", "introduce"}):
+    if asks & (CHOOSING | {"price", "stock", "introduce", "compare"}):
         return set()
     if enquiry.unsold:
         return {"stock" if enquiry.unsold.is_goods else "fact"}

@@ -37,6 +37,7 @@ _AFTER_THE_NOUN = re.compile(r"(?<=\S)\s*[(\[【,|].*| [-–—] .*| (?:for|with
 _JOINS_KINDS = re.compile(r"[&/、,+和与及]| and ")
 _PACKED_AS = re.compile(
     r"(?:套装|礼盒装?|组合| set| kit| pack| pair| bundle"
+    r"|[两双三四五六八十][\u4e00-\u9fff]装"
     r"|(?<=\D{2})\d+(?:[\u4e00-\u9fff][装套]?|[ -]?(?:pack|pk|pcs|count)))$"
 )
 

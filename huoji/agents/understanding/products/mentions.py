@@ -1,6 +1,7 @@
 """Which products a text names: in full, loosely, by a SKU or by a link."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -86,6 +87,37 @@ def by_description(text: Text, words: set[int], index: ProductIndex) -> Mention 
     name = [at for at, key in keys.items() if key in opening]
     is_a_name = sum(len(keys[at]) for at in name) >= SHORTEST_OTHER_NAME
     return Mention(found, range(min(name), max(name) + 1)) if is_a_name else None
+
+
+def by_its_noun(text: Text, words: set[int], index: ProductIndex, *, is_to_buy: bool) -> Mention | None:
+    """A Chinese word that ends in a product's noun, where other words are that product's too: 防窥膜.
+
+    What they ask to buy may be other goods that end alike, so there only an option's words count.
+    """
+    words = words - {at for each in mentions_in(text, index) if each.is_sure for at in each.span}
+
+    def having(key: str) -> Found:
+        return index.valued.get(key, NOTHING) if is_to_buy else index.having(key)
+
+    for at in sorted(words):
+        word = next(each for each in text.words if at in each)
+        kind = index.heads.get(text.keys[at], NOTHING) if is_chinese(text.keys[at]) else NOTHING
+        if not kind or at != word[-1]:
+            continue
+        # One character is enough only where it qualifies the noun: 狗牌.
+        keys = {term.key for term in text.terms if term.span[1:] and words.issuperset(term.span)}
+        keys = {key for key in keys if not is_idea(key) and text.keys[at] not in key}
+        keys |= {text.keys[word.start]} if len(word) == 2 else set()
+        counts = Counter(place for key in keys for place in kind & having(key))
+        if most := max(counts.values(), default=0):
+            found = frozenset(place for place, count in counts.items() if count == most)
+            is_an_option = any(
+                not found.isdisjoint(index.valued.get(term.key, NOTHING))
+                for term in text.terms
+                if term.span.start == word.start
+            )
+            return Mention(found, range(at, at + 1) if is_an_option else word)
+    return None
 
 
 def _describes(first: Mention, noun: Mention, text: Text) -> bool:

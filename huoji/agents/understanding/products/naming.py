@@ -17,12 +17,15 @@ from huoji.agents.understanding.products.parse import (
     Subject,
 )
 from huoji.agents.understanding.products.thesaurus import GOODS, TOPIC
-from huoji.agents.understanding.products.variants import select
+from huoji.agents.understanding.products.variants import main_option, select
 from huoji.text.normalizing import is_chinese
 
 SEVERAL = frozenset({"price", "stock", "total", "compare", "which", "sells", "cheapest", "link", "adds"})
 _HAS_A_SUBJECT = re.compile(r"\b(?:it|its|they)\b|它|这[个款](?=[是能可有带含会])|(?:会|容易)$")
 _POINTS = re.compile(r"(?:\b(?:the|that|those|your)|[那这][个款件条双本]?) ?$")
+# Any such thing, and not the shop's own: "would a laptop fit", "how many cups does it make".
+_ANY_SUCH = re.compile(r"\b(?:(?:will|would|can|could|does) an?|how many) $")
+_SEVERAL_OF = re.compile(r"(?:[两俩几三][个款种]?|\b(?:two|three) )$")
 _IN_A_LIST = re.compile(r"\b(?:the|one|an?|some|\w+ of|\d\w*)\b|[一两][个把件条双只]|[ 的]")
 _QUALIFIES = re.compile(r"(?:用?的)?(?:[那这][个款种])?")
 _ORDINALS = ("一1|first|1st", "二2|second|2nd", "三3|third|3rd", "四4|fourth|4th", "五5|fifth|5th")
@@ -81,13 +84,36 @@ class Naming:
                 and _QUALIFIES.fullmatch(text.said(range(a.span.stop, b.span.start)))
             ]
             sure = [each for each in sure if each not in touching]
+        # The 充 of 能充电脑的头 only says which 头 is meant.
+        verbs = [
+            a
+            for a, b in pairwise(sure)
+            if len(a.span) == 1 and text.tag(a.span.start) == "v" and text.before(b.span.start).endswith("的")
+        ]
+        sure = [each for each in sure if each not in verbs]
         distinct = {each.found: each for each in reversed(sure)} if "total" not in self._parse.asks else None
         kept = sorted(distinct.values() if distinct else sure, key=lambda each: each.span.start)
         if not self._parse.asks & SEVERAL:
-            return [*map(self._in_context, kept[:1])]
+            # A kind of goods may lead up to one of them: "I like green tea, how do I brew the sencha".
+            narrower = [each for each in kept if each.found < kept[0].found]
+            return [*map(self._in_context, (narrower or kept)[:1])]
+        if "compare" in self._parse.asks and len(kept) == 1:
+            return [self._with_its_kind(kept[0])]
         # In "a V60 and the papers", the first is not the V60 papers.
         settled = NOTHING.union(*(each.found for each in kept if len(each.found) == 1))
         return [self._in_context(replace(each, found=each.found - settled or each.found)) for each in kept]
+
+    def _with_its_kind(self, mention: Mention) -> Mention:
+        """两款蓝牙耳机 are two 耳机 though one title has 蓝牙, unless that one has models of its own."""
+        text, index = self._parse.text, self._parse.index
+        is_plural = _SEVERAL_OF.search(text.before(mention.span.start))
+        if (
+            len(mention.found) > 1
+            or not is_plural
+            or main_option(product := index.products(mention.found)[0])
+        ):
+            return mention
+        return replace(mention, found=mention.found | index.instead_of(product))
 
     def _is_an_option(self, mention: Mention, as_options: set[int]) -> bool:
         """Of the product in focus: 粉的 is its pink one, though the shop sells 奶粉."""
@@ -111,11 +137,12 @@ class Naming:
             and _HAS_A_SUBJECT.search(before)
             and not self._parse.asks & {"price", "stock"}
         )
-        is_all_there_is = not (self._parse.in_focus or self._parse.asks) and before.endswith("my ")
-        return (
-            bool(AS_AN_OBJECT.search(before) or is_predicate or self._is_in_passing(mention))
-            and not is_all_there_is
-        )
+        if not self._parse.asks:
+            if self._parse.in_focus and _ANY_SUCH.search(before):
+                return True
+            if not self._parse.in_focus and before.endswith(("my ", "the ")):  # It is all that there is.
+                return False
+        return bool(AS_AN_OBJECT.search(before) or is_predicate or self._is_in_passing(mention))
 
     def _is_in_passing(self, mention: Mention) -> bool:
         """A kind of goods, in a question that the product in focus answers: 厚书撑得住吗, of a book stand."""

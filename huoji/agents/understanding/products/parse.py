@@ -14,12 +14,17 @@ FOR_SALE = frozenset({"price", "stock", "sells", "have", "total", "link", "buy",
 """These ask about goods as goods, so an unknown noun beside them is something that the shop lacks."""
 CHOOSING = frozenset({"recommend", "browse", "which", "cheapest", "dearest"})
 MOST_CHOICES = 8
+RULES_OUT = re.compile(
+    r"(?<!要)不想?要$|不喜欢$|不爱[吃喝]?$|讨厌$"
+    r"|\b(?:(?:don'?t|doesn'?t|not) (?:want|like)|not (?:a fan of|keen on|into)|hates?|dislikes?"
+    r"|other than|rather than)(?: an?| the| any\w*)? $"
+)
 # What goods are used with, or is ruled out, is not asked about: "does it fit my phone", 能连手机吗.
 AS_AN_OBJECT = re.compile(
-    r"(?:连接?|配|装|放|充|用[在于]|适[合用配]于?|支持|兼容|给)得?[下上进]?"
+    r"(?:连|接|插|配|装|放|充|用[在于]|适[合用配]于?|支持|兼容|给|(?<![一两二三四五\d几这那])对)得?[下上进]?"
     r"(?:我的|多少|几?[支个本把件])?$"
-    r"|不想?要$|\b(?:don'?t want|other than|rather than)(?: an?| the)? $"
-    r"|\b(?:my|our|fits?|(?:works?|compatible|use|used|go|comes?) (?:it )?(?:with|on|in)(?: an?| the)?"
+    rf"|{RULES_OUT.pattern}"
+    r"|\b(?:my|our|fits?|allergic to|(?:works?|compatible|use|used|go|comes?) (?:it )?(?:with|on|in)(?: an?| the)?"
     r"|(?<!looking )(?<!much )(?<!price )(?<!total )for an?"
     r"|(?:thing|\bone|best|good)(?: \w+)? for) (?:\w+ )?$"
 )

@@ -14,7 +14,7 @@ from huoji.text.normalizing import normalize
 _NUMBER, _UNIT = r"\d+(?:\.\d+)?", rf" ?(?:{ANY_UNIT})(?![a-z])"
 _RANGE = re.compile(
     rf"(?<![\d.])(?:(?P<low>{_NUMBER})(?P<low_unit>{_UNIT})? ?(?:[-~–到至]|to) ?|(?P<under>up to |under ))?"
-    rf"(?P<high>{_NUMBER})(?P<unit>{_UNIT})(?:(?P<over>以上|起| ?\+| and (?:up|over))|(?P<below>以[下内]))?"
+    rf"(?P<high>{_NUMBER})(?P<unit>{_UNIT})(?:(?P<over>以上|起| ?\+| and (?:up|over))|(?P<below>以下|以?内))?"
 )
 _FEET_AND_INCHES = re.compile(r"""(?<![\d.])(\d) ?(?:'|ft) ?(\d\d?)(?: ?(?:"|in\b))?""")
 _GAP = r"(?![a-z\d])[^\d,;.。]{0,12}?(?=\d|up to|under)"
@@ -49,9 +49,9 @@ def ranges_of(product: Product, chart: SizeChart | None = None, notes: Iterable[
             label = re.compile(rf"(?<![a-z\d.'-]){re.escape(normalize(value))}{_GAP}")
             variants = (each for each in product.variants if each.options.get(option) == value)
             cells = (value, *rows.get(value, {}).values(), *next(variants).attributes.values())
-            matches = [_RANGE.search(normalize(cell)) for cell in cells]
-            matches += [_RANGE.match(prose, each.end()) for each in label.finditer(prose)]
-            own += _ranges(option, value, filter(None, matches))
+            matches = [each for cell in cells for each in _RANGE.finditer(normalize(cell))]
+            matches += filter(None, (_RANGE.match(prose, each.end()) for each in label.finditer(prose)))
+            own += _ranges(option, value, matches)
         found += own if len({each.value for each in own}) > 1 else []
     return found
 

@@ -36,6 +36,8 @@ _NEEDS_A_PRODUCT = frozenset(
 _MAY_IT_GO_BACK = ("return_policy", "return_opened", "return_exclusions")
 _OF_CARRIAGE = ("dispatch", "delivery", "postage")
 _NEVER = (Label.INJURY, Label.DISPUTE, Label.TRANSFER_HUMAN)
+_FOREIGN_SIZE = re.compile(r"\b(?:eur?|uk|us) ?\d", re.IGNORECASE)
+"""It names no place to send goods to."""
 _QUESTION_ENDS = re.compile(r"(?<=[吗嘛])(?=\w)|(?<=多少钱)(?=\w{3})|(?= and (?:how|do|can|is|what|when)\b)")
 
 
@@ -134,7 +136,8 @@ def _apart(text: str, index: ProductIndex, focus: Shopping) -> tuple[str, str]:
         is_a_total = "postage" in asks and not asks.keys().isdisjoint({"price", "total", "adds"})
         is_a_total = is_a_total or asks_the_postage_on_it(words, index, focus)
         # Where and when goods go does not depend on the goods that the question names.
-        if _chance_of(_OF_CARRIAGE, words) >= SURE and not asks.keys() - VAGUE and not is_a_total:
+        is_of_carriage = _chance_of(_OF_CARRIAGE, words) >= SURE and not _FOREIGN_SIZE.search(words)
+        if is_of_carriage and not asks.keys() - VAGUE and not is_a_total:
             return True
         return "policy" in asks and not (is_a_total or asks.keys() & {"haggle", "notify"})
 

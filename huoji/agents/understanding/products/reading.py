@@ -104,7 +104,7 @@ def _measurements(text: Text, index: ProductIndex, focus: Shopping, *, is_asked:
     ):
         return found if index.catalogue.charts or focus.products or len(found) > 1 else {}
     is_sized = any(map(size_option, index.products(index.found(focus.products))))
-    of_someone = re.search(r"我|体重|\b(?:my|i'?m|i am|he|she|weighs?)\b", text.plain)
+    of_someone = re.search(r"我|体重|\b(?:my|i'?m|i am|s?hes?|weighs?)\b", text.plain)
     return found if is_sized and (of_someone or len(text.keys) < 3) else {}
 
 

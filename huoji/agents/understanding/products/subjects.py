@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from huoji.agents.understanding.products.amounts import prices_in
 from huoji.agents.understanding.products.index import NOTHING, Found
-from huoji.agents.understanding.products.mentions import Mention, by_description
+from huoji.agents.understanding.products.mentions import Mention, by_description, by_its_noun
 from huoji.agents.understanding.products.naming import Naming
 from huoji.agents.understanding.products.parse import (
+    AS_AN_OBJECT,
     BETWEEN,
     CHOOSING,
     FOLLOWS_UP,
@@ -44,7 +45,7 @@ class SubjectReader:
         ]
         may_name_another = not parse.in_focus or "price" in parse.asks or FOLLOWS_UP.search(parse.text.plain)
         if may_name_another and not (mentions or parse.asks & CHOOSING):
-            mentions = [*filter(None, [by_description(parse.text, parse.rest([]), parse.index)])]
+            mentions = self._loosely_named()
         if all(len(each.span) == 1 for each in mentions) and (mistyped := self._mistyped()):
             mentions = [mistyped]
         subjects = self._subjects(mentions) or self._unnamed()
@@ -61,6 +62,13 @@ class SubjectReader:
                 return [each for each in subjects if each is not subjects[place]], unsold
             subjects[place] = self._subject(narrowed, subjects[place].reach)
         return subjects, self._unsold.unknown_goods(parse.rest(subjects), beside_others=bool(mentions))
+
+    def _loosely_named(self) -> list[Mention]:
+        parse, rest = self._parse, self._parse.rest([])
+        if described := by_description(parse.text, rest, parse.index):
+            return [described]
+        found = by_its_noun(parse.text, rest, parse.index, is_to_buy=bool(parse.asks & FOR_SALE))
+        return [found] if found and not AS_AN_OBJECT.search(parse.text.before(found.span.start)) else []
 
     def _subjects(self, mentions: Sequence[Mention]) -> list[Subject]:
         return [*map(self._subject, mentions, self._reaches(mentions))]

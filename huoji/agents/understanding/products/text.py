@@ -16,7 +16,7 @@ MAX_LENGTH = 600
 _KIND_IN_A_TITLE = re.compile(r"([\u4e00-\u9fff])(?=[男女])")
 _FIGURES = {
     "#count": re.compile(r"\d ?[个片支块颗张包袋瓶条卷枚粒](?!月)"),
-    "#year": re.compile(r"(?<!\d)(?:19|20)\d\d ?年|[两三五十]年陈|今年"),
+    "#year": re.compile(r"(?<!\d)(?:19|20)\d\d ?年|[两三五十]年陈|今年|\b(?:in|from|of) (?:19|20)\d\d\b"),
 }
 _DENIAL = re.compile(
     r"(?P<zh>(?<!有)没有?|懒得|[不无免非])(?<!(?:能|可|会|是|带|含)不)(?:可以|[可能含带需用要想易会])?[\u4e00-\u9fff]{1,2}"
@@ -137,7 +137,7 @@ class Text:
             if len(word) == 2 and self.keys[word[1]] in _SUFFIXES:
                 rest = [word[0]]
             if len(word) == 1 or (
-                len(rest) == 1 and (rest[0] == word[-1] or self.keys[word[-1]] in "子儿的")
+                len(rest) == 1 and (rest[0] == word[-1] or self.keys[word[-1]] in "子儿的呢")
             ):
                 lone.add(rest[0] if rest else word[0])
         return frozenset(lone)

@@ -106,7 +106,8 @@ class UnsoldReader:
             is_a_reason = asked and span.start < min(asked) and max(rest) > max(asked) and not is_known
             if is_a_reason or not self._is_asked_for(span, is_known=is_known):
                 continue
-            if AS_AN_OBJECT.search(before) or (
+            starts = (span.start, *(term.span.start for term in goods[:1]))
+            if any(AS_AN_OBJECT.search(text.before(at)) for at in starts) or (
                 beside_others and not (is_known and self._parse.asks & {"total", "compare"})
             ):
                 continue

@@ -171,6 +171,7 @@ def select(
             used |= tokens
     for name in (*said, *lacking):  # the RAM of "32GB RAM"
         used |= {at for at, key in enumerate(text.keys) if key in scan(name).keys and at not in skip}
+    used |= {at - 1 for at in used if at and text.keys[at - 1] == "age"}  # It names a child's size.
     options = dict(said)
     for name, kept in (earlier or {}).items():
         if name not in said and name not in lacking and variants_with(product, {**options, name: kept}):

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from huoji.agents.understanding.products.enquiry import Enquiry
 from huoji.agents.understanding.products.facts import wanted
 from huoji.agents.understanding.products.index import NOTHING, Found, ProductIndex
+from huoji.agents.understanding.products.parse import RULES_OUT
 from huoji.agents.understanding.products.ranges import figures_in, is_for
 from huoji.agents.understanding.products.text import scan
-from huoji.agents.understanding.products.thesaurus import WHO, is_idea
+from huoji.agents.understanding.products.thesaurus import COLOUR, WHO, is_idea
 
 VAGUE_WISHES = WHO | {"?送礼"}
 """A title seldom says whom it is for, so that counts for less than what it is for."""
+_SIZES = "大小老幼"
+"""小猫 is a 猫, but most words of two characters are no kind of their second."""
 _FOR_WHOM, _FOR_WHAT, _IN_RANGE = 1, 2, 3
 
 
@@ -25,6 +28,17 @@ def matching(enquiry: Enquiry, index: ProductIndex, pool: Found) -> Found:
     return frozenset(place for place, count in counts.items() if count == most)
 
 
+def ruled_out(enquiry: Enquiry, index: ProductIndex) -> Found:
+    """Those with what they say that they do not want."""
+    text = enquiry.text
+    keys = (
+        key
+        for key, span, _ in wanted(text)
+        if RULES_OUT.search(text.before(span.start)) and key[0] != COLOUR  # It may come in others.
+    )
+    return NOTHING.union(*(index.having(key) - index.lacking.get(key, NOTHING) for key in keys))
+
+
 def _wishes(enquiry: Enquiry, index: ProductIndex, pool: Found) -> Iterator[tuple[Found, int]]:
     about, unwanted = scan(enquiry.about), enquiry.text.denied
     having: dict[int, Found] = {}
@@ -36,7 +50,11 @@ def _wishes(enquiry: Enquiry, index: ProductIndex, pool: Found) -> Iterator[tupl
             found = without or (found if is_idea(key) else NOTHING)
         having[span.start] = having.get(span.start, NOTHING) | found
     if not any(having.values()):  # a Chinese noun's last character is its kind: 水泥墙 is a 墙
-        nouns = (word[-1] for word, tag in about.words.items() if tag.startswith("n"))
+        nouns = (
+            word[-1]
+            for word, tag in about.words.items()
+            if tag.startswith("n") and (len(word) != 2 or about.keys[word.start] in _SIZES)
+        )
         having = {at: index.described.get(about.keys[at], NOTHING) & pool for at in nouns}
     who = {at for idea in about.ideas if idea.key in VAGUE_WISHES for at in idea.span}
     yield from ((found, _FOR_WHOM if at in who else _FOR_WHAT) for at, found in having.items())

@@ -78,8 +78,11 @@ def worn(span: Span, measure: Measure, *, is_half: bool) -> Span:
     return Span(low, high)
 
 
-def around_points(spans: list[Span | None], measure: Measure) -> list[Span | None]:
-    """A size with one figure fits up to it from the size below. A height or a weight goes to the nearest."""
+def around_points(spans: list[Span | None], measure: Measure, header: str = "") -> list[Span | None]:
+    """A size with one figure fits up to it from the size below.
+
+    A height or a weight goes to the nearest, unless the header or the cells say "up to".
+    """
     points = sorted({span.high for span in spans if span and span.high})
     if not points:
         return spans
@@ -87,7 +90,9 @@ def around_points(spans: list[Span | None], measure: Measure) -> list[Span | Non
         (points[1] - points[0], points[-1] - points[-2]) if len(points) > 1 else (points[0] / 20,) * 2
     )
     edges = [points[0] - first, *points]
-    if measure in ("height", "weight"):
+    if _UP_TO.search(header) or all(span.low is None for span in spans if span):
+        edges[0] = 0
+    elif measure in ("height", "weight"):
         edges = [(low + high) / 2 for low, high in pairwise([*edges, points[-1] + last])]
     # The small step keeps a figure that is in the chart from fitting two sizes.
     around = {

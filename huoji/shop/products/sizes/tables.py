@@ -202,6 +202,7 @@ def _chart(
         )
         spans = [span_of(cell, unit, measure) if unit else None for cell in cells]
         is_points = all(span.low == span.high for span in spans if span)
+        is_limits = all(span.low is None for span in spans if span)
         is_garment = measure not in ("height", "weight", "back") and bool(
             _GARMENT.search(name)
             or _HALF.search(name)
@@ -213,7 +214,7 @@ def _chart(
         if is_garment:
             spans = [span and worn(span, measure, is_half=bool(_HALF.search(name))) for span in spans]
         of_garment = of_garment | {measure} if is_garment else of_garment - {measure}
-        columns[measure] = around_points(spans, measure) if is_points else spans
+        columns[measure] = around_points(spans, measure, name) if is_points or is_limits else spans
     sizes = [
         Size(
             tuple(row[index] for index in labels),
