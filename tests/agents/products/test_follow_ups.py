@@ -21,6 +21,7 @@ INDEX = ProductIndex(
             made("储物箱", 30, {"规格": ["小号 10斤内", "大号 30斤内"]}),
             made("Canvas Backpack", 60, description="Holds 20 litres."),
             made("Wool Blanket", 80),
+            made("Rain Jacket", 25, {"Size": ["2-3y", "3-4y"]}),
             made("Rose Candle", 15, description="Rose and musk."),
             made("Cedar Candle", 15, description="Cedar, with no musk."),
         ],
@@ -44,6 +45,7 @@ def read(text, focus="", asks=()):
         ("would a blanket go inside", "Canvas Backpack", {"fact"}, ["Canvas Backpack"]),
         ("does the zip go on the backpack's side", "", {"fact"}, ["Canvas Backpack"]),
         ("i love candles, how long does the cedar candle burn", "", {"fact"}, ["Cedar Candle"]),
+        ("shes 99cm", "Rain Jacket", {"size"}, ["Rain Jacket"]),
         ("what would you pick instead", "Rose Candle", {"recommend"}, ["Rose Candle"]),
     ],
 )

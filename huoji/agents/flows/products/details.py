@@ -100,8 +100,7 @@ class Details:
         selection = next(each for each, facts in stated if not facts)
         product = selection.product
         asked = replace(turn, enquiry=replace(turn.enquiry, about=worry))
-        written = await self._documents.about(asked, product, better_than=0)
-        if written := written or await self._documents.on_safety(asked):
+        if written := await self._documents.about(asked, product, better_than=0):
             return written
         contents = [fact for fact in facts_of(selection) if fit(scan("成分"), fact) or "含" in fact.text][:2]
         say = paragraph(

@@ -9,7 +9,6 @@ from huoji.agents.flows.question import Question, unanswered
 from huoji.agents.responses.parts import Message, Part
 from huoji.agents.understanding import goods
 from huoji.agents.understanding.clauses import is_question
-from huoji.agents.understanding.products.asks import asks_in
 from huoji.agents.understanding.products.facts import Fact, fit, wanted, written_of
 from huoji.agents.understanding.products.index import NOTHING, Found
 from huoji.agents.understanding.products.mentions import mentions_in
@@ -143,8 +142,19 @@ class Documents:
                     is_trusted or _speaks_of(hit, enquiry.about)
                 )
             if answers:
-                return Answer(self._question.quote(turn.context, asked, hit))
+                return Answer(
+                    self._question.quote(turn.context, asked, self._its_part(asked, hit, own, turn))
+                )
         return None
+
+    def _its_part(self, asked: str, hit: Hit, own: Found, turn: Turn) -> Hit:
+        """Of a list with a label for each kind of goods, only this product's line."""
+        lines = statements(self._knowledge.extract(asked, hit))
+        labels = [_LABEL.match(line) for line in lines]
+        kinds = [self._named(f"{label[0]}:", turn) if label else NOTHING for label in labels]
+        its = [line for line, kind in zip(lines, kinds, strict=True) if own <= kind]
+        is_by_kind = all(labels) and len(its) == 1 and any(kind and not own <= kind for kind in kinds)
+        return replace(hit, answer=its[0]) if is_by_kind else hit
 
     async def in_passing(self, turn: Turn) -> Answer | None:
         """A sentence that has most of the words that they ask about, in a passage that search doubts."""
@@ -156,21 +166,6 @@ class Documents:
                 named = self._named(sentence, turn) | self._named(hit.label, turn)
                 if _has_most(sentence, about) and not (named and own.isdisjoint(named)):
                     return self.quoting(turn, Note(sentence, hit, is_named=bool(named)))
-        return None
-
-    async def on_safety(self, turn: Turn) -> Answer | None:
-        """A sentence on this very worry, in a passage on the safety of these goods or of all."""
-        own = turn.index.found(each.product.id for each in turn.enquiry.selections)
-        worries = [*map(scan, turn.enquiry.about.split(" , "))]
-        for hit in (await turn.context.lookups.search(turn.words, "")).hits:
-            whole = f"{hit.label} {hit.text}"
-            named = self._named(whole, turn)
-            if "safety" not in asks_in(scan(whole)) or (named and not own <= named):
-                continue
-            for sentence in statements(hit.answer or hit.text):
-                if any(_has_most(sentence, each) for each in worries):
-                    result = self.quoting(turn, Note(sentence, hit, is_named=False)).result
-                    return Answer(replace(result, say=[*result.say, Message("products.fact.careful")]))
         return None
 
     async def notes(self, turn: Turn, product: Product) -> list[Note]:

@@ -87,7 +87,8 @@ class LookUpProducts(Flow):
             most = min(ANSWERED_FOR_EACH.get(ask, 1) for ask in needy)
             is_of_the_basket = "total" in asks and turn.focus.basket and not enquiry.is_named
             unsettled = next((each for each in enquiry.subjects if len(each.found) > most), None)
-            if unsettled and not (is_of_the_basket and not enquiry.quantities):
+            seeks_a_safe_one = {"recommend", "safety"} <= enquiry.asks
+            if unsettled and not (seeks_a_safe_one or (is_of_the_basket and not enquiry.quantities)):
                 is_general = enquiry.asks <= {"fact", "how_to"} and (
                     await self._documents.general(turn) or await self._documents.of_the_shop(turn)
                 )

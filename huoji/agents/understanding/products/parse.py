@@ -24,7 +24,8 @@ AS_AN_OBJECT = re.compile(
     r"(?:连|接|插|配|装|放|充|用[在于]|适[合用配]于?|支持|兼容|给|(?<![一两二三四五\d几这那])对)得?[下上进]?"
     r"(?:我的|多少|几?[支个本把件])?$"
     rf"|{RULES_OUT.pattern}"
-    r"|\b(?:my|our|fits?|allergic to|(?:works?|compatible|use|used|go|comes?) (?:it )?(?:with|on|in)(?: an?| the)?"
+    r"|\b(?:my|our|fits?|allergic to"
+    r"|(?:works?|compatible|use|used|go|comes?) (?:it )?(?:with|on|in)(?: an?| the)?"
     r"|(?<!looking )(?<!much )(?<!price )(?<!total )for an?"
     r"|(?:thing|\bone|best|good)(?: \w+)? for) (?:\w+ )?$"
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from string import digits
 
 from huoji.agents.understanding.products.text import Text, scan
@@ -21,6 +22,7 @@ _SIZE = re.compile(
     r"[码号]?|[加特]?[大中小][码号]|(?<![\d.])\d{1,3}(?:\.5)? ?码|(?<=size )\d{1,3}(?:\.5)?(?![\d.])"
 )
 _BARE_SIZE = re.compile(r"(?<![\d.])\d\d(?=的|有|号)|(?:(?<=in a )|(?<=in an ))\d\d?(?:\.5)?(?![\d.a-z])")
+_AGES = re.compile(r"\d+ ?[-–] ?\d+ ?(?:[ym]\b|yrs?|years?|months?|岁|个月)", re.IGNORECASE)
 NEAR_SIZE = 6
 _BECOMES = re.compile(r"[变发泛]$|\b(?:turns?|go(?:es)?|fades?)\b(?: \w+){0,2} $")
 _DENIED = re.compile(
@@ -131,7 +133,8 @@ def size_option(product: Product) -> str | None:
         for name in sized
         if all(re.fullmatch(r"[1-4]\d(\.5)?", label_key(each)) for each in options[name])
     )
-    return next(filter(names_size, sized), None) or next(lettered, None) or next(numbered, None)
+    by_age = (name for name, values in options.items() if names_size(name) and all(map(_AGES.match, values)))
+    return next(chain(filter(names_size, sized), lettered, numbered, by_age), None)
 
 
 def colour_options(product: Product) -> list[str]:
