@@ -75,7 +75,7 @@ async def products(request: Request) -> list[Command]:
     prediction, context = request.prediction, request.context
     if request.flow and prediction.confidence >= LIKELY and await request.names_own_goods():
         return []
-    if request.is_surely(Label.FAULTY) and cues.fault_in(request.text):
+    if request.is_surely(Label.FAULTY) and cues.fault_in(request.text) and not is_question(request.text):
         return []
     if await _own_remedy(request) or (not prediction.sure and await request.is_of_awaited_goods()):
         return []

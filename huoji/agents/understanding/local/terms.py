@@ -4,6 +4,7 @@ from huoji.agents.dialogue.commands import AskQuestion, Command, SmallTalk, Sugg
 from huoji.agents.understanding import cues
 from huoji.agents.understanding.clauses import clauses_of, is_question
 from huoji.agents.understanding.intents.labels import Intent, Label
+from huoji.agents.understanding.local.money import PLAIN
 from huoji.agents.understanding.local.request import Request
 from huoji.agents.understanding.products.asks import asks_in, asks_something
 from huoji.agents.understanding.products.text import scan
@@ -56,10 +57,10 @@ async def wish_before_buying(request: Request) -> list[Command]:
         return []
     is_a_reason = text != request.text  # 着急用, before "can you send it by express?"
     is_browsing = facts.shopping.products or facts.questions
+    if _imagines_a_fault(request, text) and (is_browsing or request.prediction.confidence < PLAIN):
+        return [AskQuestion(text=text), Suggest(option=request.start(request.flow))]
     if not (is_browsing or is_a_reason or (asks_something(text) and not request.prediction.sure)):
         return []
-    if _imagines_a_fault(request, text) and is_browsing:
-        return [AskQuestion(text=text), Suggest(option=request.start(request.flow))]
     asked = (await request.context.search(text)).question or recogniser().recognise(text).question
     if not asked or _BEFORE_BUYING.isdisjoint((asked, questions()[asked].group)):
         return []

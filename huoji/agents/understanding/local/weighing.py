@@ -82,6 +82,7 @@ def _of_form(text: str, context: Context) -> Evidence:
     if is_question(text):
         yield (Label.RETURN_SENT, Label.REMARK), UNEXPECTED**2
         yield (Label.WITHDRAW, Label.ACKNOWLEDGE), UNEXPECTED
+        yield (Label.INJURY,), 1 if cues.has("injury", text) or cues.has("after_use", text) else UNEXPECTED
     elif cues.asks_money_back(text):
         yield _ABOUT_THE_MONEY, EXPECTED
         yield (Label.REMARK,), UNEXPECTED
