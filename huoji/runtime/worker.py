@@ -22,6 +22,7 @@ from huoji.store.database import Database, despite_outages, is_outage
 from huoji.store.effects import Stale
 from huoji.store.inbox import Claim
 from huoji.store.turns import Ending, Relay, Turns
+from huoji.turnstile import Turnstile
 
 MAX_ATTEMPTS = 5
 # One a second is as fast as Telegram lets us answer, so whoever waits for answers never meets the limit.
@@ -51,6 +52,7 @@ class Worker(QueueConsumer[Claim]):
         relay: Relay,
     ) -> None:
         super().__init__(database, signals)
+        self._turnstile = Turnstile()
         self._channels = channels
         self._assistant = assistant
         self._media = media
@@ -77,6 +79,7 @@ class Worker(QueueConsumer[Claim]):
             await self._release(job, failed=not is_outage(error), pause=min(0.1 * job.attempt**2, 60))
 
     async def _take_turn(self, claim: Claim) -> None:
+        await self._turnstile.wait()
         conversation = claim.conversation
         if claim.attempt > MAX_ATTEMPTS:
             messages = [InboundMessage(claim.waiting[0], claim.waiting[0].message.text)]

@@ -56,7 +56,7 @@ class Reader:
     def read_ahead(self, text: str) -> None:
         """Has an idle classifier start on a text whose turn is about to come."""
         if self._ahead is None or self._ahead[1].done():
-            self._ahead = text, asyncio.create_task(self._classifier.read(text))
+            self._ahead = text, asyncio.create_task(self._label(text))
 
     async def read(self, texts: Sequence[str], context: Context) -> Understood:
         """Each text is read as if those before it had been answered."""
@@ -112,7 +112,13 @@ class Reader:
         if self._ahead and self._ahead[0] == text:
             (_, reading), self._ahead = self._ahead, None
             return await reading
-        return await self._classifier.read(text)
+        return await self._label(text)
+
+    async def _label(self, text: str) -> list[IntentPrediction]:
+        """The model reads a plain question itself, so no more than that need be known of it."""
+        is_for_the_model = self._model and self._model.available
+        plain = self._classifier.plain_question(text) if is_for_the_model else None
+        return [plain] if plain else await self._classifier.read(text)
 
     async def _classify(
         self, pieces: Sequence[str], entities: Entities, context: Context, understood: Understood

@@ -10,7 +10,7 @@ from typing import Self
 import structlog
 
 from huoji.agents.understanding import cues
-from huoji.agents.understanding.clauses import is_question
+from huoji.agents.understanding.clauses import clauses_of, is_question
 from huoji.agents.understanding.intents.delexicalising import Delexicaliser
 from huoji.agents.understanding.intents.features import ORDER_NUMBER
 from huoji.agents.understanding.intents.labels import INTENT_OF, Intent, IntentPrediction, Label
@@ -25,7 +25,7 @@ from huoji.knowledge_base.progress import Progress
 from huoji.knowledge_base.standard.recogniser import recogniser
 from huoji.text.normalizing import words
 
-SURE_FROM = 0.7
+SURE_FROM, PLAIN_FROM = 0.7, 0.8
 FRAGMENT = 4  # words
 
 log = structlog.get_logger()
@@ -85,6 +85,14 @@ class IntentClassifier:
         label = max(probabilities, key=lambda label: (by_intent[INTENT_OF[label]], probabilities[label]))
         confidence = probabilities[label]
         return IntentPrediction(text, label, confidence, confidence >= SURE_FROM, probabilities)
+
+    def plain_question(self, text: str) -> IntentPrediction | None:
+        """By its terms alone, which is ten times as fast. None unless they leave no doubt."""
+        if self._by_terms is None or len(clauses_of(text)) > 1:
+            return None
+        chances = with_second_opinion(text, self._by_terms.probabilities(self._seen(text), None))
+        chance = chances[Label.FAQ]
+        return IntentPrediction(text, Label.FAQ, chance, True, chances) if chance >= PLAIN_FROM else None
 
     async def read(self, text: str) -> list[IntentPrediction]:
         """One reading, or one for each of the separate requests in the message."""

@@ -30,6 +30,7 @@ from huoji.agents.understanding.model.turn import Message, ModelTurn, Reply
 from huoji.agents.understanding.numbers import awaiting_order, read_numbers
 from huoji.agents.understanding.open_flow import details_slot, names_another_order
 from huoji.messages import Language
+from huoji.turnstile import Turnstile
 
 log = structlog.get_logger()
 LocalReading = Callable[[], Awaitable[list[Command]]]
@@ -40,6 +41,7 @@ class ModelReader:
         self, dependencies: Dependencies, models: Models, engine: Engine, locale: Callable[[Language], Locale]
     ) -> None:
         self._models = models
+        self._turnstile = Turnstile()
         self._flows = engine.flows
         own = dependencies.own_tools
         documents, products = Documents(dependencies.knowledge), ProductFacts(dependencies.shop.products)
@@ -66,6 +68,7 @@ class ModelReader:
                 await self._agent.run(prompt, turn)
         except (ModelUnavailable, TimeoutError) as failure:
             trace["model"] = str(failure) or "no answer in time"
+            await self._turnstile.wait()  # Every turn that was waiting for the model has just woken.
         except Exception as failure:  # A malformed answer can break a tool.
             log.exception("The agent failed, so the local classifier reads the message")
             trace["model"] = type(failure).__name__

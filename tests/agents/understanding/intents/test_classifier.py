@@ -120,3 +120,9 @@ def test_order_numbers_look_alike(number):
 @pytest.mark.parametrize("text", ["iphone 15 多少钱", "rtx4090", "小于200kb", "4999元", "type-c"])
 def test_prices_and_model_names_are_kept(text):
     assert plain(text) == text
+
+
+async def test_only_a_plain_question_is_known_without_the_encoder(classifier):
+    assert classifier.plain_question("支持货到付款吗").label == Label.FAQ
+    assert classifier.plain_question("帮我把这单退了") is None
+    assert classifier.plain_question("支持货到付款吗？另外孩子吃了一直吐") is None
