@@ -1,4 +1,4 @@
-"""Bring the record up to date with the `knowledge/` folder.
+"""Bring the database up to date with the `knowledge/` folder.
 
 A file is read when it differs from what the folder held last time, so the later change stands, whether it was
 made in the folder or in the console.

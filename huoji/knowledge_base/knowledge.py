@@ -126,7 +126,7 @@ class KnowledgeBase:
                     await self.refresh()
 
     async def refresh(self) -> bool:
-        """Take up what any process changed in the record. One small query when nothing did."""
+        """Take up what any process changed in the database. One small query when nothing did."""
         return await self._corpus.refresh()
 
     async def search(
